@@ -1,0 +1,21 @@
+"""Exact shapes, parameters and MACs of convolutional networks."""
+
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+__all__ = ["Diagnostic", "Report", "SpecError", "__version__", "analyze"]
+
+if TYPE_CHECKING:
+    from .api import Diagnostic, Report, SpecError, analyze
+else:
+
+    def __getattr__(name):
+        # On demand, so that the command line can choose what it imports, and when.
+        if name not in __all__:
+            raise AttributeError(f"module 'cnncalc' has no attribute {name!r}")
+        from . import api
+
+        return getattr(api, name)
+
+    def __dir__():
+        return __all__

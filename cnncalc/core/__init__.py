@@ -1,0 +1,1 @@
+"""Shapes, the window formula, the layer protocol, the network and diagnostics."""

@@ -1,0 +1,47 @@
+"""Every diagnostic code and what it means. Codes are stable: scripts and `ignore` rely on them."""
+
+ERRORS = {
+    "unreadable": "A file is missing or cannot be read.",
+    "usage": "An option of the command line or an argument of `analyze` is wrong.",
+    "encoding": "The file is not UTF-8, UTF-16 or UTF-32 text.",
+    "syntax": "The file does not parse.",
+    "structure": "A part of the spec is missing or has the wrong form.",
+    "duplicate-key": "A key is given twice, perhaps in two spellings.",
+    "duplicate-name": "Two steps or two blocks have one name.",
+    "reserved-name": "A block, argument or variable takes a name that the language uses.",
+    "unknown-key": "The spec has a key that the language lacks.",
+    "unknown-type": "A step is neither a layer type nor a block.",
+    "unknown-option": "A layer or block has no such option.",
+    "unknown-name": "A word is neither a variable nor an earlier step.",
+    "missing-option": "A layer or block lacks an option that has no default.",
+    "bad-value": "An option has a value that it cannot take.",
+    "bad-expression": "An expression does not parse or cannot be worked out.",
+    "bad-include": "An included file cannot be read.",
+    "ambiguous": "The text has two readings that give different numbers.",
+    "rank": "A layer does not take a tensor with this many axes.",
+    "kernel-too-large": "A kernel is larger than its padded input.",
+    "empty-output": "A layer would leave nothing of an axis.",
+    "out-of-range": "A position or size lies outside its axis.",
+    "not-divisible": "Groups, heads or a factor do not divide an axis.",
+    "join-mismatch": "The tensors of a join do not fit together.",
+    "reshape-mismatch": "A reshape changes the number of values.",
+    "input-mismatch": "A stated `in_features` or `in_channels` is not what arrives.",
+    "shares-mismatch": "Steps that share weights need different weights.",
+    "unsupported": "An imported model has an operation that cannot be counted.",
+    "model-failed": "An imported model raised an exception.",
+    "expect-failed": "A figure is not what `expect` states.",
+    "over-budget": "A figure is above its ceiling in `budget`.",
+    "internal": "cnncalc itself failed.",
+    "limit": "The source is past one of the stated limits.",
+}
+WARNINGS = {
+    "unread-pixels": "Rows or columns of a tensor are read by no later layer.",
+    "unused-output": "Nothing uses a layer's output or an input.",
+    "cancelled-bias": "The batch norm that follows cancels a bias.",
+    "double-norm": "Two norms stand in a row.",
+}
+NOTES = {
+    "expect-skipped": "`--input` or `--set` changed the network, so `expect` does not apply.",
+    "assumed": "An importer chose a value or read the source in a way that bears on the figures.",
+    "more-diagnostics": "There are more diagnostics than are listed.",
+}

@@ -1,0 +1,97 @@
+"""Layers that leave the shape as it is."""
+
+from itertools import combinations
+from math import prod
+from types import new_class
+from typing import ClassVar
+
+from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights
+from ..core.options import Axis, Ratio, option
+from ..core.shapes import Shape
+
+
+class Elementwise(Layer):
+    storage: ClassVar = "in place"
+    ignored: ClassVar[tuple[str, ...]] = ("inplace",)
+
+    def apply(self, shape: Shape) -> Outcome:
+        return Outcome(shape, reach=POINTWISE)
+
+
+class Activation(Elementwise):
+    role: ClassVar = "activation"
+    ignored: ClassVar[tuple[str, ...]] = (
+        "inplace",
+        "alpha",
+        "beta",
+        "approximate",
+        "threshold",
+        "min_val",
+        "max_val",
+        "max_value",
+    )
+    # Whether PyTorch works out the gradient from the output rather than the input.
+    keeps_output: ClassVar[bool] = False
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        return Kept(inputs=not self.keeps_output, output=self.keeps_output)
+
+
+def _declare(names: str, keeps_output: bool) -> None:
+    members = {"__doc__": "An activation without options.", "__module__": __name__, "keeps_output": keeps_output}
+    for name in names.split():
+        new_class(name.title().replace("_", ""), (Activation,), {"type": name}, lambda body: body.update(members))
+
+
+_declare("relu tanh sigmoid elu selu celu exp", keeps_output=True)
+_declare("relu6 gelu silu mish hardswish hardsigmoid hardtanh softplus softsign log_sigmoid abs", keeps_output=False)
+
+
+class LeakyRelu(Activation, type="leaky_relu"):
+    """A ReLU with a fixed slope below zero."""
+
+    keeps_output: ClassVar = True
+
+    slope: Ratio | None = option("number", "changes no figure", default=None, aliases="negative_slope alpha")
+
+
+class Softmax(Activation, type="softmax"):
+    """Turns one axis into probabilities."""
+
+    keeps_output: ClassVar = True
+    ignored: ClassVar = ("dim",)
+
+    axis: Axis = option("axis", "changes no figure", default="channels")
+
+
+class LogSoftmax(Softmax, type="log_softmax"):
+    """The logarithm of `softmax`."""
+
+
+class Prelu(Activation, type="prelu"):
+    """A ReLU with learnt slopes below zero."""
+
+    ignored: ClassVar = ("init",)
+
+    slopes: int = option("count", "1, or `channels` for one each", default=1, aliases="num_parameters")
+
+    def apply(self, shape: Shape) -> Outcome:
+        if not any(prod(axes) == self.slopes for count in range(len(shape) + 1) for axes in combinations(shape, count)):
+            message = f"{{layer}} has {self.slopes} slopes; {{names[0]}} gives {shape[0]} channels"
+            raise Mismatch("input-mismatch", message, "write slopes: 1 or slopes: channels", "slopes")
+        return Outcome(shape, (Weights("weight", (self.slopes,)),), reach=POINTWISE)
+
+
+class Dropout(Elementwise, type="dropout"):
+    """Zeroes values at random while training."""
+
+    ignored: ClassVar = ("inplace", "seed")
+
+    rate: Ratio | None = option("rate", "the share that is dropped; by default a half", default=None, aliases="p")
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        return Kept(values=0 if self.rate == 0 else prod(shape))
+
+
+class Identity(Elementwise, type="identity"):
+    """Passes its input on."""

@@ -1,0 +1,102 @@
+"""Sequences of tokens, and attention."""
+
+from math import prod
+from typing import ClassVar
+
+from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights, check_divides, check_stated, spatial_axes
+from ..core.options import option
+from ..core.shapes import Shape
+from ..core.window import pinned, shifted
+from .reshaping import position_in
+
+
+def sequence_axes(shape: Shape) -> tuple[int, int]:
+    if len(spatial_axes(shape)) > 1:
+        message = "{layer} needs a sequence, with channels and one axis, but {names[0]} gives {0}"
+        raise Mismatch("rank", message, "put tokens before it, or a reshape")
+    return shape[0], shape[1]
+
+
+class Tokens(Layer, type="tokens"):
+    """Merges the spatial axes into one."""
+
+    storage: ClassVar = "view"
+
+    def apply(self, shape: Shape) -> Outcome:
+        return Outcome((shape[0], prod(spatial_axes(shape))))
+
+
+class ClassToken(Layer, type="class_token"):
+    """Puts one learnt position before a sequence."""
+
+    role: ClassVar = "weighted"
+
+    def apply(self, shape: Shape) -> Outcome:
+        channels, length = sequence_axes(shape)
+        return Outcome((channels, length + 1), (Weights("weight", (channels,)),), reach=((shifted(-1),),))
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        return Kept()
+
+
+class PositionEmbedding(Layer, type="position_embedding"):
+    """Adds a learnt weight to each value."""
+
+    role: ClassVar = "weighted"
+    storage: ClassVar = "in place"
+
+    def apply(self, shape: Shape) -> Outcome:
+        return Outcome(shape, (Weights("weight", shape),), reach=POINTWISE)
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        return Kept()
+
+
+class Attention(Layer, type="attention"):
+    """Multi-head self-attention, with its query, key, value and output projections."""
+
+    role: ClassVar = "weighted"
+    ignored: ClassVar = ("dropout", "batch_first")
+
+    heads: int = option("count", "how many heads", aliases="num_heads")
+    bias: bool = option("flag", "biases in the four projections", default=True, aliases="use_bias")
+    head_size: int | None = option(
+        "count", "channels of a head; by default channels / heads", default=None, aliases="key_dim"
+    )
+    in_channels: int | None = option("count", "checked against the input", default=None, aliases="embed_dim")
+
+    def inner_channels(self, channels: int) -> int:
+        if self.head_size:
+            return self.heads * self.head_size
+        check_divides("heads", self.heads, channels, "channels")
+        return channels
+
+    def apply(self, shape: Shape) -> Outcome:
+        channels, length = sequence_axes(shape)
+        check_stated("in_channels", self.in_channels, channels, "channels")
+        inner = self.inner_channels(channels)
+        weights = (
+            Weights("query, key and value", (3, inner), (channels,), int(self.bias)),
+            Weights("output", (channels,), (inner,), int(self.bias)),
+        )
+        macs = 4 * channels * inner * length + 2 * length * length * inner
+        return Outcome(shape, weights, macs, macs + (3 * inner + channels) * length if self.bias else macs)
+
+    def backward_macs(self, outcome: Outcome, learns: bool, inputs: int) -> int:
+        channels, length = outcome.shape
+        projection = channels * self.inner_channels(channels) * length
+        return projection * (4 * learns + 3 * inputs + 1) + 2 * (outcome.macs - 4 * projection)
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        # The fused kernel keeps query, key, value, their result and one sum for each row, but no attention matrix.
+        return Kept(inputs=True, values=(4 * self.inner_channels(shape[0]) + self.heads) * shape[1])
+
+
+class Select(Layer, type="select"):
+    """One position of a sequence, as a vector."""
+
+    position: int = option("position", "counted from 0, or from the end if negative")
+
+    def apply(self, shape: Shape) -> Outcome:
+        channels, _ = sequence_axes(shape)
+        return Outcome((channels,), reach=((pinned(position_in("position", self.position, shape, 1)),),))

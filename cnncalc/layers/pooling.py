@@ -1,0 +1,103 @@
+"""Pooling."""
+
+from math import gcd, prod
+from typing import ClassVar
+
+from ..core.layer import Kept, Layer, Outcome, Role, Weights, per_axis, spatial_axes
+from ..core.options import Padding, PerAxis, option
+from ..core.shapes import Shape
+from .sliding import slide, windows_over
+
+
+class Pooling(Layer):
+    role: ClassVar[Role] = "pooling"
+    takes_maximum: ClassVar[bool] = False
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        if self.takes_maximum:
+            return Kept(inputs=True, indices=prod(outcome.shape))
+        # An average over everything is a mean, which needs only the input's shape.
+        return Kept(inputs=bool(outcome.windows) or prod(outcome.shape[1:]) > 1)
+
+
+class WindowPooling(Pooling):
+    ignored: ClassVar = ("count_include_pad", "divisor_override")
+
+    kernel: PerAxis = option("sizes", "size of the window", aliases="kernel_size pool_size")
+    stride: PerAxis | None = option(
+        "sizes", "step between windows; by default the kernel", default=None, aliases="strides"
+    )
+    padding: Padding = option("padding", "added around the input", default=0)
+    dilation: PerAxis = option("sizes", "step between a window's taps", default=1)
+    ceil: bool = option(
+        "flag", "keep a last window that overhangs, as PyTorch does", default=False, aliases="ceil_mode"
+    )
+
+    def apply(self, shape: Shape) -> Outcome:
+        windows = windows_over(shape, self.kernel, self.stride or self.kernel, self.dilation, self.padding)
+        output = (shape[0], *slide(shape, windows, self.ceil))
+        area = prod([window.kernel for window in windows])
+        return Outcome(output, connections=area * prod(output), reach=(windows,), windows=windows)
+
+
+class MaxPool(WindowPooling, type="maxpool"):
+    """The largest value of each window."""
+
+    takes_maximum: ClassVar = True
+
+
+class AvgPool(WindowPooling, type="avgpool"):
+    """The mean of each window."""
+
+
+class Subsample(WindowPooling, type="subsample"):
+    """LeNet-5's pooling: the sum of each window, times a weight, plus a bias, with one of each for each channel."""
+
+    role: ClassVar = "weighted"
+
+    def apply(self, shape: Shape) -> Outcome:
+        pooled = super().apply(shape)
+        area = prod([window.kernel for window in pooled.windows])
+        weights = Weights("weight", shape[:1], biases=1)
+        return pooled._replace(weights=(weights,), connections=(area + 1) * prod(pooled.shape))
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        return Kept(inputs=True, values=prod(outcome.shape))
+
+
+class GlobalPooling(Pooling):
+    keepdims: bool = option("flag", "keep the spatial axes, at size 1", default=False, aliases="keepdim")
+
+    def apply(self, shape: Shape) -> Outcome:
+        ones = (1,) * len(spatial_axes(shape))
+        return Outcome(shape[:1] + ones if self.keepdims else shape[:1], connections=prod(shape))
+
+
+class GlobalAvgPool(GlobalPooling, type="global_avgpool"):
+    """The mean of each channel."""
+
+
+class GlobalMaxPool(GlobalPooling, type="global_maxpool"):
+    """The largest value of each channel."""
+
+    takes_maximum: ClassVar = True
+
+
+class AdaptivePooling(Pooling):
+    size: PerAxis = option("sizes", "the output's spatial axes", aliases="output_size")
+
+    def apply(self, shape: Shape) -> Outcome:
+        sizes = per_axis("size", self.size, len(spatial_axes(shape)))
+        # Two windows overlap by one pixel wherever their boundary falls inside a pixel.
+        read = [old + new - gcd(old, new) if old % new else old for old, new in zip(shape[1:], sizes)]
+        return Outcome((shape[0], *sizes), connections=shape[0] * prod(read))
+
+
+class AdaptiveAvgPool(AdaptivePooling, type="adaptive_avgpool"):
+    """Average pooling to a given size, with PyTorch's windows."""
+
+
+class AdaptiveMaxPool(AdaptivePooling, type="adaptive_maxpool"):
+    """Max pooling to a given size, with PyTorch's windows."""
+
+    takes_maximum: ClassVar = True

@@ -1,0 +1,59 @@
+"""Recurrent layers, which run along a sequence."""
+
+from typing import ClassVar
+
+from ..core.layer import Kept, Layer, Mismatch, Outcome, Weights, check_stated
+from ..core.options import option
+from ..core.shapes import Shape
+from .attention import sequence_axes
+
+
+class Recurrent(Layer):
+    role: ClassVar = "weighted"
+    ignored: ClassVar = ("dropout", "recurrent_dropout", "recurrent_activation", "batch_first", "unroll")
+    gates: ClassVar[int]
+
+    units: int = option("count", "size of the state", aliases="hidden_size")
+    layers: int = option("count", "how many are stacked", default=1, aliases="num_layers")
+    bidirectional: bool = option("flag", "run both ways and concatenate", default=False)
+    bias: bool = option("flag", "biases in the gates", default=True, aliases="use_bias")
+    biases: int = option("count", "for each gate of a unit: 2 as in PyTorch, or 1 as in Keras's LSTM", default=2)
+    sequences: bool = option(
+        "flag", "false gives the last state, as a vector", default=True, aliases="return_sequences"
+    )
+    in_channels: int | None = option("count", "checked against the input", default=None, aliases="input_size")
+
+    def apply(self, shape: Shape) -> Outcome:
+        channels, length = sequence_axes(shape)
+        check_stated("in_channels", self.in_channels, channels, "channels")
+        if self.biases > 2:
+            message = f"{{layer}} has {self.biases} biases for each gate"
+            raise Mismatch("bad-value", message, "write 2 for PyTorch's figure, or 1 for Keras's LSTM", "biases")
+        both = (2,) if self.bidirectional else ()
+        width = 2 * self.units if self.bidirectional else self.units
+        biases = self.biases if self.bias else 0
+        weights = [Weights("first layer", (*both, self.gates, self.units), (channels + self.units,), biases)]
+        each_step = (channels + self.units) * self.gates * width
+        if self.layers > 1:
+            units = (self.layers - 1, *both, self.gates, self.units)
+            weights.append(Weights("later layers", units, (width + self.units,), biases))
+            each_step += (width + self.units) * self.gates * width * (self.layers - 1)
+        macs = each_step * length
+        connections = macs + self.gates * width * self.layers * length if self.bias else macs
+        return Outcome((width, length) if self.sequences else (width,), tuple(weights), macs, connections)
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        # At every step: each gate, the state, and the state's candidate.
+        return Kept(inputs=True, values=(self.gates + 2) * outcome.shape[0] * self.layers * shape[1])
+
+
+class Lstm(Recurrent, type="lstm"):
+    """Long short-term memory. Its MACs are the matrix products of its four gates at every step."""
+
+    gates: ClassVar = 4
+
+
+class Gru(Recurrent, type="gru"):
+    """Gated recurrent unit. Its MACs are the matrix products of its three gates at every step."""
+
+    gates: ClassVar = 3
