@@ -1,0 +1,110 @@
+"""Reads `expect`, `budget` and `ignore`."""
+
+from collections.abc import Collection
+from fractions import Fraction
+
+from ..core import codes, limits
+from ..core.diagnostics import Fault, did_you_mean, listed, quoted
+from ..core.network import Ceiling, Expectation
+from ..core.quantities import BYTE_FIGURES, COUNTS, DTYPE_BITS, parse_amount
+from ..core.shapes import Shape
+from ..core.source import Position
+from .arithmetic import show
+from .expressions import Compiler
+from .layout import Layout
+from .nodes import Item, Scalar, items_of, pairs_of, text_of, unique_pairs
+from .plans import Stated
+from .scope import Scope, Values
+from .typing_slips import word_hint
+from .values import Reading
+
+STEP_FIGURES = ("output", *COUNTS, "receptive_field")
+BUDGET_FIGURES = (*COUNTS, *BYTE_FIGURES)
+
+
+def _raise(fault: Fault) -> None:
+    raise fault
+
+
+def _figure(key: str, known: Collection[str], what: str, at: Position | None) -> str:
+    figure = key.lower().removeprefix("memory.")
+    if figure not in known:
+        hint = word_hint(key) or did_you_mean(key, known, f"it takes {listed(known)}")
+        raise Fault("unknown-key", f"{what} has no figure {quoted(key)}", hint, at)
+    return figure
+
+
+def _figures(item: Item, known: Collection[str], what: str) -> dict[str, Item]:
+    pairs = unique_pairs(pairs_of(item, what, f"{what}: {{params: 25.6M}}"), _raise, str.lower)
+    return {_figure(key.text, known, what, key): value for key, value in pairs}
+
+
+def read_expect(item: Item, compiler: Compiler, whole_network: bool) -> tuple[Stated, ...]:
+    stated = []
+    for figure, value in _figures(item, (*STEP_FIGURES, *(BYTE_FIGURES if whole_network else ())), "expect").items():
+        is_amount = (
+            figure in BUDGET_FIGURES and isinstance(value, Scalar) and parse_amount(value.text, figure in BYTE_FIGURES)
+        )
+        stated.append(Stated(figure, value, None if is_amount else compiler.value(value)))
+    return tuple(stated)
+
+
+def expectation(stated: Stated, scope: Scope, layout: Layout, outputs: int = 1) -> Expectation:
+    figure, item, evaluate = stated
+    if evaluate is None:
+        text = text_of(item, figure).replace(", ", ",")
+        amount = parse_amount(text, figure in BYTE_FIGURES)
+        assert amount
+        return Expectation(figure, amount.value, amount.tolerance, text, item)
+    value, reading = evaluate(scope), Reading(figure)
+    if figure in BUDGET_FIGURES:
+        return Expectation(figure, Fraction(reading.whole(value, 0)), Fraction(0), show(value), item)
+    several = value if isinstance(value, Values) and figure == "output" and (outputs > 1 or value.height > 1) else None
+    shapes: list[Shape] = [reading.dimensions(each) for each in several or [value]]
+    if figure == "output":
+        shapes = [layout.channels_first(shape) for shape in shapes]
+    return Expectation(figure, tuple(shapes), Fraction(0), show(value), item)
+
+
+def ceiling(key: str, text: str, at: Position | None = None) -> Ceiling:
+    figure = _figure(key, BUDGET_FIGURES, "budget", at)
+    amount = parse_amount(text, figure in BYTE_FIGURES)
+    if amount is None:
+        hint = "as in 256KiB or 10MB" if figure in BYTE_FIGURES else "as in 26M, 4.2G or 60_000"
+        raise Fault("bad-value", f"{quoted(text)} is not an amount of {figure}", hint, at)
+    return Ceiling(figure, int(amount.value), text.replace(", ", ","), at)
+
+
+def read_budget(item: Item) -> list[Ceiling]:
+    figures = _figures(item, (*BUDGET_FIGURES, "dtype", "batch"), "budget")
+    dtype, batch = "float32", 1
+    if stated := figures.pop("dtype", None):
+        dtype = text_of(stated, "dtype").lower()
+        if dtype not in DTYPE_BITS:
+            raise Fault("bad-value", f"{quoted(dtype)} is not a dtype", f"they are {listed(DTYPE_BITS)}", stated)
+    if stated := figures.pop("batch", None):
+        amount = parse_amount(text_of(stated, "batch"))
+        if not amount or amount.value.denominator > 1 or not 1 <= amount.value <= limits.NUMBER:
+            raise Fault("bad-value", "batch must be a whole number from 1", at=stated)
+        batch = int(amount.value)
+    if not figures:
+        raise Fault("structure", "budget sets no ceiling", "as in budget: {params: 26M}", item)
+    return [
+        ceiling(figure, text_of(value, figure), value)._replace(dtype=dtype, batch=batch)
+        for figure, value in figures.items()
+    ]
+
+
+def warning_code(text: str, at: Position | None = None) -> str:
+    code = text.strip().lower().replace("_", "-")
+    if code in codes.ERRORS:
+        raise Fault("bad-value", f"{code} is an error, and only warnings can be ignored", at=at)
+    if code not in codes.WARNINGS and code not in codes.NOTES:
+        hint = did_you_mean(code, codes.WARNINGS, f"the warnings are {listed(codes.WARNINGS)}")
+        raise Fault("bad-value", f"there is no warning {quoted(text)}", hint, at)
+    return code
+
+
+def read_ignore(item: Item) -> tuple[str, ...]:
+    texts = [(text, each) for each in items_of(item) for text in text_of(each, "a code").split(",")]
+    return tuple(dict.fromkeys(warning_code(text, at) for text, at in texts))

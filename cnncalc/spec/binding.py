@@ -1,0 +1,188 @@
+"""Binds a step's options, and its file's defaults, to its type."""
+
+import re
+from typing import TYPE_CHECKING
+
+from ..core.diagnostics import Fault, listed
+from ..core.options import Option
+from .arithmetic import BOOLEANS, truth
+from .assertions import read_expect, read_ignore
+from .expressions import Compiler, Expression, constant, work_of
+from .kinds import FOLLOWERS, IGNORED, Block, Kind, LayerKind, unknown_option
+from .nodes import Complain, Item, Mapping, Pair, Scalar, Sequence, duplicate_key, is_empty, pairs_of, text_of
+from .plans import Plan, Setting, Step
+from .scope import AxisSize, Scope, Value, Values
+from .values import keywords_of
+
+if TYPE_CHECKING:
+    from .module import Module
+
+NORMS = {"batch": "batchnorm", "layer": "layernorm", "instance": "instancenorm", "group": "groupnorm"}
+_THOUSANDS = re.compile(r"\d{1,3}(?:, ?\d{3}){1,5}")
+
+
+def named_options(kind: Kind, pairs: list[Pair], complain: Complain) -> dict[str, Item]:
+    """By their canonical names."""
+    options: dict[str, Item] = {}
+    for key, value in pairs:
+        name = kind.option_name(key.text)
+        if name is None:
+            complain(unknown_option(kind, key))
+        elif name in options:
+            complain(duplicate_key(key, next(first for first, _ in pairs if kind.option_name(first.text) == name)))
+        elif name != IGNORED:
+            options[name] = value
+    return options
+
+
+def bind(step: Step, kind: Kind, module: "Module") -> Plan:
+    complaints = module.library.complaints
+    before = len(complaints)
+    own = named_options(kind, step.pairs, module.complain)
+    if step.main is not None:
+        if main := kind.main(step.main):
+            own[main] = step.main
+        else:
+            hint = f"write - {kind.spelt}, or give options in braces"
+            module.complain(Fault("unknown-option", f"{kind.spelt} has no main option", hint, step.main))
+    understood = len(complaints) == before and kind.label not in module.broken_defaults
+    plan = _Binder(step, kind, module).plan(own, understood)
+    if "first" in plan.items:
+        try:
+            first = named_options(kind, pairs_of(plan.items["first"], "first", "first: {stride: 2}"), module.complain)
+            if fixed := [name for name in first if name in ("name", "repeat", "first", "expect", "ignore")]:
+                raise Fault("unknown-option", f"first cannot change {fixed[0]}", at=first[fixed[0]])
+            plan.first = _Binder(step, kind, module).plan(own | first, understood)
+        except Fault as fault:
+            module.complain(fault)
+    plan.broken = len(complaints) > before or not understood or (isinstance(kind, Block) and kind.broken)
+    plan.faults = complaints[before:]
+    if plan.first:
+        plan.first.broken, plan.first.faults = plan.broken, plan.faults
+    return plan
+
+
+class _Binder:
+    def __init__(self, step: Step, kind: Kind, module: "Module") -> None:
+        self.step = step
+        self.kind = kind
+        self.module = module
+
+    def plan(self, own: dict[str, Item], understood: bool) -> Plan:
+        kind, module = self.kind, self.module
+        plan = Plan()
+        plan.kind, plan.at, plan.own = kind, self.step.at, own
+        defaults = module.defaults_for(kind)
+        plan.items = defaults | own if defaults else own
+        values: dict[str, Expression] = {}
+        work = 0
+        for name, item in plan.items.items():
+            compiler = module.compiler if name in own else module.defaults_compiler
+            try:
+                if isinstance(kind, LayerKind) and name in kind.options:
+                    values[name] = _option_value(compiler, item, kind.options[name])
+                elif isinstance(kind, Block) and name in kind.defaults:
+                    values[name] = compiler.argument(item)
+                else:
+                    self.control(plan, name, item, compiler)
+                if name not in ("via", "branches", "name"):
+                    work += work_of(item)
+            except Fault as fault:
+                fault.at = fault.at or item
+                module.complain(fault)
+        plan.names, plan.expressions, plan.work = tuple(values), tuple(values.values()), 1 + work // 30
+        if understood:  # or else what is missing may just be misspelt
+            self.check_complete(plan)
+        return plan
+
+    def control(self, plan: Plan, name: str, item: Item, compiler: Compiler) -> None:
+        from .steps import read_step, read_steps  # steps hold steps
+
+        module, namespace = self.module, self.step.namespace
+        if name in FOLLOWERS:
+            if isinstance(item, Mapping):
+                follower: Setting | Step = read_step(item, module, namespace)
+            else:
+                follower = Setting(compiler.value(item, _follower_keywords(name, item, module)), item)
+            plan.followers = tuple(sorted((*plan.followers, (name, follower)), key=lambda pair: pair[0] != "norm"))
+        elif name == "with":
+            plan.joined = Setting(compiler.reference(item), item)
+        elif name == "via":
+            plan.via = read_steps(item, module, namespace)
+        elif name == "branches":
+            if not isinstance(item, Sequence) or not item.items:
+                raise Fault("structure", "branches must be a list of lists of steps", "as in [[conv: 8], []]")
+            plan.branches = [read_steps(branch, module, namespace) for branch in item.items]
+        elif name == "data_format":
+            if (text_of(item, name).lower() == "channels_last") != module.layout.channels_last:
+                raise Fault(
+                    "ambiguous", "data_format disagrees with the spec's layout", "state it once, as layout at the top"
+                )
+        elif name != "name":
+            plan.plain = False
+            _step_option(plan, name, item, compiler)
+
+    def check_complete(self, plan: Plan) -> None:
+        kind, given = self.kind, plan.items
+        if missing := [name for name in kind.required if name not in given]:
+            example = ", ".join(f"{name}: ..." for name in kind.required)
+            self.complain(
+                "missing-option", f"{kind.spelt} needs {listed(missing)}", f"write {kind.spelt}: {{{example}}}"
+            )
+        if isinstance(kind, LayerKind) and kind.is_join:
+            if "branches" in given and ("with" in plan.own or "via" in plan.own):
+                self.complain(
+                    "structure", f"{kind.spelt} takes branches, or with and via, but not both", "choose one form"
+                )
+            elif "branches" not in given and "with" not in given:
+                self.complain(
+                    "missing-option", f"{kind.spelt} needs with or branches", f"as in {kind.spelt}: {{with: input}}"
+                )
+
+    def complain(self, code: str, message: str, hint: str) -> None:
+        self.module.complain(Fault(code, message, hint, self.step.at))
+
+
+def _step_option(plan: Plan, name: str, item: Item, compiler: Compiler) -> None:
+    if name == "expect":
+        plan.expect = read_expect(item, compiler, whole_network=False)
+    elif name == "ignore":
+        plan.ignore = read_ignore(item)
+    elif is_empty(item):
+        raise Fault("bad-value", f"{name} has no value")
+    elif name == "from":
+        plan.source = Setting(compiler.reference(item), item)
+    elif name == "shares":
+        plan.shares = Setting(compiler.reference(item), item)
+    elif name == "repeat":
+        plan.repeat = Setting(compiler.value(item), item)
+    elif name == "if":
+        plan.condition = Setting(compiler.value(item, tuple(BOOLEANS)), item)
+    elif name == "frozen":
+        plan.frozen = Setting(compiler.value(item, tuple(BOOLEANS)), item)
+    elif name == "trainable":
+        trainable = compiler.value(item, tuple(BOOLEANS))
+        plan.frozen = Setting(lambda scope: not truth(trainable(scope)), item)
+
+
+def _follower_keywords(name: str, item: Item, module: "Module") -> tuple[str, ...]:
+    if name == "norm":
+        return tuple(NORMS)
+    kind = module.library.kind(item.text) if isinstance(item, Scalar) else None
+    is_activation = isinstance(kind, LayerKind) and kind.spelling.layer.role == "activation"
+    return (item.text.lower(),) if is_activation and isinstance(item, Scalar) else ()
+
+
+def _option_value(compiler: Compiler, item: Item, option: Option) -> Expression:
+    if option.kind == "count" and isinstance(item, Scalar) and "," in item.text and _THOUSANDS.fullmatch(item.text):
+        return constant(int(re.sub("[, ]", "", item.text)))
+    expression = compiler.value(item, keywords_of(option))
+    if option.kind not in ("axis", "order"):
+        return expression
+    return lambda scope: _axis_names(expression(scope), scope)
+
+
+def _axis_names(value: Value, scope: Scope) -> Value:
+    if isinstance(value, Values) and value.height == 1:
+        return Values([_axis_names(each, scope) for each in value])
+    return scope.word(value.axis) if isinstance(value, AxisSize) else value

@@ -1,0 +1,187 @@
+"""A spec, parsed once, that builds a network for any inputs and variables."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from ..core.builder import Builder
+from ..core.diagnostics import Diagnostic, Fault, PastLimit, quoted
+from ..core.files import Files
+from ..core.network import Blueprint, Ceiling, Network, Node, Request
+from ..core.shapes import Shape
+from ..core.source import Source
+from .assertions import expectation, read_budget, read_expect, read_ignore
+from .document import compose
+from .expand import Expansion, Saturated
+from .instantiate import Layers
+from .layout import InputShape
+from .library import Library
+from .module import Module
+from .nodes import Item, Scalar, items_of, pairs_of, text_of, unique_pairs
+from .plans import Namespace, Stated, Step
+from .scope import Meter, Result, Scope, Unknown
+from .steps import read_body
+from .variables import Variables
+
+_NO_INPUT = Fault("structure", "the spec has no input", "add one, as in input: 3x224x224, or give --input")
+
+
+class SpecBlueprint(Blueprint):
+    def __init__(
+        self, root: Item, path: Path | None = None, files: Files | None = None, complaints: list[Fault] | None = None
+    ) -> None:
+        """`path` gives the default name and the folder of includes. `complaints` are those of composing `root`."""
+        self.source = root.source.name
+        self.name = path.stem if path else "network"
+        self.description = self.citation = ""
+        self.library = Library(files or Files())
+        self.library.complaints += complaints or []
+        self.library.runnable = not complaints
+        self.inputs: dict[str, InputShape | None] = {}
+        self.namespace = Namespace()
+        self.steps: list[Step] = []
+        self.outputs: list[Scalar] = []
+        self.expect: tuple[Stated, ...] = ()
+        self.budget: list[Ceiling] = []
+        self.ignore: tuple[str, ...] = ()
+        self._layers = Layers()
+        try:
+            self.module = self.library.load(root, path)
+            self.library.compile()
+            self._read(self.module)
+        except PastLimit as limit:
+            self.library.complaints[:] = [Fault("limit", limit.args[0], at=limit.args[1])]
+            self.library.runnable = False
+        # Binding a type that an argument holds may add complaints, which belong to the builds that run it.
+        self._complaints = list(self.library.complaints)
+        self.paths = [Path(each) for each in self.library.paths if each]
+
+    @classmethod
+    def read(cls, source: Source, path: Path | None = None, files: Files | None = None) -> "SpecBlueprint":
+        """Raises a `Fault` if the text does not parse."""
+        complaints: list[Fault] = []
+        return cls(compose(source, complaints.append), path, files, complaints)
+
+    def _read(self, module: Module) -> None:
+        self.layout = module.layout.name
+        self.name, self.description, self.citation = (
+            (module.read(key, lambda item: text_of(item, "this")) or default).strip()
+            for key, default in (("name", self.name), ("description", ""), ("source", ""))
+        )
+        self.outputs = module.read("outputs", _read_outputs) or []
+        self.expect = module.read("expect", lambda item: read_expect(item, module.compiler, whole_network=True)) or ()
+        self.budget = module.read("budget", read_budget) or []
+        self.ignore = module.read("ignore", read_ignore) or ()
+        module.read("input", lambda item: self._read_input("input", item))
+        module.read("inputs", self._read_inputs)
+        module.read("layers", self._read_layers)
+        if "layers" not in module.keys and self.library.runnable:
+            needy = [key for key in ("input", "inputs", "outputs", "expect", "budget") if key in module.keys]
+            if needy or not (module.blocks or module.includes):
+                at = module.key_positions[needy[0]] if needy else module.root
+                module.complain(Fault("structure", "the spec has no layers", "list its steps under layers", at))
+
+    def _read_input(self, name: str, item: Item) -> None:
+        self.namespace.named[name] = item
+        self.inputs[name] = None
+        try:
+            self.inputs[name] = InputShape(item, self.module.layout, self.module.compiler)
+        except Fault as fault:
+            self.module.complain(fault)
+
+    def _read_inputs(self, item: Item) -> None:
+        if self.inputs:
+            raise Fault(
+                "duplicate-key", "a spec has input or inputs, but not both", at=self.module.key_positions["inputs"]
+            )
+        for key, shape in unique_pairs(pairs_of(item, "inputs", "inputs: {image: 3x224x224}"), self.module.complain):
+            self._read_input(key.text, shape)
+
+    def _read_layers(self, item: Item) -> None:
+        if not items_of(item):
+            raise Fault("structure", "layers is empty", "list the steps under it", self.module.key_positions["layers"])
+        if not self.inputs:
+            self.namespace.named["input"] = item
+        self.steps = read_body(item, self.module, self.namespace)
+
+    def build(self, request: Request) -> Network:
+        network = Network(self.name, self.source)
+        network.description, network.citation = self.description, self.citation
+        network.budget, network.ignore = list(self.budget), self.ignore
+        builder = Builder(network, request)
+        for fault in self._complaints:
+            builder.report(fault.diagnostic())
+        outputs: dict[str, Node | None] = {}
+        if self.library.runnable and not builder.saturated:
+            network.channels_last = self.module.layout.channels_last
+            try:
+                with suppress(Saturated):
+                    outputs = self._expand(builder, request)
+            except PastLimit as limit:
+                builder.abandon(limit)
+        return builder.finish(outputs)
+
+    def _expand(self, builder: Builder, request: Request) -> dict[str, Node | None]:
+        network, scope = builder.network, Scope({}, Meter())
+        scope.names = self.namespace.named
+        variables = Variables(self.module, scope, request.variables, builder)
+        if not self.steps:
+            return {}
+        changed = self._add_inputs(builder, scope) or variables.changed
+        first = next(iter(scope.steps.values())).node
+        last = Expansion(builder, self._layers, variables.by_module, scope.meter).run(
+            self.steps, self.module, scope, first
+        )
+        outputs = self._outputs(builder, scope, last)
+        network.consulted = scope.meter.consulted
+        for stated in self.expect:
+            try:
+                network.expectations.append(expectation(stated, scope, self.module.layout, len(outputs)))
+            except Fault as fault:
+                builder.fail(fault, stated.item)
+            except Unknown:
+                continue
+        if changed and network.expectations:
+            message = "expect describes the spec as written, so it is skipped for another input or other variables"
+            builder.report(Diagnostic("expect-skipped", message, at=network.expectations[0].at))
+            network.expectations.clear()
+        return outputs
+
+    def _add_inputs(self, builder: Builder, scope: Scope) -> bool:
+        """Whether the request changed one."""
+        changed = False
+        for name, written in (self.inputs or {"input": None}).items():
+            at = self.namespace.named[name] if self.inputs else self.module.key_positions["layers"]
+            stated: Shape | Fault | None = None  # None where an error has been reported
+            try:
+                stated = written.evaluate(scope) if written else None if self.inputs else _NO_INPUT
+            except Fault as fault:
+                stated = fault
+            except Unknown:
+                pass
+            node = builder.input(name, stated, at)
+            changed |= node is not None and node.shape != stated
+            scope.steps[name] = Result(node)
+        return changed
+
+    def _outputs(self, builder: Builder, scope: Scope, last: Node | None) -> dict[str, Node | None]:
+        if not self.outputs:
+            step = self.steps[-1]
+            ran = last is not None and (step.named or last.name.startswith(step.name))
+            return {step.name if ran or last is None else last.name: last}
+        outputs = {}
+        for name in self.outputs:
+            try:
+                outputs[name.text] = scope.step(name.text).node
+            except Fault as fault:
+                builder.fail(fault, name)
+        return outputs
+
+
+def _read_outputs(item: Item) -> list[Scalar]:
+    names: dict[str, Scalar] = {}
+    for each in items_of(item):
+        name = text_of(each, "an output")
+        if name in names:
+            raise Fault("duplicate-name", f"{quoted(name)} is listed twice", at=each)
+        names[name] = Scalar(each.source, each.line, each.column, name)
+    return list(names.values())

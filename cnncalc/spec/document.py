@@ -1,0 +1,163 @@
+"""Composes libyaml's events into nodes. Unlike `yaml.compose`, it can stop at a limit and keeps no marks."""
+
+import re
+from typing import Any
+
+import yaml
+from yaml import events
+
+from ..core import limits
+from ..core.diagnostics import Fault, quoted
+from ..core.source import Position, Source
+from .commas import rejoin_items, rejoin_pairs
+from .nodes import Complain, Item, Mapping, Pair, Scalar, Sequence, is_empty
+from .typing_slips import syntax_hint
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_SCALAR: Any = events.ScalarEvent
+_HARMLESS_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map|python/tuple)")
+
+
+def compose(source: Source, complain: Complain) -> Item:
+    """Raises a `Fault` where there is nothing to go on with, and complains of the rest."""
+    try:
+        return _Composer(source, complain).document()
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_fault(error, source) from None
+    except (yaml.YAMLError, UnicodeError):
+        raise _control_character_fault(source) from None
+
+
+class _Composer:
+    def __init__(self, source: Source, complain: Complain) -> None:
+        self.source = source
+        self.complain = complain
+        self.next_event: Any = _Loader(source.text).get_event
+        self.values = 0
+        self.deepest = 0
+        self.anchors: dict[str, tuple[Item, int, int] | None] = {}  # with its values and height; None while it is open
+
+    def document(self) -> Item:
+        documents: list[Item] = []
+        self.next_event()
+        while isinstance(self.next_event(), events.DocumentStartEvent):
+            item = self.item(self.next_event(), 1)
+            self.next_event()
+            if not is_empty(item):
+                documents.append(item)
+        if len(documents) > 1:
+            self.complain(
+                Fault("syntax", "a second YAML document starts here", "keep one spec in a file", documents[1])
+            )
+        return documents[0] if documents else Scalar(self.source, 1, 1, "")
+
+    def item(self, event: Any, depth: int) -> Item:
+        if type(event) is events.AliasEvent:
+            return self.alias(event, depth)
+        if event.tag and not _HARMLESS_TAG.fullmatch(event.tag):
+            hint = "write not for a negation, and put other text that starts with ! in quotes"
+            self.complain(Fault("syntax", f"a spec has no YAML tags such as {quoted(event.tag)}", hint, self.at(event)))
+        if not event.anchor:
+            return self.content(event, depth)
+        self.anchors[event.anchor] = None
+        values, deepest, self.deepest = self.values, self.deepest, depth
+        item = self.content(event, depth)
+        self.anchors[event.anchor] = (item, self.values - values, self.deepest - depth)
+        self.deepest = max(deepest, self.deepest)
+        return item
+
+    def content(self, event: Any, depth: int) -> Item:
+        source, next_event, scalar_event = self.source, self.next_event, _SCALAR
+        mark = event.start_mark
+        line, column = mark.line + 1, mark.column + 1
+        self.grow(event, 1, depth)
+        if type(event) is scalar_event:
+            return Scalar(source, line, column, event.value)
+        children: list[Item] = []
+        while True:
+            child: Any = next_event()
+            if child.__class__ is scalar_event and not (child.anchor or child.tag) and len(children) < 1000:
+                # Most of a file is short runs of plain scalars, which are counted together below.
+                mark = child.start_mark
+                children.append(Scalar(source, mark.line + 1, mark.column + 1, child.value))
+                self.values += 1
+            elif isinstance(child, events.CollectionEndEvent):
+                break
+            else:
+                children.append(self.item(child, depth + 1))
+        if type(event) is events.SequenceStartEvent:
+            return Sequence(source, line, column, rejoin_items(children) if event.flow_style else children)
+        return Mapping(source, line, column, self.pairs(children, event.flow_style))
+
+    def pairs(self, children: list[Item], in_braces: bool) -> list[Pair]:
+        pairs: list[Pair] = []
+        merges = cut = False
+        for key, value in zip(children[::2], children[1::2]):
+            if not isinstance(key, Scalar):
+                self.complain(Fault("syntax", "a key must be text", "look for a doubled brace or a stray colon", key))
+                continue
+            merges = merges or key.text == "<<"
+            cut = cut or (type(value) is Scalar and not value.text)
+            pairs.append((key, value))
+        if cut and in_braces:
+            pairs = rejoin_pairs(pairs)
+        return _merged(pairs) if merges else pairs
+
+    def alias(self, event: Any, depth: int) -> Item:
+        name = quoted(f"*{event.anchor}")
+        if event.anchor not in self.anchors:
+            raise Fault(
+                "syntax", f"the alias {name} has no anchor before it", "an anchor is written &name", self.at(event)
+            )
+        anchored = self.anchors[event.anchor]
+        if anchored is None:
+            raise Fault("limit", f"the alias {name} stands inside its own anchor, so it has no end", at=self.at(event))
+        item, values, height = anchored
+        self.grow(event, values, depth + height)
+        return item
+
+    def grow(self, event: Any, values: int, depth: int) -> None:
+        self.values += values
+        if self.values > limits.VALUES:
+            message = f"the file has more than {limits.VALUES:,} values, with its aliases written out"
+            raise Fault("limit", message, "use repeat and blocks", self.at(event))
+        if depth > self.deepest:
+            self.deepest = depth
+            if depth > limits.NESTING:
+                raise Fault("limit", f"the file is nested more than {limits.NESTING} deep", at=self.at(event))
+
+    def at(self, event: Any) -> Position:
+        return Position(self.source, event.start_mark.line + 1, event.start_mark.column + 1)
+
+
+def _merged(pairs: list[Pair]) -> list[Pair]:
+    """Applies `<<`: a mapping's own keys win, then those of the earlier mappings."""
+    merged = [pair for pair in pairs if pair[0].text != "<<"]
+    taken = {key.text.lower() for key, _ in merged}
+    for value in (value for key, value in pairs if key.text == "<<"):
+        for mapping in value.items if isinstance(value, Sequence) else [value]:
+            if not isinstance(mapping, Mapping):
+                raise Fault("syntax", "<< takes a mapping or a list of them", "as in <<: *common", value)
+            merged += [pair for pair in mapping.pairs if pair[0].text.lower() not in taken]
+            taken.update(key.text.lower() for key, _ in mapping.pairs)
+    return merged
+
+
+def _syntax_fault(error: yaml.MarkedYAMLError, source: Source) -> Fault:
+    found, opened = (
+        Position(source, mark.line + 1, mark.column + 1) if mark else Position(source, 1, 1)
+        for mark in (error.problem_mark, error.context_mark or error.problem_mark)
+    )
+    problem = error.problem or ""
+    # For a bracket or quote that is never closed, the place where it opens is the one to mend.
+    unclosed = found.line > opened.line and re.search("flow|quoted|simple key", error.context or "")
+    hint, at = syntax_hint(problem, found, opened if unclosed else found)
+    return Fault("syntax", f"the YAML does not parse: {problem} {error.context or ''}".rstrip(), hint, at)
+
+
+def _control_character_fault(source: Source) -> Fault:
+    match = yaml.reader.Reader.NON_PRINTABLE.search(source.text)
+    index = match.start() if match else 0
+    at = Position(source, source.text.count("\n", 0, index) + 1, index - source.text.rfind("\n", 0, index))
+    message = f"the file has the control character U+{ord(source.text[index]):04X}"
+    return Fault("syntax", message, "a spec is plain text in YAML or JSON", at)

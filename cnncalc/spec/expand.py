@@ -1,0 +1,321 @@
+"""Runs compiled steps, adding their layers to a network. A tensor that an error left unknown is None."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ..core import limits
+from ..core.builder import Builder
+from ..core.diagnostics import Fault, PastLimit, listed
+from ..core.network import Group, Node
+from ..core.source import Position
+from .arithmetic import BOOLEANS, show, truth
+from .assertions import expectation
+from .binding import NORMS, bind
+from .instantiate import Layers
+from .kinds import Block, Kind, LayerKind
+from .module import Module
+from .plans import Namespace, Plan, Setting, Step
+from .scope import UNKNOWN, Meter, Result, Scope, Unknown, Value, Values, Word
+from .sharing import share_weights, shared_run
+from .values import Reading
+
+T = TypeVar("T")
+Tensor = Node | None
+
+
+class Saturated(Exception):
+    """There are more errors than will be shown."""
+
+
+class Expansion:
+    def __init__(
+        self, builder: Builder, layers: Layers, variables: dict[Module, dict[str, Value]], meter: Meter
+    ) -> None:
+        self.builder = builder
+        self.nodes = builder.network.nodes
+        self.layers = layers
+        self.variables = variables
+        self.meter = meter
+        self.depth = 0
+        self.last_call: dict[str, Result] = {}  # the steps of the block call that ended last
+
+    def run(self, steps: list[Step], module: Module, scope: Scope, tensor: Tensor) -> Tensor:
+        self.depth += 1
+        if self.depth > limits.NESTING and steps:
+            raise PastLimit(f"blocks are nested more than {limits.NESTING} deep: does one call itself?", steps[0].at)
+        for step in steps:
+            tensor = self.step(step, module, scope, tensor, scope.prefix + step.name)
+            if tensor is None and self.builder.saturated:
+                raise Saturated
+        self.depth -= 1
+        return tensor
+
+    def step(self, step: Step, module: Module, scope: Scope, tensor: Tensor, name: str) -> Tensor:
+        scope.tensor = tensor
+        start = len(self.nodes)
+        plan = step.plan or self.plan_of(step, module, scope, name)
+        if not isinstance(plan, Plan):
+            self.meter.charge(1, step.at)
+            result = Result(tensor if plan else None)
+        elif plan.plain:
+            output = self.once(plan, module, scope, tensor, name, step.named, step.at)
+            if not step.named:
+                return output
+            result = Result(output, self.last_call, [range(start, len(self.nodes))])
+        else:
+            result = self.controlled(plan, module, scope, tensor, name, step.named)
+        if step.named:
+            scope.steps[step.name] = result
+        return result.node
+
+    def plan_of(self, step: Step, module: Module, scope: Scope, name: str) -> Plan | bool:
+        """For a step whose type is in an argument: True if that is `none`, and False after an error."""
+        kind = self.evaluate(step.type, scope, name, lambda value: self.kind(value, module)) if step.type else UNKNOWN
+        if kind is None or kind is UNKNOWN or step.plans is None:
+            return kind is None
+        if kind.spelt not in step.plans:
+            step.plans[kind.spelt] = bind(step, kind, module)
+        return step.plans[kind.spelt]
+
+    def kind(self, value: Value, module: Module) -> Kind | None:
+        if value is None or value is False or (isinstance(value, Word) and BOOLEANS.get(value.lower()) is False):
+            return None
+        if isinstance(value, Word) and (kind := module.library.kind(value)):
+            return kind
+        raise module.library.unknown_type(show(value), None)
+
+    def evaluate(self, setting: Setting, scope: Scope, name: str, convert: Callable[[Value], T]) -> T:
+        """UNKNOWN after an error, which is reported here."""
+        try:
+            return convert(setting.evaluate(scope))
+        except Fault as fault:
+            self.builder.fail(fault, setting.at, name, scope.group)
+        except Unknown:
+            self.builder.network.complete = False
+        unknown: T = UNKNOWN
+        return unknown
+
+    def controlled(self, plan: Plan, module: Module, scope: Scope, previous: Tensor, name: str, named: bool) -> Result:
+        """A step with `from`, `repeat`, `first`, `if`, `shares`, `frozen`, `expect` or `ignore`."""
+        start, outer = len(self.nodes), (scope.index, scope.group, scope.prefix)
+        scope.tensor = entering = self.peek(plan.first or plan, scope, previous)
+        count = self.repeats(plan, scope, name)
+        if count is UNKNOWN:
+            return Result(None)
+        if count > 1:
+            scope.group = Group(name, plan.kind.label, scope.group, repeats=0)
+        result, ran = Result(previous), 0
+        for index in range(count):
+            if plan.repeat:
+                scope.index = index
+            this = plan.first if plan.first and index == 0 else plan
+            if count > 1:
+                scope.prefix = f"{name}.{index}."
+            ran += self.repeat(this, index, module, scope, result, f"{name}.{index}" if count > 1 else name, named)
+            if result.node is None and index >= 1:
+                break  # later repeats would only say the same
+        if count > 1 and scope.group:
+            scope.group.repeats = ran
+        scope.index, scope.group, scope.prefix = outer
+        if ran and (plan.ignore or plan.expect):
+            scope.tensor = entering
+            self.annotate(plan, module, scope, result.node, name, self.nodes[start:])
+        return result
+
+    def peek(self, plan: Plan, scope: Scope, previous: Tensor) -> Tensor:
+        """The tensor that would enter. A wrong `from` is no error until the step turns out to run."""
+        try:
+            return self.source(plan.source.evaluate(scope), previous) if plan.source else previous
+        except (Fault, Unknown):
+            return None
+
+    def source(self, value: Value, previous: Tensor) -> Tensor:
+        return previous if value is None else _step(value, "from").node
+
+    def repeats(self, plan: Plan, scope: Scope, name: str) -> int:
+        if plan.repeat is None:
+            if plan.first and scope.index is not None:
+                message = (
+                    "first has no repeat in its own step, so it could mean always, or only the first repeat around it"
+                )
+                hint = "put first on the step that repeats, or write a if index == 0 else b"
+                self.builder.fail(Fault("ambiguous", message, hint), plan.items["first"], name, scope.group)
+                return UNKNOWN  # type: ignore[no-any-return]
+            return 1
+        count = self.evaluate(plan.repeat, scope, name, lambda value: Reading("repeat").whole(value, 0))
+        if count is UNKNOWN and plan.source:
+            self.evaluate(plan.source, scope, name, lambda value: self.source(value, None))
+        elif count is not UNKNOWN and count > limits.LAYERS:
+            raise PastLimit(
+                f"a repeat of {count:,} is more than the {limits.LAYERS:,} layers of the limit", plan.repeat.at
+            )
+        self.meter.charge(1, plan.at)
+        return count
+
+    def repeat(
+        self, plan: Plan, index: int, module: Module, scope: Scope, result: Result, name: str, named: bool
+    ) -> bool:
+        """Runs one repeat into `result`, unless `if` leaves it out."""
+        previous, start = result.node, len(self.nodes)
+        source = plan.source if index == 0 else None
+        scope.tensor = tensor = self.peek(plan, scope, previous) if source else previous
+        wanted = self.evaluate(plan.condition, scope, name, truth) if plan.condition else True
+        if not wanted:
+            self.meter.charge(plan.work, plan.at)
+            result.runs.append(range(0))
+            return False
+        if source and tensor is None:
+            scope.tensor = previous
+            self.evaluate(source, scope, name, lambda value: self.source(value, previous))
+        if wanted is UNKNOWN:
+            result.node = None
+            return False
+        owners = self.evaluate(plan.shares, scope, name, lambda value: _owners(value, index)) if plan.shares else None
+        frozen = plan.frozen and self.evaluate(plan.frozen, scope, name, truth)
+        if owners is UNKNOWN or frozen is UNKNOWN:
+            tensor = None
+        result.node = self.once(plan, module, scope, tensor, name, named, plan.at)
+        result.inner = self.last_call
+        result.runs.append(range(start, len(self.nodes)))
+        if plan.shares and owners and result.node:
+            owner, run = owners
+            try:
+                share_weights(self.nodes[start:], self.nodes[run.start : run.stop], owner, isinstance(plan.kind, Block))
+            except Fault as fault:
+                self.builder.fail(fault, plan.shares.at, name, scope.group)
+            self.meter.charge(len(run) // 16, plan.at)
+        if frozen:
+            for node in self.nodes[start:]:
+                (node.shares or node).trainable = 0
+        return True
+
+    def annotate(self, plan: Plan, module: Module, scope: Scope, output: Tensor, name: str, nodes: list[Node]) -> None:
+        self.meter.charge(len(nodes) // 16, plan.at)
+        for node in nodes if plan.ignore else ():
+            node.ignore = tuple({*node.ignore, *plan.ignore})
+        for stated in plan.expect if output else ():
+            setting = Setting(lambda _: None, stated.item)
+            expected = self.evaluate(setting, scope, name, lambda _: expectation(stated, scope, module.layout))  # noqa: B023
+            if expected is not UNKNOWN:
+                self.builder.network.expectations.append(
+                    expected._replace(step=name, nodes=nodes, output=output, group=scope.group)
+                )
+
+    def once(
+        self, plan: Plan, module: Module, scope: Scope, tensor: Tensor, name: str, named: bool, at: Position
+    ) -> Tensor:
+        """One layer with its norm and activation, or one block call."""
+        meter, kind = self.meter, plan.kind
+        meter.work += plan.work + (len(name) >> 6)
+        if meter.work > limits.WORK:
+            meter.charge(0, at)
+        scope.tensor = tensor
+        for fault in plan.faults:
+            self.builder.fail(fault, at)
+        if isinstance(kind, Block):
+            return self.call(plan, kind, scope, tensor, name, at)
+        try:
+            layer = self.layers.make(plan, kind, scope, module.layout)
+        except (Unknown, Fault, ExceptionGroup) as error:
+            layer = None
+            self.builder.network.complete = False
+            for each in error.exceptions if isinstance(error, ExceptionGroup) else [error]:
+                if isinstance(each, Fault):
+                    self.builder.fail(each, at, name, scope.group)
+        followers = [(role, self.follower(role, each, module, scope, name)) for role, each in plan.followers]
+        inputs = self.operands(plan, module, scope, tensor, name) if kind.is_join else (tensor,)
+        node = self.builder.add(name, layer, inputs, at, scope.group, plan.own) if layer else None
+        if node and named:
+            node.named = True
+        for role, follower in followers:
+            if follower is UNKNOWN:
+                node = None
+            elif isinstance(follower, Step):
+                node = self.step(follower, module, scope, node, f"{name}.{role}")
+            elif follower:
+                node = self.once(follower, module, scope, node, f"{name}.{role}", False, at)
+        self.last_call = {}
+        return node
+
+    def follower(
+        self, role: str, follower: Setting | Step, module: Module, scope: Scope, name: str
+    ) -> Plan | Step | None:
+        if isinstance(follower, Step):
+            return follower
+
+        def plan(value: Value) -> Plan | None:
+            if isinstance(value, Word) and (planned := module.follower_plans.get((role, value))):
+                return planned
+            if isinstance(value, Word) and role == "activation" and value.lower() == "linear":
+                return None  # Keras's word for no activation
+            kind = self.follower_kind(role, value, module, scope)
+            if kind and isinstance(value, Word):
+                module.follower_plans[role, value] = bind(Step(follower.at, Namespace()), kind, module)
+                return module.follower_plans[role, value]
+            return None
+
+        return self.evaluate(follower, scope, name, plan)
+
+    def follower_kind(self, role: str, value: Value, module: Module, scope: Scope) -> Kind | None:
+        if role == "norm" and isinstance(value, Word) and value.lower() not in BOOLEANS:
+            if value.lower() in NORMS:
+                value = scope.word(NORMS[value.lower()])
+            elif not module.library.kind(value):
+                raise value.unknown((*NORMS, "none"))
+        kind = self.kind(value, module)
+        if isinstance(kind, LayerKind) and kind.spelling.layer.role != role and kind.label != "identity":
+            hint = f"the norms are {listed(NORMS)}" if role == "norm" else "write it as a step of its own"
+            raise Fault("bad-value", f"{kind.spelt} is no {role}", hint)
+        return kind
+
+    def operands(self, plan: Plan, module: Module, scope: Scope, tensor: Tensor, name: str) -> list[Tensor]:
+        if plan.branches is not None:
+            self.meter.charge(len(plan.branches) // 4, plan.at)
+            return [self.run(branch, module, scope, tensor) for branch in plan.branches]
+        others: Any = self.evaluate(plan.joined, scope, name, _tensors) if plan.joined else UNKNOWN
+        others = [None] if others is UNKNOWN else others
+        self.meter.charge(len(others) // 4, plan.at)
+        return [tensor, *([self.run(plan.via, module, scope, other) for other in others] if plan.via else others)]
+
+    def call(self, plan: Plan, block: Block, scope: Scope, tensor: Tensor, name: str, at: Position) -> Tensor:
+        inner = Scope(self.variables[block.module], self.meter, scope)
+        arguments = inner.arguments
+        for argument, expression in zip(plan.names, plan.expressions):
+            arguments[argument] = self.evaluate(Setting(expression, plan.items[argument]), scope, name, _itself)
+        if plan.broken:
+            self.last_call = {}
+            return None
+        inner.steps["input"] = Result(tensor)
+        inner.group, inner.prefix = Group(name, block.label, scope.group, at), f"{name}."
+        inner.tensor, inner.names = tensor, block.step_names
+        self.meter.work += block.work // 30
+        for argument, default in block.defaults.items():
+            if default and argument not in arguments:
+                arguments[argument] = self.evaluate(Setting(default, block.at), inner, name, _itself)
+        output = self.run(block.steps, block.module, inner, tensor)
+        self.last_call = inner.steps
+        return output
+
+
+def _itself(value: Value) -> Value:
+    return value
+
+
+def _step(value: Value, option: str) -> Result:
+    if not isinstance(value, Word):
+        hint = "a join takes several, in with" if isinstance(value, Values) else "give the step a name, and use that"
+        raise Fault("bad-value", f"{option} must be the name of one step, but is {show(value)}", hint)
+    return value.scope.step(value)
+
+
+def _tensors(value: Value) -> list[Tensor]:
+    return [_step(each, "with").node for each in (value if isinstance(value, Values) else (value,))]
+
+
+def _owners(value: Value, repeat: int) -> tuple[str, range] | None:
+    if value is None:
+        return None
+    target = _step(value, "shares")
+    if target.node is None:
+        raise Unknown
+    return str(value), shared_run(target, str(value), repeat)

@@ -1,0 +1,72 @@
+"""Makes the layer that a plan describes, from the values that its options have this time."""
+
+from typing import Any
+
+from ..core.diagnostics import Fault
+from ..core.layer import Layer
+from ..core.network import Node
+from ..core.shapes import format_shape
+from ..layers import LAYER_TYPES
+from .kinds import LayerKind
+from .layout import Layout
+from .plans import Plan
+from .scope import Scope, Unknown, Value
+from .values import coerce
+
+
+class Layers:
+    """Equal layers are one object, so that the builder infers each once for each input shape."""
+
+    def __init__(self) -> None:
+        self._made: dict[tuple[object, ...], Layer] = {}
+
+    def make(self, plan: Plan, kind: LayerKind, scope: Scope, layout: Layout) -> Layer:
+        """Raises `Unknown`, a `Fault`, or an `ExceptionGroup` of them."""
+        tensor, spelling = scope.tensor, kind.spelling
+        try:
+            values = tuple([expression(scope) for expression in plan.expressions])
+            if tensor is None or plan.broken:
+                raise Unknown
+            if spelling.consults:
+                scope.meter.consulted.update(
+                    (tensor, axis) for axis in range(min(spelling.consults, len(tensor.shape)))
+                )
+            key = (kind, plan.names, values, layout, tensor.shape if spelling.adapt else len(tensor.shape))
+            if key not in self._made:
+                self._made[key] = _instantiate(plan, kind, values, tensor, layout)
+            return self._made[key]
+        except (Fault, Unknown):
+            # Go through the options one by one, to report each that is wrong at its own place.
+            if faults := _option_faults(plan, kind, scope, layout):
+                raise ExceptionGroup("options", faults) from None
+            raise
+
+
+def _instantiate(plan: Plan, kind: LayerKind, values: tuple[Value, ...], tensor: Node, layout: Layout) -> Layer:
+    spelling, shape = kind.spelling, tensor.shape
+    options: dict[str, Any] = {
+        name: coerce(name, kind.options[name], value, layout, len(shape)) for name, value in zip(plan.names, values)
+    }
+    if spelling.ranks and len(shape) - 1 not in spelling.ranks:
+        shown = format_shape(shape, layout.channels_last)
+        message = (
+            f"{kind.spelt} takes {spelling.ranks[-1]} spatial axes, but {tensor.name} gives {len(shape) - 1}: {shown}"
+        )
+        raise Fault("rank", message, f"{kind.label} takes any number")
+    layer = LAYER_TYPES[(spelling.adapt and spelling.adapt(options, shape, layout.channels_last)) or spelling.type]
+    return layer(**{name: value for name, value in options.items() if name in layer.options})
+
+
+def _option_faults(plan: Plan, kind: LayerKind, scope: Scope, layout: Layout) -> list[Fault]:
+    faults = []
+    for name, expression in zip(plan.names, plan.expressions):
+        try:
+            coerce(
+                name, kind.options[name], expression(scope), layout, len(scope.tensor.shape) if scope.tensor else None
+            )
+        except Unknown:
+            continue
+        except Fault as fault:
+            fault.at = fault.at or plan.items[name]
+            faults.append(fault)
+    return faults

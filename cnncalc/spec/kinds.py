@@ -1,0 +1,106 @@
+"""What a step can be, a layer type or a block, and the options that each takes."""
+
+import re
+from typing import TYPE_CHECKING
+
+from ..core.diagnostics import Fault, did_you_mean, listed, quoted
+from ..core.options import REQUIRED, Option
+from ..core.source import Position
+from .expressions import Expression
+from .nodes import Item, Scalar
+from .spellings import Spelling
+from .typing_slips import word_hint
+
+if TYPE_CHECKING:
+    from .module import Module
+    from .plans import Step
+
+STEP_OPTIONS = ("name", "from", "repeat", "first", "if", "shares", "frozen", "expect", "ignore")
+JOIN_OPTIONS = ("with", "via", "branches")
+FOLLOWERS = ("norm", "activation")
+IGNORED = "(ignored)"
+# The frameworks' options that change no figure, whatever the layer.
+FRAMEWORK_NOISE = re.compile(r"\w+_(?:initializer|regularizer|constraint)|dtype|device")
+
+
+class LayerKind:
+    def __init__(self, spelt: str, spelling: Spelling) -> None:
+        self.spelt = spelt
+        self.spelling = spelling
+        layer = spelling.layer
+        self.label = layer.type
+        inherited = {name: each for name, each in layer.options.items() if name not in spelling.options}
+        self.options: dict[str, Option] = {**spelling.options, **inherited}
+        self.is_join = layer.role == "join"
+        takes_followers = layer.role in ("weighted", "norm", "join") or layer.type == "prelu"
+        own = (*(JOIN_OPTIONS if self.is_join else ()), *self.options)
+        self.names = (*own, *(FOLLOWERS if takes_followers else ()))
+        self._main = own[0] if own else None
+        self.required = [
+            name for name, each in self.options.items() if each.default is REQUIRED and name not in spelling.supplies
+        ]
+        self._keys = dict.fromkeys(layer.ignored, IGNORED)
+        self._keys |= {alias: name for name, each in self.options.items() for alias in each.aliases}
+        self._keys |= {name: name for name in (*self.names, *STEP_OPTIONS, "trainable", "data_format")}
+
+    def main(self, value: Item) -> str | None:
+        # BatchNorm2d(64): the frameworks put the size first.
+        if self._main == "affine" and (
+            self.spelling.ranks or not isinstance(value, Scalar) or value.text[:1].isdigit()
+        ):
+            return "normalized_shape" if "normalized_shape" in self.options else "in_channels"
+        return self._main
+
+    def option_name(self, key: str) -> str | None:
+        key = key.lower()
+        return self._keys.get(key) or (IGNORED if FRAMEWORK_NOISE.fullmatch(key) else None)
+
+    def suggestions(self) -> list[str]:
+        return [key for key, name in self._keys.items() if name != IGNORED]
+
+
+class Block:
+    def __init__(self, name: str, at: Position, module: "Module", body: Item) -> None:
+        self.spelt = self.label = name
+        self.at = at
+        self.module = module
+        self.body = body
+        self.defaults: dict[str, Expression | None] = {}  # for each argument
+        self.steps: list[Step] = []
+        self.step_names: dict[str, Position] = {}
+        self.work = 0  # of its defaults, as `work_of` counts
+        self.broken = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.defaults)
+
+    @property
+    def required(self) -> list[str]:
+        return [name for name, default in self.defaults.items() if default is None]
+
+    def main(self, value: Item) -> str | None:
+        return next(iter(self.defaults), None)
+
+    def option_name(self, key: str) -> str | None:
+        if key in self.defaults:
+            return key
+        return next((name for name in (*STEP_OPTIONS, *self.defaults) if name.lower() == key.lower()), None)
+
+    def suggestions(self) -> list[str]:
+        return [*self.defaults, *STEP_OPTIONS]
+
+
+Kind = LayerKind | Block
+
+
+def unknown_option(kind: Kind, key: Scalar) -> Fault:
+    noun = "argument" if isinstance(kind, Block) else "option"
+    takes = f"it takes {listed(kind.names)}" if kind.names else f"it takes only {listed(STEP_OPTIONS)}"
+    if key.text.lower() in FOLLOWERS:
+        hint: str | None = "write it as a step of its own"
+    elif key.text.lower() == "input_shape":
+        hint = "state it as input, at the top"
+    else:
+        hint = word_hint(key.text) or did_you_mean(key.text, kind.suggestions(), takes)
+    return Fault("unknown-option", f"{kind.spelt} has no {noun} {quoted(key.text)}", hint, key)

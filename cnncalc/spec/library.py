@@ -1,0 +1,101 @@
+"""A spec's file and all that it includes, with the one namespace of their blocks."""
+
+import os
+from pathlib import Path
+
+from ..core import limits
+from ..core.diagnostics import Fault, PastLimit, UsageError, did_you_mean, quoted
+from ..core.files import Files
+from ..core.source import Position
+from ..layers import LAYER_TYPES
+from . import builtins
+from .document import compose
+from .kinds import Block, Kind, LayerKind
+from .module import Module
+from .nodes import Item, items_of, text_of
+from .scope import Meter
+from .spellings import find_spelling, type_key
+from .typing_slips import word_hint
+
+
+class Library:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.meter = Meter()
+        self.complaints: list[Fault] = []
+        self.runnable = True  # False where an error could change any figure
+        self.modules: list[Module] = []
+        self.blocks: dict[str, Block] = {}
+        self.paths: dict[str, Module | None] = {}  # None while its includes are being read
+        self._layer_kinds: dict[str, LayerKind | None] = {}
+        self._included_text = 0
+
+    def load(self, root: Item, path: Path | None) -> Module:
+        """Reads a file and its includes. `compile` must follow."""
+        module = Module(self, root, path.parent if path else Path())
+        self.modules.append(module)
+        key = os.path.realpath(path) if path else ""
+        self.paths[key] = None
+        module.read(
+            "include", lambda item: module.includes.extend(self._include(each, module) for each in items_of(item))
+        )
+        self.paths[key] = module
+        return module
+
+    def compile(self) -> None:
+        for module in self.modules:
+            module.compile()
+
+    def declare(self, block: Block) -> None:
+        first = self.blocks.setdefault(type_key(block.label), block)
+        if first is not block:
+            raise Fault(
+                "duplicate-name", f"the block {block.label} is already declared at {first.at}", "rename one", block.at
+            )
+
+    def kind(self, text: str) -> Kind | None:
+        if self.blocks and (block := self.blocks.get(type_key(text))):
+            return block
+        if text not in self._layer_kinds:
+            spelling = find_spelling(text)
+            self._layer_kinds[text] = spelling and LayerKind(text, spelling)
+        return self._layer_kinds[text]
+
+    def unknown_type(self, text: str, at: Position | None) -> Fault:
+        if len(self.complaints) > limits.DIAGNOSTICS:
+            return Fault("unknown-type", f"there is no layer type or block {quoted(text)}", at=at)
+        known = [*LAYER_TYPES, *(block.label for block in self.blocks.values())]
+        spelt = text.lower().removesuffix("2d").removesuffix("1d").removesuffix("3d")
+        hint = word_hint(text) or did_you_mean(spelt, known, "the manual's layer reference lists the types", count=2)
+        if " - " in text or text.startswith("-"):
+            hint = "each step needs a line of its own, with its dash under the others and a space after it"
+        return Fault("unknown-type", f"there is no layer type or block {quoted(text)}", hint, at)
+
+    def _include(self, item: Item, includer: Module) -> Module:
+        name = text_of(item, "an include")
+        path, files, shown = Path(os.path.normpath(includer.folder / name.replace("\\", "/"))), self.files, None
+        if len(name) > 250 or "\0" in name or includer.folder == builtins.FOLDER or not files.exists(path):
+            if not (builtin := builtins.builtin_path(name)):
+                hint = did_you_mean(name, builtins.builtin_names(), "a path is relative to the file that includes it")
+                raise Fault("bad-include", f"there is no file or built-in {quoted(name)}", hint, item)
+            path, files, shown = builtin, Files(), builtins.PREFIX + builtin.stem
+        key = os.path.realpath(path)
+        if key in self.paths:
+            if module := self.paths[key]:
+                return module
+            raise Fault(
+                "limit",
+                f"{quoted(name)} includes itself, through this file",
+                "move the shared blocks to a third file",
+                item,
+            )
+        if len(self.paths) > limits.INCLUDES or list(self.paths.values()).count(None) > limits.NESTING:
+            raise PastLimit(f"a spec may include {limits.INCLUDES} files, {limits.NESTING} deep", item)
+        try:
+            source = files.read(path, shown)
+        except UsageError as error:
+            raise Fault("bad-include", error.message, at=item) from None
+        self._included_text += len(source.text)
+        if self._included_text > limits.INCLUDED_BYTES:
+            raise PastLimit(f"the included files are larger than {limits.INCLUDED_BYTES >> 20} MiB in all", item)
+        return self.load(compose(source, self.complaints.append), path)

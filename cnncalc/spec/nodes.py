@@ -1,0 +1,102 @@
+"""YAML as it was typed: text with positions. `0x3`, `010` and `no` mean what their option makes of them."""
+
+from collections.abc import Callable, Iterator
+from collections.abc import Mapping as AnyMapping
+
+from ..core import limits
+from ..core.diagnostics import Fault, quoted
+from ..core.source import Position, Source
+
+
+class Scalar(Position):
+    __slots__ = ("text",)
+
+    def __init__(self, source: Source, line: int, column: int, text: str) -> None:
+        self.source = source
+        self.line = line
+        self.column = column
+        self.text = text
+
+
+class Sequence(Position):
+    __slots__ = ("items",)
+
+    def __init__(self, source: Source, line: int, column: int, items: list["Item"]) -> None:
+        super().__init__(source, line, column)
+        self.items = items
+
+
+class Mapping(Position):
+    """Pairs rather than a dict, so that a duplicate key survives to be reported."""
+
+    __slots__ = ("pairs",)
+
+    def __init__(self, source: Source, line: int, column: int, pairs: list["Pair"]) -> None:
+        self.source = source
+        self.line = line
+        self.column = column
+        self.pairs = pairs
+
+
+Item = Scalar | Sequence | Mapping
+Pair = tuple[Scalar, Item]
+Complain = Callable[[Fault], None]
+NOTHING = frozenset(("", "~", "null", "Null", "NULL", "none", "None", "NONE"))
+
+
+def is_empty(item: Item) -> bool:
+    return isinstance(item, Scalar) and item.text in ("", "~", "null")
+
+
+def text_of(item: Item, what: str) -> str:
+    if not isinstance(item, Scalar):
+        raise Fault("structure", f"{what} must be text", "put it in quotes if it has brackets or a colon", item)
+    return item.text
+
+
+def items_of(item: Item) -> list[Item]:
+    """A list, where one item may stand alone."""
+    return item.items if isinstance(item, Sequence) else [] if is_empty(item) else [item]
+
+
+def pairs_of(item: Item, what: str, example: str) -> list[Pair]:
+    if is_empty(item):
+        return []
+    if not isinstance(item, Mapping):
+        raise Fault("structure", f"{what} must be a mapping", f"as in {example}", item)
+    return item.pairs
+
+
+def unique_pairs(pairs: list[Pair], complain: Complain, key_of: Callable[[str], str] = str) -> Iterator[Pair]:
+    seen: dict[str, Scalar] = {}
+    for key, value in pairs:
+        first = seen.setdefault(key_of(key.text), key)
+        if first is key:
+            yield key, value
+        else:
+            complain(duplicate_key(key, first))
+
+
+def duplicate_key(key: Scalar, first: Scalar) -> Fault:
+    spelt = "" if first.text == key.text else f" as {quoted(first.text)}"
+    where = f" on line {first.line}" if first.line != key.line else ""
+    return Fault("duplicate-key", f"{quoted(key.text)} is already given{spelt}{where}", "keep one of them", key)
+
+
+def from_python(data: object, source: Source) -> Item:
+    """The nodes that the same data would give as YAML."""
+    remaining = limits.VALUES
+
+    def convert(value: object, depth: int) -> Item:
+        nonlocal remaining
+        remaining -= 1
+        if depth > limits.NESTING or remaining < 0 or (isinstance(value, int) and abs(value) > limits.NUMBER):
+            raise Fault("limit", "the data is too large or nested too deeply", at=Position(source))
+        if isinstance(value, AnyMapping):
+            pairs = [(Scalar(source, 0, 0, str(key)), convert(item, depth + 1)) for key, item in value.items()]
+            return Mapping(source, 0, 0, pairs)
+        if isinstance(value, list | tuple):
+            return Sequence(source, 0, 0, [convert(item, depth + 1) for item in value])
+        return Scalar(source, 0, 0, "" if value is None else str(value))
+
+    return convert(data, 0)

@@ -1,0 +1,170 @@
+"""What an expression can see: arguments, variables, `index`, the entering tensor and earlier steps."""
+
+from collections.abc import Collection, Iterable
+from fractions import Fraction
+from typing import Any
+
+from ..core import limits
+from ..core.diagnostics import Fault, PastLimit, did_you_mean, listed, quoted
+from ..core.network import Group, Node
+from ..core.shapes import AXES, axis_names
+from ..core.source import Position
+from .typing_slips import lookalike_hint
+
+
+class Unknown(Exception):
+    """The value depends on something whose error has been reported."""
+
+
+class Word(str):
+    """A bare word that is no variable. Its use decides: a keyword, a type, or a step in the scope that wrote it."""
+
+    scope: "Scope"
+    syntax_fault: Fault | None = None  # for text that is no expression, and so can only be a step's name
+
+    def unknown(self, keywords: Iterable[str] = ()) -> Fault:
+        """The error for using it where it means nothing."""
+        if self.syntax_fault:
+            return self.syntax_fault
+        if self in self.scope.steps:
+            return Fault("bad-value", f"{quoted(self)} is a step, not a value", f"{self}.channels gives its channels")
+        if self in AXES:
+            return Fault("unknown-name", f"there is no tensor here to take {self} from", "only steps see axes")
+        keywords = list(keywords)
+        known = [*keywords, *self.scope.arguments, *self.scope.variables, *AXES, "index"]
+        otherwise = f"the words here are {listed(keywords)}" if keywords else "declare it under vars, or as an argument"
+        return Fault("unknown-name", f"{quoted(self)} is not defined", did_you_mean(self, known, otherwise))
+
+
+class Values(tuple["Value", ...]):
+    """A list. It knows its size, since lists of lists can double at every line."""
+
+    size: int
+    height: int
+
+    def __init__(self, _: object) -> None:
+        inner = [value for value in self if isinstance(value, Values)]
+        self.size = len(self) + sum([value.size for value in inner])
+        self.height = 1 + max([value.height for value in inner], default=0)
+        if self.size > limits.VALUES or self.height > limits.NESTING:
+            raise Fault("limit", "the list is too long or nested too deeply")
+
+
+class AxisSize(int):
+    """An axis passed as an argument, which the block may use as a size or as a name."""
+
+    axis: str
+
+
+Value = int | Fraction | Word | Values | None
+UNKNOWN: Any = object()
+
+
+class Result:
+    """What a named step left behind."""
+
+    __slots__ = ("inner", "node", "runs")
+
+    def __init__(
+        self, node: Node | None, inner: "dict[str, Result] | None" = None, runs: Collection[range] = ()
+    ) -> None:
+        self.node = node
+        self.inner = inner or {}  # a block call's steps, in its last repeat
+        self.runs = list(runs)  # for each repeat, the positions of its nodes in the network
+
+
+class Meter:
+    """Bounds the work of reading or expanding a spec, and notes the sizes that it looked at."""
+
+    def __init__(self) -> None:
+        self.work = 0
+        self.consulted: set[tuple[Node, int]] = set()
+
+    def charge(self, work: int, at: Position | None = None) -> None:
+        self.work += work
+        if self.work > limits.WORK:
+            raise PastLimit(f"the spec takes more than {limits.WORK:,} steps to expand", at)
+
+
+class Scope:
+    """One run of a block, or of the top-level steps."""
+
+    __slots__ = ("arguments", "caller", "group", "index", "meter", "names", "prefix", "steps", "tensor", "variables")
+
+    def __init__(self, variables: dict[str, Value], meter: Meter, caller: "Scope | None" = None) -> None:
+        self.variables = variables
+        self.meter = meter
+        self.caller = caller
+        self.arguments: dict[str, Value] = {}
+        self.steps: dict[str, Result] = {}
+        self.names: Collection[str] = ()  # of all its steps, later ones too
+        self.index: int | None = caller.index if caller else None
+        self.tensor: Node | None = UNKNOWN  # UNKNOWN outside steps; None after an error
+        self.group: Group | None = None
+        self.prefix = ""
+
+    def word(self, text: str) -> Word:
+        word = Word(text)
+        word.scope = self
+        return word
+
+    def lookup(self, name: str) -> Value:
+        if name in self.arguments:
+            value = self.arguments[name]
+        elif name in self.variables:
+            value = self.variables[name]
+        elif name.lower() in AXES and self.tensor is not UNKNOWN and (name in AXES or name not in self.steps):
+            return self.size(self.tensor, name.lower())
+        elif name == "index":
+            if self.index is None:
+                raise Fault(
+                    "unknown-name", "index has no repeat around it", "add repeat to this step or to its block's call"
+                )
+            return self.index
+        else:
+            return self.word(name)
+        if value is UNKNOWN:
+            raise Unknown
+        return value
+
+    def size(self, node: Node | None, axis: str) -> int:
+        if node is None:
+            raise Unknown
+        names = axis_names(len(node.shape))
+        if axis not in names:
+            raise Fault("unknown-name", f"the output of {node.name} has no {axis}", f"its axes are {listed(names)}")
+        self.meter.consulted.add((node, names.index(axis)))
+        return node.shape[names.index(axis)]
+
+    def find(self, name: str) -> Result | None:
+        """The earlier step of this name, which may reach into block calls with dots."""
+        return _find(self.steps, name)
+
+    def step(self, name: str) -> Result:
+        if result := self.find(name):
+            return result
+        raise Fault("unknown-name", f"there is no earlier step {quoted(name)}", self._missing_step_hint(name))
+
+    def _missing_step_hint(self, name: str) -> str | None:
+        if name in self.names:
+            return "a step can only read the steps before it"
+        if self.caller and self.caller.find(name):
+            return "names inside a block are local: pass the outer step in as an argument"
+        inner = (f"{call}.{step}" for call, result in self.steps.items() for step in result.inner)
+        known = [*self.steps, *self.arguments, *inner] if len(self.steps) < 500 else self.steps
+        if dotted := next((each for each in known if each.endswith(f".{name}")), None):
+            return f"reach into a block as {dotted}"
+        return lookalike_hint(name) or did_you_mean(name, known, "give the step a name: to read it from elsewhere")
+
+
+def _find(steps: dict[str, Result], name: str) -> Result | None:
+    if name in steps:
+        return steps[name]
+    # A name may have dots of its own.
+    for dot in (position for position, character in enumerate(name) if character == "."):
+        if call := steps.get(name[:dot]):
+            if found := _find(call.inner, name[dot + 1 :]):
+                return found
+            if call.node is None:
+                return call
+    return None
