@@ -1,0 +1,143 @@
+"""Memory for the weights, for running the network, and for training it."""
+
+from math import prod
+from typing import NamedTuple
+
+from ..core import limits
+from ..core.diagnostics import UsageError, listed, quoted
+from ..core.network import Network, Node
+from ..core.quantities import DTYPE_BITS
+from ..core.shapes import ceil_div
+from .totals import Totals
+
+OPTIMIZER_STATES = {"sgd": 0, "momentum": 1, "adam": 2}  # values kept for each trainable weight
+NOT_COUNTED = "a framework's workspace, its allocator's overhead, and gradients of activations in flight"
+
+
+class Usage(NamedTuple):
+    """How the network is run."""
+
+    dtype: str | None = None  # None for what the source stores
+    batch: int = 1
+    optimizer: str | None = None  # None for Adam, in reports that always show training
+
+
+def usage_of(dtype: str | None, batch: int, optimizer: str | None) -> Usage:
+    for name, value, known in (("dtype", dtype, DTYPE_BITS), ("optimizer", optimizer, OPTIMIZER_STATES)):
+        if value is not None and str(value).lower() not in known:
+            raise UsageError("usage", f"there is no {name} {quoted(value)}", f"choose {listed(known, 'or')}")
+    if type(batch) is not int or not 1 <= batch <= limits.NUMBER:
+        raise UsageError("usage", "batch must be a whole number from 1 to 10^18")
+    return Usage(dtype and dtype.lower(), batch, optimizer and optimizer.lower())
+
+
+class Training(NamedTuple):
+    """In bytes, but for the MACs of one step on the whole batch."""
+
+    optimizer: str
+    weights: int
+    gradients: int
+    optimizer_state: int
+    saved_activations: int
+    total: int
+    forward_macs: int
+    backward_macs: int
+
+
+class Memory(NamedTuple):
+    dtype: str
+    batch: int
+    weights: int
+    peak_activations: int
+    peak_layer: str
+    peak_tensors: dict[str, int]  # alive at that layer, with their bytes
+    training: Training | None  # None for integer dtypes, which have no gradients
+
+
+def bytes_of(values: int, dtype: str) -> int:
+    return ceil_div(values * DTYPE_BITS[dtype], 8)
+
+
+def values_of(node: Node) -> int:
+    return prod(node.shape) * node.fold
+
+
+def memory_of(network: Network, totals: Totals, usage: Usage) -> Memory:
+    dtype, batch = usage.dtype or network.dtype, usage.batch
+    weights = bytes_of(totals.params + totals.buffers, dtype)
+    storage = _storages(network)
+    values = {node: values_of(node) for node in storage}
+    peak, alive = _peak(network, storage, values)
+    tensors = {node.name: bytes_of(values[node] * batch, dtype) for node in alive}
+    training = None
+    if "float" in dtype:
+        optimizer = usage.optimizer or "adam"
+        kept, indices, backward_macs = _backward_pass(network, storage, values)
+        gradients = bytes_of(totals.trainable, dtype)
+        parts = (
+            weights,
+            gradients,
+            gradients * OPTIMIZER_STATES[optimizer],
+            (bytes_of(kept, dtype) + 8 * indices) * batch,
+        )
+        training = Training(optimizer, *parts, sum(parts), totals.macs * batch, backward_macs * batch)
+    return Memory(dtype, batch, weights, sum(tensors.values()), peak.name, tensors, training)
+
+
+def _storages(network: Network) -> dict[Node, Node]:
+    """For each tensor, the one whose memory it uses."""
+    storage = {node: node for node in network.inputs}
+    for node in network.nodes:
+        storage[node] = storage[node.inputs[0]] if node.layer.storage == "view" else node
+    return storage
+
+
+def _peak(network: Network, storage: dict[Node, Node], values: dict[Node, int]) -> tuple[Node, list[Node]]:
+    """The layer at which most is alive, and the tensors that are."""
+    nodes = network.nodes
+    born = dict.fromkeys(network.inputs, 0)
+    last_read = dict(born)
+    for time, node in enumerate(nodes):
+        if storage[node] is node:
+            born[node] = last_read[node] = time
+        for source in node.inputs:
+            last_read[storage[source]] = time
+    for node in network.outputs.values():
+        last_read[storage[node]] = len(nodes)
+    for time, node in enumerate(nodes):
+        for source in node.inputs if node.layer.storage == "in place" else ():
+            if last_read[storage[source]] == time and values[storage[source]] == values[node]:
+                last_read[storage[source]] = time - 1  # its memory now goes under the new name
+                break
+    changes = [0] * (len(nodes) + 2)
+    for node, time in born.items():
+        changes[time] += values[node]
+        changes[last_read[node] + 1] -= values[node]
+    alive = most = when = 0
+    for time in range(len(nodes)):
+        alive += changes[time]
+        if alive > most:
+            most, when = alive, time
+    return (nodes or network.inputs)[when], [node for node, time in born.items() if time <= when <= last_read[node]]
+
+
+def _backward_pass(network: Network, storage: dict[Node, Node], values: dict[Node, int]) -> tuple[int, int, int]:
+    """The values and indices that autograd keeps, each storage once, and the MACs. No input needs a gradient."""
+    needs_gradient: set[Node] = set()
+    kept: set[Node] = set()
+    own_values = indices = macs = 0
+    for node in network.nodes:
+        learns = (node.shares or node).trainable > 0
+        upstream = sum([source in needs_gradient for source in node.inputs])
+        if not (learns or upstream):
+            continue
+        needs_gradient.add(node)
+        macs += node.layer.backward_macs(node.outcome, learns, upstream) * node.fold
+        keeps = node.layer.kept(node.inputs[0].shape if node.inputs else (), node.outcome)
+        if keeps.inputs:
+            kept.update([storage[source] for source in node.inputs])
+        if keeps.output:
+            kept.add(storage[node])
+        own_values += keeps.values * node.fold
+        indices += keeps.indices * node.fold
+    return sum([values[node] for node in kept]) + own_values, indices, macs

@@ -1,0 +1,114 @@
+"""The Python interface."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .analysis import report as analysis
+from .analysis.memory import Usage, usage_of
+from .core.diagnostics import Diagnostic, Fault
+from .core.shapes import AXES
+from .render.formats import FORMATS, View, render
+from .sources import builtin_behind, open_source, prepare
+from .spec.assertions import ceiling, warning_code
+
+if TYPE_CHECKING:
+    from rich.console import Console, ConsoleOptions, RenderResult
+
+__all__ = ["Diagnostic", "Report", "SpecError", "Usage", "analyze"]
+ShapeLike = str | int | Sequence[int] | Mapping[str, int]
+
+
+class Report(analysis.Report):
+    """A network's figures. It prints as a table, in colour through rich, and shows in a notebook."""
+
+    def render(
+        self, format: str = "table", depth: int | None = None, columns: Sequence[str] = (), unfold: bool = False
+    ) -> str:
+        """The text that `cnncalc show --format` gives."""
+        try:
+            if format not in FORMATS:
+                raise Fault("usage", f"there is no format {format!r}", f"they are {', '.join(FORMATS)}")
+            return render(self, format, View(depth, tuple(columns), unfold))
+        except Fault as fault:
+            raise SpecError([fault.diagnostic()]) from None
+
+    def __str__(self) -> str:
+        from .render.table import with_diagnostics
+        from .render.terminal import plain
+
+        return plain(with_diagnostics(self, None)).rstrip()
+
+    def __repr__(self) -> str:
+        return f"<Report {self.name}: {self.totals}>"
+
+    def __rich_console__(self, console: "Console", options: "ConsoleOptions") -> "RenderResult":
+        from .render.table import with_diagnostics
+        from .render.terminal import segments
+
+        return segments(with_diagnostics(self, options.max_width))
+
+    def _repr_html_(self) -> str:
+        from .render.html import fragment
+
+        return fragment(self, View())
+
+
+class SpecError(Exception):
+    """The one error that `analyze` raises. `report` holds what could be worked out, if the source could be read."""
+
+    def __init__(self, diagnostics: Sequence[Diagnostic], report: Report | None = None) -> None:
+        errors = [each for each in diagnostics if each.severity == "error"]
+        super().__init__("\n".join(f"{each}\n  hint: {each.hint}" if each.hint else str(each) for each in errors))
+        self.diagnostics = list(diagnostics)
+        self.report = report
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SpecError, (self.diagnostics,)
+
+
+def analyze(
+    source: str | os.PathLike[str] | Mapping[str, Any] | object,
+    input: ShapeLike | Sequence[ShapeLike] | Mapping[str, ShapeLike] | None = None,
+    variables: Mapping[str, object] | None = None,
+    *,
+    layout: str | None = None,
+    dtype: str | None = None,
+    batch: int = 1,
+    optimizer: str | None = None,
+    budget: Mapping[str, int | str] | None = None,
+    ignore: Iterable[str] = (),
+    blocks: Iterable[str | os.PathLike[str]] = (),
+) -> Report:
+    """Works out a network's shapes and counts.
+
+    `source` is a path, a built-in's name, a spec as a dict, or a PyTorch module. `input` is one shape, or for several
+    inputs a list of shapes or a mapping by name. The rest are the options of `cnncalc show`.
+    """
+    try:
+        name = builtin_behind(source) if isinstance(source, str) else None
+        blueprint = open_source(name or source, [Path(each) for each in blocks])
+        blueprint, request = prepare(blueprint, _inputs(input), variables or {}, layout)
+        codes = [warning_code(code) for code in ([ignore] if isinstance(ignore, str) else ignore)]
+        ceilings = [ceiling(figure, str(amount)) for figure, amount in (budget or {}).items()]
+        report = Report(blueprint, request, usage_of(dtype, batch, optimizer), codes, ceilings)
+    except Fault as fault:
+        raise SpecError([fault.diagnostic()]) from None
+    if not report.ok:
+        raise SpecError(report.diagnostics, report)
+    return report
+
+
+def _inputs(input: Any) -> dict[str | int, object]:
+    if input is None:
+        return {}
+    if isinstance(input, Mapping) and not all(key in AXES for key in input):
+        return dict(input)
+    if (
+        isinstance(input, list | tuple)
+        and input
+        and all(isinstance(each, list | tuple | Mapping | str) for each in input)
+    ):
+        return dict(enumerate(input))
+    return {0: input}

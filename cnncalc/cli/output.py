@@ -1,0 +1,108 @@
+"""Everything that the commands print or write goes through here."""
+
+import codecs
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TextIO, TypeVar
+
+from ..core.diagnostics import Diagnostic, UsageError
+from ..render.diagnostics import diagnostic_lines
+from ..render.terminal import Line, plain, segments
+
+T = TypeVar("T")
+Page = Callable[[int | None], Iterable[Line]]  # lines for a width; None where there is no limit
+_ASCII = dict(
+    zip("×─│┼→←…·−⌊⌋⌈⌉≤≥■□", [*"x-|+", "->", "<-", "...", "*", "-", "floor(", ")", "ceil(", ")", "<=", ">=", *"#."])
+)
+
+
+def _to_ascii(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(_ASCII.get(character, "?") for character in error.object[error.start : error.end]), error.end
+
+
+def allow_any_encoding() -> None:
+    codecs.register_error("cnncalc", _to_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="cnncalc")
+
+
+def write(text: str, stream: TextIO | None = None) -> None:
+    """`| head` closing the pipe changes neither the exit status nor standard error."""
+    with suppress(BrokenPipeError):
+        print(text, end="", file=stream, flush=True)
+
+
+def show(page: Page, stream: TextIO | None = None) -> None:
+    """In colour and to the width of a terminal; whole and plain into a pipe, unless COLUMNS asks for a width."""
+    stream = stream or sys.stdout
+    if not stream.isatty():
+        columns = os.environ.get("COLUMNS", "")
+        write(plain(page(int(columns) if columns.isdecimal() and int(columns) else None)), stream)
+        return
+    from rich.console import Console
+    from rich.segment import Segments
+
+    console = Console(file=stream, color_system=None if os.environ.get("NO_COLOR") else "auto")
+    console.print(Segments(segments(page(console.width))), crop=False, end="")
+
+
+def complain(diagnostics: Sequence[Diagnostic], after_output: bool = False) -> None:
+    if diagnostics:
+        show(lambda width: diagnostic_lines(diagnostics, width)[0 if after_output else 1 :], sys.stderr)
+
+
+def notify(message: str) -> None:
+    show(lambda _: [[(f"cnncalc: {message}", "dim")]], sys.stderr)
+
+
+def deliver(content: str | Page, output: Path | None, inputs: Iterable[Path] = (), failed: bool = False) -> None:
+    """Prints it, or writes it whole or not at all. A run that `failed` replaces no file."""
+    if output is None or str(output) == "-":
+        write(content) if isinstance(content, str) else show(content)
+        return
+    text = content if isinstance(content, str) else plain(content(None))
+    try:
+        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise UsageError("usage", f"{output} is an input of this command", "choose another --output")
+        if failed and output.is_file():
+            notify(f"{output} is left as it was, because of the errors")
+        else:
+            _replace(output, text.encode(errors="backslashreplace"))
+    except OSError as error:
+        raise UsageError("usage", f"cannot write {output}: {error.strerror}") from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    if not path.is_file():  # a new file, a device or a pipe
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    draft = path.with_name(f".cnncalc-{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(data)
+        draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def progress(items: Iterable[T], total: int, verb: str) -> Iterator[T]:
+    """Counts on standard error once a run has taken a while: in place on a terminal, and now and then in a log."""
+    from time import monotonic
+
+    in_place = sys.stderr.isatty()
+    due, shown = monotonic() + 1, ""
+    for done, item in enumerate(items, 1):
+        yield item
+        if monotonic() >= due:
+            shown = f"{verb} {done:,} of {total:,}"
+            write(f"\r{shown}" if in_place else f"{shown}\n", sys.stderr)
+            due = monotonic() + (0.1 if in_place else 5)
+    if in_place and shown:
+        write(f"\r{' ' * len(shown)}\r", sys.stderr)

@@ -1,0 +1,42 @@
+"""Foreign formats. Each is a module with `read(target) -> Blueprint`, imported only when a file needs it.
+
+`read` may raise a `Fault` when there is nothing to build at all.
+"""
+
+import re
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from ..core.files import Files
+from ..core.network import Blueprint
+
+
+class Target(NamedTuple):
+    path: Path
+    files: Files
+    blocks: tuple[Path, ...] = ()  # specs whose blocks define a user's own modules
+
+
+class Format(NamedTuple):
+    module: str
+    suffixes: tuple[str, ...] = ()  # that only this format has
+    signature: str | None = None  # tells a text of this format from other texts; None for a binary format
+
+    def recognises(self, text: str) -> bool:
+        return self.signature is not None and re.search(self.signature, text[:100_000], re.MULTILINE) is not None
+
+    def read(self, target: Target) -> Blueprint:
+        blueprint: Blueprint = import_module(f"{__name__}.{self.module}").read(target)
+        blueprint.paths = (*blueprint.paths, target.path)
+        return blueprint
+
+
+FORMATS = (
+    Format("onnx", (".onnx",)),
+    Format("keras", (".keras",)),
+    Format("keras", signature=r'\A\s*\{\s*"(?:module|class_name)"\s*:'),
+    Format("ultralytics", signature=r"^(?i:backbone)\s*:\s*(?:#.*\s*)*[-\[]"),
+    Format("darknet", (".cfg",), r"^[ \t]*\[ *(?i:net(?:work)?|conv(?:olutional)?) *\]"),
+    Format("caffe", (".prototxt",), r"^[ \t]*(?i:layers?)\s*\{"),
+)

@@ -1,0 +1,243 @@
+"""The rows, columns and totals of a report. Every format takes them from here."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ..analysis.memory import NOT_COUNTED, Memory, bytes_of, values_of
+from ..analysis.report import Report
+from ..analysis.rows import Row, fold
+from ..core.diagnostics import UsageError, did_you_mean, listed, quoted
+from ..core.quantities import format_bytes, format_share
+from ..core.shapes import format_shape
+from ..core.window import Window
+from .formats import View
+from .sheet import Cell, Column, Sheet
+
+
+def _windows(row: Row) -> tuple[Window, ...]:
+    """A folded block has none, unless it is the repeats of one layer."""
+    first = row.nodes[0].outcome.windows
+    if row.group and (
+        row.group.type != row.nodes[0].layer.type or any(n.outcome.windows not in (first, ()) for n in row.nodes)
+    ):
+        return ()
+    return first
+
+
+def _per_axis(values: Sequence[object]) -> str:
+    return str(values[0]) if len(set(values)) == 1 else "×".join(map(str, values))
+
+
+def _kernel(row: Row) -> str:
+    return "×".join(str(window.kernel) for window in _windows(row))
+
+
+def _stride(row: Row) -> str:
+    return _per_axis([window.stride for window in _windows(row)])
+
+
+def _padding(row: Row) -> str:
+    return _per_axis(
+        [each.before if each.before == each.after else f"({each.before},{each.after})" for each in _windows(row)]
+    )
+
+
+def _window(row: Row) -> str:
+    if not (windows := _windows(row)):
+        return ""
+    dilation = _per_axis([window.dilation for window in windows])
+    groups = getattr(row.nodes[0].layer, "groups", 1)
+    extras = (f" d{dilation}" if dilation != "1" else "") + (f" g{groups}" if groups > 1 else "")
+    return f"{_kernel(row)} s{_stride(row)} p{_padding(row)}{extras}"
+
+
+def shape_text(row: Row, report: Report) -> str:
+    shape = format_shape(row.output.shape, report.network.channels_last)
+    return f"{row.output.fold} of {shape}" if row.output.fold > 1 else shape
+
+
+def _field(row: Row, report: Report) -> str:
+    field = report.fields[row.output]
+    return format_shape(field.size) if field else ""
+
+
+def _effective_stride(row: Row, report: Report) -> str:
+    field = report.fields[row.output]
+    return _per_axis(field.stride) if field else ""
+
+
+def _activations(row: Row, report: Report) -> int:
+    return bytes_of(values_of(row.output) * report.usage.batch, report.usage.dtype or report.network.dtype)
+
+
+def _type(row: Row) -> str:
+    weighted = [node for node in row.nodes if node.outcome.weights]
+    if weighted and all(node.shares for node in weighted):
+        return f"{row.type} (shared)"
+    return f"{row.type} (frozen)" if row.totals.params and not row.totals.trainable else row.type
+
+
+def _sources(row: Row) -> str:
+    """Rows of the same block go by their short names."""
+    prefix = f"{row.parent.name}." if row.parent else ""
+    return ", ".join(source.name.removeprefix(prefix) for source in row.sources)
+
+
+def _count(key: str, heading: str) -> tuple[Column, "_Cell"]:
+    return Column(key, heading, right=True), lambda row, _: getattr(row.totals, key)
+
+
+def _share(key: str, heading: str, optional: int) -> tuple[Column, "_Cell"]:
+    column = Column(f"{key}_share", heading, right=True, optional=optional)
+    return column, lambda row, report: format_share(getattr(row.totals, key), getattr(report.totals, key, 0))
+
+
+_Cell = Callable[[Row, Report], Cell]
+_ALL: list[tuple[Column, _Cell]] = [
+    (Column("name", "layer"), lambda row, _: row.name),
+    (Column("type", "type", detail=True), lambda row, _: _type(row)),
+    (Column("window", "window", detail=True), lambda row, _: _window(row)),
+    (Column("kernel", "kernel", detail=True), lambda row, _: _kernel(row)),
+    (Column("stride", "stride", right=True), lambda row, _: _stride(row)),
+    (Column("padding", "padding", right=True), lambda row, _: _padding(row)),
+    (Column("from", "from", detail=True), lambda row, _: _sources(row)),
+    (Column("output", "output", right=True), shape_text),
+    (Column("receptive_field", "field", right=True, optional=2), _field),
+    (Column("effective_stride", "eff. stride", right=True), _effective_stride),
+    (Column("activations", "output bytes", right=True), _activations),
+    _count("params", "params"),
+    _share("params", "% params", optional=1),
+    _count("trainable", "trainable"),
+    _count("buffers", "buffers"),
+    _count("connections", "connections"),
+    _count("macs", "MACs"),
+    _share("macs", "% MACs", optional=0),
+    _count("flops", "FLOPs"),
+]
+COLUMNS = {column.key: (column, cell) for column, cell in _ALL}
+DEFAULT_COLUMNS = (
+    "name",
+    "type",
+    "window",
+    "from",
+    "output",
+    "receptive_field",
+    "params",
+    "params_share",
+    "connections",
+    "macs",
+    "macs_share",
+)
+_ALIASES = {
+    "layer": "name",
+    "shape": "output",
+    "parameters": "params",
+    "share": "macs_share",
+    "field": "receptive_field",
+}
+
+
+def column_keys(asked: Sequence[str]) -> list[str]:
+    """`+name` adds to the default columns."""
+    words = [word.strip().lower().replace("-", "_") for each in asked for word in each.split(",") if word.strip()]
+    keys = list(DEFAULT_COLUMNS) if not words or words[0].startswith("+") else []
+    for word in (word.removeprefix("+") for word in words):
+        if (key := _ALIASES.get(word, word)) not in COLUMNS:
+            hint = did_you_mean(word, COLUMNS, "") or ""
+            raise UsageError(
+                "usage", f"there is no column {quoted(word)}", f"{hint} The columns are {listed(COLUMNS)}".strip()
+            )
+        keys.append(key)
+    return list(dict.fromkeys(keys))
+
+
+def layer_sheet(report: Report, view: View, rows: Sequence[Row] | None = None) -> Sheet:
+    """Without `--columns`, a column with nothing in it is left out, and `from` names only what is not the row above."""
+    rows = fold(report.network, view.depth, view.unfold) if rows is None else rows
+    columns: list[Column] = []
+    cells: list[list[Cell]] = []
+    for key in column_keys(view.columns):
+        column, cell = COLUMNS[key]
+        values = [cell(row, report) for row in rows]
+        if key == "from" and not view.columns:
+            above = [*report.network.inputs[:1], *(row.output for row in rows)]
+            values = [
+                "" if [each.output for each in row.sources] == [node] else text
+                for row, node, text in zip(rows, above, values)
+            ]
+        if view.columns or any(value != "" for value in values):
+            columns.append(column._replace(optional=0) if view.columns else column)
+            cells.append(values)
+    total = report.totals and [
+        "total" if each.key == "name" else getattr(report.totals, each.key, "") for each in columns
+    ]
+    return Sheet(columns, list(zip(*cells)), total)
+
+
+class Figure(NamedTuple):
+    """A line under the table."""
+
+    label: str
+    value: int
+    note: str = ""
+
+
+def heading(report: Report) -> str:
+    last = report.network.channels_last
+    inputs, outputs = (
+        ", ".join(f"{name} " * (len(tensors) > 1) + format_shape(shape, last) for name, shape in tensors)
+        for tensors in (report.inputs, report.outputs)
+    )
+    return f"{inputs} → {outputs or '?'}" if inputs else ""
+
+
+def summary(report: Report) -> list[Figure]:
+    totals, memory = report.totals, report.memory
+    if not totals or not memory:
+        return []
+    about_params = [f"{totals.trainable:,} trainable"] * (totals.trainable != totals.params)
+    about_params += [f"plus {totals.buffers:,} buffers"] * bool(totals.buffers)
+    alive = list(memory.peak_tensors)
+    holding = listed(alive if len(alive) <= 5 else [*alive[:4], f"{len(alive) - 4} more"])
+    peak = f"bytes ({format_bytes(memory.peak_activations)}) at batch {memory.batch}, in {memory.peak_layer}: {holding}"
+    return [
+        Figure("Parameters", totals.params, ", ".join(about_params)),
+        Figure("Connections", totals.connections),
+        Figure("MACs", totals.macs, f"FLOPs = 2 × MACs = {totals.flops:,}"),
+        Figure("Weights", memory.weights, f"bytes ({format_bytes(memory.weights)}) as {memory.dtype}"),
+        Figure("Peak activations", memory.peak_activations, peak),
+        *(_training(memory) if report.usage.optimizer else ()),
+    ]
+
+
+def _training(memory: Memory) -> list[Figure]:
+    training = memory.training
+    if not training:
+        return []
+    parts = ("weights", "gradients", "optimizer_state", "saved_activations")
+    return [
+        Figure(
+            "Training",
+            training.total,
+            f"bytes ({format_bytes(training.total)}) with {training.optimizer} at batch {memory.batch}",
+        ),
+        *(
+            Figure(f"  {part.replace('_', ' ')}", (size := getattr(training, part)), f"bytes ({format_bytes(size)})")
+            for part in parts
+        ),
+        Figure("Forward MACs", training.forward_macs, "for the batch"),
+        Figure("Backward MACs", training.backward_macs, "for the batch"),
+    ]
+
+
+def footnote(report: Report) -> str:
+    """What a reader must know to trust the table."""
+    if not report.totals:
+        if report.network.complete:
+            return "This file holds blocks alone, for other specs to include."
+        return "No totals: an error leaves the network incomplete."
+    if report.usage.optimizer and report.memory:
+        if not report.memory.training:
+            return f"No training memory: {report.memory.dtype} has no gradients. Train at a float dtype."
+        return f"Memory leaves out {NOT_COUNTED}."
+    return ""
