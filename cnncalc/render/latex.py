@@ -24,8 +24,8 @@ _SPELLINGS = {
     # After a row's \\, a bracket or a star would be read as its argument.
     **{character: f"{{{character}}}" for character in "[]*"},
     **{character: f"\\{name}{{}}" for character, name in _TEXT.items()},
-    **{character: f"\\ensuremath{{{{\\{name}}}}}" for character, name in _MATH.items()},
-    "−": r"\ensuremath{-}",
+    **{character: f"$\\{name}$" for character, name in _MATH.items()},
+    "−": "$-$",
     '"': r"\texttt{\char34}",
 }
 
@@ -34,7 +34,7 @@ def _spelling(character: str) -> str | None:
     """None for a character that pdfLaTeX lacks."""
     if character in _SPELLINGS or character.isascii():
         return _SPELLINGS.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return " " if character.isspace() else None
@@ -60,15 +60,17 @@ def _row(cells: Iterable[str]) -> str:
 def _tabular(sheet: Sheet, rows: Sequence[Sequence[Cell]], total: Sequence[Cell] | None) -> str:
     alignment = "".join("r" if column.right else "l" for column in sheet.columns)
     lines = [
-        rf"\sbox0{{\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
+        r"\sbox0{%",
+        rf"\begin{{tabular}}{{@{{}}{alignment}@{{}}}}",
         r"\toprule",
         _row(escape(column.heading) for column in sheet.columns),
         r"\midrule",
         *(_row(escape(cell_text(cell)) for cell in row) for row in rows),
         *([r"\midrule", _row(escape(cell_text(cell)) for cell in total)] if total else []),
         r"\bottomrule",
-        r"\end{tabular}}",
-        r"\noindent\ifdim\wd0>\linewidth\ifdefined\resizebox\resizebox{\linewidth}{!}\fi\fi{\usebox0}\par\medskip",
+        r"\end{tabular}%",
+        r"}\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi",
+        r"\noindent\usebox0\par\medskip",
     ]
     return "\n".join(lines) + "\n"
 
