@@ -26,6 +26,7 @@ from .spec.variables import item_from
 
 SPEC_SUFFIXES = (".yaml", ".yml", ".json")
 _PYTHON_NAME = re.compile(r"(?:.+\.py|[\w.]+):[\w.]+")
+_SCALE = re.compile(r"(?<=\d)[nsmlx](?=.*\.ya?ml$)")
 _WEIGHTS = {
     **dict.fromkeys((".pt", ".pth", ".pkl", ".ckpt", ".safetensors"), "name the model's class, as in model.py:Net"),
     ".py": "name the model's class, as in model.py:Net",
@@ -79,7 +80,7 @@ def open_source(source: object, blocks: Sequence[Path] = ()) -> Blueprint:
         return open_builtin(text)
     if _PYTHON_NAME.fullmatch(text):
         return _pytorch("read_name", text)
-    if re.search(r"\d[nsmlx](?:-\w+)*\.yaml$", text) and (scaled := _scaled_file(Path(text), blocks)):
+    if _SCALE.search(Path(text).name) and (scaled := _scaled_file(Path(text), blocks)):
         return scaled
     raise _not_found(text)
 
@@ -127,7 +128,7 @@ def _pytorch(function: str, source: object) -> Blueprint:
 
 def _scaled_file(path: Path, blocks: Sequence[Path]) -> Blueprint | None:
     """Ultralytics reads a missing yolov8n.yaml as yolov8.yaml at the scale n."""
-    unscaled = path.with_name(re.sub(r"(\d)[nsmlx]((?:-\w+)*\.yaml)$", r"\1\2", path.name))
+    unscaled = path.with_name(_SCALE.sub("", path.name, 1))
 
     class Unscaled(Files):
         def open(self, asked: Path) -> BinaryIO:

@@ -96,6 +96,10 @@ class Report:
     def diagnostics(self) -> list[Diagnostic]:
         """Errors first, then in the order of the file."""
         found = self.network.diagnostics
+        if self.network.failures:
+            from .repairs import with_repairs  # only a broken network pays for the import
+
+            found = with_repairs(self.blueprint, self.request, self.network)
         checks = chain(failed_expectations(self), exceeded_ceilings(self, self.budget))
         warnings = (each for node, each in find_warnings(self.network) if each.code not in {*node.ignore, *self.ignore})
         found = [*(each for each in found if each.code not in self.ignore), *_once_each(checks), *_once_each(warnings)]

@@ -66,7 +66,8 @@ def run(arguments: list[str]) -> int:
     except SystemExit as exit:
         return exit.code if isinstance(exit.code, int) else 2
     except Fault as fault:
-        complain([fault.diagnostic()._replace(code=fault.code if fault.code == "unreadable" else "usage")])
+        diagnostic = fault.diagnostic()
+        complain([diagnostic if diagnostic.line else diagnostic._replace(at=None)])
     except Exception as error:
         if os.environ.get("CNNCALC_TRACEBACK"):
             raise

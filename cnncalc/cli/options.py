@@ -52,6 +52,7 @@ Depth = Annotated[
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
 Ignore = Annotated[Texts, typer.Option("--ignore", metavar="CODE", help="Silence a warning.")]
 Budget = Annotated[Texts, typer.Option("--budget", metavar="FIGURE=AMOUNT", help="Add a ceiling, such as `params=5M`.")]
+Exclude = Annotated[Texts, typer.Option("--exclude", metavar="PATTERN", help="Leave these out of a folder.")]
 Dtype = Annotated[str | None, typer.Option("--dtype", metavar="DTYPE", help=f"For memory: {listed(DTYPE_BITS, 'or')}.")]
 Batch = Annotated[int, typer.Option("--batch", metavar="N", help="The batch size, for memory.")]
 Optimizer = Annotated[

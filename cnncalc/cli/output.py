@@ -16,7 +16,7 @@ from ..render.terminal import Line, plain, segments
 T = TypeVar("T")
 Page = Callable[[int | None], Iterable[Line]]  # lines for a width; None where there is no limit
 _ASCII = dict(
-    zip("×─│┼→←…·−⌊⌋⌈⌉≤≥■□", [*"x-|+", "->", "<-", "...", "*", "-", "floor(", ")", "ceil(", ")", "<=", ">=", *"#."])
+    zip("×─│┼→←…·−⌊⌋⌈⌉≤≥■□▪", [*"x-|+", "->", "<-", "...", "*", "-", "floor(", ")", "ceil(", ")", "<=", ">=", *"#o+"])
 )
 
 

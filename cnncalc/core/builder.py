@@ -49,7 +49,7 @@ class Builder:
             return None
         known: tuple[Node, ...] = tuple(inputs)  # type: ignore[arg-type]
         if self.request.edit:
-            layer, known = self.request.edit(self, layer, known, at)
+            layer, known = self.request.edit(self, name, layer, known, at)
         if len(known) == 1:
             key: tuple[Layer | Shape, ...] = (layer, known[0].shape)
             fold = known[0].fold
@@ -64,7 +64,7 @@ class Builder:
                 where = options_at.get(mismatch.option or "", at)
                 diagnostic = self._describe(mismatch, name, known)._replace(at=where, calls=calls_of(group))
                 if self.report(diagnostic):
-                    self.network.failures.append(Failure(layer, known, at, diagnostic))
+                    self.network.failures.append(Failure(layer, known, at, diagnostic, mismatch))
                 return None
         nodes = self.network.nodes
         if len(nodes) >= limits.LAYERS:

@@ -31,6 +31,8 @@ ERRORS = {
     "model-failed": "An imported model raised an exception.",
     "expect-failed": "A figure is not what `expect` states.",
     "over-budget": "A figure is above its ceiling in `budget`.",
+    "max-increase": "A figure grows by more than `diff --max-increase` allows.",
+    "no-solution": "No options give the size that `layer --want` asks for.",
     "internal": "cnncalc itself failed.",
     "limit": "The source is past one of the stated limits.",
 }

@@ -78,6 +78,7 @@ class Mismatch(Exception):
         hint: str | None = None,
         option: str | None = None,
         shapes: tuple[Shape, ...] = (),
+        fix: int | None = None,
     ) -> None:
         super().__init__(message)
         self.code = code
@@ -85,6 +86,7 @@ class Mismatch(Exception):
         self.hint = hint
         self.option = option
         self.shapes = shapes
+        self.fix = fix  # a value of `option` that would suit
 
 
 LAYER_TYPES: dict[str, type["Layer"]] = {}
@@ -191,7 +193,7 @@ def with_axis(shape: Shape, axis: int, size: int) -> Shape:
 def check_stated(name: str, stated: int | None, actual: int, what: str) -> None:
     if stated is not None and stated != actual:
         message = f"{{layer}} expects {stated} {what}; {{names[0]}} gives {actual}"
-        raise Mismatch("input-mismatch", message, f"write {name}: {actual}, or leave it out", name)
+        raise Mismatch("input-mismatch", message, f"write {name}: {actual}, or leave it out", name, fix=actual)
 
 
 def check_divides(name: str, divisor: int, size: int, what: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .diagnostics import Call, Diagnostic
-from .layer import Layer, Outcome
+from .layer import Layer, Mismatch, Outcome
 from .shapes import Shape
 from .source import Position
 
@@ -99,6 +99,7 @@ class Failure(NamedTuple):
     inputs: tuple[Node, ...]
     at: Position | None
     diagnostic: Diagnostic
+    mismatch: Mismatch
 
 
 class Expectation(NamedTuple):
@@ -145,7 +146,7 @@ class Network:
         self.consulted: set[tuple[Node, int]] | None = None
 
 
-Edit = Callable[["Builder", Layer, tuple[Node, ...], Position | None], tuple[Layer, tuple[Node, ...]]]
+Edit = Callable[["Builder", str, Layer, tuple[Node, ...], Position | None], tuple[Layer, tuple[Node, ...]]]
 
 
 class Request(NamedTuple):
@@ -153,7 +154,7 @@ class Request(NamedTuple):
 
     inputs: Mapping[str | int, Shape] = {}  # by name or by position, channels first
     variables: Mapping[str, object] = {}  # text from the command line, or Python values
-    edit: Edit | None = None  # sees each layer and its inputs first, to try a repair
+    edit: Edit | None = None  # sees each name, layer and inputs first, to try a repair
 
 
 class Blueprint:
@@ -163,6 +164,8 @@ class Blueprint:
     layout: str | None = None  # the axis order that `--input` is read in, where the source states one
     paths: Sequence[Path] = ()  # the files that it was read from, which no command may write over
     variants: Sequence[Mapping[str, object]] = ({},)  # the variables of each network that `check` should try
+
+    cost = 1  # of building a layer, where a spec's is 1; it bounds the search for repairs
 
     def build(self, request: Request) -> Network:
         """Faults of the source go into the network; only `UsageError` is raised."""

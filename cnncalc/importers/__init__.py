@@ -38,5 +38,5 @@ FORMATS = (
     Format("keras", signature=r'\A\s*\{\s*"(?:module|class_name)"\s*:'),
     Format("ultralytics", signature=r"^(?i:backbone)\s*:\s*(?:#.*\s*)*[-\[]"),
     Format("darknet", (".cfg",), r"^[ \t]*\[ *(?i:net(?:work)?|conv(?:olutional)?) *\]"),
-    Format("caffe", (".prototxt",), r"^[ \t]*(?i:layers?)\s*\{"),
+    Format("caffe", (".prototxt",), r"^[ \t]*(?i:layers?)\s*(?:\{|:\s*\{\s*(?:name|bottom|top)\s*:\s*\".*\"\s+\w)"),
 )

@@ -93,5 +93,16 @@ class Dropout(Elementwise, type="dropout"):
         return Kept(values=0 if self.rate == 0 else prod(shape))
 
 
+class UnusedWeights(Layer, type="unused_weights"):
+    """Weights that a model holds but that the counted pass does not use, such as an auxiliary head's."""
+
+    storage: ClassVar = "view"
+
+    count: int = option("count", "how many")
+
+    def apply(self, shape: Shape) -> Outcome:
+        return Outcome(shape, (Weights("weight", (self.count,)),), reach=POINTWISE)
+
+
 class Identity(Elementwise, type="identity"):
     """Passes its input on."""

@@ -60,7 +60,7 @@ class Conv(Convolution, type="conv"):
         if self.table is None:
             return (Weights("weight", (self.filters,), (*kernel, self.per_group(channels)), int(self.bias)),)
         self._check_table(self.table, channels)
-        area = int(prod(kernel))
+        area = +prod(kernel)  # the plus makes the working show one number, as LeCun's paper does
         return tuple(
             Weights(f"reading {read}", (filters,), (area, read), int(self.bias))
             for read, filters in sorted(Counter(map(len, self.table)).items())

@@ -6,6 +6,7 @@ from typing import ClassVar
 from ..core.layer import Kept, Layer, Outcome, Role, Weights, per_axis, spatial_axes
 from ..core.options import Padding, PerAxis, option
 from ..core.shapes import Shape
+from ..core.window import Window
 from .sliding import slide, windows_over
 
 
@@ -33,8 +34,11 @@ class WindowPooling(Pooling):
         "flag", "keep a last window that overhangs, as PyTorch does", default=False, aliases="ceil_mode"
     )
 
+    def windows(self, shape: Shape) -> tuple[Window, ...]:
+        return windows_over(shape, self.kernel, self.stride or self.kernel, self.dilation, self.padding)
+
     def apply(self, shape: Shape) -> Outcome:
-        windows = windows_over(shape, self.kernel, self.stride or self.kernel, self.dilation, self.padding)
+        windows = self.windows(shape)
         output = (shape[0], *slide(shape, windows, self.ceil))
         area = prod([window.kernel for window in windows])
         return Outcome(output, connections=area * prod(output), reach=(windows,), windows=windows)

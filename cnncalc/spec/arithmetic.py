@@ -83,6 +83,13 @@ def _round_channels(channels: Number, divisor: Number = 8) -> Number:
     return rounded + divisor if rounded < Fraction(9, 10) * channels else rounded
 
 
+def _gcd(*values: Number) -> int:
+    whole = [value for value in values if isinstance(value, int)]
+    if len(whole) < len(values):
+        raise Fault("bad-expression", "gcd takes whole numbers")
+    return math.gcd(*whole)
+
+
 def calculate(function: Callable[..., Number], *operands: Value) -> Number:
     try:
         return settled(function(*map(number, operands)))
@@ -120,6 +127,7 @@ COMPARISONS: dict[type[ast.cmpop], Callable[[Value, Value], bool]] = {
 FUNCTIONS: dict[str, tuple[Callable[..., Number], float]] = {
     "min": (lambda *values: min(values), math.inf),
     "max": (lambda *values: max(values), math.inf),
+    "gcd": (_gcd, math.inf),
     "ceil": (math.ceil, 1),
     "floor": (math.floor, 1),
     "round": (round, 1),

@@ -12,7 +12,7 @@ from ..core.source import Position
 from .arithmetic import show
 from .expressions import Compiler
 from .layout import Layout
-from .nodes import Item, Scalar, items_of, pairs_of, text_of, unique_pairs
+from .nodes import Item, Scalar, items_of, pairs_of, refuse, text_of, unique_pairs
 from .plans import Stated
 from .scope import Scope, Values
 from .typing_slips import word_hint
@@ -20,10 +20,6 @@ from .values import Reading
 
 STEP_FIGURES = ("output", *COUNTS, "receptive_field")
 BUDGET_FIGURES = (*COUNTS, *BYTE_FIGURES)
-
-
-def _raise(fault: Fault) -> None:
-    raise fault
 
 
 def _figure(key: str, known: Collection[str], what: str, at: Position | None) -> str:
@@ -35,7 +31,7 @@ def _figure(key: str, known: Collection[str], what: str, at: Position | None) ->
 
 
 def _figures(item: Item, known: Collection[str], what: str) -> dict[str, Item]:
-    pairs = unique_pairs(pairs_of(item, what, f"{what}: {{params: 25.6M}}"), _raise, str.lower)
+    pairs = unique_pairs(pairs_of(item, what, f"{what}: {{params: 25.6M}}"), refuse, str.lower)
     return {_figure(key.text, known, what, key): value for key, value in pairs}
 
 

@@ -1,5 +1,7 @@
 """Inside brackets YAML cuts `(3, 3)` and `max(1, x)` at the comma. These join the pieces again."""
 
+import re
+
 from ..core import limits
 from .nodes import Item, Mapping, Pair, Scalar
 
@@ -55,3 +57,14 @@ def rejoin_items(items: list[Item]) -> list[Item]:
         else:
             joined.append(item)
     return joined
+
+
+def split_at_commas(text: str) -> list[str]:
+    """At the commas that no bracket encloses."""
+    parts, depth, start = [], 0, 0
+    for match in re.finditer(r"[(\[)\],]", text):
+        depth += (match[0] in "([") - (match[0] in ")]")
+        if match[0] == "," and depth == 0:
+            parts.append(text[start : match.start()])
+            start = match.end()
+    return [part for part in (*parts, text[start:]) if part.strip()]

@@ -15,7 +15,7 @@ from .instantiate import Layers
 from .kinds import Block, Kind, LayerKind
 from .module import Module
 from .plans import Namespace, Plan, Setting, Step
-from .scope import UNKNOWN, Meter, Result, Scope, Unknown, Value, Values, Word
+from .scope import UNKNOWN, Meter, Result, Run, Scope, Unknown, Value, Values, Word
 from .sharing import share_weights, shared_run
 from .values import Reading
 
@@ -61,7 +61,7 @@ class Expansion:
             output = self.once(plan, module, scope, tensor, name, step.named, step.at)
             if not step.named:
                 return output
-            result = Result(output, self.last_call, [range(start, len(self.nodes))])
+            result = Result(output, self.last_call, [Run(range(start, len(self.nodes)), output)])
         else:
             result = self.controlled(plan, module, scope, tensor, name, step.named)
         if step.named:
@@ -162,7 +162,7 @@ class Expansion:
         wanted = self.evaluate(plan.condition, scope, name, truth) if plan.condition else True
         if not wanted:
             self.meter.charge(plan.work, plan.at)
-            result.runs.append(range(0))
+            result.runs.append(Run(range(0), previous))
             return False
         if source and tensor is None:
             scope.tensor = previous
@@ -176,7 +176,7 @@ class Expansion:
             tensor = None
         result.node = self.once(plan, module, scope, tensor, name, named, plan.at)
         result.inner = self.last_call
-        result.runs.append(range(start, len(self.nodes)))
+        result.runs.append(Run(range(start, len(self.nodes)), result.node))
         if plan.shares and owners and result.node:
             owner, run = owners
             try:
@@ -309,7 +309,15 @@ def _step(value: Value, option: str) -> Result:
 
 
 def _tensors(value: Value) -> list[Tensor]:
-    return [_step(each, "with").node for each in (value if isinstance(value, Values) else (value,))]
+    tensors: list[Tensor] = []
+    for each in value if isinstance(value, Values) else (value,):
+        if isinstance(each, Word) and each.endswith(".*"):  # the output of every repeat
+            step = each.scope.step(each[:-2])
+            tensors += [run.output for run in step.runs if run.nodes] if step.node else [None]
+            each.scope.meter.charge(len(step.runs) // 4)
+        else:
+            tensors.append(_step(each, "with").node)
+    return tensors
 
 
 def _owners(value: Value, repeat: int) -> tuple[str, range] | None:

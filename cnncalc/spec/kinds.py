@@ -39,9 +39,9 @@ class LayerKind:
         self.required = [
             name for name, each in self.options.items() if each.default is REQUIRED and name not in spelling.supplies
         ]
-        self._keys = dict.fromkeys(layer.ignored, IGNORED)
-        self._keys |= {alias: name for name, each in self.options.items() for alias in each.aliases}
-        self._keys |= {name: name for name in (*self.names, *STEP_OPTIONS, "trainable", "data_format")}
+        self.keys = dict.fromkeys(layer.ignored, IGNORED)
+        self.keys |= {alias: name for name, each in self.options.items() for alias in each.aliases}
+        self.keys |= {name: name for name in (*self.names, *STEP_OPTIONS, "trainable", "data_format")}
 
     def main(self, value: Item) -> str | None:
         # BatchNorm2d(64): the frameworks put the size first.
@@ -53,10 +53,10 @@ class LayerKind:
 
     def option_name(self, key: str) -> str | None:
         key = key.lower()
-        return self._keys.get(key) or (IGNORED if FRAMEWORK_NOISE.fullmatch(key) else None)
+        return self.keys.get(key) or (IGNORED if FRAMEWORK_NOISE.fullmatch(key) else None)
 
     def suggestions(self) -> list[str]:
-        return [key for key, name in self._keys.items() if name != IGNORED]
+        return [key for key, name in self.keys.items() if name != IGNORED]
 
 
 class Block:

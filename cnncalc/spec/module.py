@@ -9,6 +9,7 @@ from ..core.diagnostics import Fault, did_you_mean, listed, nearest, quoted
 from ..core.shapes import AXES
 from ..core.source import Position
 from .binding import named_options
+from .commas import split_at_commas
 from .expressions import Compiler, constant, work_of
 from .kinds import STEP_OPTIONS, Block, Kind
 from .layout import Layout, read_layout
@@ -132,7 +133,7 @@ class Module:
             self.library.declare(block)
             self.blocks.append(block)
             try:
-                for argument in _split_arguments(match[2] or ""):
+                for argument in split_at_commas(match[2] or ""):
                     self._declare_argument(block, argument, key)
                 if not isinstance(body, Sequence | Mapping) and is_empty(body):
                     raise Fault("structure", f"the block {block.label} has no steps", "indent them under it", key)
@@ -175,14 +176,3 @@ def _check_variable_name(name: str, at: Position, reserved: tuple[str, ...]) -> 
     if not name.isidentifier():
         hint = word_hint(name) or "use letters, digits and underscores"
         raise Fault("structure", f"{quoted(name)} cannot name a variable or argument", hint, at)
-
-
-def _split_arguments(text: str) -> list[str]:
-    """At the commas that no bracket encloses."""
-    arguments, depth, start = [], 0, 0
-    for match in re.finditer(r"[(\[)\],]", text):
-        depth += (match[0] in "([") - (match[0] in ")]")
-        if match[0] == "," and depth == 0:
-            arguments.append(text[start : match.start()])
-            start = match.end()
-    return [argument for argument in (*arguments, text[start:]) if argument.strip()]

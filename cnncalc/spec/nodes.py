@@ -44,6 +44,11 @@ Complain = Callable[[Fault], None]
 NOTHING = frozenset(("", "~", "null", "Null", "NULL", "none", "None", "NONE"))
 
 
+def refuse(fault: Fault) -> None:
+    """For a reader that stops at the first complaint."""
+    raise fault
+
+
 def is_empty(item: Item) -> bool:
     return isinstance(item, Scalar) and item.text in ("", "~", "null")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core import limits
 from ..core.diagnostics import Fault, PastLimit, did_you_mean, listed, quoted
@@ -60,17 +60,24 @@ Value = int | Fraction | Word | Values | None
 UNKNOWN: Any = object()
 
 
+class Run(NamedTuple):
+    """One repeat of a step."""
+
+    nodes: range  # positions in the network; empty if `if` left it out
+    output: Node | None
+
+
 class Result:
     """What a named step left behind."""
 
     __slots__ = ("inner", "node", "runs")
 
     def __init__(
-        self, node: Node | None, inner: "dict[str, Result] | None" = None, runs: Collection[range] = ()
+        self, node: Node | None, inner: "dict[str, Result] | None" = None, runs: "list[Run] | None" = None
     ) -> None:
         self.node = node
         self.inner = inner or {}  # a block call's steps, in its last repeat
-        self.runs = list(runs)  # for each repeat, the positions of its nodes in the network
+        self.runs = runs or []
 
 
 class Meter:

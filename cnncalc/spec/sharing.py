@@ -14,7 +14,7 @@ def shared_run(target: Result, name: str, repeat: int) -> range:
     if len(runs) > 1 and repeat >= len(runs):
         message = f"{name} has {len(runs)} repeats to share, but this step has more"
         raise Fault("shares-mismatch", message, "weights are shared repeat for repeat")
-    return runs[repeat if len(runs) > 1 else 0] if runs else range(0)
+    return runs[repeat if len(runs) > 1 else 0].nodes if runs else range(0)
 
 
 def share_weights(nodes: Sequence[Node], owners: Sequence[Node], name: str, is_block: bool) -> None:

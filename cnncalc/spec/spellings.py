@@ -207,6 +207,21 @@ EXACT_SPELLINGS = {
     "LSTM": _recurrent_spelling("lstm", 1, keras_by_default=True),
     "GRU": _recurrent_spelling("gru", 2, keras_by_default=True),
 }
+_RANKED_NAMES = (
+    "Conv#d Conv#D ConvTranspose#d Conv#DTranspose DepthwiseConv#D SeparableConv#D LocallyConnected#D MaxPool#d "
+    "MaxPooling#D AvgPool#d AveragePooling#D GlobalAveragePooling#D GlobalMaxPooling#D AdaptiveAvgPool#d "
+    "AdaptiveMaxPool#d BatchNorm#d InstanceNorm#d Dropout#d UpSampling#D ZeroPadding#D ZeroPad#d Cropping#D"
+)
+_PLAIN_NAMES = (
+    "Dense Linear Flatten Reshape Permute Dropout ReLU LeakyReLU PReLU Softmax BatchNormalization LayerNorm "
+    "LayerNormalization GroupNorm GroupNormalization Upsample PixelShuffle Add Multiply Concatenate MultiheadAttention "
+    "MultiHeadAttention LSTM GRU"
+)
+# As the frameworks write them, for the schema and the reference.
+FRAMEWORK_NAMES = (
+    *(name.replace("#", rank) for name in _RANKED_NAMES.split() for rank in "123"),
+    *_PLAIN_NAMES.split(),
+)
 _NAMESPACE = re.compile(r"^(?:(?:torch|nn|tf|keras|layers)\.)+")
 _RANK = re.compile(r"([123])d")
 _CANONICAL = {name.replace("_", "") for name in LAYER_TYPES} | {"fc"}

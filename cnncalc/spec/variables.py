@@ -7,7 +7,7 @@ from ..core.diagnostics import Fault, UsageError, did_you_mean, listed, quoted
 from ..core.source import Source
 from .document import compose
 from .module import Module
-from .nodes import Item, from_python
+from .nodes import Item, from_python, refuse
 from .scope import UNKNOWN, Scope, Unknown, Value
 
 
@@ -15,11 +15,7 @@ def item_from(value: object, what: str) -> Item:
     """Text from the command line is YAML; anything else is Python data."""
     if not isinstance(value, str):
         return from_python(value, Source(what))
-    faults: list[Fault] = []
-    item = compose(Source(what, value), faults.append)
-    if faults:
-        raise faults[0]
-    return item
+    return compose(Source(what, value), refuse)
 
 
 class Variables:

@@ -1,0 +1,203 @@
+"""Hints that are checked: a repair is offered only if the network rebuilds with it and the error is gone."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+from typing import Any, NamedTuple
+
+from ..core.builder import Builder
+from ..core.diagnostics import Diagnostic, listed
+from ..core.layer import Layer
+from ..core.network import Blueprint, Edit, Failure, Network, Node, Request
+from ..core.shapes import Shape, format_per_axis, format_shape
+from ..core.source import Position
+from ..layers.convolution import Conv, ConvTranspose
+from ..layers.dense import Dense
+from ..layers.joins import Broadcasting, CroppingJoin
+from .nearest import nearest_sizes
+from .probe import OutOfBudget, Probe, outcome_of
+
+_BUDGET = 400_000  # a tenth of a second for each of the two searches, however large the network
+_MOST_NODES = 5_000
+_MOST_FAILURES = 5
+_SIZE_ERRORS = ("kernel-too-large", "reshape-mismatch", "out-of-range", "empty-output")
+Inputs = tuple[Node, ...]
+
+
+class Repair(NamedTuple):
+    advice: str
+    edit: Edit
+
+
+def with_repairs(blueprint: Blueprint, request: Request, network: Network) -> list[Diagnostic]:
+    if len(network.nodes) > _MOST_NODES:
+        return network.diagnostics
+    probe = Probe(blueprint, request, network, _BUDGET)
+    other_input = _other_input(probe)
+    probe.budget = _BUDGET
+    hints = {}
+    for failure in network.failures[:_MOST_FAILURES]:
+        advice: list[str] = []
+        with suppress(OutOfBudget):
+            advice.extend(repair.advice for repair in _candidates(failure) if _mends(probe, failure, repair))
+        hints[failure.diagnostic] = "; or ".join(advice + other_input if failure.mismatch.fix else other_input + advice)
+    return [each._replace(hint=hints.get(each) or each.hint) for each in network.diagnostics]
+
+
+def _other_input(probe: Probe) -> list[str]:
+    network = probe.network
+    errors = sum(each.severity == "error" for each in network.diagnostics)
+    if not probe.stated or errors > len(network.failures) or not all(map(_depends_on_size, network.failures)):
+        return []
+    shapes = [format_shape(probe.inputs(sizes)[0], network.channels_last) for sizes in nearest_sizes(probe)]
+    return [f"use an input of {listed(shapes, 'or')}"] if shapes else []
+
+
+def _depends_on_size(failure: Failure) -> bool:
+    """Spares the search where only channels disagree. Those of a vector may have come from flatten."""
+    shapes = [node.shape for node in failure.inputs]
+    if (
+        failure.diagnostic.code in _SIZE_ERRORS
+        or isinstance(failure.layer, Dense)
+        or min(map(len, shapes), default=0) < 2
+    ):
+        return True
+    return outcome_of(failure.layer, [(shape[0], *(5040,) * len(shape[1:])) for shape in shapes]) is not None
+
+
+def _mends(probe: Probe, failure: Failure, repair: Repair) -> bool:
+    rebuilt = probe.rebuild(probe.request._replace(edit=repair.edit))
+    code, at = failure.diagnostic.code, failure.at
+    if at and at.line and any(each.diagnostic.code == code and str(each.at) == str(at) for each in rebuilt.failures):
+        return False
+    return {failure.diagnostic.layer, *(node.name for node in probe.network.nodes)} <= {
+        node.name for node in rebuilt.nodes
+    }
+
+
+def _candidates(failure: Failure) -> Iterator[Repair]:
+    layer, mismatch = failure.layer, failure.mismatch
+
+    def setting(option: str, *values: Any) -> Iterator[Repair]:
+        """The first of the values that suits the failed layer."""
+        shapes = [node.shape for node in failure.inputs]
+        suiting = (
+            value
+            for value in values
+            if option in layer.options and outcome_of(layer.replace(**{option: value}), shapes)
+        )
+        return (
+            _setting(failure.diagnostic.layer or "", layer, failure.at, option, value) for value in islice(suiting, 1)
+        )
+
+    if mismatch.fix and mismatch.option:
+        yield from setting(mismatch.option, mismatch.fix)
+    elif mismatch.code == "kernel-too-large":
+        kernel = getattr(layer, "kernel", 1)
+        half = (min(kernel) if isinstance(kernel, tuple) else kernel) // 2
+        yield from setting("ceil", True)
+        yield from setting("padding", *range(1, min(half, 8) + 1), "same")
+    elif mismatch.code == "join-mismatch" and isinstance(layer, CroppingJoin):
+        yield from _projection(failure)
+        yield from islice(_path_repairs(failure), 3)
+        yield from setting("crop", True)
+
+
+def _is_edited(name: str, at: Position | None, target: str, target_at: Position | None) -> bool:
+    """Editing a line of the source changes every layer that the line makes."""
+    return name == target or bool(at and at.line and at is target_at)
+
+
+def _setting(target: str, original: Layer, target_at: Position | None, option: str, value: Any) -> Repair:
+    def edit(_: Builder, name: str, layer: Layer, inputs: Inputs, at: Position | None) -> tuple[Layer, Inputs]:
+        edited = type(layer) is type(original) and _is_edited(name, at, target, target_at)
+        return layer.replace(**{option: value}) if edited else layer, inputs
+
+    written = format_per_axis(value) if isinstance(value, tuple) else str(value).lower()
+    return Repair(f"give {target} {option}: {written}", edit)
+
+
+def _path_repairs(failure: Failure) -> Iterator[Repair]:
+    """Changes to one layer on the way to a join, tried first on the few layers between it and the join."""
+    if len({node.shape[1:] for node in failure.inputs}) == 1:
+        return
+    upstream = _upstream(failure.inputs)
+    for node in [node for node in reversed(upstream) if node.outcome.windows and "padding" in node.layer.options][:10]:
+        for option, value in _alternatives(node):
+            if _fits(failure, upstream, node, node.layer.replace(**{option: value})):
+                yield _setting(node.name, node.layer, node.at, option, value)
+                break
+
+
+def _upstream(nodes: Inputs, most: int = 60) -> list[Node]:
+    """The nearest nodes that these come from, each after its inputs."""
+    near = list(dict.fromkeys(nodes[:most]))
+    for node in near:
+        near += [source for source in dict.fromkeys(node.inputs[:most]) if source not in near][: most - len(near)]
+    ordered: list[Node] = []
+
+    def visit(node: Node) -> None:
+        if node in near and node not in ordered:
+            for source in node.inputs[:most]:
+                visit(source)
+            ordered.append(node)
+
+    for node in near:
+        visit(node)
+    return ordered
+
+
+def _alternatives(node: Node) -> Iterator[tuple[str, Any]]:
+    layer, windows = node.layer, node.outcome.windows
+    if isinstance(layer, ConvTranspose):
+        yield from (("output_padding", extra) for extra in product(*(range(min(each.stride, 4)) for each in windows)))
+    if "ceil" in layer.options:
+        yield "ceil", not layer.settings().get("ceil")
+    # More than half a kernel of padding would fit the sizes by adding outputs that see nothing.
+    halves = tuple((window.extent - 1) // 2 for window in windows)
+    yield from (("padding", padding) for padding in (halves, *range(min(*halves, 3) + 1), "same"))
+
+
+def _fits(failure: Failure, upstream: list[Node], edited: Node, layer: Layer) -> bool:
+    shapes: dict[Node, Shape] = {}
+    for node in upstream:
+        if node is edited or any(source in shapes for source in node.inputs):
+            outcome = outcome_of(
+                layer if node is edited else node.layer, [shapes.get(each, each.shape) for each in node.inputs]
+            )
+            if outcome is None:
+                return False
+            shapes[node] = outcome.shape
+    joined = [shapes.get(node, node.shape) for node in failure.inputs]
+    # An axis that shrinks to 1 would broadcast, which is no repair.
+    return len({shape[1:] for shape in joined}) == 1 and outcome_of(failure.layer, joined) is not None
+
+
+def _projecting(main: Shape, shortcut: Shape) -> Conv | None:
+    if len(main) != len(shortcut) or len(main) < 2:
+        return None
+    conv = Conv(
+        filters=main[0], kernel=1, stride=tuple(max(round(old / new), 1) for old, new in zip(shortcut[1:], main[1:]))
+    )
+    return conv if conv.apply(shortcut).shape == main else None
+
+
+def _projection(failure: Failure) -> Iterator[Repair]:
+    """A 1×1 convolution on a residual's shortcut."""
+    if not isinstance(failure.layer, Broadcasting) or len(failure.inputs) != 2:
+        return
+    main, shortcut = failure.inputs
+    if not (conv := _projecting(main.shape, shortcut.shape)):
+        return
+
+    def edit(builder: Builder, name: str, layer: Layer, inputs: Inputs, at: Position | None) -> tuple[Layer, Inputs]:
+        # In a block, each call that needs a projection gets its own.
+        if len(inputs) == 2 and _is_edited(name, at, failure.diagnostic.layer or "", failure.at):
+            needed = inputs[0].shape != inputs[1].shape and _projecting(inputs[0].shape, inputs[1].shape)
+            if needed and (projected := builder.add(f"{name}.projection", needed, inputs[1:])):
+                return layer, (inputs[0], projected)
+        return layer, inputs
+
+    stride = format_per_axis(tuple(window.stride for window in conv.windows(shortcut.shape)))
+    step = f"conv: {{filters: {conv.filters}, kernel: 1{'' if stride == '1' else f', stride: {stride}'}}}"
+    yield Repair(f"project {shortcut.name} with a 1×1 convolution: via: [{step}]", edit)

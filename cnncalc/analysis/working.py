@@ -1,0 +1,206 @@
+"""The working behind each figure, from the same code that produced it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..core.diagnostics import UsageError, did_you_mean, listed, quoted
+from ..core.layer import Layer, Outcome
+from ..core.network import Failure, Node
+from ..core.shapes import Shape, axis_names, format_shape
+from ..core.window import Window
+from ..layers.convolution import Conv, Convolution
+from ..layers.pooling import WindowPooling
+from .receptive_field import Field
+from .report import Report
+from .traced import NUMBERS, WORDS, Term, term_of, traced
+from .warnings import describe_unread
+
+_LARGEST_GRID = 64
+
+
+class Statement(NamedTuple):
+    label: str
+    term: Term | None = None
+    note: str = ""
+
+    @property
+    def text(self) -> str:
+        return "; ".join(filter(None, (self.term and NUMBERS.equation(self.term), self.note)))
+
+    @property
+    def formula(self) -> str:
+        """The same in words."""
+        return WORDS.write(self.term) if self.term and self.term.operator else ""
+
+
+class Section(NamedTuple):
+    name: str
+    about: str
+    statements: list[Statement]
+    grid: Sequence[Sequence[bool]] = ()  # a connection table: for each input channel, the filters that read it
+
+
+def explain(report: Report, names: Sequence[str] = ()) -> list[Section]:
+    """The layers and blocks with these names, or else every layer and the totals."""
+    network = report.network
+    sections = [_section(report, node) for node in network.nodes if _chosen(node.name, names)]
+    sections += [_failed(report, each) for each in network.failures if _chosen(each.diagnostic.layer or "", names)]
+    for name in names if network.complete else ():
+        if not any(_chosen(section.name, [name]) for section in sections):
+            hint = did_you_mean(
+                name, [node.name for node in network.nodes], "--unfold shows every layer's name", count=3
+            )
+            raise UsageError("usage", f"{report.name} has no layer {quoted(name)}", hint)
+    return sections if names or not report.totals or len(sections) < 2 else [*sections, _totals(report)]
+
+
+def _chosen(name: str, names: Sequence[str]) -> bool:
+    return not names or any(name == each or name.startswith(f"{each}.") for each in names)
+
+
+def _about(report: Report, layer: Layer, inputs: Sequence[Node], output: Shape | None) -> str:
+    last = report.network.channels_last
+    shapes = ", ".join(format_shape(node.shape, last) for node in inputs[:8]) + ", ..." * (len(inputs) > 8)
+    return f"{layer.type}, {shapes} → {'?' if output is None else format_shape(output, last)}"
+
+
+def _section(report: Report, node: Node) -> Section:
+    table = node.layer.table if isinstance(node.layer, Conv) else None
+    grid = []
+    if table and max(len(table), node.inputs[0].shape[0]) <= _LARGEST_GRID:
+        grid = [[channel in reads for reads in table] for channel in range(node.inputs[0].shape[0])]
+    return Section(node.name, _about(report, node.layer, node.inputs, node.shape), working_of(report, node), grid)
+
+
+def _failed(report: Report, failure: Failure) -> Section:
+    layer, shapes = _traced(failure.layer, failure.inputs)
+    working = _Working()
+    if failure.diagnostic.code == "kernel-too-large" and isinstance(layer, Convolution | WindowPooling):
+        for name, window, size in zip(axis_names(len(shapes[0]))[1:], layer.windows(shapes[0]), shapes[0][1:]):
+            working.state(name, window.output(size, getattr(layer, "ceil", False)))
+    statements = [*working.statements, Statement("error", note=failure.diagnostic.message)]
+    return Section(failure.diagnostic.layer or "", _about(report, layer, failure.inputs, None), statements)
+
+
+def _totals(report: Report) -> Section:
+    working = _Working()
+    for label, figure in (("params", "params"), ("connections", "connections"), ("MACs", "macs")):
+        counts = [count for node in report.network.nodes if (count := getattr(node, figure))]
+        working.state(label, total := sum(traced(tuple(counts), "") if len(counts) <= 12 else counts))
+    working.state("FLOPs", 2 * traced(int(total), "MACs"))
+    return Section("total", "", working.statements)
+
+
+def _traced(layer: Layer, inputs: Sequence[Node]) -> tuple[Layer, list[Shape]]:
+    numeric = (name for name, option in layer.options.items() if option.kind not in ("table", "axis", "order"))
+    options = {name: traced(getattr(layer, name), name.replace("_", " ")) for name in numeric}
+    if isinstance(layer, WindowPooling):
+        options["stride"] = traced(layer.stride or layer.kernel, "stride")
+    return layer.replace(**options), [tuple(map(traced, node.shape, axis_names(len(node.shape)))) for node in inputs]
+
+
+class _Working:
+    def __init__(self) -> None:
+        self.statements: list[Statement] = []
+        self.known: dict[Term, str] = {}
+
+    def state(self, label: str, value: int, note: str = "", name: str | None = None) -> None:
+        """From here on, `value` shows as a number called `name`. Axes that work out alike share a line."""
+        term = term_of(value)
+        self.add(Statement(label, term.collapsed(self.known), note))
+        if term.operator:
+            self.known.setdefault(term, name or label)
+
+    def add(self, statement: Statement) -> None:
+        for index, earlier in enumerate(self.statements):
+            (axis, _, what), (other, _, other_what) = (each.label.partition(": ") for each in (statement, earlier))
+            spatial = axis in ("height", "width") and other.startswith(("depth", "height"))
+            if spatial and (what, statement.text) == (other_what, earlier.text):
+                self.statements[index] = earlier._replace(label=f"{other}, {statement.label}")
+                return
+        self.statements.append(statement)
+
+
+def working_of(report: Report, node: Node) -> list[Statement]:
+    layer, shapes = _traced(node.layer, node.inputs)
+    outcome, working = layer.infer(*shapes), _Working()
+    _sizes(working, node, outcome)
+    if isinstance(layer, Convolution) and layer.groups > 1:
+        working.state(
+            "groups", layer.per_group(shapes[0][0]), "the channels that each filter reads", "channels of a group"
+        )
+    _counts(working, node, outcome)
+    for statement in _receptive_field(report, node):
+        working.add(statement)
+    if not working.statements:
+        same = node.inputs and node.shape == node.inputs[0].shape
+        return [
+            Statement(
+                "output", note=f"{'the shape is unchanged' if same else 'nothing to work out'}; no weights, no MACs"
+            )
+        ]
+    return working.statements
+
+
+def _sizes(working: _Working, node: Node, outcome: Outcome) -> None:
+    names = axis_names(len(outcome.shape))
+    for name, window in zip(names[1:], outcome.windows):
+        before = term_of(window.before)
+        if before.operator == "floor":
+            working.add(Statement(f"{name}: padding", before.operands[0], "in all, for same; an odd pixel goes after"))
+            working.known[before.operands[0]] = "padding in all"
+        for end, padding in (("before", window.before), ("after", window.after)):
+            if term_of(padding).operator:
+                working.state(f"{name}: {end}", padding, name="padding" if window.before == window.after else end)
+    for name, size in zip(names, outcome.shape):
+        if term_of(size).operator:
+            working.state(name, size, name=f"output {name}")
+    windows = node.outcome.windows if node.outcome.reach == (node.outcome.windows,) else ()
+    slides = zip(names[1:], windows, node.inputs[0].shape[1:] if windows else (), node.shape[1:])
+    if unread := [part for name, window, old, new in slides if (part := describe_unread(old, {(window, new)}, name))]:
+        working.add(Statement("unread", note=f"no window of this layer reads {listed(unread)}"))
+
+
+def _counts(working: _Working, node: Node, outcome: Outcome) -> None:
+    for label, counted, is_buffer in (("params", node.params, False), ("buffers", node.buffers, True)):
+        if size := sum([bank.size for bank in outcome.weights if bank.buffer == is_buffer]):
+            note = "frozen, so not trainable" if not is_buffer and counted and not node.trainable else ""
+            if not (note or is_buffer or outcome.weights[0].fan_in) and outcome.weights[0].biases:
+                note = "a weight and a bias for each"
+            if counted != size:
+                where = f"shared with {node.shares.name}" if node.shares else "shared in part"
+                note = f"{where}, so {counted:,} are counted here"
+            working.state(label, size, note)
+    for label, count in (("MACs", outcome.macs), ("connections", outcome.connections)):
+        if count:
+            working.state(label, count * traced(node.fold, "copies") if node.fold > 1 else count)
+
+
+def _receptive_field(report: Report, node: Node) -> Iterator[Statement]:
+    field, before = report.fields[node], [each for source in node.inputs if (each := report.fields[source])]
+    if field is None and before:
+        yield Statement("field", note="none from here on: this layer is global or rearranges positions")
+    elif field and (node.outcome.windows or any(field != each for each in before)):
+        steps = list(_through_windows(node, before[0], field))
+        if steps:
+            yield from steps
+        else:
+            paths = listed(format_shape(each.size) for each in before[:8])
+            yield Statement(
+                "field", note=f"{format_shape(field.size)}, the widest span that one unit reaches, from {paths}"
+            )
+
+
+def _through_windows(node: Node, before: Field, field: Field) -> Iterator[Statement]:
+    """The textbook recurrence, where it holds: after upsampling the field depends on the position."""
+    windows = node.outcome.windows
+    if node.outcome.reach != (windows,) or not all(isinstance(stride, int) for stride in before.stride):
+        return
+    sizes, strides = traced(before.size, "field"), traced(before.stride, "effective stride")
+    named = [Window(*map(traced, window, Window._fields)) for window in windows]
+    grown = [size + (window.extent - 1) * stride for size, window, stride in zip(sizes, named, strides)]
+    if tuple(grown) == field.size:
+        for name, size, window, stride in zip(axis_names(len(node.shape))[1:], grown, named, strides):
+            yield Statement(f"{name}: field", term_of(size))
+            if window.stride > 1:
+                yield Statement(f"{name}: effective stride", term_of(stride * window.stride))

@@ -1,0 +1,106 @@
+"""`cnncalc check`."""
+
+import gc
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import typer
+
+from ...analysis.memory import Usage, usage_of
+from ...analysis.report import Report
+from ...core.diagnostics import UsageError
+from ...core.files import Files
+from ...core.network import Blueprint, Ceiling
+from ...discovery import open_if_network, scan
+from ...render import gate
+from ...sources import open_source, prepare
+from .. import options
+from ..output import deliver, progress
+
+_PATHS_HELP = "Files, folders and built-ins' names; by default this folder."
+
+
+class Rules(NamedTuple):
+    inputs: dict[str | int, object]
+    variables: dict[str, str]
+    layout: str | None
+    usage: Usage
+    ignore: list[str]
+    budget: list[Ceiling]
+    strict: bool
+    blocks: list[Path]
+
+
+def command(
+    paths: Annotated[
+        options.Texts, typer.Argument(metavar="[PATH]...", help=_PATHS_HELP, autocompletion=options.complete_spec)
+    ] = None,
+    strict: options.Strict = False,
+    ignore: options.Ignore = None,
+    budget: options.Budget = None,
+    exclude: options.Exclude = None,
+    format: Annotated[str | None, options.format_option(gate.FORMATS)] = None,
+    json: options.Json = False,
+    output: options.Output = None,
+    input: options.Input = None,
+    set: options.Set = None,
+    layout: options.Layout = None,
+    dtype: options.Dtype = None,
+    batch: options.Batch = 1,
+    blocks: options.Blocks = None,
+) -> None:
+    """Check specs and folders of them, as a gate: exit 1 on an error, and 2 if there is no spec."""
+    format = options.choose_format(gate.FORMATS, format, json, output)
+    rules = Rules(
+        *(options.inputs_of(input), options.variables_of(set), layout, usage_of(dtype, batch, None)),
+        *(options.codes_of(ignore), options.ceilings_of(budget), strict, blocks or []),
+    )
+    found = {path: scan(Path(path), exclude or ()) for path in paths or ["."] if os.path.isdir(path)}
+    targets = list(dict.fromkeys(target for path in paths or ["."] for target in found.get(path, [path])))
+    checked = dict(zip(targets, list(progress(_check_all(targets, rules), len(targets), "checked"))))
+    for folder, files in found.items():
+        if not any(checked[file] for file in files):
+            raise UsageError(
+                "usage", f"there is no spec in {folder}", f"{len(files):,} other files were skipped" if files else None
+            )
+    results = gate.Results(
+        [each[0] for each in checked.values() if each], [Path(target) for target, each in checked.items() if not each]
+    )
+    read = [path for each in checked.values() if each for path in each[1]]
+    deliver(partial(gate.lines, results) if format == "text" else getattr(gate, format)(results), output, read)
+    raise typer.Exit(1 if results.counts["failed"] else 0)
+
+
+def _check_all(targets: list[str | Path], rules: Rules) -> Iterator[tuple[gate.Checked, list[Path]] | None]:
+    for index, target in enumerate(targets):
+        # Only what the user named may run code or be a built-in.
+        blueprint = (
+            open_source(target, rules.blocks)
+            if isinstance(target, str)
+            else open_if_network(target, Files(), rules.blocks)
+        )
+        yield (_check(blueprint, rules), list(blueprint.paths)) if blueprint else None
+        if index % 100 == 99:
+            gc.collect(0)
+
+
+def _check(blueprint: Blueprint, rules: Rules) -> gate.Checked:
+    variants = list(
+        {str(each): each for each in ({**variant, **rules.variables} for variant in blueprint.variants)}.values()
+    )
+    reports = [
+        Report(*prepare(blueprint, rules.inputs, variant, rules.layout), rules.usage, rules.ignore, rules.budget)
+        for variant in variants
+    ]
+    diagnostics = []
+    for variant, report in zip(variants, reports):
+        for each in report.diagnostics:
+            everywhere = all(str(each) in map(str, other.diagnostics) for other in reports if other is not report)
+            where = ", ".join(f"{name}={value}" for name, value in variant.items())
+            diagnostics.append(each if everywhere else each._replace(message=f"{each.message} (with {where})"))
+    return gate.Checked(
+        reports[0].source, all(report.passes(rules.strict) for report in reports), reports[0].totals, diagnostics
+    )

@@ -1,0 +1,38 @@
+"""`cnncalc sizes`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from ...analysis.report import Report
+from ...analysis.sizes import find_sizes
+from ...render.json import dumps
+from ...render.sizes import lines
+from .. import options
+from ..output import complain, deliver
+
+_FORMATS = {"table": (".txt",), "json": (".json",)}
+
+
+def command(
+    spec: options.Spec,
+    input: options.Input = None,
+    set: options.Set = None,
+    layout: options.Layout = None,
+    format: Annotated[str | None, options.format_option(_FORMATS)] = None,
+    json: options.Json = False,
+    output: options.Output = None,
+    blocks: options.Blocks = None,
+) -> None:
+    """Find every input size that works, as a rule."""
+    format = options.choose_format(_FORMATS, format, json, output)
+    report = Report(*options.load(spec, input, set, layout, blocks))
+    sizes = find_sizes(report)
+    failed = sizes.anchor is None
+    deliver(
+        dumps(sizes.to_dict()) if format == "json" else partial(lines, sizes), output, report.blueprint.paths, failed
+    )
+    if failed and (format != "json" or output):
+        complain(report.network.diagnostics, after_output=not output)
+    raise typer.Exit(int(failed))

@@ -1,0 +1,99 @@
+"""Turns the words after `cnncalc layer` into a spec of one step."""
+
+import re
+from collections.abc import Mapping as AnyMapping
+from collections.abc import Sequence
+
+from ...core.diagnostics import Fault, UsageError, did_you_mean, quoted
+from ...core.layer import Layer
+from ...core.network import Request
+from ...core.shapes import Shape, axis_names
+from ...core.source import Source
+from ...layers import LAYER_TYPES
+from ...spec.blueprint import SpecBlueprint
+from ...spec.kinds import IGNORED, LayerKind, unknown_option
+from ...spec.nodes import Item, Mapping, Pair, Scalar, from_python
+from ...spec.nodes import Sequence as Items
+from ...spec.spellings import find_spelling
+from ...spec.variables import item_from
+
+_SOURCE = Source("command line")
+
+
+class OneLayer:
+    def __init__(self, type: str, words: Sequence[str]) -> None:
+        if not (spelling := find_spelling(type)):
+            hint = did_you_mean(type, LAYER_TYPES, f"the types are {', '.join(LAYER_TYPES)}", count=2)
+            raise UsageError("usage", f"there is no layer type {quoted(type)}", hint)
+        self.kind = LayerKind(type, spelling)
+        self.options: dict[str, Item] = {}
+        self.ignored: list[str] = []
+        for key, text in _pairs(words):
+            item = _unplaced(item_from(text, "command line"))
+            key = key or self.kind.main(item) or text
+            if self.kind.option_name(key) in self.options:
+                raise UsageError("usage", f"--{key} is given twice")
+            self.add((_text(key), item))
+
+    def add(self, pair: Pair) -> None:
+        """Unless the option is given already."""
+        name = self.kind.option_name(pair[0].text)
+        if name is None:
+            raise unknown_option(self.kind, pair[0])
+        if name == IGNORED:
+            self.ignored.append(pair[0].text)
+        else:
+            self.options.setdefault(name, pair[1])
+
+    def blueprint(
+        self, inputs: Sequence[Shape], layout: str | None, more: AnyMapping[str, object] = {}
+    ) -> SpecBlueprint:
+        """`more` replaces options. A join's other tensors are the further inputs."""
+        names = ["input", *(f"input{index + 2}" for index in range(len(inputs) - 1))]
+        implied = {"type": self.kind.spelt, "name": self.kind.label} | (
+            {"with": names[1:]} if self.kind.is_join else {}
+        )
+        options = {name: from_python(value, _SOURCE) for name, value in implied.items()} | self.options
+        options |= {name: from_python(value, _SOURCE) for name, value in more.items()}
+        shapes = {name: dict(zip(axis_names(len(shape)), shape)) for name, shape in zip(names, inputs)}
+        root = from_python(
+            {"name": self.kind.label, "inputs": shapes} | ({"layout": layout} if layout else {}), _SOURCE
+        )
+        assert isinstance(root, Mapping)
+        step = Mapping(_SOURCE, 0, 0, [(_text(name), item) for name, item in options.items()])
+        root.pairs.append((_text("layers"), Items(_SOURCE, 0, 0, [step])))
+        return SpecBlueprint(root)
+
+    def made(self, shape: Shape, layout: str | None, more: AnyMapping[str, object]) -> Layer:
+        """The layer that the options describe, whether or not it suits the input."""
+        network = self.blueprint([shape], layout, more).build(Request())
+        if layers := [*(node.layer for node in network.nodes), *(failure.layer for failure in network.failures)]:
+            return layers[0]
+        code, message, hint, *_ = (*network.diagnostics, ("usage", "the options leave the layer out", None))[0]
+        raise Fault(code, message, hint)
+
+
+def _text(text: str) -> Scalar:
+    return Scalar(_SOURCE, 0, 0, text)
+
+
+def _unplaced(item: Item) -> Item:
+    """A word of the command line has no line to show."""
+    item.line = item.column = 0
+    return item
+
+
+def _pairs(words: Sequence[str]) -> list[tuple[str | None, str]]:
+    """From `--kernel 3`, `--kernel=3`, `--ceil` and `--no-bias`. A word on its own is the main option."""
+    pairs: list[tuple[str | None, str]] = []
+    awaiting = False
+    for word in words:
+        if match := re.fullmatch(r"--(no-)?([\w-]+)(?:=(.*))?", word, re.DOTALL):
+            pairs.append(
+                (match[2].replace("-", "_"), "false" if match[1] else "true" if match[3] is None else match[3])
+            )
+            awaiting = not match[1] and match[3] is None
+        else:
+            pairs.append((pairs.pop()[0] if awaiting else None, word))
+            awaiting = False
+    return pairs
