@@ -109,6 +109,7 @@ class Report:
                 each.file != self.source,
                 each.file or "",
                 each.line or 0,
+                each.column or 0,
             )
         )
         if len(found) > limits.DIAGNOSTICS:

@@ -32,12 +32,11 @@ def option_lines(layer: type[Layer], width: int | None) -> list[Line]:
 
 
 def solution_lines(answers: Sequence[dict[str, Any]], width: int | None) -> list[Line]:
+    if not any(answers):
+        return []
     columns = [Column(name, name, right=True) for name in answers[0]]
-    return (
-        table(Sheet(columns, [list(map(format_setting, answer.values())) for answer in answers]), width)
-        if columns
-        else []
-    )
+    sheet = Sheet(columns, [list(map(format_setting, answer.values())) for answer in answers])
+    return [*table(sheet, width), [], [("With the first:" if len(answers) > 1 else "With it:", "")]]
 
 
 def sharing_lines(wirings: Sequence[Wiring], width: int | None) -> list[Line]:

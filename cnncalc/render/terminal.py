@@ -52,59 +52,67 @@ def paragraph(text: str, width: int | None, style: str = "", lead: Line = ()) ->
 
 
 def table(sheet: Sheet, width: int | None) -> list[Line]:
-    """Too wide, it drops optional columns; then it moves details to a second line; then it runs over."""
+    """Too wide, it drops optional columns, and then lets details spill onto a second line. It never cuts a cell."""
     headings = [column.heading for column in sheet.columns]
     rows = [[cell_text(cell) for cell in row] for row in sheet.rows]
     total = [[cell_text(cell) for cell in sheet.total]] if sheet.total else []
-    widths = [max(map(width_of, cells)) for cells in zip(headings, *rows, *total)]
-    shown, below, gap = _arrange(sheet.columns, widths, width)
-
-    def line(cells: Sequence[str], style: str = "") -> Iterator[Line]:
-        pieces: list[tuple[str, str]] = []
-        for index in shown:
-            column, text = sheet.columns[index], cells[index]
-            spare = widths[index] - width_of(text)
-            if spare < 0:  # a long name takes a line of its own
-                yield [(text, style or _STYLES.get(column.key, ""))]
-                text, spare = "", widths[index]
-            padded = " " * spare + text if column.right else text + " " * spare
-            pieces.append((" " * gap * bool(pieces) + padded, style or _STYLES.get(column.key, "")))
-        yield pieces
-        details = [
-            f"← {cells[index]}" if sheet.columns[index].key == "from" else cells[index]
-            for index in below
-            if cells[index]
-        ]
-        if details and not style:
-            yield from paragraph("  ".join(details), width, "dim", [("  ", "")])
-
-    rule: Line = [("─" * (sum(widths[index] + gap for index in shown) - gap), "dim")]
-    lines = [*line(headings, "bold"), rule, *(each for row in rows for each in line(row))]
-    return [*lines, rule, *line(total[0], "bold")] if total else lines
+    layout = _Layout(sheet.columns, [headings, *rows, *total], width)
+    rule: Line = [("─" * layout.width(layout.shown, layout.gap), "dim")]
+    lines = [*layout.lines(headings, "bold"), rule, *(line for row in rows for line in layout.lines(row))]
+    return [*lines, rule, *layout.lines(total[0], "bold")] if total else lines
 
 
-def _arrange(columns: Sequence[Column], widths: list[int], width: int | None) -> tuple[list[int], list[int], int]:
-    """The columns on the first line, those on the second, and the gap. It may narrow the first column in `widths`."""
-    shown = list(range(len(columns)))
-
-    def excess(indices: list[int], gap: int = 2) -> int:
-        return sum(widths[index] + gap for index in indices) - gap - width if width else 0
-
-    def without_optional(indices: list[int]) -> list[int]:
+class _Layout:
+    def __init__(self, columns: Sequence[Column], rows: list[list[str]], room: int | None) -> None:
+        self.columns, self.room, self.gap = columns, room, 2
+        self.widths = [max(map(width_of, cells)) for cells in zip(*rows)]
+        self.shown = list(range(len(columns)))
+        self.details: list[int] = []
+        self.name_width = 0  # above 0 where details follow the name as far as there is room
         for rank in sorted({column.optional for column in columns} - {0}, reverse=True):
-            indices = (
-                [index for index in indices if columns[index].optional != rank] if excess(indices) > 0 else indices
-            )
-        return indices
+            if room and self.width(self.shown, 2) > room:
+                self.shown = [index for index in self.shown if columns[index].optional != rank]
+        if not room or self.width(self.shown, 2) <= room:
+            return
+        self.details = [index for index in self.shown if columns[index].detail]
+        self.shown = [index for index in self.shown if not columns[index].detail]
+        if columns[0].key == "name" and self.shown[1:]:
+            self.gap = 2 if room - self.width(self.shown[1:], 2) >= 26 else 1
+            self.widths[0] = max(room - self.width(self.shown[1:], self.gap) - self.gap, 8)
+            names = sorted(width_of(row[0]) for row in rows)
+            self.name_width = min(names[len(names) * 9 // 10], self.widths[0])
+        elif self.width(self.shown, 2) > room:
+            self.gap = 1
 
-    below: list[int] = []
-    # One detail at a time, from the last, so that only the rows that have it grow a line.
-    for index in reversed([index for index in shown if columns[index].detail]):
-        if excess(without_optional(shown)) > 0:
-            shown.remove(index)
-            below.insert(0, index)
-    shown = without_optional(shown)
-    gap = 2 if excess(shown) <= 0 else 1
-    if shown and not columns[shown[0]].right and excess(shown, gap) > 0:
-        widths[shown[0]] = max(widths[shown[0]] - excess(shown, gap), len(columns[shown[0]].heading))
-    return shown, below, gap
+    def width(self, indices: list[int], gap: int) -> int:
+        return sum(self.widths[index] + gap for index in indices) - gap
+
+    def detail_pieces(self, cells: Sequence[str]) -> Iterator[tuple[str, str]]:
+        for index in self.details:
+            key, text = self.columns[index].key, cells[index]
+            # A numbered name such as maxpool1 says its type already.
+            if key == "type" and text.partition("+")[0] == cells[0].rpartition(".")[2].rstrip("0123456789"):
+                text = "".join(text.partition("+")[1:])
+            if text:
+                yield f"← {text}" if key == "from" else text, _STYLES.get(key, "")
+
+    def lines(self, cells: Sequence[str], style: str = "") -> Iterator[Line]:
+        details = [] if style else list(self.detail_pieces(cells))
+        pieces: list[tuple[str, str]] = []
+        for index in self.shown:
+            column, text, room = self.columns[index], cells[index], self.widths[index]
+            colour = style or _STYLES.get(column.key, "")
+            if width_of(text) > room:  # a long name takes a line of its own
+                yield [(text, colour)]
+                text = ""
+            spare = room - width_of(text)
+            pieces.append((" " * (self.gap * bool(pieces) + spare * column.right) + text, colour))
+            lead = max(self.name_width - width_of(text), 0) + 2
+            while index == 0 and self.name_width and details and lead + width_of(details[0][0]) <= spare:
+                detail, colour = details.pop(0)
+                pieces.append((" " * lead + detail, colour))
+                spare, lead = spare - lead - width_of(detail), 2
+            pieces.append((" " * spare * (not column.right), ""))
+        yield pieces
+        if details:
+            yield from paragraph("  ".join(text for text, _ in details), self.room, "dim", [("  ", "")])

@@ -69,8 +69,9 @@ class OneLayer:
         network = self.blueprint([shape], layout, more).build(Request())
         if layers := [*(node.layer for node in network.nodes), *(failure.layer for failure in network.failures)]:
             return layers[0]
-        code, message, hint, *_ = (*network.diagnostics, ("usage", "the options leave the layer out", None))[0]
-        raise Fault(code, message, hint)
+        if not network.diagnostics:
+            raise UsageError("usage", "the options leave the layer out")
+        raise Fault(*network.diagnostics[0][:3])
 
 
 def _text(text: str) -> Scalar:
