@@ -1,0 +1,239 @@
+"""What a figure shows, whatever its style: the table's rows as boxes, and the tensors that pass between them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ...analysis.report import Report
+from ...analysis.rows import Row, fold
+from ...core.diagnostics import UsageError
+from ...core.layer import Layer
+from ...core.network import Group, Network, Node
+from ...core.shapes import format_per_axis
+from ...layers.convolution import Convolution
+from ...layers.pooling import Pooling
+from ..columns import COLUMNS, footnote, shape_text
+
+MOST_BOXES = 1_500
+_COMFORTABLE_CHAIN, _COMFORTABLE_GRAPH = 40, 28
+_INSETS, _INSET_BOXES = 3, 14
+_NUMBERED = re.compile(r"(.*\D|)(\d+)", re.DOTALL)
+# The fill and the outline of each kind of box.
+COLOURS = {
+    "end": ("#f3f4f6", "#6e7781"),
+    "conv": ("#dbeafe", "#3b73b9"),
+    "dense": ("#ebe3fb", "#7e5bbd"),
+    "pooling": ("#ffe8cc", "#c9761c"),
+    "join": ("#dcf3e3", "#3a8f5b"),
+    "norm": ("#fdf6d0", "#a88f1c"),
+    "block": ("#d6f0f2", "#2a8790"),
+    "other": ("#f3f4f6", "#8c959f"),
+    "error": ("#fdecea", "#b3261e"),
+}
+
+
+class TooLarge(UsageError):
+    def __init__(self, count: int, things: str, most: int) -> None:
+        message = f"the figure would have {count:,} {things}, and more than {most:,} cannot be read"
+        super().__init__("usage", message, "fold it with a smaller --depth, or put its steps in blocks")
+
+
+class Box:
+    def __init__(
+        self, name: str, kind: str, operation: str = "", reads: Sequence[Node] = (), nodes: Sequence[Node] = ()
+    ) -> None:
+        self.name = name
+        self.kind = kind  # a key of COLOURS
+        self.operation = operation  # `conv 3×3`, or a block's type
+        self.settings: list[str] = []  # `stride 2`
+        self.followers: list[str] = []  # its norm and activation
+        self.repeats = 1
+        self.group: Group | None = None  # that it folds
+        self.nodes = nodes
+        self.reads = reads
+        self.gives: list[Node] = []  # a folded block may give several tensors
+
+    @property
+    def description(self) -> str:
+        once = " + ".join([", ".join([self.operation, *self.settings]), *self.followers])
+        if self.repeats == 1:
+            return once
+        return f"{once} × {self.repeats}" if self.kind == "block" else f"({once}) × {self.repeats}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: {self.description}" if self.operation else self.name
+
+
+class Inset(NamedTuple):
+    """One call of a block that the figure shows folded."""
+
+    group: Group
+    boxes: list[Box]
+
+
+def shape_of(tensor: Node, report: Report) -> str:
+    return shape_text(Row(tensor, None), report)
+
+
+def has_joins(network: Network) -> bool:
+    return any(len(node.inputs) > 1 for node in network.nodes)
+
+
+def boxes_of(report: Report, depth: int | None) -> list[Box]:
+    """In running order, from the inputs to the outputs and the layers that failed."""
+    network = report.network
+    comfortable = _COMFORTABLE_GRAPH if has_joins(network) else _COMFORTABLE_CHAIN
+    runs = [[row] for row in fold(network, depth)] if depth else _default_runs(network, 1, comfortable)
+    if len(runs) > MOST_BOXES:
+        raise TooLarge(len(runs), "boxes", MOST_BOXES)
+    return _boxes(report, network, runs)
+
+
+def insets_of(report: Report, boxes: Sequence[Box]) -> list[Inset]:
+    """A look inside the kinds of block that do most of the work."""
+    macs: Counter[str] = Counter()
+    examples: dict[str, Box] = {}
+    for box in boxes:
+        if box.kind == "block" and box.group:
+            macs[box.group.type] += sum(node.macs for node in box.nodes)
+            known = examples.setdefault(box.group.type, box)
+            if box.repeats > 1 and known.repeats == 1:
+                examples[box.group.type] = box
+    insets = (_inset(report, examples[type]) for type, _ in macs.most_common(2 * _INSETS))
+    return [inset for inset in insets if inset][:_INSETS]
+
+
+def _inset(report: Report, box: Box) -> Inset | None:
+    call = box.group
+    if call and call.repeats > 1:
+        around = box.nodes[0].group.outwards() if box.nodes[0].group else ()
+        call = next((each for each in around if each.parent is box.group), None)
+    if call is None:
+        return None
+    part = Network(call.name, report.source)
+    part.nodes = [node for node in box.nodes if node.group and call in node.group.outwards()]
+    inside = set(part.nodes)
+    part.inputs = _read_by(part.nodes)
+    read_later = {*box.gives, *(source for node in box.nodes if node not in inside for source in node.inputs)}
+    part.outputs = {node.name: node for node in part.nodes if node in read_later}
+    runs = _default_runs(part, call.depth + 1, _INSET_BOXES)
+    if not 1 < len(runs) <= _INSET_BOXES:
+        return None
+    boxes = _boxes(report, part, runs)
+    for each in boxes:
+        each.name = each.name.removeprefix(f"{call.name}.")
+    if len(part.inputs) == 1:
+        boxes[0].name = "input"
+    return Inset(call, boxes)
+
+
+def _default_runs(network: Network, shallowest: int, comfortable: int) -> list[list[Row]]:
+    """The deepest folding that still reads as one figure."""
+    best: list[list[Row]] = []
+    for depth in range(shallowest, shallowest + 8):
+        rows = fold(network, depth)
+        runs = _runs(rows)
+        if best and len(runs) > comfortable:
+            break
+        best = runs
+        if len(runs) > comfortable or not any(row.group for row in rows):
+            break
+    return best
+
+
+def _runs(rows: Sequence[Row]) -> list[list[Row]]:
+    """Numbered blocks of one type in a row become one box, though the source may not say that they repeat."""
+    readers = Counter(source for row in rows for source in row.sources)
+    runs: list[list[Row]] = []
+    for row in rows:
+        if runs and row.sources == runs[-1][-1:] and readers[runs[-1][-1]] == 1 and _repeats(runs[-1][-1], row):
+            runs[-1].append(row)
+        else:
+            runs.append([row])
+    return runs
+
+
+def _repeats(before: Row, row: Row) -> bool:
+    if not (before.group and row.group and before.group.repeats == row.group.repeats == 1):
+        return False
+    first, second = _NUMBERED.fullmatch(before.name), _NUMBERED.fullmatch(row.name)
+    alike = (before.type, before.parent, before.output.shape) == (row.type, row.parent, row.output.shape)
+    return bool(alike and first and second and first[1] == second[1])
+
+
+def _distinct(nodes: Iterable[Node]) -> list[Node]:
+    return list(dict.fromkeys(nodes))
+
+
+def _read_by(nodes: Sequence[Node]) -> list[Node]:
+    own = set(nodes)
+    return _distinct(source for node in nodes for source in node.inputs if source not in own)
+
+
+def _boxes(report: Report, network: Network, runs: Sequence[Sequence[Row]]) -> list[Box]:
+    boxes = [Box(node.name, "end", nodes=[node]) for node in network.inputs]
+    boxes += [_box(report, run) for run in runs]
+    for failure in network.failures:
+        operation = f"{failure.layer.type}: {failure.diagnostic.code}"
+        boxes.append(Box(failure.diagnostic.layer or "", "error", operation, _distinct(failure.inputs)))
+    for name, node in network.outputs.items():
+        boxes.append(Box(name if len(network.outputs) > 1 else "output", "end", reads=[node]))
+    read = {tensor for box in boxes for tensor in box.reads}
+    for box in boxes:
+        box.gives = [node for node in box.nodes if node in read or node is box.nodes[-1]]
+    return boxes
+
+
+def _box(report: Report, run: Sequence[Row]) -> Box:
+    row, nodes = run[0], [node for each in run for node in each.nodes]
+    layer, group = nodes[0].layer, row.group
+    box = Box(_run_name(run), _kind(layer), layer.type, _read_by(nodes), nodes)
+    if group:
+        box.group, box.repeats = group, max(group.repeats, len(run))
+        broken = (each.layer or "" for each in report.network.diagnostics if each.severity == "error")
+        if any(name.startswith(f"{run[-1].name}.") for name in broken):
+            box.kind, box.operation, box.repeats = "error", f"{group.type}, incomplete", 1
+            return box
+        if group.type != layer.type or group.repeats == 1:
+            box.kind, box.operation = "block", group.type
+            return box
+    if kernel := COLUMNS["kernel"][1](row, report):
+        box.operation += f" {kernel}"
+        dilations = tuple(window.dilation for window in nodes[0].outcome.windows)
+        stride = COLUMNS["stride"][1](row, report)
+        box.settings += [f"stride {stride}"] * (stride != "1")
+        box.settings += [f"dilation {format_per_axis(dilations).replace('x', '×')}"] * (max(dilations) > 1)
+    counts = ((getattr(layer, option, None) or 1, option) for option in ("groups", "heads") if not group)
+    box.settings += [f"{count} {option}" for count, option in counts if count > 1]
+    box.followers = [short_type(node) for node in nodes[1 : len(nodes) // box.repeats]]
+    return box
+
+
+def short_type(node: Node) -> str:
+    return "bn" if node.layer.type == "batchnorm" else node.layer.type
+
+
+def _run_name(run: Sequence[Row]) -> str:
+    parent, last = run[0].parent, _NUMBERED.fullmatch(run[-1].name)
+    if parent and parent.repeats == len(run) > 1:
+        return parent.name
+    return f"{run[0].name}–{last[2]}" if last and len(run) > 1 else run[0].name
+
+
+def _kind(layer: Layer) -> str:
+    if isinstance(layer, Pooling):
+        return "pooling"
+    if layer.role == "weighted":
+        return "conv" if isinstance(layer, Convolution) else "dense"
+    return layer.role if layer.role in ("join", "norm") else "other"
+
+
+def remarks(report: Report) -> list[str]:
+    """What a figure must say so that nobody takes a broken network for a whole one."""
+    errors = [f"error {each.code}: {each.message}" for each in report.diagnostics if each.severity == "error"]
+    if not errors:
+        return [] if report.totals else [footnote(report)]
+    verdict = "This network has errors" + ("." if report.network.complete else ", and the figure stops at them.")
+    return [verdict, *errors[:3], *[f"and {len(errors) - 3} more"] * (len(errors) > 3)]
