@@ -1,0 +1,127 @@
+"""Operators with weights or windows. Their options come from the shapes of the weights."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+from ...core.diagnostics import Fault
+from ...core.layer import Layer
+from ...layers.activations import Prelu
+from ...layers.convolution import Conv, ConvTranspose
+from ...layers.dense import Dense, Linear
+from ...layers.general import Embedding, Refold
+from ...layers.norm import LayerNorm, Norm
+from .moves import as_node, likely_lead, operation, permute, reshape, settled, tidy, viewed
+from .recorder import Graph
+from .tensors import Tensor, split_lead, static
+
+Weights = Sequence[Tensor | None]
+
+
+def apply(graph: Graph, layer: Layer, tensor: Tensor, weights: Weights = (), states: Weights = ()) -> Tensor:
+    """Weights that the model works out from its input, and `states`, become further inputs of the layer."""
+    others = [each for each in weights if each and each.node] + [each for each in states if each and each.counts]
+    flat = [graph.add(Refold(shape=(each.size,)), [as_node(graph, each)], None) for each in others]
+    return graph.add(layer, [tensor, *flat], tensor.lead, weights)
+
+
+def on_maps(graph: Graph, layer: Layer, tensor: Tensor, rank: int | None = None, weights: Weights = ()) -> Tensor:
+    """A layer that takes a batch, channels and `rank` spatial axes. PyTorch lets the batch axis be left out."""
+    if rank is not None and tensor.rank == rank + 1:
+        shape = (1, *tensor.shape)
+        batch = viewed(graph, tensor, 0, shape) if tensor.node else static(shape, [tensor])
+        output = on_maps(graph, layer, batch, rank, weights)
+        return reshape(graph, output, output.shape[1:])
+    if tensor.rank < 2 or (rank is not None and tensor.rank != rank + 2):
+        needed = "channels" if rank is None else f"channels and {rank} spatial {'axes' if rank > 1 else 'axis'}"
+        message = f"{graph.name_for(layer.type, True)} needs a batch axis, {needed}, but gets {tensor}"
+        raise Fault("rank", message, "--input is one sample's shape, without the batch axis")
+    if tensor.node is None and (not weights or not tensor.size):
+        return static(tensor.shape[:1] + layer.infer(tensor.shape[1:]).shape, [tensor])
+    return apply(graph, layer, viewed(graph, tensor, 0), weights)
+
+
+def convolve(
+    graph: Graph, tensor: Tensor, kernel: Tensor, bias: Tensor | None, groups: int, transposed: bool, **options: Any
+) -> Tensor:
+    """`kernel` is laid out as in PyTorch and ONNX."""
+    if kernel.rank < 3:
+        raise Fault("rank", f"{graph.name_for('conv', True)}'s kernel of {kernel} has no spatial axes")
+    outer, inner = kernel.shape[0], kernel.shape[1] * groups
+    filters, channels = (inner, outer) if transposed else (outer, inner)
+    options |= {"filters": filters, "kernel": tidy(kernel.shape[2:]), "groups": groups, "in_channels": channels}
+    layer = (ConvTranspose if transposed else Conv)(bias=bias is not None, **options)
+    return on_maps(graph, layer, tensor, kernel.rank - 2, [kernel, bias])
+
+
+def linear(graph: Graph, tensor: Tensor, matrix: Tensor, bias: Tensor | None, axis: int = -1) -> Tensor:
+    """`matrix` is outputs by inputs."""
+    axis = tensor.axis(axis)
+    tensor = as_node(graph, tensor, axis)
+    options = {"units": matrix.shape[0], "in_features": matrix.shape[1], "bias": bias is not None}
+    is_vector = tensor.rank - (tensor.lead is not None) == 1
+    layer = Dense(**options) if is_vector else Linear(**options, axis=tensor.inner(axis) or "channels")
+    return settled(graph, apply(graph, layer, tensor, [matrix, bias]))
+
+
+def _affine(scale: Tensor | None, shift: Tensor | None) -> dict[str, bool]:
+    return {"affine": True, "scale": bool(scale), "bias": bool(shift)} if scale or shift else {"affine": False}
+
+
+def channel_norm(graph: Graph, kind: type[Norm], tensor: Tensor, weights: Weights, **options: Any) -> Tensor:
+    """`weights` are the scale and the shift, then any statistics."""
+    if "statistics" in kind.options:
+        options["statistics"] = any(weights[2:])
+    channels = next((each.size for each in weights if each), None)
+    layer = kind(in_channels=channels, **_affine(*weights[:2]), **options)
+    return on_maps(graph, layer, tensor, weights=weights if any(weights) else ())
+
+
+def layer_norm(
+    graph: Graph, tensor: Tensor, sizes: Sequence[int], scale: Tensor | None, shift: Tensor | None
+) -> Tensor:
+    """Over the last axes, which should have these sizes."""
+    if tensor.node is None:
+        return static(tensor.shape, [each for each in (tensor, scale, shift) if each])
+    tensor = as_node(graph, tensor, *range(tensor.rank - len(sizes), tensor.rank))
+    if len(sizes) == 1:
+        axis = tensor.inner(tensor.rank - 1) or "channels"
+        layer = LayerNorm(axis=axis, in_channels=sizes[0], **_affine(scale, shift))
+    else:
+        layer = LayerNorm(normalized_shape=tuple(sizes), **_affine(scale, shift))
+    return apply(graph, layer, tensor, [scale, shift])
+
+
+def prelu(graph: Graph, tensor: Tensor, slopes: Tensor) -> Tensor:
+    return apply(graph, Prelu(slopes=slopes.size), as_node(graph, tensor), [slopes])
+
+
+def look_up(graph: Graph, table: Tensor, indices: Tensor) -> Tensor:
+    shape = indices.shape + table.shape[1:]
+    if indices.node is None:
+        return static(shape, [table])
+    lead = likely_lead(graph, shape) if indices.lead is None else indices.lead
+    inner, fold = split_lead(shape, lead)
+    layer = Embedding(shape=inner, fold=fold, table=(table.shape[0], prod(table.shape[1:])))
+    output = apply(graph, layer, indices, [table])
+    return Tensor(shape, output.node, lead)
+
+
+def on_sequence(
+    graph: Graph, layer: Layer, tensor: Tensor, batch_first: bool, weights: Weights, states: Weights = ()
+) -> Tensor:
+    """A layer that takes channels by length, on a tensor that has its features last, as its result does."""
+    if tensor.rank != 3:
+        message = f"{graph.name_for(layer.type, True)} needs a batch of sequences of features, but gets {tensor}"
+        raise Fault("rank", message, "--input is one sample's shape, without the batch axis")
+    there, back = ((0, 2, 1), (0, 2, 1)) if batch_first else ((1, 2, 0), (2, 0, 1))
+    channels_first = permute(graph, viewed(graph, tensor, there[0]), there)
+    return permute(graph, apply(graph, layer, channels_first, weights, states), back)
+
+
+def last_state(graph: Graph, sequence: Tensor, shape: Sequence[int]) -> Tensor:
+    """Of the recurrent layer that `on_sequence` has just added."""
+    node = sequence.node
+    while node and node.layer.role != "weighted":
+        node = node.inputs[0]
+    return operation(graph, "last_state", [Tensor((), node)], shape)

@@ -1,0 +1,183 @@
+"""Adds an imported graph's layers to a network: their names, their modules and whose weights they count."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ...core.builder import Builder
+from ...core.diagnostics import Diagnostic, Fault, listed
+from ...core.layer import Layer
+from ...core.network import Group, Network, Node
+from ...core.quantities import DTYPE_BITS
+from ...core.shapes import Shape
+from ...core.source import Position
+from ...layers.general import Unused
+from .tensors import Stored, Tensor, output_of
+
+# The layers' own hints for these speak of the spec language.
+_HINTS = {
+    "input-mismatch": "make the layer's input size what arrives, or give the --input that the model was written for",
+    "reshape-mismatch": "the shape may be written for another input size; flatten, or a size of -1, fits any",
+    "rank": "--input is one sample's shape, without the batch axis",
+}
+
+
+class Halt(BaseException):
+    """An error has been reported. It is no `Exception`, so that a model's own handlers let it through."""
+
+
+class Scope:
+    """One call of a module."""
+
+    def __init__(self, group: Group | None, leaf: bool, start: int) -> None:
+        self.group = group
+        self.leaf = leaf  # it has no modules inside
+        self.start = start  # the number of nodes before it
+        self.nested = False  # a module inside it has made a node
+
+
+class Graph:
+    def __init__(self, builder: Builder, at: Position) -> None:
+        self.builder = builder
+        self.network = builder.network
+        self.at = at  # of the operator at hand
+        self.batch = 1  # samples that the graph is written for
+        self.scopes = [Scope(None, False, 0)]
+        self.stored: list[Stored] = []  # all that must be counted, used or not
+        self.dtypes: Counter[str] = Counter()  # of the weights
+        self._uses: Counter[str] = Counter()
+
+    def input(self, name: str, stated: Shape | Fault, lead: int | None = 0) -> Tensor | None:
+        node = self.builder.input(self._unique(name), stated, self.at)
+        if node and lead is not None:
+            node.fold = self.batch
+        return node and output_of(node, lead)
+
+    def enter(self, name: str, type: str, leaf: bool) -> None:
+        group = Group(self._unique(name), type, self.scopes[-1].group)
+        self.scopes.append(Scope(group, leaf, len(self.network.nodes)))
+
+    def leave(self) -> None:
+        """A module that is one layer becomes that layer. Of several, the only one with weights takes its name."""
+        scope = self.scopes.pop()
+        group, nodes = scope.group, self.network.nodes[scope.start :]
+        self.scopes[-1].nested |= bool(nodes)
+        if group is None or scope.nested:
+            return
+        main = nodes if len(nodes) == 1 else [node for node in nodes if node.outcome.weights and node.inputs]
+        if len(main) == 1:
+            main[0].name = group.name
+        if len(nodes) == 1:
+            nodes[0].group = group.parent
+
+    def name_for(self, label: str, main: bool = False) -> str:
+        """What to call a layer in an error, before the rest of its module is known."""
+        scope = self.scopes[-1]
+        if scope.group is None:
+            return label
+        is_module = scope.leaf and (main or scope.start == len(self.network.nodes))
+        return scope.group.name if is_module else f"{scope.group.name}.{label}"
+
+    def add(
+        self, layer: Layer, inputs: Sequence[Tensor], lead: int | None, weights: Sequence[Tensor | None] = ()
+    ) -> Tensor:
+        """`weights` are the tensors behind the layer's own, the kernel first. Raises `Halt` if it does not fit."""
+        label, group = getattr(layer, "function", layer.type), self.scopes[-1].group
+        name = self.name_for(label, bool(weights))
+        node = self.builder.add(name, layer, [each.node for each in inputs], self.at, group)
+        if node is None:
+            self._reword()
+            raise Halt
+        node.name = self._unique(f"{group.name}.{label}" if group else label)
+        if weights or node.outcome.weights:
+            self.count(node, [each for each in weights if each])
+        return output_of(node, lead)
+
+    def count(self, node: Node, weights: Sequence[Tensor]) -> None:
+        """Each stored value counts once, at the first node that uses it."""
+        node.params = node.trainable = node.buffers = 0
+        owner = None
+        for tensor in weights:
+            fixed = node.layer.role in ("weighted", "norm") and not tensor.counts
+            for stored in tensor.stored:
+                if fixed or stored.kind != "constant":
+                    owner = owner or stored.owner
+                    # A slice counts its own part, as when one matrix holds the query, key and value.
+                    self._charge(node, stored, min(stored.left, tensor.size))
+        if owner and not node.params + node.buffers:
+            node.share(owner)
+
+    def fail(self, fault: Fault, label: str | None = None) -> None:
+        group = self.scopes[-1].group
+        self.builder.fail(fault, self.at, self.name_for(label) if label else group and group.name)
+
+    def note(self, message: str, hint: str | None = None) -> None:
+        self.builder.report(Diagnostic("assumed", message, hint))
+
+    def finish(self, outputs: Mapping[str, Tensor]) -> Network:
+        network = self.network
+        if network.complete:
+            self._prune({each.node for each in outputs.values()})
+            self._count_the_rest()
+        if self.batch > 1:
+            self._to_one_sample()
+        stored_as = max(self.dtypes, key=lambda dtype: self.dtypes[dtype], default="float32")
+        if stored_as in DTYPE_BITS:
+            network.dtype = stored_as
+        else:
+            self.note(f"the weights are {stored_as}, but memory is worked out for float32")
+        return self.builder.finish({name: each.node for name, each in outputs.items()})
+
+    def _unique(self, name: str) -> str:
+        self._uses[name] += 1
+        return name if self._uses[name] == 1 else self._unique(f"{name}#{self._uses[name]}")
+
+    def _reword(self) -> None:
+        failures, diagnostics = self.network.failures, self.network.diagnostics
+        if failures and failures[-1].diagnostic is diagnostics[-1] and diagnostics[-1].code in _HINTS:
+            diagnostics[-1] = diagnostics[-1]._replace(hint=_HINTS[diagnostics[-1].code])
+            failures[-1] = failures[-1]._replace(diagnostic=diagnostics[-1])
+
+    def _charge(self, node: Node, stored: Stored, values: int) -> None:
+        stored.left -= values
+        stored.owner = stored.owner or node
+        self.dtypes[stored.dtype] += values
+        if stored.kind == "parameter":
+            node.params += values
+            node.trainable += values * stored.trainable
+        else:
+            node.buffers += values
+
+    def _prune(self, needed: set[Node | None]) -> None:
+        """Drops what an operator gives whether it is wanted or not, such as the other parts of a split."""
+        kept = []
+        for node in reversed(self.network.nodes):
+            if node in needed or node.layer.role != "other" or node.macs or node.outcome.weights:
+                kept.append(node)
+                needed.update(node.inputs)
+        self.network.nodes[:] = reversed(kept)
+
+    def _count_the_rest(self) -> None:
+        rest = [each for each in self.stored if each.left and each.kind != "constant"]
+        unused = [each for each in rest if each.owner is None]
+        row = None
+        if unused:
+            values = sum(each.size for each in unused if each.kind == "parameter")
+            layer = Unused(values=values, buffers=sum(each.size for each in unused) - values)
+            row = self.add(layer, (), None).node
+            modules = list(dict.fromkeys(each.name.rpartition(".")[0] or each.name for each in unused))
+            where = listed(modules if len(modules) < 5 else [*modules[:3], f"{len(modules) - 3} more"])
+            if values:
+                self.note(f"the forward pass never touches {values:,} parameters, in {where}; the last row counts them")
+        for each in rest:
+            if owner := each.owner or row:
+                self._charge(owner, each, each.left)
+
+    def _to_one_sample(self) -> None:
+        batched = set(self.network.inputs)
+        for node in self.network.nodes:
+            if not batched.isdisjoint(node.inputs):
+                batched.add(node)
+        for node in batched:
+            node.fold = max(node.fold // self.batch, 1)
+            node.macs //= self.batch
+            node.connections //= self.batch

@@ -1,0 +1,102 @@
+"""Tells the graph which module is running, and reads as one layer the few that PyTorch writes out in Python."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from ...core.diagnostics import Fault
+from ...layers.attention import Attention
+from ...layers.norm import Lrn
+from ..graph import learnt, maths, moves
+from ..graph.recorder import Halt
+from ..graph.tensors import Tensor
+from .tracer import Tracer
+
+
+def watch(tracer: Tracer, root: Any) -> None:
+    for name, module in root.named_modules():
+        if not isinstance(module, torch.jit.ScriptModule) or module is root:
+            vars(module)["forward"] = _watched(tracer, name, module)
+
+
+def store_weights(tracer: Tracer, root: Any) -> None:
+    """Those that are new. A lazy module has none until it has run."""
+    for prefix, module in root.named_modules():
+        for kind, members in (("parameter", module._parameters), (None, module._buffers)):
+            for name, tensor in members.items():
+                if tensor is not None and not tracer.knows(tensor) and not torch.nn.parameter.is_lazy(tensor):
+                    tracer.store(f"{prefix}.{name}" if prefix else name, tensor, "parameter" if kind else None)
+
+
+def _watched(tracer: Tracer, name: str, module: Any) -> Callable[..., Any]:
+    graph, forward = tracer.graph, module.forward
+    whole = _WHOLE.get(getattr(forward, "__func__", None)) if tracer.on_meta else None
+    is_lazy = isinstance(module, torch.nn.modules.lazy.LazyModuleMixin)
+
+    def run(*args: Any, **kwargs: Any) -> Any:
+        if is_lazy:
+            store_weights(tracer, tracer.twin.module)
+        if name:
+            graph.enter(name, type(module).__name__, not module._modules or bool(whole))
+        depth, result = len(graph.scopes), None
+        if whole:
+            tracer.locate()
+            try:
+                result = whole(tracer, module, *args, **kwargs)
+            except Fault as fault:
+                graph.fail(fault)
+                raise Halt from None
+        if result is None:
+            result = forward(*args, **kwargs)
+        del graph.scopes[depth:]  # of modules whose exceptions this one has caught
+        if name:
+            graph.leave()
+        return result
+
+    return run
+
+
+def _blank(tracer: Tracer, like: Any, ours: Tensor) -> Any:
+    tensor = like.new_empty(ours.shape)
+    tracer.bind(tensor, ours)
+    return tensor
+
+
+def _self_attention(
+    tracer: Tracer,
+    module: Any,
+    query: Any,
+    key: Any,
+    value: Any,
+    key_padding_mask: Any = None,
+    need_weights: bool = True,
+    attn_mask: Any = None,
+    average_attn_weights: bool = True,
+    is_causal: bool = False,
+) -> tuple[Any, Any] | None:
+    """None for any other use of MultiheadAttention, which is then traced operator by operator."""
+    is_plain = module.in_proj_weight is not None and module.bias_k is None and not module.add_zero_attn
+    if not (is_plain and query is key is value and query.dim() == 3 and query.is_meta):
+        return None
+    tensors = (module.in_proj_weight, module.in_proj_bias, module.out_proj.weight, module.out_proj.bias)
+    weights = [tracer.ours(each) for each in tensors if each is not None]
+    masks = [tracer.ours(each) for each in (key_padding_mask, attn_mask) if each is not None]
+    layer = Attention(heads=module.num_heads, bias=module.in_proj_bias is not None, in_channels=module.embed_dim)
+    output = learnt.on_sequence(tracer.graph, layer, tracer.ours(query), module.batch_first, weights, masks)
+    scores = None
+    if need_weights:
+        batch, length = output.shape[:2] if module.batch_first else output.shape[1::-1]
+        shape = (batch, length, length) if average_attn_weights else (batch, module.num_heads, length, length)
+        scores = _blank(tracer, query, moves.operation(tracer.graph, "scores", [output], shape))
+    return _blank(tracer, query, output), scores
+
+
+def _local_response_norm(tracer: Tracer, module: Any, input: Any) -> Any:
+    return _blank(tracer, input, maths.unary(tracer.graph, Lrn(size=module.size), tracer.ours(input)))
+
+
+_WHOLE: dict[object, Callable[..., Any]] = {
+    torch.nn.MultiheadAttention.forward: _self_attention,
+    torch.nn.LocalResponseNorm.forward: _local_response_norm,
+}

@@ -1,0 +1,254 @@
+"""What each of PyTorch's operators stands for. A rule takes the graph and the operator's arguments, in their order.
+
+An operator that is not here is taken apart if PyTorch composes it of others, and is otherwise an error.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from ...layers import LAYER_TYPES
+from ...layers.activations import Dropout
+from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm
+from ..graph import learnt, maths, moves
+from ..graph.moves import tidy
+from ..graph.recorder import Graph
+from ..graph.tensors import Tensor
+
+Rule = Callable[..., Any]  # gives a tensor, several, or NotImplemented to have the operator taken apart
+RULES: dict[str, Rule] = {}
+PRODUCTS: set[str] = set()  # whose MACs count even when no operand depends on the input
+CHECKED: set[str] = set()  # whose layers check all that PyTorch does, so that its slow shape functions need not run
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ALIASES = _names(
+    "alias clone contiguous detach to _to_copy type_as lift_fresh lift_fresh_copy resolve_conj resolve_neg positive "
+    "requires_grad fake_quantize_per_tensor_affine fake_quantize_per_channel_affine fused_moving_avg_obs_fake_quant"
+)
+RESHAPES = _names("flatten unflatten squeeze unsqueeze view_as reshape_as _unsafe_view _reshape_alias ravel")
+FILLS = _names(
+    "zeros_like ones_like empty_like full_like rand_like randn_like randint_like new_zeros new_ones new_empty "
+    "new_full new_empty_strided zero fill normal uniform bernoulli exponential random"
+)
+POINTWISE = _names(
+    "relu6 hardswish hardsigmoid hardtanh log_sigmoid softplus mish elu selu celu threshold hardshrink softshrink "
+    "rrelu masked_fill floor_divide __and __or __xor __iand __ior __rshift __lshift complex polar"
+)
+REDUCTIONS = _names(
+    "sum nansum mean max min amax amin aminmax argmax argmin prod var std var_mean std_mean norm linalg_vector_norm "
+    "logsumexp all any median count_nonzero"
+)
+# They multiply nothing by weights, so their output's shape is all that there is to know.
+WITHOUT_MACS = _names(
+    "expand repeat repeat_interleave roll flip rot90 gather scatter scatter_add scatter_reduce index index_select "
+    "index_put index_add index_copy index_fill masked_select masked_scatter take as_strided unfold diagonal diag_embed "
+    "im2col col2im tril triu cumsum cumprod cummax cummin logcumsumexp sort topk kthvalue nonzero unique_dim _unique2 "
+    "unique_consecutive bucketize searchsorted one_hot grid_sampler affine_grid_generator max_unpool2d max_unpool3d "
+    "fractional_max_pool2d fractional_max_pool3d glu slice_scatter select_scatter view_as_real view_as_complex _conj "
+    "_fft_r2c _fft_c2c _fft_c2r renorm _pack_padded_sequence nms roi_align roi_pool ps_roi_align ps_roi_pool"
+)
+FUNCTIONS = {"sub": "subtract", "rsub": "subtract", "mul": "multiply", "div": "divide", "true_divide": "divide"}
+
+
+def rule(names: str, product: bool = False, checked: bool = False) -> Callable[[Rule], Rule]:
+    def register(function: Rule) -> Rule:
+        RULES.update(dict.fromkeys(names.split(), function))
+        PRODUCTS.update(names.split() if product else ())
+        CHECKED.update(names.split() if product or checked else ())
+        return function
+
+    return register
+
+
+@rule("conv1d conv2d conv3d", product=True)
+def _conv(graph: Graph, tensor: Tensor, kernel: Tensor, bias: Tensor | None, *options: Any) -> Tensor:
+    stride, padding, dilation, groups = options
+    return _convolution(graph, tensor, kernel, bias, stride, padding, dilation, False, [0], groups)
+
+
+@rule("conv_transpose1d conv_transpose2d conv_transpose3d", product=True)
+def _conv_transpose(graph: Graph, tensor: Tensor, kernel: Tensor, bias: Tensor | None, *options: Any) -> Tensor:
+    stride, padding, output_padding, groups, dilation = options
+    return _convolution(graph, tensor, kernel, bias, stride, padding, dilation, True, output_padding, groups)
+
+
+@rule("convolution _convolution", product=True)
+def _convolution(graph: Graph, tensor: Tensor, kernel: Tensor, bias: Tensor | None, *options: Any) -> Any:
+    stride, padding, dilation, transposed, output_padding, groups = options[:6]
+    if min(*stride, *dilation, groups) < 1:
+        raise ValueError("a convolution's stride, dilation and groups must be positive")
+    if (padding == "same" and max(stride) > 1) or (not isinstance(padding, str) and min(padding) < 0):
+        raise ValueError(f"PyTorch refuses a convolution with padding={padding!r} and stride={stride}")
+    window = {"stride": tidy(stride), "dilation": tidy(dilation)}
+    window |= {"padding": padding if isinstance(padding, str) else tidy(padding)}
+    window |= {"output_padding": tidy(output_padding)} if transposed else {}
+    return learnt.convolve(graph, tensor, kernel, bias, groups, transposed, **window)
+
+
+@rule("linear", product=True)
+def _linear(graph: Graph, tensor: Tensor, matrix: Tensor, bias: Tensor | None) -> Tensor:
+    if matrix.node is None and matrix.stored and matrix.rank == 2 and tensor.size and not (bias and bias.node):
+        return learnt.linear(graph, tensor, matrix, bias)
+    return maths.matmul(graph, tensor, moves.transpose(graph, matrix) if matrix.rank > 1 else matrix, bias)
+
+
+@rule("addmm baddbmm", product=True)
+@rule("addmv")
+def _add_product(graph: Graph, bias: Tensor, left: Tensor, right: Tensor, *_: Any) -> Tensor:
+    return maths.matmul(graph, left, right, bias)
+
+
+@rule("bilinear", product=True)
+def _bilinear(graph: Graph, left: Tensor, right: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    units, rows, columns = weight.shape
+    half = learnt.linear(graph, left, Tensor((units * columns, rows), stored=weight.stored), None)
+    half = moves.reshape(graph, half, (*left.shape[:-1], units, columns))
+    product = maths.matmul(graph, half, moves.reshape(graph, right, (*right.shape, 1)))
+    product = moves.reshape(graph, product, product.shape[:-1])
+    return maths.elementwise(graph, "add", [product, bias]) if bias else product
+
+
+@rule("deform_conv2d", product=True)
+def _deformable(
+    graph: Graph, tensor: Tensor, kernel: Tensor, offset: Tensor, mask: Tensor, bias: Tensor, *rest: Any
+) -> Any:
+    sampled = moves.operation(graph, "deform", [tensor, offset, mask], tensor.shape)
+    return _conv(graph, sampled, kernel, bias if bias.stored else None, rest[:2], rest[2:4], rest[4:6], rest[6])
+
+
+@rule("scaled_dot_product_attention", product=True)
+def _attention(graph: Graph, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, *_: Any) -> Tensor:
+    return maths.attend(graph, query, key, value, mask)
+
+
+def _recurrent(type: str, graph: Graph, tensor: Tensor, states: Any, weights: Any, *options: Any) -> Any:
+    bias, layers, _, _, bidirectional, batch_first = options
+    states = states if isinstance(states, list) else [states]
+    # A packed sequence has its arguments in another order, and projections give the two states different sizes.
+    if isinstance(bias, list) or states[0].shape != states[-1].shape:
+        return NotImplemented
+    layer = LAYER_TYPES[type](
+        units=weights[1].shape[1],
+        layers=layers,
+        bidirectional=bidirectional,
+        bias=bias,
+        in_channels=weights[0].shape[1],
+    )
+    sequence = learnt.on_sequence(graph, layer, tensor, batch_first, weights, states)
+    return [sequence, *[learnt.last_state(graph, sequence, each.shape) for each in states]]
+
+
+@rule("batch_norm", checked=True)
+def _batch_norm(graph: Graph, tensor: Tensor, *arguments: Any) -> Tensor:
+    return learnt.channel_norm(graph, BatchNorm, tensor, arguments[:4])
+
+
+@rule("instance_norm", checked=True)
+def _instance_norm(graph: Graph, tensor: Tensor, *arguments: Any) -> Tensor:
+    return learnt.channel_norm(graph, InstanceNorm, tensor, arguments[:4])
+
+
+@rule("group_norm", checked=True)
+def _group_norm(graph: Graph, tensor: Tensor, groups: int, *arguments: Any) -> Tensor:
+    return learnt.channel_norm(graph, GroupNorm, tensor, arguments[:2], groups=groups)
+
+
+@rule("layer_norm rms_norm", checked=True)
+def _layer_norm(graph: Graph, tensor: Tensor, sizes: list[int], scale: Tensor | None, shift: Any, *_: Any) -> Tensor:
+    return learnt.layer_norm(graph, tensor, sizes, scale, shift if isinstance(shift, Tensor) else None)
+
+
+def _pool(
+    type: str, rank: int, graph: Graph, tensor: Tensor, kernel: Any, stride: Any, padding: Any, *rest: Any
+) -> Tensor:
+    dilation, ceil = rest[:2] if type == "maxpool" else ([1], rest[0])
+    if min(*kernel, *stride, *dilation) < 1:
+        raise ValueError("a pooling's kernel, stride and dilation must be positive")
+    window = {"kernel": kernel, "stride": stride or kernel, "padding": padding, "dilation": dilation}
+    layer = LAYER_TYPES[type](ceil=ceil, **{name: tidy(sizes) for name, sizes in window.items()})
+    return learnt.on_maps(graph, layer, tensor, rank)
+
+
+def _adaptive(kind: str, rank: int, graph: Graph, tensor: Tensor, sizes: list[int]) -> Tensor:
+    if set(sizes) == {1}:
+        return learnt.on_maps(graph, LAYER_TYPES[f"global_{kind}pool"](keepdims=True), tensor, rank)
+    return learnt.on_maps(graph, LAYER_TYPES[f"adaptive_{kind}pool"](size=tidy(sizes)), tensor, rank)
+
+
+def _with_indices(pool: Rule, graph: Graph, *arguments: Any) -> list[Tensor]:
+    return [pool(graph, *arguments)] * 2
+
+
+def _upsample(mode: str, graph: Graph, tensor: Tensor, sizes: list[int] | None, *rest: Any) -> Tensor:
+    return moves.resize(graph, tensor, mode, sizes or (), () if sizes else rest[-1])
+
+
+@rule("pad constant_pad_nd")
+def _pad(graph: Graph, tensor: Tensor, amounts: list[int], *_: Any) -> Tensor:
+    pairs = list(zip(amounts[::2], amounts[1::2]))
+    return moves.pad(graph, tensor, [*pairs, *[(0, 0)] * tensor.rank][: tensor.rank][::-1])
+
+
+@rule("dropout feature_dropout alpha_dropout feature_alpha_dropout", checked=True)
+def _dropout(graph: Graph, tensor: Tensor, rate: float, _: bool) -> Tensor:
+    return maths.unary(graph, Dropout(rate=moves.exact(rate)), tensor) if rate else tensor
+
+
+@rule("view reshape")
+def _reshape(graph: Graph, tensor: Tensor, sizes: Any) -> Any:
+    return moves.reshape(graph, tensor, sizes) if isinstance(sizes, list) else tensor  # or else it is a dtype
+
+
+@rule("stack")
+def _stack(graph: Graph, tensors: list[Tensor], axis: int) -> Tensor:
+    axis = tensors[0].axis(axis, 1)
+    parts = [moves.reshape(graph, each, (*each.shape[:axis], 1, *each.shape[axis:])) for each in tensors]
+    return moves.concat(graph, parts, axis)
+
+
+@rule("unbind")
+def _unbind(graph: Graph, tensor: Tensor, axis: int) -> Sequence[Tensor]:
+    return [moves.select(graph, tensor, axis, position) for position in range(tensor.shape[tensor.axis(axis)])]
+
+
+@rule("copy")
+def _copy(graph: Graph, target: Tensor, source: Tensor, *_: Any) -> Tensor:
+    return source if source.shape == target.shape else moves.operation(graph, "expand", [source], target.shape)
+
+
+def _rearrange(type: str, option: str, graph: Graph, tensor: Tensor, count: int) -> Any:
+    fits = tensor.rank == 4 or type == "channel_shuffle"
+    return learnt.on_maps(graph, LAYER_TYPES[type](**{option: count}), tensor) if fits else NotImplemented
+
+
+rule("matmul mm bmm", product=True)(maths.matmul)
+rule("mv dot vdot")(maths.matmul)
+rule("lstm", product=True)(partial(_recurrent, "lstm"))
+rule("gru", product=True)(partial(_recurrent, "gru"))
+rule("embedding", checked=True)(lambda graph, table, indices, *_: learnt.look_up(graph, table, indices))
+rule("prelu", checked=True)(learnt.prelu)
+rule("softmax _softmax", checked=True)(lambda graph, tensor, axis, _: maths.softmax(graph, "softmax", tensor, axis))
+rule("log_softmax", checked=True)(lambda graph, tensor, axis, _: maths.softmax(graph, "log_softmax", tensor, axis))
+rule("permute")(moves.permute)
+rule("transpose")(moves.transpose)
+rule("t")(lambda graph, tensor: moves.transpose(graph, tensor, 0, -1) if tensor.rank > 1 else tensor)
+rule("slice")(lambda graph, tensor, axis, *part: moves.cut(graph, tensor, axis, slice(*part)))
+rule("select")(moves.select)
+rule("split unsafe_split split_with_sizes")(lambda graph, tensor, sizes, axis: moves.split(graph, tensor, axis, sizes))
+rule("cat")(moves.concat)
+rule("pixel_shuffle")(partial(_rearrange, "pixel_shuffle", "factor"))
+rule("pixel_unshuffle")(partial(_rearrange, "pixel_unshuffle", "factor"))
+rule("channel_shuffle")(partial(_rearrange, "channel_shuffle", "groups"))
+for _rank, _mode in enumerate(("linear", "bilinear", "trilinear"), 1):
+    _maximum = RULES[f"max_pool{_rank}d"] = partial(_pool, "maxpool", _rank)
+    RULES[f"max_pool{_rank}d_with_indices"] = partial(_with_indices, _maximum)
+    RULES[f"avg_pool{_rank}d"] = partial(_pool, "avgpool", _rank)
+    RULES[f"adaptive_max_pool{_rank}d"] = partial(_with_indices, partial(_adaptive, "max", _rank))
+    rule(f"adaptive_avg_pool{_rank}d", checked=True)(partial(_adaptive, "avg", _rank))
+    rule(f"upsample_nearest{_rank}d _upsample_nearest_exact{_rank}d", checked=True)(partial(_upsample, "nearest"))
+    rule(f"upsample_{_mode}{_rank}d _upsample_{_mode}{_rank}d_aa", checked=True)(partial(_upsample, _mode))
+rule("upsample_bicubic2d _upsample_bicubic2d_aa", checked=True)(partial(_upsample, "bicubic"))

@@ -1,0 +1,241 @@
+"""Watches the operators that a module runs, and adds their layers to a graph.
+
+In inference mode a dispatch mode sees operators such as `linear` and `lstm` whole, before PyTorch takes them apart.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from types import FrameType
+from typing import Any
+
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from ...core.diagnostics import Fault
+from ...core.shapes import format_shape
+from ..graph import maths, moves
+from ..graph.recorder import Graph, Halt
+from ..graph.tensors import Kind, Stored, Tensor, static
+from . import operators
+from .places import Places
+from .twin import Twin
+
+_STATISTICS = ("running_mean", "running_var", "weight", "bias")  # the last two as buffers, in a frozen norm
+
+
+class Operator:
+    """What the schema of one overload says."""
+
+    def __init__(self, function: Any) -> None:
+        schema = function._schema
+        self.function = function
+        self.full_name = schema.name.replace("::", ".")
+        is_known = function.namespace in ("aten", "torchvision")
+        self.name = schema.name.partition("::")[2].rstrip("_") if is_known else self.full_name
+        self.rule = operators.RULES.get(self.name)
+        self.arguments = [each.name for each in schema.arguments if not each.is_out]
+        self.defaults = [each.default_value for each in schema.arguments if not each.is_out]
+        self.mutates = schema.is_mutable
+        self.is_view = not self.mutates and any(each.alias_info for each in schema.returns)
+        self.gives_tensors = self.mutates or any("Tensor" in str(each.type) for each in schema.returns)
+        self.is_pointwise = torch.Tag.pointwise in function.tags or self.name in operators.POINTWISE
+
+
+_operator = cache(Operator)
+
+
+def tensors_in(value: Any) -> Iterator[Any]:
+    if isinstance(value, torch.Tensor):
+        yield value
+    elif isinstance(value, list | tuple):
+        for each in value:
+            yield from tensors_in(each)
+
+
+def _mapped(function: Callable[[Any], Any], values: Sequence[Any]) -> list[Any]:
+    """With the function applied to each tensor."""
+    return [
+        function(each) if isinstance(each, torch.Tensor) else _mapped(function, each) if type(each) is list else each
+        for each in values
+    ]
+
+
+def _signature(value: Any) -> Any:
+    if isinstance(value, torch.Tensor):
+        return value.shape, value.stride(), value.dtype
+    return tuple(map(_signature, value)) if type(value) is list else (type(value), value)
+
+
+class Tracer(TorchDispatchMode):  # type: ignore[misc]
+    def __init__(self, graph: Graph, twin: Twin, places: Places, outermost: FrameType) -> None:
+        super().__init__()
+        self.graph = graph
+        self.twin = twin
+        self.places = places
+        self.outermost = outermost
+        self.on_meta = twin.device == "meta"
+        self._known: dict[int, tuple[Any, Tensor]] = {}  # by id, with the tensor, which keeps the id its own
+        self._bases: dict[int, Any] = {}  # of views
+        self._written: dict[int, list[Tensor]] = {}  # what has gone into a tensor through its views
+        self._layouts: dict[object, Any] = {}  # of the results of operators that have been run
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # or else PyTorch imports its compiler, which takes seconds
+
+    def store(self, name: str, tensor: Any, kind: Kind | None = None) -> Tensor:
+        if kind is None:
+            kind = "statistic" if name.rpartition(".")[2] in _STATISTICS else "constant"
+        dtype = str(tensor.dtype).removeprefix("torch.")
+        stored = Stored(name, tensor.numel(), kind, dtype, tensor.requires_grad)
+        self.graph.stored.append(stored)
+        counted = kind == "parameter" or tensor.is_floating_point()
+        return self.bind(tensor, Tensor(tuple(tensor.shape), stored=(stored,) if counted else ()))
+
+    def bind(self, tensor: Any, ours: Tensor) -> Tensor:
+        self._known[id(tensor)] = tensor, ours
+        return ours
+
+    def knows(self, tensor: Any) -> bool:
+        return id(tensor) in self._known
+
+    def ours(self, tensor: Any) -> Tensor:
+        key = id(tensor)
+        if key not in self._known:
+            if key in self.twin.copies:  # a closure has reached the caller's own
+                return self.ours(self.twin.copies[key])
+            return self.store("", tensor, "parameter" if isinstance(tensor, torch.nn.Parameter) else "constant")
+        ours = self._known[key][1]
+        if key in self._written:
+            ours = self.bind(tensor, moves.operation(self.graph, "assign", [ours, *self._written.pop(key)], ours.shape))
+        return ours
+
+    def locate(self) -> None:
+        self.graph.at = self.places.of_call(sys._getframe(2), self.outermost)
+
+    def __torch_dispatch__(self, function: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
+        operator, kwargs = _operator(function), kwargs or {}
+        if operator.mutates and args and id(args[0]) in self.twin.copies:
+            args = (self.twin.copies[id(args[0])], *args[1:])
+        self.locate()
+        try:
+            return self._dispatch(operator, args, kwargs)
+        except Fault as fault:
+            self.graph.fail(fault)
+            raise Halt from None
+
+    def _dispatch(self, operator: Operator, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        graph, name, count = self.graph, operator.name, len(args)
+        rest = map(kwargs.get, operator.arguments[count:], operator.defaults[count:])
+        given = [*args, *rest]
+        tensors = [self.ours(each) for each in tensors_in(given)]
+        is_live = any([each.node for each in tensors])
+        made: Any = NotImplemented
+        if operator.rule and (is_live or name in operators.PRODUCTS):
+            made = operator.rule(graph, *_mapped(self.ours, given))
+        elif operator.is_pointwise and tensors:
+            made = maths.elementwise(graph, _function_name(name, given), tensors)
+        elif name in operators.ALIASES:
+            made = tensors[0]
+        if made is not NotImplemented:
+            result = self._result(operator, args, kwargs, is_live, made)
+        elif self._has_no_macs(operator, is_live):
+            result = self._run(operator, args, kwargs, is_live)
+            made = [self._plain(operator, given, tensors, each.shape) for each in tensors_in(result)]
+        else:
+            with self:
+                result = operator.function.decompose(*args, **kwargs)
+            if result is not NotImplemented:
+                return result
+            if is_live:
+                raise _unsupported(graph, operator)
+            result = self._run(operator, args, kwargs, is_live)
+            made = [static(each.shape, tensors) for each in tensors_in(result)]
+        self._record(operator, args, result, made)
+        return result
+
+    def _has_no_macs(self, operator: Operator, is_live: bool) -> bool:
+        name = operator.name
+        if name in operators.RESHAPES or name in operators.FILLS or name in operators.WITHOUT_MACS:
+            return True
+        if name in operators.REDUCTIONS:
+            return "other" not in operator.arguments
+        return not operator.gives_tensors or (not is_live and bool(operator.rule) and name not in operators.PRODUCTS)
+
+    def _plain(self, operator: Operator, given: list[Any], tensors: list[Tensor], shape: Sequence[int]) -> Tensor:
+        """The result of an operator without MACs, whose shape PyTorch has given."""
+        name = operator.name
+        if name in operators.FILLS:
+            return static(shape)
+        if name in operators.RESHAPES or (
+            name in ("expand", "repeat") and tensors[0].size == torch.Size(shape).numel()
+        ):
+            return moves.reshape(self.graph, tensors[0], shape)
+        if name in operators.REDUCTIONS:
+            named = dict(zip(operator.arguments, given))
+            axes = named.get("dim")
+            axes = [axes] if isinstance(axes, int) else axes or ()
+            function = {"amax": "max", "amin": "min", "linalg_vector_norm": "norm"}.get(name, name)
+            return maths.reduce(self.graph, function, tensors[0], axes, named.get("keepdim", False))
+        return moves.operation(self.graph, name.strip("_"), tensors, shape)
+
+    def _result(self, operator: Operator, args: Sequence[Any], kwargs: Any, is_live: bool, made: Any) -> Any:
+        """What the model gets back from an operator whose layers have been added."""
+        is_checked = operator.name in operators.CHECKED or (self.graph.builder.request.edit and not operator.is_view)
+        if not self.on_meta or not (is_live or operator.name in operators.PRODUCTS) or "out" in kwargs:
+            return self._run(operator, args, kwargs, is_live)
+        if operator.mutates and (is_checked or operator.is_pointwise):
+            return args[0]
+        if not is_checked or operator.is_pointwise or operator.name in operators.ALIASES:
+            return self._run(operator, args, kwargs, is_live)
+        first = next(tensors_in(args))
+        if isinstance(made, list):
+            return tuple(torch.empty(each.shape, dtype=first.dtype, device="meta") for each in made)
+        return torch.empty(made.shape, dtype=first.dtype, device="meta")
+
+    def _run(self, operator: Operator, args: Sequence[Any], kwargs: dict[str, Any], is_live: bool) -> Any:
+        """Constants that the model makes keep their values, until they meet a tensor that has none."""
+        if not self.on_meta:
+            return operator.function(*args, **kwargs)
+        devices = {each.is_meta for each in tensors_in([*args, *kwargs.values()])}
+        if not is_live and True not in devices:
+            return operator.function(*args, **kwargs)
+        target = args[0]
+        # An index may stay as it is, and a mask has to, for the result to have a shape.
+        if False in devices and not (operator.name in ("index", "index_put") and target.is_meta):
+            args = _mapped(lambda each: each.to("meta") if each.dim() or each is target else each, args)
+        if operator.mutates or operator.is_view or False in devices:
+            result = operator.function(*args, **kwargs)
+            return target if operator.mutates and result is args[0] else result
+        key = (operator, *map(_signature, args), *kwargs, *map(_signature, kwargs.values()))
+        if layout := self._layouts.get(key):
+            return torch.empty_strided(*layout[:2], dtype=layout[2], device="meta")
+        result = operator.function(*args, **kwargs)
+        if isinstance(result, torch.Tensor) and result.is_meta:
+            self._layouts[key] = _signature(result)
+        return result
+
+    def _record(self, operator: Operator, args: Sequence[Any], result: Any, made: Any) -> None:
+        for tensor, ours in zip(tensors_in(result), made if isinstance(made, list) else [made]):
+            if tensor.shape != ours.shape:
+                message = (
+                    f"{operator.full_name} gives {format_shape(tuple(tensor.shape))}, where cnncalc expects {ours}"
+                )
+                raise Fault("unsupported", message)
+            self.bind(tensor, ours)
+            if operator.is_view and tensor is not args[0] and operator.name not in operators.ALIASES:
+                self._bases[id(tensor)] = self._bases.get(id(args[0]), args[0])
+            elif operator.mutates and id(tensor) in self._bases and ours.counts:
+                self._written.setdefault(id(self._bases[id(tensor)]), []).append(ours)
+
+
+def _function_name(name: str, given: list[Any]) -> str:
+    return "relu6" if name == "hardtanh" and given[1:] == [0, 6] else operators.FUNCTIONS.get(name, name.strip("_"))
+
+
+def _unsupported(graph: Graph, operator: Operator) -> Fault:
+    group = graph.scopes[-1].group
+    message = f"cnncalc cannot count {operator.full_name}{f', which {group.name} uses' if group else ''}"
+    is_quantised = "quantize" in operator.full_name
+    return Fault("unsupported", message, "give the model as it was before quantising" if is_quantised else None)
