@@ -1,0 +1,112 @@
+"""A network as a file of PyTorch code."""
+
+import builtins
+import re
+from pathlib import Path
+
+from ...analysis.totals import totals_of
+from ...core.diagnostics import Fault, listed
+from ...core.network import Network, Node
+from ..structure.blocks import tree_of
+from ..structure.parts import Inexpressible, Part, dissolve, each_once, find_twins, words_of
+from ..structure.templates import find_templates, same_arguments
+from .classes import MODULE_ATTRIBUTES, Class, Operations
+from .code import Identifiers, Operation, docstring
+from .layers import operations_of
+from .weights import Places
+
+_IMPORTS = {"torch": "import torch", "F": "import torch.nn.functional as F", "nn": "from torch import nn"}
+
+
+def render(network: Network) -> str:
+    """Raises `Inexpressible`."""
+    helpers = _helpers()
+    taken = [*_IMPORTS, *helpers, "range", "super"]
+    operations, root = _lower(network), tree_of(network)
+    dissolve(root, lambda call: _is_unwanted(call, operations))
+    for part in root.walk():
+        if part.nodes and not part.parts:
+            part.form = tuple(each.form for each in operations[part.node])
+            part.slots = [slot for each in operations[part.node] for slot in each.slots]
+
+    def prepare(call: Part) -> None:
+        if not call.is_container:
+            find_twins(call, same_arguments)
+
+    reserved = [*taken, "self", *MODULE_ATTRIBUTES.split()]
+    templates = find_templates(root, prepare, lambda: Identifiers(reserved).take, lambda *_: True)
+    class_names = Identifiers([*taken, *dir(builtins), "I", "O"], separator="")
+    name = class_names.take(_class_name(network.name), "Net")
+    for template in sorted(templates, key=lambda each: -len(each.calls)):
+        template.name = class_names.take(_class_name(template.body.type), "Block")
+    taken += [name, *(each.name for each in templates)]
+    classes = {each: Class(each.body, each.parameters, operations, taken) for each in templates}
+    outermost = Class(root, [], operations, taken)
+    places = Places(outermost, classes)
+    try:
+        last = [*places.ties(root), *places.freezes(root)]
+    except Fault as fault:
+        raise Inexpressible([fault.diagnostic()]) from None
+    blocks = ["\n".join(written.lines(each.name, [])) for each, written in classes.items()]
+    blocks.append("\n".join(outermost.lines(name, docstring(_summary(network), "    "), last)))
+    code = "\n".join(blocks)
+    used = _used(code, helpers)
+    code += "".join(used)
+    imports = [line for word, line in _IMPORTS.items() if re.search(rf"(?<![\w.]){word}\.\w", code)]
+    heading = "\n".join([*docstring([network.name, network.description, network.citation]), "", *imports])
+    return "\n\n\n".join([heading, *used, *blocks]) + "\n"
+
+
+def _lower(network: Network) -> Operations:
+    operations: dict[Node, list[Operation]] = {}
+    refused = []
+    for node in network.nodes:
+        try:
+            operations[node] = operations_of(node)
+        except Fault as fault:
+            refused.append(node.diagnostic(fault.code, fault.message, fault.hint))
+    if refused:
+        raise Inexpressible(each_once(refused))
+    return operations
+
+
+def _is_unwanted(call: Part, operations: Operations) -> bool:
+    """A class for one layer, or a container that a Sequential cannot stand for."""
+    if not call.is_container:
+        return len(call.parts) == 1 and not call.parts[0].parts
+    are_modules = all(each.module for part in call.parts if not part.parts for each in operations[part.node])
+    return not (are_modules and call.is_chain())
+
+
+def _class_name(type: str) -> str:
+    words = words_of(type)
+    return "".join(
+        "_" * (before[-1:].isdigit() and word[0].isdigit()) + word[0].upper() + word[1:]
+        for before, word in zip(["", *words], words)
+    )
+
+
+def _summary(network: Network) -> list[str]:
+    def shapes(nodes: list[Node]) -> str:
+        return listed(f"(batch, {', '.join(map(str, node.shape))})" for node in nodes)
+
+    totals = totals_of(network.nodes)
+    return [
+        f"Takes {shapes(network.inputs)} and gives {shapes(list(network.outputs.values()))}.",
+        f"{totals.params:,} parameters and {totals.macs:,} MACs for each sample.",
+    ]
+
+
+def _helpers() -> dict[str, str]:
+    """What torch.nn lacks, by name. Each comes after those that it uses."""
+    text = Path(__file__).with_name("helpers.py.txt").read_text(encoding="utf-8")
+    return {re.split(r"\W", each)[1]: each for each in text.strip().split("\n\n\n")}
+
+
+def _used(code: str, helpers: dict[str, str]) -> list[str]:
+    used: list[str] = []
+    for name, text in reversed(helpers.items()):
+        if re.search(rf"(?<![\w.]){name}[(,]", code):
+            used.insert(0, text)
+            code += text
+    return used
