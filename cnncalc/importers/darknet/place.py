@@ -1,0 +1,93 @@
+"""A section in its place in the network: its options, the layers before it, and how it adds its own."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from ...core.builder import Builder
+from ...core.diagnostics import Fault, did_you_mean, quoted
+from ...core.layer import LAYER_TYPES, Layer
+from ...core.network import Group, Node
+from ...layers.activations import LeakyRelu
+from ...layers.norm import BatchNorm
+from ...layers.reshaping import Reshape
+from ...spec.scope import Unknown
+from ..tables import consult, excuse_subsampling, foreign
+from .cfg import Options, Section
+
+_LEAKY = LeakyRelu(slope=Fraction(1, 10))
+_ACTIVATIONS = {"logistic": "sigmoid", "swish": "silu", "leaky": "leaky_relu"} | {
+    name: name for name in ("relu", "relu6", "elu", "selu", "gelu", "tanh", "hardtanh", "mish")
+}
+_OWN_ACTIVATIONS = (
+    *("relie", "ramp", "plse", "stair", "lhtan", "loggy", "hard_mish", "revleaky"),
+    *("normalize_channels", "normalize_channels_softmax", "normalize_channels_softmax_maxval"),
+)
+
+
+class Place(Options):
+    def __init__(self, section: Section, kind: str, earlier: list["Place"], image: Node | None, builder: Builder):
+        super().__init__(section, lambda fault: builder.fail(fault, section.at))
+        self.kind = kind
+        self.index = len(earlier)
+        self.name = f"{kind}_{self.index}"
+        self.earlier = earlier  # the list goes on growing
+        self.builder = builder
+        self.group: Group | None = None
+        self.nodes: list[Node] = []
+        self.output: Node | None = None
+        self._previous = earlier[-1].output if earlier else image
+
+    @property
+    def previous(self) -> Node:
+        return known(self._previous)
+
+    def image(self) -> Node:
+        """The previous tensor with spatial axes: to Darknet, a vector is an image of one pixel."""
+        previous = self.previous
+        return previous if len(previous.shape) > 1 else self.add(Reshape(shape=(-1, 1, 1)), [previous], "image")
+
+    def add(self, layer: Layer, inputs: Sequence[Node], part: str = "") -> Node:
+        name = f"{self.name}.{part}" if part else self.name
+        node = known(self.builder.add(name, layer, inputs, self.section.at, self.group, self.section.options))
+        excuse_subsampling(node)
+        self.nodes.append(node)
+        return node
+
+    def channels(self, node: Node) -> int:
+        consult(self.builder, node, [0])
+        return node.shape[0]
+
+    def places(self, key: str) -> list["Place"]:
+        """The sections that an option names by their indexes."""
+        return [self._place(key, index) for index in self.numbers(key)]
+
+    def _place(self, key: str, index: int) -> "Place":
+        if not -self.index <= index < self.index:
+            message = f"{self.name} reads layer {index}, but " + (
+                f"only the layers 0 to {self.index - 1} come before it" if self.index else "no layer comes before it"
+            )
+            hint = "sections count from 0, leaving out [net]; a negative index counts back from this one"
+            raise Fault("out-of-range", message, hint, self.section.place(key))
+        return self.earlier[index % self.index]
+
+    def normalised(self, node: Node) -> Node:
+        return self.add(BatchNorm(), [node], "norm") if self.flag("batch_normalize") else node
+
+    def activated(self, node: Node, default: str, part: str = "activation") -> Node:
+        name = self.text("activation", default)
+        if name == "linear":
+            return node
+        if name in _OWN_ACTIVATIONS:
+            return self.add(foreign(name, "activation")(), [node], part)
+        if name not in _ACTIVATIONS:
+            hint = did_you_mean(name, ["linear", *_ACTIVATIONS, *_OWN_ACTIVATIONS])
+            message = f"Darknet has no activation {quoted(name)}, and takes relu instead"
+            self.note(Fault("assumed", message, hint, self.section.place("activation")))
+        layer = LAYER_TYPES[_ACTIVATIONS.get(name, "relu")]
+        return self.add(_LEAKY if layer is LeakyRelu else layer(), [node], part)
+
+
+def known(node: Node | None) -> Node:
+    if node is None:
+        raise Unknown
+    return node

@@ -1,0 +1,126 @@
+"""The YAML files of the Ultralytics package. The modules are blocks in modules.yaml; here are the table's rules."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from ...core.diagnostics import Fault, PastLimit, UsageError
+from ...core.network import Blueprint, Network, Node, Request
+from ...core.shapes import format_shape
+from ...core.source import Position
+from ...spec.document import compose
+from ...spec.expand import Expansion, Saturated
+from ...spec.instantiate import Layers
+from ...spec.module import Module
+from ...spec.nodes import Scalar, pairs_of, unique_pairs
+from ...spec.scope import Meter, Scope, Value
+from ...spec.variables import Variables
+from .. import Target
+from ..tables import check_variables, ignore
+from .modules import Modules, TableBuilder
+from .rows import Rows
+from .settings import Settings, named_scale, unknown_scale
+from .table import SETTINGS, Row, read_keys, read_rows
+
+
+def read(target: Target) -> Blueprint:
+    try:
+        return UltralyticsBlueprint(target)
+    except PastLimit as limit:
+        raise Fault("limit", limit.args[0], at=limit.args[1]) from None
+
+
+class UltralyticsBlueprint(Blueprint):
+    def __init__(self, target: Target) -> None:
+        source = target.files.read(target.path)
+        self.source, self.name = source.name, target.path.stem
+        self.complaints: list[Fault] = []
+        self.root = compose(source, self.complaints.append)
+        self.keys = read_keys(self.root, self.complaints.append)
+        self.rows = read_rows(self.keys, self.root)
+        pairs = pairs_of(self.keys["scales"], "scales", "n: [0.5, 0.25, 1024]") if "scales" in self.keys else []
+        self.scales = {key.text: value for key, value in unique_pairs(pairs, self.complaints.append)}
+        stated = self.keys.get("scale")
+        self.scale = named_scale(self.name, self.scales) or (stated.text if isinstance(stated, Scalar) else "")
+        if self.scales and not self.scale:
+            self.variants = [{"scale": scale} for scale in self.scales]
+        self.modules = Modules(target, {row.module.text for row in self.rows if isinstance(row, Row)})
+        self.complaints += self.modules.library.complaints
+        self.paths = [Path(each) for each in self.modules.library.paths if each]
+        self._layers = Layers()
+
+    def build(self, request: Request) -> Network:
+        custom = [name for module in self.modules.custom for name in module.variables]
+        check_variables(request, ["scale", *SETTINGS, *custom])
+        builder = TableBuilder(Network(self.name, self.source), request)
+        outputs: dict[str, Node] = {}
+        for fault in self.complaints:
+            builder.fail(fault, self.root)
+        try:
+            with suppress(Saturated):
+                outputs = {} if self.complaints else self._run(builder, request)
+        except UsageError:
+            raise
+        except Fault as fault:
+            builder.fail(fault, self.root)
+        except PastLimit as limit:
+            builder.abandon(PastLimit(limit.args[0], self._in_table(limit.args[1])))
+        builder.forget_our_calls()
+        return builder.finish(outputs)
+
+    def _in_table(self, at: Position | None) -> Position:
+        return at if at and at.source is not self.modules.own.root.source else self.keys["backbone"]
+
+    def _run(self, builder: TableBuilder, request: Request) -> dict[str, Node]:
+        scope = Scope({}, Meter())
+        builder.network.consulted = scope.meter.consulted
+        scale = self._scale(builder, request)
+        settings = Settings(self.keys, scale, self.scales, request, self.modules.library, scope)
+        image = builder.input("input", (settings.channels, 640, 640), self.keys["backbone"])
+        if image and len(image.shape) != 3:
+            message = f"an Ultralytics model takes an image, not {format_shape(image.shape)}"
+            raise UsageError("usage", message, "write it as 3x640x640")
+        expansion = Expansion(builder, self._layers, self._variables(builder, settings, scope), scope.meter)
+        rows, nodes, starts = Rows(self.modules, settings, expansion, scope, image), builder.network.nodes, []
+        for row in self.rows:
+            starts.append(len(nodes))
+            rows.add(row)
+            if builder.saturated:
+                raise Saturated
+        if not builder.network.complete:
+            return {}
+        read = {source for node in nodes for source in node.inputs}
+        for index, (row, output) in enumerate(zip(self.rows[:-1], rows.outputs)):
+            if output and output not in read and output is not rows.outputs[-1] and isinstance(row, Row):
+                ignore(output, "unused-output")
+                message, hint = f"nothing uses the output of model.{index}", "check the indexes in the rows after it"
+                builder.fail(Fault("unused-output", message, hint), row.at, f"model.{index}")
+        ends = [node for node in nodes[starts[-1] :] if node not in read] or rows.outputs[-1:]
+        return {node.name.removesuffix(".output"): node for node in ends if node}
+
+    def _scale(self, builder: TableBuilder, request: Request) -> str:
+        scale = str(request.variables.get("scale", self.scale))
+        scale = scale if scale in self.scales else scale.lower()
+        if "scale" in request.variables and scale not in self.scales:
+            raise UsageError("usage", *unknown_scale(scale, self.scales))
+        if self.scales and scale and scale not in self.scales:
+            raise Fault("unknown-name", *unknown_scale(scale, self.scales), self.keys["scales"])
+        if self.scales and not scale:
+            scale, *others = self.scales
+            if others:
+                hint = f"choose with --set scale={others[0]}; the file has {', '.join(self.scales)}"
+                builder.fail(Fault("assumed", f"this is the first scale, {scale}", hint), self.scales[scale])
+        if len(self.scales) > 1 and scale != named_scale(self.name, self.scales):
+            builder.network.name = f"{self.name} (scale {scale})"
+        return scale
+
+    def _variables(self, builder: TableBuilder, settings: Settings, scope: Scope) -> dict[Module, dict[str, Value]]:
+        """Every block sees the table's settings."""
+        shared = settings.names | {"activation": scope.word(settings.activation), "legacy": True}
+        overrides = {
+            name: value for name, value in builder.request.variables.items() if name not in ("scale", *SETTINGS)
+        }
+        by_module = {self.modules.own: dict(shared)}
+        for module in self.modules.custom:
+            if module not in by_module:
+                by_module |= Variables(module, Scope(dict(shared), scope.meter), overrides, builder).by_module
+        return by_module

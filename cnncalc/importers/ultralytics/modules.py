@@ -1,0 +1,120 @@
+"""The blocks that stand for modules: ours, and those of the user's own files, which win."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from ...core.builder import Builder
+from ...core.diagnostics import Diagnostic, Fault, did_you_mean, quoted
+from ...core.files import Files
+from ...core.layer import Layer
+from ...core.network import Group, Node
+from ...core.source import Position, Source
+from ...spec.document import compose
+from ...spec.kinds import Block
+from ...spec.library import Library
+from ...spec.nodes import Scalar
+from ...spec.spellings import type_key
+from ...spec.typing_slips import lookalike_hint
+from .. import Target
+
+SOURCE_NAME = "built-in:ultralytics"
+_DECLARATION = re.compile(r"^(?=  \w)", re.MULTILINE)
+_NOT_COUNTED = (
+    "AIFI C2fAttn C3TR CBFuse CBLinear Depth HGBlock HGStem ImagePoolingAttn Index RTDETRDecoder TorchVision"
+    " WorldDetect YOLOEDetect YOLOESegment YOLOESegment26"
+)
+
+
+@cache
+def _declarations() -> tuple[str, dict[str, str]]:
+    """What stands before the blocks of modules.yaml, and the text of each block by its name."""
+    start, *blocks = _DECLARATION.split(Files().read(Path(__file__).with_name("modules.yaml")).text)
+    return start, {re.split(r"[(:]", text.lstrip(), maxsplit=1)[0]: text for text in blocks}
+
+
+def _keys(module: str) -> tuple[str, ...]:
+    key = type_key(module.replace(".", "_"))
+    return key, f"{key}module"
+
+
+class Modules:
+    def __init__(self, target: Target, names: Collection[str]) -> None:
+        self.library = library = Library(target.files)
+        for path in target.blocks:
+            library.load(compose(target.files.read(path), library.complaints.append), path)
+        self.custom = list(library.modules)
+        words = [word for module in self.custom for word in re.findall(r"\w+", module.root.source.text)]
+        self.own = library.load(compose(self._needed([*names, *words]), library.complaints.append), None)
+        library.compile()
+        for block in self.own.blocks:
+            block.label = block.spelt = _shown(block.label)
+
+    def _needed(self, names: Iterable[str]) -> Source:
+        """Compiling a block takes longer than running it, and a table uses few of them."""
+        start, texts = _declarations()
+        unused = {type_key(name): text for name, text in texts.items() if type_key(name) not in self.library.blocks}
+        keys, needed = [key for name in {*names, "Conv"} for key in _keys(name)], []
+        while keys:
+            if text := unused.pop(keys.pop(), None):
+                needed.append(text)
+                keys += map(type_key, re.findall(r"\b[A-Z]\w+", text))
+        return Source(SOURCE_NAME, start + "".join(needed))
+
+    def find(self, name: str) -> Block | None:
+        return next((self.library.blocks[key] for key in _keys(name) if key in self.library.blocks), None)
+
+    def unknown(self, name: Scalar) -> Fault:
+        define = "define it as a block in a spec, and pass that with --blocks FILE"
+        if name.text in _NOT_COUNTED.split() or name.text.startswith("torchvision."):
+            return Fault("unsupported", f"cnncalc cannot count the module {quoted(name.text)}", define, name)
+        known = ["Concat", *map(_shown, _declarations()[1]), *(block.label for block in self.library.blocks.values())]
+        guess = did_you_mean(name.text, known)
+        hint = lookalike_hint(name.text) or (f"{guess} If it is your own, {define}" if guess else define)
+        return Fault("unknown-type", f"there is no module {quoted(name.text)}", hint, name)
+
+
+def _shown(block: str) -> str:
+    return block.removesuffix("Module").replace("nn_", "nn.")
+
+
+def is_ours(at: Position | None) -> bool:
+    return at is not None and at.source.name == SOURCE_NAME
+
+
+class TableBuilder(Builder):
+    """Moves whatever happens inside our blocks to the place in the user's files that called them."""
+
+    def add(
+        self,
+        name: str,
+        layer: Layer,
+        inputs: Sequence[Node | None],
+        at: Position | None = None,
+        group: Group | None = None,
+        options_at: Mapping[str, Position] = {},
+    ) -> Node | None:
+        if is_ours(at) and group:
+            at, options_at = next(each.at for each in group.outwards() if each.at and not is_ours(each.at)), {}
+        failures = self.network.failures
+        count = len(failures)
+        node = super().add(name, layer, inputs, at, group, options_at)
+        if len(failures) > count:
+            failures[-1] = failures[-1]._replace(diagnostic=self.network.diagnostics[-1])
+        return node
+
+    def report(self, diagnostic: Diagnostic) -> bool:
+        calls = [call for call in diagnostic.calls if not is_ours(call.at)]
+        if calls and (is_ours(diagnostic.at) or diagnostic.at is calls[0].at):
+            block, name, at = calls.pop(0)
+            message = diagnostic.message if name in diagnostic.message else f"in {name}, {block}: {diagnostic.message}"
+            hint = diagnostic.hint if diagnostic.code in ("not-divisible", "kernel-too-large") else None
+            diagnostic = diagnostic._replace(at=at, message=message, hint=hint or f"check the arguments of {block}")
+        return super().report(diagnostic._replace(calls=tuple(calls)))
+
+    def forget_our_calls(self) -> None:
+        """So that later warnings do not lead through our file either."""
+        for inner in {node.group for node in self.network.nodes if node.group}:
+            for group in inner.outwards():
+                group.at = None if is_ours(group.at) else group.at

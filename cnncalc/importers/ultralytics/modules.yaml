@@ -1,0 +1,386 @@
+# The modules of Ultralytics tables, with the package's names for their arguments. docs/ultralytics.md says how a row
+# calls a block. A block cannot take a layer type's name, so Conv is ConvModule, and nn.X is nn_X.
+vars: {activation: silu, reg_max: 16, end2end: false, legacy: true}
+
+blocks:
+  # Convolutions. max(k) is k only where k is one number, and not a height and a width.
+  ConvModule(c2, k=1, s=1, p=none, g=1, d=1, act=true):
+    - conv:
+        name: conv
+        filters: c2
+        kernel: k
+        stride: s
+        padding: >-
+          p if p != none else (d * (k - 1) + 1) // 2 if k == max(k)
+          else [(d * (k[0] - 1) + 1) // 2, (d * (k[1] - 1) + 1) // 2]
+        groups: g
+        dilation: d
+        bias: false
+        norm: batch
+        activation: activation if act else none
+  DWConv(c2, k=1, s=1, d=1, act=true):
+    - ConvModule: {c2: c2, k: k, s: s, g: gcd(channels, c2), d: d, act: act, name: dw}
+  ConvTransposeModule(c2, k=2, s=2, p=0, bn=true, act=true):
+    - conv_transpose:
+        name: conv_transpose
+        filters: c2
+        kernel: k
+        stride: s
+        padding: p
+        bias: not bn
+        norm: batch if bn else none
+        activation: silu if act else none
+  DWConvTranspose2d(c2, k=1, s=1, p1=0, p2=0):
+    - conv_transpose: {filters: c2, kernel: k, stride: s, padding: p1, output_padding: p2, groups: gcd(channels, c2)}
+  Focus(c2, k=1, s=1, p=none, g=1, act=true):
+    - pixel_unshuffle: 2
+    - ConvModule: {c2: c2, k: k, s: s, p: p, g: g, act: act, name: conv}
+  GhostConv(c2, k=1, s=1, g=1, act=true):
+    - ConvModule: {c2: c2 // 2, k: k, s: s, g: g, act: act, name: cv1}
+    - ConvModule: {c2: c2 // 2, k: 5, g: c2 // 2, act: act, name: cv2}
+    - concat: {from: cv1, with: cv2}
+  RepConv(c2, g=1):
+    - ConvModule: {c2: c2, k: 3, g: g, act: false, name: conv1}
+    - ConvModule: {from: input, c2: c2, g: g, act: false, name: conv2}
+    - add: {with: conv1, activation: silu}
+  RepVGGDW:
+    - ConvModule: {c2: channels, k: 7, g: channels, act: false, name: conv}
+    - ConvModule: {from: input, c2: channels, k: 3, g: channels, act: false, name: conv1}
+    - add: {with: conv, activation: silu}
+
+  # Downsampling and pyramid pooling
+  SCDown(c2, k, s):
+    - ConvModule: {c2: c2, name: cv1}
+    - ConvModule: {c2: c2, k: k, s: s, g: c2, act: false, name: cv2}
+  AConv(c2):
+    - avgpool: {kernel: 2, stride: 1}
+    - ConvModule: {c2: c2, k: 3, s: 2, name: cv1}
+  ADown(c2):
+    - avgpool: {kernel: 2, stride: 1, name: smooth}
+    - slice: {stop: channels / 2}
+    - ConvModule: {c2: c2 // 2, k: 3, s: 2, name: cv1}
+    - slice: {from: smooth, start: channels / 2}
+    - maxpool: {kernel: 3, stride: 2, padding: 1}
+    - ConvModule: {c2: c2 // 2, name: cv2}
+    - concat: {from: cv1, with: cv2}
+  PoolOf(source, k):
+    - maxpool: {from: source, kernel: k, stride: 1, padding: k // 2}
+  SPP(c2, k=[5, 9, 13], k_count=3):
+    - ConvModule: {c2: channels // 2, name: cv1}
+    - PoolOf: {source: cv1, k: "k[index]", repeat: k_count, name: m}
+    - concat: {from: cv1, with: m.*}
+    - ConvModule: {c2: c2, name: cv2}
+  # A row that gives neither n nor shortcut is of the older kind, whose cv1 has an activation.
+  SPPF(c2, k=5, n=none, shortcut=false):
+    - ConvModule: {c2: channels // 2, act: n == none, name: cv1}
+    - maxpool: {kernel: k, stride: 1, padding: k // 2, repeat: 3 if n == none else n, name: m}
+    - concat: {from: cv1, with: m.*}
+    - ConvModule: {c2: c2, name: cv2}
+    - add: {with: input, if: shortcut and input.channels == c2}
+  SPPELAN(c2, c3, k=5):
+    - ConvModule: {c2: c3, name: cv1}
+    - maxpool: {kernel: k, stride: 1, padding: k // 2, repeat: 3, name: m}
+    - concat: {from: cv1, with: m.*}
+    - ConvModule: {c2: c2, name: cv5}
+
+  # Residual units
+  Bottleneck(c2, shortcut=true, g=1, k=[3, 3], e=0.5):
+    - ConvModule: {c2: floor(c2 * e), k: "k[0]", name: cv1}
+    - ConvModule: {c2: c2, k: "k[1]", g: g, name: cv2}
+    - add: {with: input, if: shortcut and input.channels == c2}
+  RepBottleneck(shortcut=true):
+    - RepConv: {c2: channels, name: cv1}
+    - ConvModule: {c2: channels, k: 3, name: cv2}
+    - add: {with: input, if: shortcut}
+  GhostBottleneck(c2, k=3, s=1):
+    - GhostConv: c2 // 2
+    - DWConv: {c2: channels, k: k, s: s, act: false, if: s == 2}
+    - GhostConv: {c2: c2, act: false}
+    - add:
+        with: input
+        via:
+          - DWConv: {c2: channels, k: k, s: s, act: false, if: s == 2}
+          - ConvModule: {c2: c2, act: false, if: s == 2, name: shortcut}
+  CIB(shortcut, lk):
+    - ConvModule: {c2: channels, k: 3, g: channels, name: mix}
+    - ConvModule: {c2: 2 * channels, name: widen}
+    - RepVGGDW: {if: lk}
+    - ConvModule: {c2: channels, k: 3, g: channels, if: not lk, name: wide_mix}
+    - ConvModule: {c2: input.channels, name: narrow}
+    - ConvModule: {c2: channels, k: 3, g: channels, name: last_mix}
+    - add: {with: input, if: shortcut}
+  ResNetBlock(c2, s=1, e=4):
+    - ConvModule: {c2: c2, name: cv1}
+    - ConvModule: {c2: c2, k: 3, s: s, name: cv2}
+    - ConvModule: {c2: e * c2, act: false, name: cv3}
+    - add:
+        with: input
+        via: [ConvModule: {c2: e * c2, s: s, act: false, if: s != 1 or channels != e * c2, name: shortcut}]
+        activation: relu
+  ResNetLayer(c1, filters, s, is_first, n=1, e=4):
+    - ConvModule: {c2: filters, k: 7, s: 2, if: is_first, name: stem}
+    - maxpool: {kernel: 3, stride: 2, padding: 1, if: is_first}
+    - ResNetBlock: {c2: filters, e: e, repeat: 0 if is_first else max(n, 1), first: {s: s}, name: layer}
+
+  # Cross-stage blocks with two paths: n units in one, and nothing in the other
+  C1(c2, n):
+    - ConvModule: {c2: c2, name: cv1}
+    - ConvModule: {c2: c2, k: 3, repeat: n, name: m}
+    - add: {with: cv1}
+  C2(c2, n, shortcut=true, g=1, e=0.5):
+    - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
+    - slice: {stop: channels / 2}
+    - Bottleneck: {c2: channels, shortcut: shortcut, g: g, e: 1, repeat: n, name: m}
+    - concat: {with: cv1, via: [slice: {start: channels / 2}]}
+    - ConvModule: {c2: c2, name: cv2}
+  C3(c2, n, shortcut=true, g=1, e=0.5):
+    - ConvModule: {c2: floor(c2 * e), name: cv1}
+    - Bottleneck: {c2: channels, shortcut: shortcut, g: g, k: [1, 3], e: 1, repeat: n, name: m}
+    - concat: {with: input, via: [ConvModule: {c2: floor(c2 * e), name: cv2}]}
+    - ConvModule: {c2: c2, name: cv3}
+  C3x(c2, n, shortcut=true, g=1, e=0.5):
+    - ConvModule: {c2: floor(c2 * e), name: cv1}
+    - Bottleneck: {c2: channels, shortcut: shortcut, g: g, k: [1x3, 3x1], e: 1, repeat: n, name: m}
+    - concat: {with: input, via: [ConvModule: {c2: floor(c2 * e), name: cv2}]}
+    - ConvModule: {c2: c2, name: cv3}
+  C3k(shortcut, g):
+    - ConvModule: {c2: channels // 2, name: cv1}
+    - Bottleneck: {c2: channels, shortcut: shortcut, g: g, e: 1, repeat: 2, name: m}
+    - concat: {with: input, via: [ConvModule: {c2: channels // 2, name: cv2}]}
+    - ConvModule: {c2: input.channels, name: cv3}
+  C3Ghost(c2, n, shortcut=true, g=1, e=0.5):
+    - ConvModule: {c2: floor(c2 * e), name: cv1}
+    - GhostBottleneck: {c2: channels, repeat: n, name: m}
+    - concat: {with: input, via: [ConvModule: {c2: floor(c2 * e), name: cv2}]}
+    - ConvModule: {c2: c2, name: cv3}
+  RepCSP(c2, n):
+    - ConvModule: {c2: c2 // 2, name: cv1}
+    - RepBottleneck: {repeat: n, name: m}
+    - concat: {with: input, via: [ConvModule: {c2: c2 // 2, name: cv2}]}
+    - ConvModule: {c2: c2, name: cv3}
+  RepC3(c2, n, e=1):
+    - ConvModule: {c2: floor(c2 * e), name: cv1}
+    - RepConv: {c2: channels, repeat: n, name: m}
+    - add: {with: input, via: [ConvModule: {c2: floor(c2 * e), name: cv2}]}
+    - ConvModule: {c2: c2, if: channels != c2, name: cv3}
+  BottleneckCSP(c2, n, shortcut=true, g=1, e=0.5):
+    - ConvModule: {c2: floor(c2 * e), name: cv1}
+    - Bottleneck: {c2: channels, shortcut: shortcut, g: g, e: 1, repeat: n, name: m}
+    - conv: {filters: channels, kernel: 1, bias: false, name: cv3}
+    - conv: {from: input, filters: cv3.channels, kernel: 1, bias: false, name: cv2}
+    - concat: {from: cv3, with: cv2, norm: batch, activation: silu}
+    - ConvModule: {c2: c2, name: cv4}
+
+  # Cross-stage blocks that keep the output of every unit
+  C2f(c2, n, shortcut=false, g=1, e=0.5):
+    - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
+    - slice: {start: channels / 2}
+    - Bottleneck: {c2: channels, shortcut: shortcut, g: g, e: 1, repeat: n, name: m}
+    - concat: {from: cv1, with: m.*}
+    - ConvModule: {c2: c2, name: cv2}
+  AttentiveBottleneck(shortcut, g):
+    - Bottleneck: {c2: channels, shortcut: shortcut, g: g, name: "0"}
+    - PSABlock: {name: "1"}
+  NarrowBottleneck(shortcut, g):
+    - ConvModule: {c2: channels // 2, k: 3, name: cv1}
+    - ConvModule: {c2: input.channels, k: 3, g: g, name: cv2}
+    - add: {with: input, if: shortcut}
+  C3k2(c2, n, c3k=false, e=0.5, attn=false, g=1, shortcut=true):
+    - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
+    - slice: {start: channels / 2}
+    - type: AttentiveBottleneck if attn else C3k if c3k else NarrowBottleneck
+      shortcut: shortcut
+      g: g
+      repeat: n
+      name: m
+    - concat: {from: cv1, with: m.*}
+    - ConvModule: {c2: c2, name: cv2}
+  C2fCIB(c2, n, shortcut=false, lk=false, g=1, e=0.5):
+    - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
+    - slice: {start: channels / 2}
+    - CIB: {shortcut: shortcut, lk: lk, repeat: n, name: m}
+    - concat: {from: cv1, with: m.*}
+    - ConvModule: {c2: c2, name: cv2}
+  C2fPSA(c2, n, e=0.5):
+    - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
+    - slice: {start: channels / 2}
+    - PSABlock: {repeat: n, name: m}
+    - concat: {from: cv1, with: m.*}
+    - ConvModule: {c2: c2, name: cv2}
+  ELAN1(c2, c3, c4):
+    - ConvModule: {c2: c3, name: cv1}
+    - slice: {start: channels / 2}
+    - ConvModule: {c2: c4, k: 3, name: cv2}
+    - ConvModule: {c2: c4, k: 3, name: cv3}
+    - concat: {from: cv1, with: [cv2, cv3]}
+    - ConvModule: {c2: c2, name: cv4}
+  RepNCSPELAN4(c2, c3, c4, n=1):
+    - ConvModule: {c2: c3, name: cv1}
+    - slice: {start: channels / 2}
+    - RepCSP: {c2: c4, n: n, name: cv2.0}
+    - ConvModule: {c2: c4, k: 3, name: cv2.1}
+    - RepCSP: {c2: c4, n: n, name: cv3.0}
+    - ConvModule: {c2: c4, k: 3, name: cv3.1}
+    - concat: {from: cv1, with: [cv2.1, cv3.1]}
+    - ConvModule: {c2: c2, name: cv4}
+
+  # Attention
+  AttentionModule(heads=max(channels // 64, 1), head=channels // heads, key=head // 2):
+    - ConvModule: {c2: channels + 2 * key * heads, act: false, name: qkv}
+    - reshape: {shape: [heads, 2 * key + head, -1], name: by_head}
+    - slice: {stop: key, axis: height, name: queries}
+    - slice: {from: by_head, start: key, stop: 2 * key, axis: height, name: keys}
+    - permute: [channels, width, height]
+    - matmul: {with: queries, name: scores}
+    - softmax: {axis: height, name: weights}
+    - slice: {from: by_head, start: 2 * key, axis: height, name: values}
+    - matmul: {with: weights, name: mix}
+    - reshape: {shape: [input.channels, input.height, input.width], name: mixed}
+    - reshape: {from: values, shape: [input.channels, input.height, input.width]}
+    - ConvModule: {c2: channels, k: 3, g: channels, act: false, name: pe}
+    - add: {with: mixed}
+    - ConvModule: {c2: channels, act: false, name: proj}
+  PSABlock:
+    - AttentionModule: {name: attn}
+    - add: {with: input, name: attended}
+    - ConvModule: {c2: 2 * channels, name: ffn.0}
+    - ConvModule: {c2: input.channels, act: false, name: ffn.1}
+    - add: {with: attended}
+  PSA(c2, e=0.5):
+    - C2PSA: {c2: c2, n: 1, e: e, name: psa}
+  C2PSA(c2, n, e=0.5):
+    - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
+    - slice: {start: channels / 2}
+    - PSABlock: {repeat: n, name: m}
+    - slice: {from: cv1, stop: channels / 2}
+    - concat: {with: m}
+    - ConvModule: {c2: c2, name: cv2}
+  AAttn(area):
+    - ConvModule: {c2: 3 * channels, act: false, name: qkv}
+    - reshape: {shape: [input.channels / 32, 96, area, -1]}
+    - permute: {order: [channels, height, depth, width], name: by_head}
+    - slice: {stop: 32, axis: height, name: queries}
+    - slice: {from: by_head, start: 32, stop: 64, axis: height, name: keys}
+    - permute: [channels, depth, width, height]
+    - matmul: {with: queries, name: scores}
+    - softmax: {axis: height, name: weights}
+    - slice: {from: by_head, start: 64, axis: height, name: values}
+    - matmul: {with: weights, name: mix}
+    - permute: [channels, height, depth, width]
+    - reshape: {shape: [input.channels, input.height, input.width], name: mixed}
+    - permute: {from: values, order: [channels, height, depth, width]}
+    - reshape: {shape: [input.channels, input.height, input.width]}
+    - ConvModule: {c2: channels, k: 7, g: channels, act: false, name: pe}
+    - add: {with: mixed}
+    - ConvModule: {c2: channels, act: false, name: proj}
+  ABlock(mlp_ratio, area):
+    - AAttn: {area: area, name: attn}
+    - add: {with: input, name: attended}
+    - ConvModule: {c2: floor(channels * mlp_ratio), name: mlp.0}
+    - ConvModule: {c2: input.channels, act: false, name: mlp.1}
+    - add: {with: attended}
+  A2Unit(a2, area, mlp_ratio, g, shortcut):
+    - ABlock: {mlp_ratio: mlp_ratio, area: area, repeat: 2 if a2 else 0, name: blocks}
+    - C3k: {shortcut: shortcut, g: g, if: not a2, name: c3k}
+  A2C2f(c2, n, a2=true, area=1, residual=false, mlp_ratio=2, e=0.5, g=1, shortcut=true):
+    - ConvModule: {c2: floor(c2 * e), name: cv1}
+    - A2Unit: {a2: a2, area: area, mlp_ratio: mlp_ratio, g: g, shortcut: shortcut, repeat: n, name: m}
+    - concat: {from: cv1, with: m.*}
+    - ConvModule: {c2: c2, name: cv2}
+    - scale: {if: a2 and residual, name: gamma}
+    - add: {with: input, if: a2 and residual}
+
+  # Heads. Each level gives one map: box distributions, class scores, and then what the task adds.
+  Tower(hidden, outputs):
+    - ConvModule: {c2: hidden, k: 3, name: "0"}
+    - ConvModule: {c2: hidden, k: 3, name: "1"}
+    - conv: {filters: outputs, kernel: 1, name: "2"}
+  LightTower(hidden, outputs):
+    - ConvModule: {c2: channels, k: 3, g: channels, name: "0.0"}
+    - ConvModule: {c2: hidden, name: "0.1"}
+    - ConvModule: {c2: channels, k: 3, g: channels, name: "1.0"}
+    - ConvModule: {c2: hidden, name: "1.1"}
+    - conv: {filters: outputs, kernel: 1, name: "2"}
+  Level(source, finest, nc, bins, light, extra):
+    - Tower: {from: source, hidden: max(16, finest // 4, 4 * bins), outputs: 4 * bins, name: cv2}
+    - {type: LightTower if light else Tower, from: source, hidden: max(finest, min(nc, 100)), outputs: nc, name: cv3}
+    - Tower: {from: source, hidden: max(finest // 4, extra), outputs: extra, if: extra, name: cv4}
+    - concat: {from: cv2, with: "[cv3, cv4] if extra else cv3", name: output}
+  # The integral over a box's distribution has frozen weights, but belongs to decoding.
+  Levels(sources, count, nc, extra=0, bins=reg_max, light=not legacy, twice=end2end, finest=channels):
+    - unused_weights: {count: bins, frozen: true, if: bins > 1, name: dfl}
+    - Level: &level
+        source: dfl if index == 0 else sources[index]
+        finest: finest
+        nc: nc
+        bins: bins
+        light: light
+        extra: extra
+        repeat: count
+        name: level
+    - Level: {<<: *level, repeat: count if twice else 0, name: one2one}
+  Proto(filters, masks):
+    - ConvModule: {c2: filters, k: 3, name: cv1}
+    - conv_transpose: {filters: filters, kernel: 2, stride: 2, name: upsample}
+    - ConvModule: {c2: filters, k: 3, name: cv2}
+    - ConvModule: {c2: masks, name: cv3}
+  AddLevel(source, scale):
+    - ConvModule: {from: source, c2: input.channels, name: refine}
+    - upsample: scale
+    - add: {with: input}
+  Detect(nc, sources, sources_count):
+    - Levels: {sources: sources, count: sources_count, nc: nc, name: head}
+  v10Detect(nc, sources, sources_count):
+    - Levels: {sources: sources, count: sources_count, nc: nc, bins: 16, light: true, twice: true, name: head}
+  OBB(nc, ne, sources, sources_count):
+    - Levels: {sources: sources, count: sources_count, nc: nc, extra: ne, name: head}
+  OBB26(nc, ne, sources, sources_count):
+    - Levels: {sources: sources, count: sources_count, nc: nc, extra: ne, name: head}
+  Pose(nc, kpt_shape, sources, sources_count):
+    - Levels: {sources: sources, count: sources_count, nc: nc, extra: "kpt_shape[0] * kpt_shape[1]", name: head}
+  # Each keypoint has two more values, its spread. The loss has a flow of twelve perceptrons, 2-64-64-2.
+  Pose26(nc, kpt_shape, sources, sources_count):
+    - unused_weights: {count: 12 * (3 * 64 + 65 * 64 + 65 * 2), name: flow_model}
+    - Levels: {sources: sources, count: sources_count, nc: nc, extra: "kpt_shape[0] * (kpt_shape[1] + 2)", name: head}
+  Segment(nc, nm, npr, sources, sources_count):
+    - Proto: {filters: npr, masks: nm, name: proto}
+    - Levels: {from: input, sources: sources, count: sources_count, nc: nc, extra: nm, name: head}
+  Segment26(nc, nm, npr, sources, sources_count):
+    - AddLevel: {source: "sources[index + 1]", scale: 2 ** (index + 1), repeat: sources_count - 1, name: fused}
+    - Tower: {hidden: npr, outputs: nc, name: semseg}
+    - ConvModule: {from: fused, c2: npr, k: 3, name: feat_fuse}
+    - Proto: {filters: npr, masks: nm, name: proto}
+    - Levels: {from: input, sources: sources, count: sources_count, nc: nc, extra: nm, name: head}
+  SemanticSegment(nc, sources, sources_count):
+    - ConvModule: {from: "sources[1]", c2: input.channels, k: 3, if: sources_count > 1, name: aux_head.0}
+    - conv: {filters: nc, kernel: 1, if: sources_count > 1, name: aux_head.1}
+    - ConvModule: {from: input, c2: channels, k: 3, name: classifier.0}
+    - conv: {filters: nc, kernel: 1, name: classifier.1}
+  Classify(nc, k=1, s=1, p=none, g=1):
+    - ConvModule: {c2: 1280, k: k, s: s, p: p, g: g, name: conv}
+    - global_avgpool: {name: pool}
+    - dense: {units: nc, name: linear}
+
+  # PyTorch's own
+  nn_Upsample(size=none, scale_factor=none, mode=nearest, align_corners=none):
+    - upsample: {size: size, scale: scale_factor, mode: mode, name: upsample}
+  nn_MaxPool2d(kernel_size, stride=none, padding=0, dilation=1, return_indices=false, ceil_mode=false):
+    - maxpool: {kernel: kernel_size, stride: stride, padding: padding, dilation: dilation, ceil: ceil_mode, name: pool}
+  nn_AvgPool2d(kernel_size, stride=none, padding=0, ceil_mode=false, count_include_pad=true):
+    - avgpool: {kernel: kernel_size, stride: stride, padding: padding, ceil: ceil_mode, name: pool}
+  nn_AdaptiveAvgPool2d(output_size):
+    - adaptive_avgpool: {size: output_size, name: pool}
+  nn_ZeroPad2d(p):
+    - pad: {padding: "p if p == max(p) else [[p[2], p[3]], [p[0], p[1]]]", name: pad}
+  nn_PixelShuffle(factor):
+    - pixel_shuffle: factor
+  nn_PixelUnshuffle(factor):
+    - pixel_unshuffle: factor
+  nn_BatchNorm2d(num_features=none):
+    - batchnorm
+  nn_Conv2d(c1, filters, k, s=1, p=0, d=1, g=1, bias=true):
+    - conv: {filters: filters, kernel: k, stride: s, padding: p, dilation: d, groups: g, bias: bias, name: conv}
+  nn_ConvTranspose2d(c2, k, s=1, p=0, output_padding=0, g=1, bias=true, d=1):
+    - conv_transpose:
+        {filters: c2, kernel: k, stride: s, padding: p, output_padding: output_padding, groups: g, bias: bias,
+         dilation: d, name: conv}

@@ -1,0 +1,116 @@
+"""The scale and the other settings of one build: the file's keys, with what the request overrides."""
+
+import math
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TypeVar
+
+from ...core.diagnostics import Fault, UsageError, listed, quoted
+from ...core.network import Request
+from ...spec.kinds import LayerKind
+from ...spec.library import Library
+from ...spec.nodes import Item, Sequence
+from ...spec.scope import Scope, Value, Values, Word
+from ...spec.variables import item_from
+from .table import value_of, whole, wrong_value
+
+T = TypeVar("T")
+
+
+class Settings:
+    """Raises a `Fault` for a wrong key, and a `UsageError` for a wrong override."""
+
+    def __init__(
+        self,
+        keys: dict[str, Item],
+        scale: str,
+        scales: dict[str, Item],
+        request: Request,
+        library: Library,
+        scope: Scope,
+    ) -> None:
+        self._keys, self._overrides, self._scope = keys, request.variables, scope
+        self.scale = scale
+        depth, width, ceiling = _constants(scale, scales[scale], scope) if scales else (1.0, 1.0, math.inf)
+        # The package does this arithmetic in floating point, which decides the borderline cases.
+        self.depth = self._read("depth_multiple", _factor, depth, from_file=not scales)
+        self.width = self._read("width_multiple", _factor, width, from_file=not scales)
+        self.max_channels = ceiling
+        self.channels = self._read("channels", whole, 3)
+        self.activation = self._read("activation", lambda *read: _activation(library, *read), "silu")
+        self.names: dict[str, Value] = {
+            "nc": self._read("nc", whole, None),
+            "kpt_shape": self._read("kpt_shape", _keypoints, None),
+            "reg_max": self._read("reg_max", whole, 16),
+            "end2end": self._read("end2end", _flag, False),
+        }
+
+    def _read(self, name: str, convert: Callable[[Value, str, Item], T], default: T, from_file: bool = True) -> T:
+        if name in self._overrides:
+            try:
+                item = item_from(self._overrides[name], "--set")
+                return convert(value_of(item, self._scope, {}), name, item)
+            except Fault as fault:
+                raise UsageError("usage", f"cannot set {name}: {fault.message}", fault.hint) from None
+        if name not in self._keys or not from_file:
+            return default
+        value = value_of(self._keys[name], self._scope, {})
+        return default if value is None else convert(value, name, self._keys[name])
+
+    def scaled_channels(self, channels: int | Fraction) -> int:
+        return math.ceil(min(channels, self.max_channels) * self.width / 8) * 8
+
+    def scaled_repeats(self, repeats: int) -> int:
+        return max(round(repeats * self.depth), 1) if repeats > 1 else repeats
+
+
+def _constants(scale: str, item: Item, scope: Scope) -> tuple[float, float, float]:
+    values = value_of(item, scope, {})
+    if not isinstance(item, Sequence) or not isinstance(values, Values) or len(values) != 3:
+        raise wrong_value(f"the scale {scale}", "[depth, width, max_channels]", values, item)
+    depth, width, ceiling = map(_factor, values, ("depth", "width", "max_channels"), item.items)
+    return depth, width, ceiling
+
+
+def _factor(value: Value, name: str, at: Item) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | Fraction) or value <= 0:
+        raise wrong_value(name, "a number above 0", value, at)
+    return float(value)
+
+
+def _flag(value: Value, name: str, at: Item) -> Value:
+    if value not in (True, False):
+        raise wrong_value(name, "True or False", value, at)
+    return bool(value)
+
+
+def _keypoints(value: Value, name: str, at: Item) -> Value:
+    if not isinstance(value, Values) or len(value) != 2:
+        raise wrong_value(name, "[keypoints, values of each]", value, at)
+    return Values([whole(each, f"each number of {name}", at) for each in value])
+
+
+def _activation(library: Library, value: Value, name: str, at: Item) -> str:
+    """The package evaluates the text, and shares the one module among all its convolutions."""
+    text = value.partition("(")[0].strip() if isinstance(value, Word) else ""
+    kind = library.kind(text)
+    if not isinstance(kind, LayerKind) or not is_weightless(kind):
+        message = f"cnncalc cannot count the activation {quoted(value)}"
+        raise Fault("unsupported", message, "it counts those without weights, such as nn.ReLU()", at)
+    return kind.label
+
+
+def is_weightless(kind: LayerKind) -> bool:
+    """Whether it is an activation without weights, or nothing at all."""
+    return kind.label == "identity" or (kind.spelling.layer.role == "activation" and kind.label != "prelu")
+
+
+def named_scale(stem: str, scales: dict[str, Item]) -> str | None:
+    """As in yolov8n or yolo11s-seg."""
+    match = re.search(r"yolo(?:e-)?v?\d+([nslmx])", stem) or re.search(r"\d([nslmx])(?![a-z])", stem)
+    return match[1] if match and (match[1] in scales or match[0].startswith("yolo")) else None
+
+
+def unknown_scale(scale: str, scales: dict[str, Item]) -> tuple[str, str]:
+    return f"the file has no scale {quoted(scale)}", f"its scales are {listed(scales)}" if scales else "it has none"

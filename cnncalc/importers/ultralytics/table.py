@@ -1,0 +1,112 @@
+"""The keys and rows of an Ultralytics file, with their values read as the package reads them."""
+
+import re
+from collections.abc import Mapping as AnyMapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from ...core import limits
+from ...core.diagnostics import Fault, nearest, quoted
+from ...core.source import Position, Source
+from ...spec.arithmetic import show
+from ...spec.document import compose
+from ...spec.nodes import Complain, Item, Mapping, Scalar, Sequence, unique_pairs
+from ...spec.scope import Scope, Value, Values
+from ...spec.typing_slips import lookalike_hint, word_hint
+from ..tables import whole_number
+
+SETTINGS = ("nc", "kpt_shape", "reg_max", "end2end", "depth_multiple", "width_multiple", "activation", "channels")
+_KEYS = (*SETTINGS, "scales", "backbone", "head")
+_WORDS: dict[str, Value] = {
+    **dict.fromkeys(("true", "yes", "on"), True),
+    **dict.fromkeys(("false", "no", "off"), False),
+    **dict.fromkeys(("none", "null", "~", ""), None),
+}
+_ROW = "a row is [from, repeats, module, args], as in [-1, 1, Conv, [64, 3, 2]]"
+
+
+class Row(NamedTuple):
+    at: Position
+    sources: Item
+    repeats: Item
+    module: Scalar
+    arguments: Sequence
+
+
+def read_keys(root: Item, complain: Complain) -> dict[str, Item]:
+    """The package passes over a key that it does not know, so a misspelt one would quietly change the figures."""
+    if not isinstance(root, Mapping):
+        raise Fault("structure", "an Ultralytics file is a mapping, with backbone and head", at=root)
+    keys = {key.text.lower(): value for key, value in unique_pairs(root.pairs, complain, str.lower)}
+    for key, _ in root.pairs:
+        name = key.text.lower()
+        if name in (*_KEYS, "scale", "anchors", "ch"):
+            continue
+        absent = [each for each in _KEYS if each not in keys and abs(len(each) - len(name)) <= 1]
+        meant = [each for each in nearest(name, absent) if len({*each} ^ {*name}) <= 2]
+        if hint := word_hint(key.text) or (meant and f"did you mean {quoted(meant[0])}?"):
+            complain(Fault("unknown-key", f"Ultralytics does not read the key {quoted(key.text)}", hint, key))
+    if "scale" in keys and isinstance(keys["scale"], Mapping):
+        complain(Fault("unknown-key", "scale names one scale", "did you mean 'scales'?", keys["scale"]))
+    return keys
+
+
+def read_rows(keys: dict[str, Item], root: Item) -> list[Row | Fault]:
+    """A row with a fault keeps its place, so that the indexes of later rows hold."""
+    items: list[Item] = []
+    for name in ("backbone", "head"):
+        part = keys.get(name)
+        if not isinstance(part, Sequence):
+            message = f"{name} must be a list of rows" if part else f"the file has no {name}"
+            hint = lookalike_hint(part.text) if isinstance(part, Scalar) else None
+            raise Fault("structure", message, hint or f"{_ROW}; write {name}: [] for none", part or root)
+        items += part.items
+    if not 0 < len(items) <= limits.LAYERS:
+        raise Fault("limit" if items else "structure", f"a table has from 1 to {limits.LAYERS:,} rows", at=root)
+    return [_row(item) for item in items]
+
+
+def _row(item: Item) -> Row | Fault:
+    slip = lookalike_hint(item.source_line)
+    if not isinstance(item, Sequence) or len(item.items) != 4:
+        parts = f"{len(item.items)} parts, not 4" if isinstance(item, Sequence) else "no brackets around it"
+        return Fault("structure", f"the row has {parts}", slip or _ROW, item)
+    sources, repeats, module, arguments = item.items
+    if not isinstance(module, Scalar):
+        return Fault("structure", "the third part of a row must be the name of a module", slip or _ROW, module)
+    if not isinstance(arguments, Sequence):
+        return Fault("structure", "the arguments of a module must be a list", slip or _ROW, arguments)
+    return Row(item, sources, repeats, module, arguments)
+
+
+def value_of(item: Item, scope: Scope, names: AnyMapping[str, Value]) -> Value:
+    """A Python literal, one of `names`, or else a word."""
+    if isinstance(item, Mapping):
+        raise Fault("bad-value", "a value must be a number, a word or a list", lookalike_hint(item.source_line), item)
+    if isinstance(item, Sequence):
+        return Values([value_of(each, scope, names) for each in item.items])
+    text = item.text.strip()
+    if re.fullmatch(r"[+-]?[0-9]+", text):
+        return whole_number(text, item)
+    if re.fullmatch(r"[+-]?(?:[0-9]{1,18}\.[0-9]{0,30}|\.[0-9]{1,30})", text):
+        number = Fraction(text)
+        return number.numerator if number.denominator == 1 else number
+    if text in names:
+        return names[text]
+    if re.fullmatch(r"[(\[][-0-9., ()\[\]]{0,100}", text):
+        with suppress(Fault):
+            inner = compose(Source("", text.replace("(", "[").replace(")", "]")), lambda _: None)
+            return value_of(inner, scope, {})
+    return _WORDS.get(text.lower(), scope.word(text))
+
+
+def wrong_value(what: str, wanted: str, value: Value, at: Item | None) -> Fault:
+    hint = lookalike_hint(at.source_line) if at else None
+    return Fault("bad-value", f"{what} must be {wanted}, but is {quoted(show(value))}", hint, at)
+
+
+def whole(value: Value, what: str, at: Item | None, least: int | None = 1) -> int:
+    if type(value) is not int or (least is not None and value < least):
+        raise wrong_value(what, "a whole number" if least is None else f"a whole number from {least}", value, at)
+    return value
