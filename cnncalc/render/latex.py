@@ -8,6 +8,7 @@ from itertools import groupby
 from ..analysis.report import Report
 from .columns import footnote, heading, layer_sheet, summary
 from .formats import View
+from .markdown import aside
 from .sheet import Cell, Sheet, cell_text, printable
 
 _ROWS_ON_A_PAGE = 44
@@ -97,7 +98,7 @@ def document(body: str, packages: str = "booktabs,graphicx") -> str:
 
 def render(report: Report, view: View) -> str:
     def paragraph(text: str, skip: str = "") -> str:
-        return f"\\noindent{{}}{text}\\par{skip}\n"
+        return f"{{\\raggedright {text}\\par}}{skip}\n"
 
     parts = [paragraph(rf"\textbf{{{escape(report.name)}}}\quad {escape(heading(report))}", r"\nopagebreak\medskip")]
     if not report.ok:
@@ -106,7 +107,9 @@ def render(report: Report, view: View) -> str:
         parts += [paragraph(escape(str(each)), r"\medskip") for each in errors]
     if report.network.nodes:
         parts.append(table(layer_sheet(report, view)))
-    parts += [paragraph(escape(f"{label.strip()}: {value:,} {note}".strip())) for label, value, note in summary(report)]
+    parts += [
+        paragraph(escape(f"{label.strip()}: {value:,} {aside(note)}".strip())) for label, value, note in summary(report)
+    ]
     if note := footnote(report):
         parts.append(paragraph(escape(note)))
     return document("".join(parts))

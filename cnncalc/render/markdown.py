@@ -17,11 +17,13 @@ _MARKUP = re.compile(
     r"|^[-+](?=\s|-|$)|^[#>]|(?<=\s)#(?=#*$)",  # the start of a block, and the end of a heading
     re.IGNORECASE,
 )
+_LIST_NUMBER = re.compile(r"^(\d+)(?=[.)](?: |$))")
 
 
 def escape(text: str) -> str:
     # Not every Markdown knows \< and \&.
-    return _MARKUP.sub(lambda match: {"<": "&lt;", "&": "&amp;"}.get(match[0], f"\\{match[0]}"), printable(text))
+    text = _MARKUP.sub(lambda match: {"<": "&lt;", "&": "&amp;"}.get(match[0], f"\\{match[0]}"), printable(text))
+    return _LIST_NUMBER.sub(r"\1\\", text)
 
 
 def table(sheet: Sheet) -> str:
@@ -42,6 +44,11 @@ def table(sheet: Sheet) -> str:
     return "".join(map(line, [rows[0], rule, *rows[1:]]))
 
 
+def aside(note: str) -> str:
+    """A note that reads on from its number, or else stands in brackets."""
+    return note if note[:1].islower() or not note else f"({note})"
+
+
 def _item(diagnostic: Diagnostic) -> str:
     place = f" at {escape(str(diagnostic.at))}" if diagnostic.at else ""
     hint = f" (hint: {escape(diagnostic.hint)})" if diagnostic.hint else ""
@@ -58,7 +65,7 @@ def render(report: Report, view: View) -> str:
     if report.network.nodes:
         parts.append(table(layer_sheet(report, view)))
     items = (
-        f"{'  ' * label.startswith(' ')}- {label.strip()}: **{value:,}** {escape(note)}".rstrip() + "\n"
+        f"{'  ' * label.startswith(' ')}- {label.strip()}: **{value:,}** {escape(aside(note))}".rstrip() + "\n"
         for label, value, note in summary(report)
     )
     parts += ["".join(items), (note := footnote(report)) and f"{escape(note)}\n"]

@@ -37,4 +37,4 @@ def _heading(report: Report, room: float, titled: bool) -> list[Label]:
     if titled and (totals := report.totals):
         labels.append(Label(f"{totals.params:,} parameters, {totals.macs:,} MACs", colour=FAINT))
     labels += [Label(remark, 12, index == 0, RED) for index, remark in enumerate(remarks(report))]
-    return [line for label in labels for line in label.wrapped(room, most_lines=6)]
+    return [line for label in labels for line in label.wrapped(room)]

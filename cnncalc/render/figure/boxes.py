@@ -10,7 +10,7 @@ from ...analysis.rows import Row, fold
 from ...core.diagnostics import UsageError
 from ...core.layer import Layer
 from ...core.network import Group, Network, Node
-from ...core.shapes import format_per_axis
+from ...core.shapes import format_shape
 from ...layers.convolution import Convolution
 from ...layers.pooling import Pooling
 from ..columns import COLUMNS, footnote, shape_text
@@ -200,11 +200,16 @@ def _box(report: Report, run: Sequence[Row]) -> Box:
             box.kind, box.operation = "block", group.type
             return box
     if kernel := COLUMNS["kernel"][1](row, report):
-        box.operation += f" {kernel}"
         dilations = tuple(window.dilation for window in nodes[0].outcome.windows)
+        if len(dilations) > 1:
+            box.operation += f" {kernel}"
+        else:  # a number alone could be taken for the filters
+            box.settings.append(f"kernel {kernel}")
         stride = COLUMNS["stride"][1](row, report)
         box.settings += [f"stride {stride}"] * (stride != "1")
-        box.settings += [f"dilation {format_per_axis(dilations).replace('x', '×')}"] * (max(dilations) > 1)
+        box.settings += [f"dilation {format_shape(dilations[:1] if len(set(dilations)) == 1 else dilations)}"] * (
+            max(dilations) > 1
+        )
     counts = ((getattr(layer, option, None) or 1, option) for option in ("groups", "heads") if not group)
     box.settings += [f"{count} {option}" for count, option in counts if count > 1]
     box.followers = [short_type(node) for node in nodes[1 : len(nodes) // box.repeats]]
@@ -235,5 +240,5 @@ def remarks(report: Report) -> list[str]:
     errors = [f"error {each.code}: {each.message}" for each in report.diagnostics if each.severity == "error"]
     if not errors:
         return [] if report.totals else [footnote(report)]
-    verdict = "This network has errors" + ("." if report.network.complete else ", and the figure stops at them.")
+    verdict = "This network has errors" + ("." if report.network.complete else " and is incomplete.")
     return [verdict, *errors[:3], *[f"and {len(errors) - 3} more"] * (len(errors) > 3)]

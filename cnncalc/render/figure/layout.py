@@ -54,6 +54,11 @@ def lay_out(sizes: Mapping[Box, Size], page: tuple[float, float]) -> Layout:
     return Layout(right, along, places, wires, [[item.box for item in column if item.box] for column in items])
 
 
+def _is_skip(item: Item) -> bool:
+    """The lanes that start a column stand for the boxes that ended the one before."""
+    return not item.box and bool(item.feeds)
+
+
 def _strands(ranks: Sequence[Rank]) -> tuple[dict[Item, Item], dict[Item, float]]:
     """Joins items into straight strands that do not cross. For each item: its strand's head, and the offset from it."""
     head = {item: item for rank in ranks for item in rank}
@@ -62,7 +67,7 @@ def _strands(ranks: Sequence[Rank]) -> tuple[dict[Item, Item], dict[Item, float]
         branches = Counter(feed for item in rank if item.box for feed in item.feeds)
         # Three or more branches spread to both sides of their fork and their join.
         links = [
-            ((bool(item.box) != bool(feed.source.box), bool(item.box), place, item.index), feed, item)
+            ((bool(item.box) == _is_skip(feed.source), bool(item.box), place, item.index), feed, item)
             for item in rank
             if len(item.feeds) < 3 or sum(bool(feed.source.box) for feed in item.feeds) < 2
             for place, feed in enumerate(item.feeds)

@@ -39,7 +39,7 @@ class Stage(NamedTuple):
         length = max(self.solid.width + 16, 52, svg.width_of(self.above + self.below))
         outlets = {each: PORT_GAP * (at - (len(self.box.gives) - 1) / 2) for at, each in enumerate(self.box.gives)}
         reach = (self.half + svg.height_of(self.above), self.half + svg.height_of(self.below))
-        mouth = max(self.solid.height / 4, PORT_GAP * (len(self.box.reads) - 1) / 2)
+        mouth = max(self.solid.height / 4, PORT_GAP * (len(self.box.reads) // 2))
         spare = (length - self.solid.width) / 2
         return Size(*reach, length, outlets, mouth, spare - 2, length - spare + 2)
 
@@ -106,7 +106,9 @@ def _projection(source: Stage, target: Stage, start: Point, end: Point) -> tuple
         )
         corners = [moved(top, start), moved((0, -second.height / 2), end), moved((0, second.height / 2), end)]
         fill, outline = COLOURS[target.box.kind]
-        return svg.polygon([*corners, moved(bottom, start)], fill, outline, ' opacity="0.45" stroke-width="0.7"'), ""
+        return svg.polygon(
+            [*corners, moved(bottom, start)], fill, outline, ' class="rays" opacity="0.45" stroke-width="0.7"'
+        ), ""
     if not node.outcome.windows or first.form == "vector" or node.layer.type == "conv_transpose":
         return None
     covered = [
@@ -119,7 +121,9 @@ def _projection(source: Stage, target: Stage, start: Point, end: Point) -> tuple
     shares = [(x, y), (x + across, y), (x + across, y + down), (x, y + down)]
     window = [moved(first.on_face(*share), start) for share in shares]
     unit = second.on_face(0.25, place) if second.form == "stack" else (0, second.on_face(0, place)[1])
-    rays = svg.polygon([window[1], moved(unit, end), window[2]], _RAYS, _RAYS, ' fill-opacity="0.1" stroke-width="0.6"')
+    rays = svg.polygon(
+        [window[1], moved(unit, end), window[2]], _RAYS, _RAYS, ' class="rays" fill-opacity="0.1" stroke-width="0.6"'
+    )
     if first.form == "slab" and not first.along[0]:  # a sequence has no face: the kernel is a band across its channels
         window[0], window[3] = (start[0], window[0][1]), (start[0], window[3][1])
     return "", rays + svg.polygon(window, "#fff", _RAYS, ' fill-opacity="0.7"')

@@ -81,7 +81,7 @@ def ranks_of(sizes: Mapping[Box, Size]) -> list[Rank]:
     for box, level in levels.items():
         boxes_at[level].append(box)
     ranks: list[Rank] = []
-    for level, boxes in enumerate(boxes_at):
+    for level, (boxes, next_boxes) in enumerate(pairwise([*boxes_at, []])):
         above = ranks[-1] if ranks else []
         feeds = {tensor: Feed(item, tensor) for item in above for tensor in item.size.outlets}
         rank = [Item(box, sizes[box], [feeds[tensor] for tensor in box.reads]) for box in boxes]
@@ -91,9 +91,7 @@ def ranks_of(sizes: Mapping[Box, Size]) -> list[Rank]:
             for tensor, feed in feeds.items()
             if last_read.get(tensor, 0) > level
         ]
-        rank.sort(key=lambda item: (_anchor(item) or (len(above), 0), item.side))
-        for index, item in enumerate(rank):
-            item.index = index
+        _arrange(rank, next_boxes)
         ranks.append(rank)
     return ranks
 
@@ -108,6 +106,19 @@ def _levels(boxes: Sequence[Box]) -> dict[Box, int]:
         for tensor in box.reads:
             first_read[maker[tensor]] = min(level, first_read.get(maker[tensor], level))
     return {box: level if box.reads else first_read.get(box, 1) - 1 for box, level in levels.items()}
+
+
+def _arrange(rank: Rank, next_boxes: Sequence[Box]) -> None:
+    """Sorts a rank by where its items come from. An input goes beside whatever it will be joined to."""
+    keys = {item: (anchor, item.side) for item in rank if (anchor := _anchor(item))}
+    giver = {tensor: item for item in rank for tensor in item.size.outlets}
+    for box in next_boxes:
+        partners = [giver[tensor] for tensor in box.reads]
+        if known := [keys[item] for item in partners if item in keys]:
+            keys |= {item: (known[0][0], 2) for item in partners if item not in keys}
+    rank.sort(key=lambda item: keys.get(item, ((MOST_LANES, 0), 0)))
+    for index, item in enumerate(rank):
+        item.index = index
 
 
 def _anchor(item: Item) -> tuple[int, float] | None:
@@ -160,5 +171,5 @@ def _cuts(starts: Sequence[float], crossing: Sequence[Sequence[Feed]], count: in
         ideal = bisect_left(starts, starts[cuts[-1]] + (starts[-1] - starts[cuts[-1]]) / left - ARROW)
         near = range(max(ideal - 4, cuts[-1] + 2), min(ideal + 5, end - 1))
         if near:
-            cuts.append(min((abs(cut - ideal) + 3 * len(crossing[cut]), -cut) for cut in near)[1] * -1)
+            cuts.append(min((abs(cut - ideal) + 3 * len(crossing[cut]), cut < ideal, cut) for cut in near)[2])
     return [*cuts, end]

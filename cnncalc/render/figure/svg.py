@@ -26,7 +26,8 @@ for _characters, _em in (
     ("mMW@%…→", 1.0),
 ):
     _EMS |= dict.fromkeys(_characters, _em)
-_PIECES = re.compile(r"[^ ./_×]*[ ./_×]?")
+_MOST_LINES = 6
+_PIECES = re.compile(r"[^ ./_]*[ ./_]?")
 
 
 class Drawing(NamedTuple):
@@ -60,8 +61,8 @@ class Label(NamedTuple):
         place = f'x="{x:.1f}" y="{top + self.height / 2 + self.size * 0.35:.1f}"'
         return f'<text {place} font-size="{self.size:g}" fill="{self.colour}"{style}>{escape(self.text)}</text>\n'
 
-    def wrapped(self, room: float, most_lines: int = 4) -> list["Label"]:
-        """Broken after a space or a dot where there is one. Past `most_lines`, the middle gives way to an ellipsis."""
+    def wrapped(self, room: float) -> list["Label"]:
+        """Broken after a space or a dot where there is one. The middle of a very long text gives way to an ellipsis."""
         whole = self.text if len(self.text) <= 2000 else self.text[:1000] + self.text[-1000:]
         lines, used = [""], 0.0
         for piece in _PIECES.findall(printable(whole)):
@@ -72,8 +73,8 @@ class Label(NamedTuple):
                     used = 0
                 lines[-1] += part
                 used += width
-        if len(lines) > most_lines:
-            lines[most_lines - 1 :] = [f"…{lines[-1]}"]
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES - 1 :] = [f"…{lines[-1]}"]
         return [self._replace(text=line.strip()) for line in lines if line.strip()]
 
 

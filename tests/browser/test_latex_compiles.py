@@ -1,0 +1,52 @@
+import re
+import shutil
+import subprocess
+
+import pytest
+from browser.specimens import SPECIMENS
+from support import report_of
+
+from cnncalc import analyze
+from cnncalc.render.latex import document, escape
+
+
+def compiled(folder, text):
+    """The log."""
+    assert shutil.which("pdflatex"), "these tests need pdflatex on PATH"
+    (folder / "main.tex").write_text(text, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "main.tex"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=120)
+    assert result.returncode == 0, result.stdout[-2000:]
+    return (folder / "main.log").read_text(errors="replace")
+
+
+@pytest.mark.parametrize("name", ["lenet5", "alexnet", "googlenet", "resnet50", "unet", "vit_b_16"])
+def test_reports_compile_and_fit_the_page(tmp_path, name):
+    assert "Overfull" not in compiled(tmp_path, analyze(name, optimizer="adam").render("latex"))
+
+
+@pytest.mark.parametrize("name", SPECIMENS)
+def test_awkward_specs_compile(tmp_path, name):
+    assert "Missing character" not in compiled(tmp_path, report_of(SPECIMENS[name]).render("latex"))
+
+
+def test_a_long_table_goes_on_over_pages(tmp_path):
+    log = compiled(tmp_path, analyze("resnet50").render("latex", unfold=True))
+    assert "Overfull" not in log
+    assert int(re.search(r"\((\d+) pages?", log)[1]) > 1
+
+
+@pytest.mark.parametrize(
+    "preamble", [r"\usepackage{booktabs}", r"\usepackage[T1]{fontenc}\usepackage{booktabs,graphicx}"]
+)
+def test_a_paper_can_input_a_report_and_go_on(tmp_path, preamble):
+    (tmp_path / "net.tex").write_text(report_of(SPECIMENS["odd names"]).render("latex"), encoding="utf-8")
+    body = r"\begin{table}\input{net}\caption{Ours}\end{table}\typeout{went on}"
+    assert "went on" in compiled(
+        tmp_path, rf"\documentclass{{article}}{preamble}\begin{{document}}{body}\end{{document}}"
+    )
+
+
+def test_any_character_compiles(tmp_path):
+    codes = (*range(0x500), *range(0x1E00, 0x2330), 0x4E2D, 0xD800, 0xFEFF, 0x1F600)
+    assert "Missing character" not in compiled(tmp_path, document("\n".join(escape(chr(code)) for code in codes)))
