@@ -233,3 +233,34 @@ def random_spec(seed, types=None):
 
 def _is_too_large(network):
     return any(prod(node.shape) > _MOST_VALUES for node in network.nodes)
+
+
+HOSTILE_NAMES = [
+    *("forward", "training", "type", "self", "class", "None", "nn", "F", "torch", "x", "y", "l", "range", "super"),
+    *("Scale", "centre_crop", "in_channels", "filters", "skip", "_modules", "__init__", "3", "3a", "a.b", "a b", "a_b"),
+    *("true", "no", "null", "~", "index", "channels", "卷积层", "ﬁrst", "①", "🙂", "a\u202eb", "a\u00a0b", "\x00\x1b[2J"),
+    *('say "hi"', "it's", '"""', "\\", "a\nimport os", "a: b", "- a", "{a}", "[a, b]", "a # b", "f(x", "*a", " a "),
+]  # fmt: skip
+
+
+def named_spec(name):
+    """The name stands wherever a user's text can: on the network, an input, steps, a block and an output."""
+    names = [name, f"{name}_", f"{name}-"]
+    body = [{"conv": {"name": names[0], "filters": "width", "kernel": 1}}, {"scale": {"name": names[1]}}, "relu"]
+    block = name if name in ("forward", "class", "nn", "F", "torch", "centre_crop", "卷积层", "range", "x") else "unit"
+    steps = [
+        {"conv": {"name": names[0], "filters": 4, "kernel": 3, "padding": 1}},
+        {"conv": {"name": names[1], "filters": 4, "kernel": 1}},
+        {block: {"width": 4, "other": names[1]}},
+        {block: {"width": 6, "other": names[1]}},
+        {"concat": {"name": "last", "with": names[2], "crop": True}},
+    ]
+    spec = {
+        **dict.fromkeys(("name", "description", "source"), name),
+        "layout": "CHW",
+        "inputs": {"input": [3, 8, 8], names[2]: [3, 10, 10]},
+        "blocks": {f"{block}(width, other)": [*body, {"concat": {"with": ["other", names[1]]}}]},
+        "layers": steps,
+        "outputs": ["last", names[0]],
+    }
+    return json.dumps(spec, ensure_ascii=False).replace("\u00a0", "\\u00a0")

@@ -38,3 +38,22 @@ def run(*arguments, cwd=None, stdin=None, **environment):
         env=inherited | {"PYTHONIOENCODING": "utf-8"} | environment,
         timeout=120,
     )
+
+
+def flow(input, *steps, top=""):
+    """A spec with each step on a line of its own, from line 3."""
+    return f"input: {input}\nlayers:\n" + "".join(f"  - {step}\n" for step in steps) + top
+
+
+def good(text, input=None, **variables):
+    report = report_of(text, input, **variables)
+    assert report.ok, list(map(str, report.diagnostics))
+    return report
+
+
+def errors_of(text):
+    return [each for each in report_of(text).diagnostics if each.severity == "error"]
+
+
+def output_of(text):
+    return good(text).outputs[0].shape

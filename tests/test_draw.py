@@ -199,3 +199,17 @@ def test_a_failed_run_leaves_the_figure_as_it_was(tmp_path):
 def test_the_manuals_figures_are_current(path):
     refresh = f"cnncalc draw {path.stem} -o docs/images/{path.name}"
     assert path.read_text(encoding="utf-8") == figure(analyze(path.stem)), refresh
+
+
+def test_containers_open_to_the_blocks_in_them():
+    blocks = "{Unit: [relu, add: input], Sequential: [Unit: {repeat: 20}, maxpool: 2], Stage: [Sequential]}"
+    shown = labels(figure(report_of(f"{{input: 3x8x8, blocks: {blocks}, layers: [Stage, Sequential]}}")))
+    assert "Sequential" not in shown
+    assert shown.count("Unit × 20") == 2
+
+
+def test_blocks_of_one_type_fold_alike():
+    shown = labels(figure(analyze("efficientnet_b0")))
+    assert [text for text in shown if re.fullmatch(r"mbconv( × \d)?", text)] == [
+        "mbconv" + f" × {count}" * (count > 1) for count in (1, 2, 2, 3, 3, 4, 1)
+    ]

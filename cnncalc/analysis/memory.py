@@ -1,5 +1,6 @@
 """Memory for the weights, for running the network, and for training it."""
 
+from itertools import accumulate
 from math import prod
 from typing import NamedTuple
 
@@ -67,7 +68,11 @@ def memory_of(network: Network, totals: Totals, usage: Usage) -> Memory:
     weights = bytes_of(totals.params + totals.buffers, dtype)
     storage = _storages(network)
     values = {node: values_of(node) for node in storage}
-    peak, alive = _peak(network, storage, values)
+    lives = _lifetimes(network, storage, values)
+    timeline = _timeline(network, lives, values)
+    when = timeline.index(max(timeline)) if timeline else 0
+    peak = (network.nodes or network.inputs)[when]
+    alive = [node for node, (first, last) in lives.items() if first <= when <= last]
     tensors = {node.name: bytes_of(values[node] * batch, dtype) for node in alive}
     training = None
     if "float" in dtype:
@@ -92,33 +97,37 @@ def _storages(network: Network) -> dict[Node, Node]:
     return storage
 
 
-def _peak(network: Network, storage: dict[Node, Node], values: dict[Node, int]) -> tuple[Node, list[Node]]:
-    """The layer at which most is alive, and the tensors that are."""
-    nodes = network.nodes
-    born = dict.fromkeys(network.inputs, 0)
-    last_read = dict(born)
-    for time, node in enumerate(nodes):
+def values_alive(network: Network) -> list[int]:
+    """For each layer, how many values of one sample are in memory while it runs."""
+    storage = _storages(network)
+    values = {node: values_of(node) for node in storage}
+    return _timeline(network, _lifetimes(network, storage, values), values)
+
+
+def _lifetimes(network: Network, storage: dict[Node, Node], values: dict[Node, int]) -> dict[Node, list[int]]:
+    """For each tensor with memory of its own, the first and the last layer during which it is alive."""
+    lives = {node: [0, 0] for node in network.inputs}
+    for time, node in enumerate(network.nodes):
         if storage[node] is node:
-            born[node] = last_read[node] = time
+            lives[node] = [time, time]
         for source in node.inputs:
-            last_read[storage[source]] = time
+            lives[storage[source]][1] = time
     for node in network.outputs.values():
-        last_read[storage[node]] = len(nodes)
-    for time, node in enumerate(nodes):
+        lives[storage[node]][1] = len(network.nodes)
+    for time, node in enumerate(network.nodes):
         for source in node.inputs if node.layer.storage == "in place" else ():
-            if last_read[storage[source]] == time and values[storage[source]] == values[node]:
-                last_read[storage[source]] = time - 1  # its memory now goes under the new name
+            if lives[storage[source]][1] == time and values[storage[source]] == values[node]:
+                lives[storage[source]][1] = time - 1  # its memory now goes under the new name
                 break
-    changes = [0] * (len(nodes) + 2)
-    for node, time in born.items():
-        changes[time] += values[node]
-        changes[last_read[node] + 1] -= values[node]
-    alive = most = when = 0
-    for time in range(len(nodes)):
-        alive += changes[time]
-        if alive > most:
-            most, when = alive, time
-    return (nodes or network.inputs)[when], [node for node, time in born.items() if time <= when <= last_read[node]]
+    return lives
+
+
+def _timeline(network: Network, lives: dict[Node, list[int]], values: dict[Node, int]) -> list[int]:
+    changes = [0] * (len(network.nodes) + 2)
+    for node, (first, last) in lives.items():
+        changes[first] += values[node]
+        changes[last + 1] -= values[node]
+    return list(accumulate(changes[:-2]))
 
 
 def _backward_pass(network: Network, storage: dict[Node, Node], values: dict[Node, int]) -> tuple[int, int, int]:

@@ -40,7 +40,10 @@ def with_repairs(blueprint: Blueprint, request: Request, network: Network) -> li
         advice: list[str] = []
         with suppress(OutOfBudget):
             advice.extend(repair.advice for repair in _candidates(failure) if _mends(probe, failure, repair))
-        hints[failure.diagnostic] = "; or ".join(advice + other_input if failure.mismatch.fix else other_input + advice)
+        advice = (
+            advice + other_input if failure.mismatch.fix else other_input + (advice or [failure.diagnostic.hint or ""])
+        )
+        hints[failure.diagnostic] = "; or ".join(filter(None, advice))
     return [each._replace(hint=hints.get(each) or each.hint) for each in network.diagnostics]
 
 

@@ -101,13 +101,12 @@ class _Axis:
 
     def candidates(self) -> Iterator[_Choice]:
         """The usual values; and for each option, the value that hits the size while the others have usual ones."""
-        for choice in map(_Choice._make, product(*self.ranges.values())):
-            yield choice
-            for name in self.open:
-                if getattr(choice, name) == _USUAL[name][0]:
-                    yield from self.aimed(choice, name)
-            if "padding" in self.open:
-                yield choice._replace(padding=(choice.padding, choice.padding + 1))
+        for usual in map(_Choice._make, product(*self.ranges.values())):
+            aims = [name for name in self.open if getattr(usual, name) == _USUAL[name][0]]
+            for choice in (usual, *(each for name in aims for each in self.aimed(usual, name))):
+                yield choice
+                if "padding" in self.open:
+                    yield choice._replace(padding=(choice.padding, choice.padding + 1))
 
     def aimed(self, choice: _Choice, name: str) -> Iterator[_Choice]:
         values = range(

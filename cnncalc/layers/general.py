@@ -11,6 +11,7 @@ from ..core.options import option
 from ..core.shapes import Shape
 from ..core.window import Window
 from .joins import Broadcasting, Matmul
+from .recurrent import Recurrent
 
 
 class Stated(Layer):
@@ -127,6 +128,12 @@ class StridedSlice(Layer, type="strided_slice", internal=True):
         reach = tuple(along if axis == self.axis else Window() for axis in range(1, len(shape)))
         size = len(range(shape[self.axis])[self.start : self.stop : self.step])
         return Outcome(with_axis(shape, self.axis, size), reach=(reach,) if self.axis else POINTWISE)
+
+
+class Rnn(Recurrent, type="rnn", internal=True):
+    """A plain recurrent layer, with one matrix product at every step."""
+
+    gates: ClassVar = 1
 
 
 class DotProductAttention(Layer, type="dot_product_attention", internal=True):

@@ -18,7 +18,7 @@ def _mismatch(verb: str, first: int, second: int, reason: str, hint: str) -> Mis
 def _axis_mismatch(verb: str, shapes: tuple[Shape, ...], first: int, second: int, axis: int) -> Mismatch:
     name = axis_names(max(map(len, shapes)))[axis]
     reason = f"{name} {shapes[first][axis]} against {shapes[second][axis]}"
-    hint = "give both the same number of channels" if axis == 0 else "check the strides and padding along both paths"
+    hint = "give both the same number of channels" if axis == 0 else "check the windows along both paths"
     return _mismatch(verb, first, second, reason, hint)
 
 

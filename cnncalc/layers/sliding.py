@@ -26,6 +26,6 @@ def slide(shape: Shape, windows: tuple[Window, ...], ceil: bool = False) -> Shap
         dilated = f", which spans {window.extent} when dilated," if window.dilation > 1 else ""
         padded = f", {size + window.padding} with padding" if window.padding else ""
         message = f"{{layer}}'s {kernel} kernel{dilated} is larger than its input {{0}}: the {name} is {size}{padded}"
-        hint = "use a larger input, a smaller kernel, more padding, or fewer layers that shrink the maps"
+        hint = "use a smaller kernel, or fewer layers that shrink the maps"
         raise Mismatch("kernel-too-large", message, hint)
     return sizes

@@ -15,13 +15,16 @@ _FIGURES = {
     "training": "training bytes",
 }
 
+_KEYS = ("name", "from", "type", "output", "budget", "reason", *_FIGURES)  # that a variable must not be taken for
+
 
 def sweep_sheet(rows: Sequence[SweepRow], channels_last: bool) -> Sheet:
     def shapes(each: Sequence[Shape]) -> str:
         return ", ".join(format_shape(shape, channels_last) for shape in each)
 
     columns: dict[Column, list[Cell]] = {
-        Column(f"set {name}", name, right=True): [row.variables[name] for row in rows] for name in rows[0].variables
+        Column(f"{name} (set)" if name in _KEYS else name, name, right=True): [row.variables[name] for row in rows]
+        for name in rows[0].variables
     }
     columns[Column("input", "input", right=True)] = [shapes(row.inputs) for row in rows]
     columns[Column("output", "output", right=True, optional=1)] = [shapes(row.outputs) for row in rows]

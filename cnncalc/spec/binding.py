@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from ..core.diagnostics import Fault, listed
 from ..core.options import Option
+from ..core.shapes import AXES
 from .arithmetic import BOOLEANS, truth
 from .assertions import read_expect, read_ignore
 from .expressions import Compiler, Expression, constant, work_of
 from .kinds import FOLLOWERS, IGNORED, Block, Kind, LayerKind, unknown_option
 from .nodes import Complain, Item, Mapping, Pair, Scalar, Sequence, duplicate_key, is_empty, pairs_of, text_of
 from .plans import Plan, Setting, Step
-from .scope import AxisSize, Scope, Value, Values
+from .scope import NamedNumber, Value, Values
 from .values import keywords_of
 
 if TYPE_CHECKING:
@@ -96,12 +97,12 @@ class _Binder:
         return plan
 
     def control(self, plan: Plan, name: str, item: Item, compiler: Compiler) -> None:
-        from .steps import read_step, read_steps  # steps hold steps
+        from .steps import read_steps  # steps hold steps
 
         module, namespace = self.module, self.step.namespace
         if name in FOLLOWERS:
             if isinstance(item, Mapping):
-                follower: Setting | Step = read_step(item, module, namespace)
+                follower: Setting | Step = read_steps(item, module, namespace)[0]
             else:
                 follower = Setting(compiler.value(item, _follower_keywords(name, item, module)), item)
             plan.followers = tuple(sorted((*plan.followers, (name, follower)), key=lambda pair: pair[0] != "norm"))
@@ -179,10 +180,10 @@ def _option_value(compiler: Compiler, item: Item, option: Option) -> Expression:
     expression = compiler.value(item, keywords_of(option))
     if option.kind not in ("axis", "order"):
         return expression
-    return lambda scope: _axis_names(expression(scope), scope)
+    return lambda scope: _axis_names(expression(scope))
 
 
-def _axis_names(value: Value, scope: Scope) -> Value:
+def _axis_names(value: Value) -> Value:
     if isinstance(value, Values) and value.height == 1:
-        return Values([_axis_names(each, scope) for each in value])
-    return scope.word(value.axis) if isinstance(value, AxisSize) else value
+        return Values([_axis_names(each) for each in value])
+    return value.word if isinstance(value, NamedNumber) and value.word in AXES else value

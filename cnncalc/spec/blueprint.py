@@ -34,8 +34,6 @@ class SpecBlueprint(Blueprint):
         self.name = path.stem if path else "network"
         self.description = self.citation = ""
         self.library = Library(files or Files())
-        self.library.complaints += complaints or []
-        self.library.runnable = not complaints
         self.inputs: dict[str, InputShape | None] = {}
         self.namespace = Namespace()
         self.steps: list[Step] = []
@@ -52,7 +50,8 @@ class SpecBlueprint(Blueprint):
             self.library.complaints[:] = [Fault("limit", limit.args[0], at=limit.args[1])]
             self.library.runnable = False
         # Binding a type that an argument holds may add complaints, which belong to the builds that run it.
-        self._complaints = list(self.library.complaints)
+        self._complaints = list(complaints or self.library.complaints)
+        self.library.runnable &= not complaints
         self.paths = [Path(each) for each in self.library.paths if each]
 
     @classmethod

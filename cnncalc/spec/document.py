@@ -149,6 +149,8 @@ def _syntax_fault(error: yaml.MarkedYAMLError, source: Source) -> Fault:
         for mark in (error.problem_mark, error.context_mark or error.problem_mark)
     )
     problem = error.problem or ""
+    if "nest" in problem:  # libyaml looks ahead, and has a limit of its own
+        return Fault("limit", f"the file is nested more than {limits.NESTING} deep", at=found)
     # For a bracket or quote that is never closed, the place where it opens is the one to mend.
     unclosed = found.line > opened.line and re.search("flow|quoted|simple key", error.context or "")
     hint, at = syntax_hint(problem, found, opened if unclosed else found)

@@ -40,14 +40,10 @@ class Expansion:
         self.last_call: dict[str, Result] = {}  # the steps of the block call that ended last
 
     def run(self, steps: list[Step], module: Module, scope: Scope, tensor: Tensor) -> Tensor:
-        self.depth += 1
-        if self.depth > limits.NESTING and steps:
-            raise PastLimit(f"blocks are nested more than {limits.NESTING} deep: does one call itself?", steps[0].at)
         for step in steps:
             tensor = self.step(step, module, scope, tensor, scope.prefix + step.name)
             if tensor is None and self.builder.saturated:
                 raise Saturated
-        self.depth -= 1
         return tensor
 
     def step(self, step: Step, module: Module, scope: Scope, tensor: Tensor, name: str) -> Tensor:
@@ -209,11 +205,23 @@ class Expansion:
         meter.work += plan.work + (len(name) >> 6)
         if meter.work > limits.WORK:
             meter.charge(0, at)
+        self.depth += 1
+        if self.depth > limits.NESTING:
+            raise PastLimit(f"steps are nested more than {limits.NESTING} deep: does a block call itself?", at)
         scope.tensor = tensor
         for fault in plan.faults:
             self.builder.fail(fault, at)
         if isinstance(kind, Block):
-            return self.call(plan, kind, scope, tensor, name, at)
+            tensor = self.call(plan, kind, scope, tensor, name, at)
+        else:
+            tensor = self.layer(plan, kind, module, scope, name, named, at)
+        self.depth -= 1
+        return tensor
+
+    def layer(
+        self, plan: Plan, kind: LayerKind, module: Module, scope: Scope, name: str, named: bool, at: Position
+    ) -> Tensor:
+        tensor = scope.tensor
         try:
             layer = self.layers.make(plan, kind, scope, module.layout)
         except (Unknown, Fault, ExceptionGroup) as error:

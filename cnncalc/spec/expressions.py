@@ -9,10 +9,11 @@ from ..core.options import PADDING_WORDS
 from ..core.shapes import AXES, MAX_NAMED_RANK, axis_names
 from .arithmetic import COMPARISONS, FUNCTIONS, OPERATORS, calculate, number, show, truth
 from .nodes import NOTHING, Item, Mapping, Scalar, Sequence
-from .scope import UNKNOWN, AxisSize, Meter, Scope, Unknown, Value, Values, Word
+from .scope import UNKNOWN, Meter, NamedNumber, Scope, Unknown, Value, Values, Word
 from .tokens import Parsed, Quoted, parse, unparsable
 
 Expression = Callable[[Scope], Value]
+_DEEPEST = 100
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "none": None, "null": None}
 
 
@@ -55,9 +56,9 @@ class Compiler:
         if isinstance(item, Mapping):
             return self.value(item)
         text = item.text
-        if text in AXES:
-            return lambda scope: _axis_size(scope, text)
         expression = self._or_word(item)
+        if text in AXES or text.isdigit():
+            return lambda scope: _named(expression(scope), scope, text)
         if text.isidentifier() or text.replace(".", "").isdigit():
             return expression
         return lambda scope: scope.word(text) if text in scope.steps else expression(scope)
@@ -74,6 +75,8 @@ class Compiler:
             variable = scope.arguments.get(text, scope.variables.get(text, 0))
             if isinstance(variable, Word | Values) or variable is None:
                 return variable
+            if isinstance(variable, NamedNumber):
+                return variable.word
             if variable is not UNKNOWN and scope.find(text):
                 return scope.word(text)
             try:
@@ -150,13 +153,12 @@ def _listing(expressions: list[Expression]) -> Expression:
     return lambda scope: Values([expression(scope) for expression in expressions])
 
 
-def _axis_size(scope: Scope, axis: str) -> Value:
-    value = scope.lookup(axis)
-    if not isinstance(value, int):
+def _named(value: Value, scope: Scope, text: str) -> Value:
+    if not isinstance(value, int) or (text not in AXES and text not in scope.steps):
         return value
-    size = AxisSize(value)
-    size.axis = axis
-    return size
+    number = NamedNumber(value)
+    number.word = scope.word(text)
+    return number
 
 
 class _Tree:
@@ -166,7 +168,7 @@ class _Tree:
         self.text = text
 
     def compile(self, node: ast.expr, depth: int, keywords: tuple[str, ...] = ()) -> Expression:
-        if depth > 2 * limits.NESTING:
+        if depth > _DEEPEST:
             raise Fault("limit", "an expression is nested too deeply")
         depth += 1
         match node:
@@ -218,7 +220,11 @@ class _Tree:
             values = [expression(scope) for expression in expressions]
             # A misspelt variable is a word too, and must not quietly compare as unequal.
             words = [value for value in values if isinstance(value, Word)]
-            undefined = [word for word in words if word in bare and word.scope is scope and word not in scope.variables]
+            undefined = [
+                value
+                for value, atom in zip(values, bare)
+                if isinstance(value, Word) and atom and atom not in scope.variables and atom not in scope.arguments
+            ]
             optional = any(value is None and atom not in ("none", "None") for value, atom in zip(values, atoms))
             if (
                 undefined

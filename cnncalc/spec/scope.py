@@ -50,10 +50,10 @@ class Values(tuple["Value", ...]):
             raise Fault("limit", "the list is too long or nested too deeply")
 
 
-class AxisSize(int):
-    """An axis passed as an argument, which the block may use as a size or as a name."""
+class NamedNumber(int):
+    """An argument that is a number and a name at once, such as `height` or a step called 3. Its use decides."""
 
-    axis: str
+    word: Word
 
 
 Value = int | Fraction | Word | Values | None

@@ -22,7 +22,8 @@ _SWALLOWED_OPTION = re.compile(r"[，、；]\s*\w+\s*：")
 def read_body(item: Item, module: "Module", namespace: Namespace) -> list[Step]:
     """The steps of a block or of `layers`. Those without a name are numbered by type: conv1, conv2, ..."""
     if isinstance(item, Mapping) and len(item.pairs) > 1:
-        module.complain(Fault("structure", "steps must be a list", "start each step with a dash and a space", item))
+        hint = lookalike_hint(item.pairs[0][0].text) or "start each step with a dash and a space"
+        module.complain(Fault("structure", "steps must be a list", hint, item))
         return [Step(item, namespace)]
     steps = read_steps(item, module, namespace)
     counts: Counter[str] = Counter()
@@ -42,22 +43,23 @@ def read_steps(item: Item, module: "Module", namespace: Namespace) -> list[Step]
         items = items_of(item)
         if len(items) > limits.LAYERS:
             raise PastLimit(f"the network has more than {limits.LAYERS:,} layers", item)
-        namespace.lists[item] = [read_step(each, module, namespace) for each in items]
+        # Listed before they are read, since through `defaults` a step can hold itself.
+        steps = namespace.lists[item] = [Step(each, namespace) for each in items]
+        for step, each in zip(steps, items):
+            _read_step(step, each, module)
     return namespace.lists[item]
 
 
-def read_step(item: Item, module: "Module", namespace: Namespace) -> Step:
+def _read_step(step: Step, item: Item, module: "Module") -> None:
     """A step with an error has no plan, and leaves what reads it unknown."""
-    step = Step(item, namespace)
     module.library.meter.charge(2, item)
-    namespace.steps.append(step)
+    step.namespace.steps.append(step)
     try:
         written = _split(step, item, module)
-        _read_name(step, namespace)
+        _read_name(step, step.namespace)
         _read_type(step, written, module)
     except Fault as fault:
         module.complain(fault)
-    return step
 
 
 def _split(step: Step, item: Item, module: "Module") -> Scalar:

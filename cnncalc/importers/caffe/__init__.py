@@ -47,6 +47,8 @@ class State(NamedTuple):
 
 
 class CaffeBlueprint(Blueprint):
+    repairable = False
+
     def __init__(self, source: Source, name: str) -> None:
         net = parse(source)
         self.source, self.name = source.name, net.text("name").strip() or name

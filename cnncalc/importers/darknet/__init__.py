@@ -23,6 +23,8 @@ def read(target: Target) -> Blueprint:
 
 
 class DarknetBlueprint(Blueprint):
+    repairable = False
+
     def __init__(self, source: Source, name: str) -> None:
         self.source, self.name = source.name, name
         sections = parse(source)

@@ -7,8 +7,8 @@ from typing import Any
 from ...core.diagnostics import Fault
 from ...core.layer import Layer
 from ...layers.activations import Prelu
-from ...layers.convolution import Conv, ConvTranspose
-from ...layers.dense import Dense, Linear
+from ...layers.convolution import Conv, Convolution, ConvTranspose
+from ...layers.dense import Dense, FullyConnected, Linear
 from ...layers.general import Embedding, Refold
 from ...layers.norm import LayerNorm, Norm
 from .moves import as_node, likely_lead, operation, permute, reshape, settled, tidy, viewed
@@ -62,6 +62,23 @@ def linear(graph: Graph, tensor: Tensor, matrix: Tensor, bias: Tensor | None, ax
     is_vector = tensor.rank - (tensor.lead is not None) == 1
     layer = Dense(**options) if is_vector else Linear(**options, axis=tensor.inner(axis) or "channels")
     return settled(graph, apply(graph, layer, tensor, [matrix, bias]))
+
+
+def add_bias(product: Tensor, bias: Tensor) -> bool:
+    """Gives a layer the bias that the graph adds in a step of its own, if that is what this is."""
+    node = product.node
+    if not node or not isinstance(node.layer, Convolution | FullyConnected) or node.layer.bias or len(node.inputs) > 1:
+        return False
+    axis = node.layer.axis if isinstance(node.layer, Linear) and isinstance(node.layer.axis, int) else 0
+    shape = split_lead((1,) * (product.rank - bias.rank) + bias.shape, product.lead)[0]
+    if not bias.stored or bias.rank > product.rank or not shape[axis] == bias.size == node.shape[axis]:
+        return False
+    node.layer = node.layer.replace(bias=True)
+    node.outcome = node.layer.infer(node.inputs[0].shape)
+    node.connections = node.outcome.connections * node.fold
+    if not node.shares:
+        node.params = node.trainable = node.params + bias.size
+    return True
 
 
 def _affine(scale: Tensor | None, shift: Tensor | None) -> dict[str, bool]:

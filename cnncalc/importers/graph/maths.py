@@ -70,10 +70,10 @@ def reduce(graph: Graph, function: str, tensor: Tensor, axes: Sequence[int], kee
     shape = [1 if axis in axes else size for axis, size in enumerate(tensor.shape) if keepdims or axis not in axes]
     if tensor.node is None or tensor.lead is None or tensor.lead in axes:
         return operation(graph, function, [tensor], shape)
-    if function in _GLOBAL_POOLS and tensor.lead == 0 and list(axes) == list(range(2, tensor.rank)):
-        # Along the last of three axes it may as well be a mean of features, as in a norm that is written out.
-        if tensor.rank > 3 or not keepdims:
-            return graph.add(LAYER_TYPES[_GLOBAL_POOLS[function]](keepdims=keepdims), [tensor], 0)
+    is_spatial = tensor.lead == 0 and list(axes) == list(range(2, tensor.rank))
+    # Keeping the last of three axes is more often a norm that is written out.
+    if function in _GLOBAL_POOLS and is_spatial and (tensor.rank > 3 or not keepdims):
+        return graph.add(LAYER_TYPES[_GLOBAL_POOLS[function]](keepdims=keepdims), [tensor], 0)
     lead = tensor.lead if keepdims else tensor.lead - sum(axis < tensor.lead for axis in axes)
     layer = Reduce(function=function, axes=tuple(map(tensor.inner, axes)), keepdims=keepdims)
     return graph.add(layer, [tensor], lead)

@@ -44,6 +44,7 @@ class Graph:
         self.scopes = [Scope(None, False, 0)]
         self.stored: list[Stored] = []  # all that must be counted, used or not
         self.dtypes: Counter[str] = Counter()  # of the weights
+        self.ignore: tuple[str, ...] = ()  # warnings about code that is not the user's to change
         self._uses: Counter[str] = Counter()
 
     def input(self, name: str, stated: Shape | Fault, lead: int | None = 0) -> Tensor | None:
@@ -88,6 +89,10 @@ class Graph:
             self._reword()
             raise Halt
         node.name = self._unique(f"{group.name}.{label}" if group else label)
+        if self.ignore:
+            # There, windows that leave gaps are by design; a last row that is left over comes of the user's input size.
+            has_gaps = any(each.kernel < each.stride or each.dilation > 1 for each in node.outcome.windows)
+            node.ignore = (*self.ignore, "unread-pixels") if has_gaps else self.ignore
         if weights or node.outcome.weights:
             self.count(node, [each for each in weights if each])
         return output_of(node, lead)

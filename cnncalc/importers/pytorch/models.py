@@ -36,7 +36,7 @@ class Model:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Surrounds the model's code. What that prints goes to standard error, and it draws no random numbers of ours."""
+        """Surrounds the model's code. What that prints goes to standard error, and the random state is kept."""
         with redirect_stdout(sys.stderr), torch.random.fork_rng(devices=[]):
             yield
 

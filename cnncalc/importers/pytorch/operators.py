@@ -7,6 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from ...core.layer import Layer
+from ...layers.general import Rnn
+from ...layers.recurrent import Gru, Lstm
 from ...layers import LAYER_TYPES
 from ...layers.activations import Dropout
 from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm
@@ -125,13 +128,13 @@ def _attention(graph: Graph, query: Tensor, key: Tensor, value: Tensor, mask: Te
     return maths.attend(graph, query, key, value, mask)
 
 
-def _recurrent(type: str, graph: Graph, tensor: Tensor, states: Any, weights: Any, *options: Any) -> Any:
+def _recurrent(kind: type[Layer], graph: Graph, tensor: Tensor, states: Any, weights: Any, *options: Any) -> Any:
     bias, layers, _, _, bidirectional, batch_first = options
     states = states if isinstance(states, list) else [states]
     # A packed sequence has its arguments in another order, and projections give the two states different sizes.
     if isinstance(bias, list) or states[0].shape != states[-1].shape:
         return NotImplemented
-    layer = LAYER_TYPES[type](
+    layer = kind(
         units=weights[1].shape[1],
         layers=layers,
         bidirectional=bidirectional,
@@ -227,8 +230,9 @@ def _rearrange(type: str, option: str, graph: Graph, tensor: Tensor, count: int)
 
 rule("matmul mm bmm", product=True)(maths.matmul)
 rule("mv dot vdot")(maths.matmul)
-rule("lstm", product=True)(partial(_recurrent, "lstm"))
-rule("gru", product=True)(partial(_recurrent, "gru"))
+rule("lstm", product=True)(partial(_recurrent, Lstm))
+rule("rnn_tanh rnn_relu", product=True)(partial(_recurrent, Rnn))
+rule("gru", product=True)(partial(_recurrent, Gru))
 rule("embedding", checked=True)(lambda graph, table, indices, *_: learnt.look_up(graph, table, indices))
 rule("prelu", checked=True)(learnt.prelu)
 rule("softmax _softmax", checked=True)(lambda graph, tensor, axis, _: maths.softmax(graph, "softmax", tensor, axis))

@@ -18,9 +18,10 @@ from ..graph import maths, moves
 from ..graph.recorder import Graph, Halt
 from ..graph.tensors import Kind, Stored, Tensor, static
 from . import operators
-from .places import Places
+from .places import Places, is_installed
 from .twin import Twin
 
+_STYLE_WARNINGS = ("cancelled-bias", "double-norm", "unused-output")
 _STATISTICS = ("running_mean", "running_var", "weight", "bias")  # the last two as buffers, in a frozen norm
 
 
@@ -112,7 +113,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         return ours
 
     def locate(self) -> None:
-        self.graph.at = self.places.of_call(sys._getframe(2), self.outermost)
+        at = self.graph.at = self.places.of_call(sys._getframe(2), self.outermost)
+        self.graph.ignore = _STYLE_WARNINGS if is_installed(at.source.name) else ()
 
     def __torch_dispatch__(self, function: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
         operator, kwargs = _operator(function), kwargs or {}
@@ -130,7 +132,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         rest = map(kwargs.get, operator.arguments[count:], operator.defaults[count:])
         given = [*args, *rest]
         tensors = [self.ours(each) for each in tensors_in(given)]
-        is_live = any([each.node for each in tensors])
+        is_live = any(each.node for each in tensors)
         made: Any = NotImplemented
         if operator.rule and (is_live or name in operators.PRODUCTS):
             made = operator.rule(graph, *_mapped(self.ours, given))

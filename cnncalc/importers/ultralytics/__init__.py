@@ -1,5 +1,6 @@
 """The YAML files of the Ultralytics package. The modules are blocks in modules.yaml; here are the table's rules."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from .rows import Rows
 from .settings import Settings, named_scale, unknown_scale
 from .table import SETTINGS, Row, read_keys, read_rows
 
+_OUTPUT_NAME = re.compile(r"model\.\d+\.(?:detect\.)?([^.]+(?:(?:(?<=level)|(?<=one2one))\.\d+)?).*")
+
 
 def read(target: Target) -> Blueprint:
     try:
@@ -30,6 +33,8 @@ def read(target: Target) -> Blueprint:
 
 
 class UltralyticsBlueprint(Blueprint):
+    repairable = False
+
     def __init__(self, target: Target) -> None:
         source = target.files.read(target.path)
         self.source, self.name = source.name, target.path.stem
@@ -80,22 +85,27 @@ class UltralyticsBlueprint(Blueprint):
             message = f"an Ultralytics model takes an image, not {format_shape(image.shape)}"
             raise UsageError("usage", message, "write it as 3x640x640")
         expansion = Expansion(builder, self._layers, self._variables(builder, settings, scope), scope.meter)
-        rows, nodes, starts = Rows(self.modules, settings, expansion, scope, image), builder.network.nodes, []
+        rows, nodes, starts = Rows(self.modules, settings, builder, expansion, scope), builder.network.nodes, []
         for row in self.rows:
             starts.append(len(nodes))
             rows.add(row)
             if builder.saturated:
                 raise Saturated
-        if not builder.network.complete:
-            return {}
-        read = {source for node in nodes for source in node.inputs}
-        for index, (row, output) in enumerate(zip(self.rows[:-1], rows.outputs)):
-            if output and output not in read and output is not rows.outputs[-1] and isinstance(row, Row):
+        return self._outputs(builder, rows.outputs, nodes[starts[-1] :]) if builder.network.complete else {}
+
+    def _outputs(self, builder: TableBuilder, outputs: list[Node | None], last_row: list[Node]) -> dict[str, Node]:
+        """Whatever the last row makes and does not read itself. Another row that nothing reads gets a warning."""
+        read = {source for node in builder.network.nodes for source in node.inputs}
+        for index, (row, output) in enumerate(zip(self.rows[:-1], outputs)):
+            if output and output not in read and output is not outputs[-1]:
                 ignore(output, "unused-output")
                 message, hint = f"nothing uses the output of model.{index}", "check the indexes in the rows after it"
                 builder.fail(Fault("unused-output", message, hint), row.at, f"model.{index}")
-        ends = [node for node in nodes[starts[-1] :] if node not in read] or rows.outputs[-1:]
-        return {node.name.removesuffix(".output"): node for node in ends if node}
+        ends = [node for node in last_row if node not in read] or [node for node in outputs[-1:] if node]
+        if len(ends) == 1:
+            return {f"model.{len(outputs) - 1}": ends[0]}
+        short = {_OUTPUT_NAME.sub(r"\1", node.name): node for node in ends}
+        return short if len(short) == len(ends) else {node.name: node for node in ends}
 
     def _scale(self, builder: TableBuilder, request: Request) -> str:
         scale = str(request.variables.get("scale", self.scale))
@@ -115,7 +125,7 @@ class UltralyticsBlueprint(Blueprint):
 
     def _variables(self, builder: TableBuilder, settings: Settings, scope: Scope) -> dict[Module, dict[str, Value]]:
         """Every block sees the table's settings."""
-        shared = settings.names | {"activation": scope.word(settings.activation), "legacy": True}
+        shared: dict[str, Value] = {**settings.names, "activation": scope.word(settings.activation), "legacy": True}
         overrides = {
             name: value for name, value in builder.request.variables.items() if name not in ("scale", *SETTINGS)
         }

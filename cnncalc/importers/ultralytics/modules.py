@@ -1,15 +1,15 @@
 """The blocks that stand for modules: ours, and those of the user's own files, which win."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from ...core.builder import Builder
 from ...core.diagnostics import Diagnostic, Fault, did_you_mean, quoted
 from ...core.files import Files
-from ...core.layer import Layer
-from ...core.network import Group, Node
+from ...core.layer import Layer, Mismatch
+from ...core.network import Group, Network, Node, Request
 from ...core.source import Position, Source
 from ...spec.document import compose
 from ...spec.kinds import Block
@@ -86,6 +86,11 @@ def is_ours(at: Position | None) -> bool:
 class TableBuilder(Builder):
     """Moves whatever happens inside our blocks to the place in the user's files that called them."""
 
+    def __init__(self, network: Network, request: Request) -> None:
+        super().__init__(network, request)
+        self.row_names: dict[Node, str] = {}  # by their outputs
+        self.join_hint: Callable[[], str] | None = None
+
     def add(
         self,
         name: str,
@@ -103,6 +108,13 @@ class TableBuilder(Builder):
         if len(failures) > count:
             failures[-1] = failures[-1]._replace(diagnostic=self.network.diagnostics[-1])
         return node
+
+    def _describe(self, mismatch: Mismatch, name: str, inputs: tuple[Node, ...]) -> Diagnostic:
+        diagnostic = super()._describe(mismatch, name, inputs)
+        message = diagnostic.message
+        for node in {*inputs} & self.row_names.keys():
+            message = message.replace(f"from {node.name})", f"from {self.row_names[node]})")
+        return diagnostic._replace(message=message, hint=self.join_hint() if self.join_hint else diagnostic.hint)
 
     def report(self, diagnostic: Diagnostic) -> bool:
         calls = [call for call in diagnostic.calls if not is_ours(call.at)]

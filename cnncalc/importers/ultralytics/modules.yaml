@@ -36,8 +36,8 @@ blocks:
     - pixel_unshuffle: 2
     - ConvModule: {c2: c2, k: k, s: s, p: p, g: g, act: act, name: conv}
   GhostConv(c2, k=1, s=1, g=1, act=true):
-    - ConvModule: {c2: c2 // 2, k: k, s: s, g: g, act: act, name: cv1}
-    - ConvModule: {c2: c2 // 2, k: 5, g: c2 // 2, act: act, name: cv2}
+    - ConvModule: {c2: c2 / 2, k: k, s: s, g: g, act: act, name: cv1}
+    - ConvModule: {c2: channels, k: 5, g: channels, act: act, name: cv2}
     - concat: {from: cv1, with: cv2}
   RepConv(c2, g=1):
     - ConvModule: {c2: c2, k: 3, g: g, act: false, name: conv1}
@@ -307,7 +307,7 @@ blocks:
     - Tower: {from: source, hidden: max(finest // 4, extra), outputs: extra, if: extra, name: cv4}
     - concat: {from: cv2, with: "[cv3, cv4] if extra else cv3", name: output}
   # The integral over a box's distribution has frozen weights, but belongs to decoding.
-  Levels(sources, count, nc, extra=0, bins=reg_max, light=not legacy, twice=end2end, finest=channels):
+  Detect(nc, sources, sources_count, extra=0, bins=reg_max, light=not legacy, twice=end2end, finest=channels):
     - unused_weights: {count: bins, frozen: true, if: bins > 1, name: dfl}
     - Level: &level
         source: dfl if index == 0 else sources[index]
@@ -316,9 +316,9 @@ blocks:
         bins: bins
         light: light
         extra: extra
-        repeat: count
+        repeat: sources_count
         name: level
-    - Level: {<<: *level, repeat: count if twice else 0, name: one2one}
+    - Level: {<<: *level, repeat: sources_count if twice else 0, name: one2one}
   Proto(filters, masks):
     - ConvModule: {c2: filters, k: 3, name: cv1}
     - conv_transpose: {filters: filters, kernel: 2, stride: 2, name: upsample}
@@ -328,29 +328,30 @@ blocks:
     - ConvModule: {from: source, c2: input.channels, name: refine}
     - upsample: scale
     - add: {with: input}
-  Detect(nc, sources, sources_count):
-    - Levels: {sources: sources, count: sources_count, nc: nc, name: head}
   v10Detect(nc, sources, sources_count):
-    - Levels: {sources: sources, count: sources_count, nc: nc, bins: 16, light: true, twice: true, name: head}
+    - Detect:
+        {nc: nc, sources: sources, sources_count: sources_count, bins: 16, light: true, twice: true, name: detect}
   OBB(nc, ne, sources, sources_count):
-    - Levels: {sources: sources, count: sources_count, nc: nc, extra: ne, name: head}
+    - Detect: {nc: nc, sources: sources, sources_count: sources_count, extra: ne, name: detect}
   OBB26(nc, ne, sources, sources_count):
-    - Levels: {sources: sources, count: sources_count, nc: nc, extra: ne, name: head}
+    - Detect: {nc: nc, sources: sources, sources_count: sources_count, extra: ne, name: detect}
   Pose(nc, kpt_shape, sources, sources_count):
-    - Levels: {sources: sources, count: sources_count, nc: nc, extra: "kpt_shape[0] * kpt_shape[1]", name: head}
+    - Detect:
+        {nc: nc, sources: sources, sources_count: sources_count, extra: "kpt_shape[0] * kpt_shape[1]", name: detect}
   # Each keypoint has two more values, its spread. The loss has a flow of twelve perceptrons, 2-64-64-2.
   Pose26(nc, kpt_shape, sources, sources_count):
     - unused_weights: {count: 12 * (3 * 64 + 65 * 64 + 65 * 2), name: flow_model}
-    - Levels: {sources: sources, count: sources_count, nc: nc, extra: "kpt_shape[0] * (kpt_shape[1] + 2)", name: head}
+    - Detect:
+        {nc: nc, sources: sources, sources_count: sources_count, extra: "kpt_shape[0] * (kpt_shape[1] + 2)", name: detect}
   Segment(nc, nm, npr, sources, sources_count):
     - Proto: {filters: npr, masks: nm, name: proto}
-    - Levels: {from: input, sources: sources, count: sources_count, nc: nc, extra: nm, name: head}
+    - Detect: {from: input, nc: nc, sources: sources, sources_count: sources_count, extra: nm, name: detect}
   Segment26(nc, nm, npr, sources, sources_count):
     - AddLevel: {source: "sources[index + 1]", scale: 2 ** (index + 1), repeat: sources_count - 1, name: fused}
     - Tower: {hidden: npr, outputs: nc, name: semseg}
     - ConvModule: {from: fused, c2: npr, k: 3, name: feat_fuse}
     - Proto: {filters: npr, masks: nm, name: proto}
-    - Levels: {from: input, sources: sources, count: sources_count, nc: nc, extra: nm, name: head}
+    - Detect: {from: input, nc: nc, sources: sources, sources_count: sources_count, extra: nm, name: detect}
   SemanticSegment(nc, sources, sources_count):
     - ConvModule: {from: "sources[1]", c2: input.channels, k: 3, if: sources_count > 1, name: aux_head.0}
     - conv: {filters: nc, kernel: 1, if: sources_count > 1, name: aux_head.1}

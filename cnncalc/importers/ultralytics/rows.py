@@ -5,17 +5,19 @@ from math import floor
 
 from ...core import limits
 from ...core.diagnostics import Fault, PastLimit, listed
+from ...core.layer import Layer
 from ...core.network import Group, Node
 from ...core.shapes import format_shape
 from ...layers.joins import Concat
 from ...spec.expand import Expansion
 from ...spec.expressions import constant
 from ...spec.kinds import Block, LayerKind
-from ...spec.nodes import Item, Sequence
+from ...spec.nodes import Sequence
 from ...spec.plans import Plan
-from ...spec.scope import Result, Scope, Unknown, Value, Values, Word
+from ...spec.scope import Result, Scope, Value, Values
 from ..tables import consult
-from .modules import Modules
+from .arguments import bind, lengths, takes_repeats
+from .modules import Modules, TableBuilder
 from .settings import Settings, is_weightless
 from .table import Row, value_of, whole, wrong_value
 
@@ -27,15 +29,16 @@ _KEEP_CHANNELS = ("PSA", "C2PSA", "C2fPSA")
 class Rows:
     """Builds the rows in order. The output of one is None after an error."""
 
-    def __init__(self, modules: Modules, settings: Settings, expansion: Expansion, scope: Scope, image: Node | None):
+    def __init__(
+        self, modules: Modules, settings: Settings, builder: TableBuilder, expansion: Expansion, scope: Scope
+    ) -> None:
         self.modules = modules
         self.settings = settings
         self.expansion = expansion
-        self.builder = expansion.builder
+        self.builder = builder
         self.scope = scope
-        self.image = image
+        self.image = next(iter(builder.network.inputs), None)
         self.outputs: list[Node | None] = []
-        self.names: dict[Node, str] = {}  # of the rows, by their outputs
         # The package takes PyTorch's own modules to keep their channels, and builds the next module for those.
         self.miscounted: dict[Node, tuple[int, str]] = {}
 
@@ -47,34 +50,36 @@ class Rows:
             output = self._build(row, name)
         except Fault as fault:
             self.builder.fail(fault, None if isinstance(row, Fault) else row.at, name)
-        except Unknown:
-            pass
         self.outputs.append(output)
         if output:
-            self.names.setdefault(output, name)
+            self.builder.row_names.setdefault(output, name)
 
     def _build(self, row: Row, name: str) -> Node | None:
         block = self.modules.find(row.module.text)
         if block and block.label in _MODERN:
             for variables in self.expansion.variables.values():
                 variables["legacy"] = False
-        layer = None if block else self._plain_layer(row)
+        layer = Concat if block else self._plain_layer(row)
         sources = self._sources(row, name, several="sources" in block.defaults if block else layer is Concat)
         repeats = self.settings.scaled_repeats(whole(value_of(row.repeats, self.scope, {}), "repeats", row.repeats, 0))
         if repeats > limits.LAYERS:
             raise PastLimit(f"a repeat of {repeats:,} is more than the {limits.LAYERS:,} layers of the limit", row.at)
         values = [value_of(item, self.scope, self.settings.names) for item in row.arguments.items]
-        if layer is Concat:
-            return self._concat(row, name, sources, values)
         if block is None:
+            if layer is Concat:
+                return self._concat(row, name, sources, values)
             return self.builder.add(name, layer(), sources, row.at)
-        repeats_inside = block.names[:2] == ("c2", "n")
-        arguments = self._arguments(row, block, values, repeats if repeats_inside else None, sources)
-        if "sources" in block.defaults and repeats > 1:
-            raise wrong_value(f"the repeats of {block.label}", "1", repeats, row.repeats)
+        repeats_inside = takes_repeats(block)
+        arguments = bind(row, block, values, self.settings) | ({"n": repeats} if repeats_inside else {})
+        if "sources" in block.defaults:
+            if repeats > 1:
+                raise wrong_value(f"the repeats of {block.label}", "1", repeats, row.repeats)
+            self.scope.steps = {f"source{index}": Result(node) for index, node in enumerate(sources)}
+            arguments["sources"] = Values(map(self.scope.word, self.scope.steps))
+        arguments |= lengths(block, arguments)
         return self._call(row, name, block, arguments, sources, 1 if repeats_inside else max(repeats, 1))
 
-    def _plain_layer(self, row: Row) -> type:
+    def _plain_layer(self, row: Row) -> type[Layer]:
         if row.module.text.lower() == "concat":
             return Concat
         kind = self.modules.library.kind(row.module.text) if row.module.text.lower().startswith("nn.") else None
@@ -101,64 +106,21 @@ class Rows:
     def _concat(self, row: Row, name: str, sources: list[Node | None], values: list[Value]) -> Node | None:
         if values not in ([], [1], [-3]):
             raise Fault("unsupported", "cnncalc counts Concat along the channels only", "write [1]", row.arguments)
-        tensors = [source for source in sources if source]
-        if other := next((each for each in tensors if each.shape[1:] != tensors[0].shape[1:]), None):
-            raise self._concat_fault(row, name, tensors[0], other)
+        self.builder.join_hint = lambda: self._concat_hint(sources[0])
         node = self.builder.add(name, Concat(), sources, row.at)
-        if node and (wrong := next((each for each in tensors if each in self.miscounted), None)):
-            counted = sum(self.miscounted.get(each, each.shape)[0] for each in tensors)
+        self.builder.join_hint = None
+        if node and (wrong := next((each for each in node.inputs if each in self.miscounted), None)):
+            counted = sum(self.miscounted.get(each, each.shape)[0] for each in node.inputs)
             self.miscounted[node] = counted, self.miscounted[wrong][1]
         return node
 
-    def _concat_fault(self, row: Row, name: str, first: Node, other: Node) -> Fault:
-        pair = " and ".join(
-            f"{format_shape(each.shape)} (from {self.names.get(each, each.name)})" for each in (first, other)
-        )
-        axis = "height" if first.shape[1:2] != other.shape[1:2] else "width"
-        sizes = [(*each.shape, 0, 0)[1 + (axis == "width")] for each in (first, other)]
-        fitting = [index for index, each in enumerate(self.outputs[:-1]) if each and each.shape[1:] == first.shape[1:]]
-        hint = "check the indexes in from, and the strides along both paths"
-        if self.image and max(sizes) < 2 * min(sizes) + (min(sizes) == 1) and self.image.shape[1:] != (640, 640):
-            stride = 1 << len(
-                {each.shape[1:] for each in self.outputs if each} - {self.image.shape[1:], first.shape[1:]}
-            )
-            hint = f"the input's height and width must be multiples of the largest stride, {stride}"
-        elif fitting:
-            hint = f"the layers of {format_shape(first.shape[1:])} are {listed(fitting[-10:])}; {hint}"
-        message = f"{name} cannot concatenate {pair}: {axis} {sizes[0]} against {sizes[1]}"
-        return Fault("join-mismatch", message, hint, row.sources)
-
-    def _arguments(
-        self, row: Row, block: Block, values: list[Value], repeats: int | None, sources: list[Node | None]
-    ) -> dict[str, Value]:
-        filled = ("sources", *(f"{name}_count" for name in block.names), *(("n",) if repeats is not None else ()))
-        names = [name for name in block.names if name not in filled]
-        items: list[Item] = list(row.arguments.items)
-        if block.label == "A2C2f" and self.settings.scale in ("l", "x"):
-            values, items = [*values, True, Fraction(6, 5)], [*items, row.arguments, row.arguments]
-        _check_count(row, block, names, values)
-        arguments = dict(zip(names, values))
-        for (name, value), item in zip(arguments.items(), items):
-            is_scaled = name == "npr" or name == "c2" == names[0]
-            if is_scaled:
-                arguments[name] = self.settings.scaled_channels(whole(value, f"{block.label}'s {name}", item))
-            elif block.module is self.modules.own:
-                _check_value(block, name, value, item)
-        if block.label == "C3k2" and self.settings.scale in ("m", "l", "x"):
-            arguments["c3k"] = True
-        if isinstance(ratio := arguments.get("e"), Fraction) and isinstance(channels := arguments.get("c2"), int):
-            # In floating point, 360 × 0.35 falls short of 126.
-            if (hidden := int(channels * float(ratio))) != floor(channels * ratio):
-                arguments["e"] = Fraction(hidden, channels)
-        if repeats is not None:
-            arguments["n"] = repeats
-        if "sources" in block.defaults:
-            self.scope.steps = {f"source{index}": Result(node) for index, node in enumerate(sources)}
-            arguments["sources"] = Values(map(self.scope.word, self.scope.steps))
-        lists = {name: value for name, value in arguments.items() if isinstance(value, Values)}
-        return arguments | {
-            f"{name}_count": len(each) for name, each in lists.items() if f"{name}_count" in block.names
-        }
+    def _concat_hint(self, first: Node | None) -> str:
+        size = first.shape[1:] if first else ()
+        fitting = [
+            index for index, each in enumerate(self.outputs) if each and each.shape[1:] == size and each != first
+        ]
+        those = f": the other layers of {format_shape(size)} are {listed(fitting[-10:])}" if fitting else ""
+        return f"check the strides, and the indexes in from{those}"
 
     def _call(
         self, row: Row, name: str, block: Block, arguments: dict[str, Value], sources: list[Node | None], repeats: int
@@ -196,7 +158,7 @@ class Rows:
         self, row: Row, name: str, block: Block, arguments: dict[str, Value], sources: list[Node | None]
     ) -> None:
         tensors = [source for source in sources if source]
-        channels, giver = tensors[0].shape[0], self.names.get(tensors[0], tensors[0].name)
+        channels, giver = tensors[0].shape[0], self.builder.row_names.get(tensors[0], tensors[0].name)
         consult(self.builder, tensors[0], [0])
         if len(tensors[0].shape) != 3:
             raise Fault("rank", f"{name} needs maps, but {giver} gives {format_shape(tensors[0].shape)}")
@@ -221,26 +183,3 @@ class Rows:
 def _hidden(arguments: dict[str, Value]) -> int:
     channels, ratio = arguments["c2"], arguments.get("e", Fraction(1, 2))
     return floor(channels * ratio) if isinstance(channels, int) and isinstance(ratio, int | Fraction) else 0
-
-
-def _check_count(row: Row, block: Block, names: list[str], values: list[Value]) -> None:
-    signature = f"its arguments are [{', '.join(names)}]"
-    if "anchors" in values:
-        hint = "that is the head of the older yolov5 repository; the ultralytics package has no anchors: leave them out"
-        raise Fault("unsupported", f"{block.label} is given anchors", hint, row.arguments)
-    if len(values) > len(names):
-        message = f"{block.label} takes at most {len(names)} arguments, but is given {len(values)}"
-        raise Fault("unknown-option", message, signature, row.arguments)
-    if missing := [name for name in names[len(values) :] if name in block.required]:
-        raise Fault("missing-option", f"{block.label} needs {listed(missing)}", signature, row.arguments)
-
-
-def _check_value(block: Block, name: str, value: Value, item: Item) -> None:
-    """Our blocks would report these in the words of the spec language."""
-    what = f"{block.label}'s {name}"
-    if value is None and name in ("nc", "kpt_shape"):
-        raise Fault("unknown-name", f"the file has no {name}", f"add it as a key, or give --set {name}=...", item)
-    if name in ("nc", "nm", "ne"):
-        whole(value, what, item)
-    elif isinstance(value, Word) and name != "mode" and value not in ("same", "valid"):
-        raise wrong_value(what, "a number, True, False or None", value, item)

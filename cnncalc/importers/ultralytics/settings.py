@@ -79,7 +79,7 @@ def _factor(value: Value, name: str, at: Item) -> float:
     return float(value)
 
 
-def _flag(value: Value, name: str, at: Item) -> Value:
+def _flag(value: Value, name: str, at: Item) -> bool:
     if value not in (True, False):
         raise wrong_value(name, "True or False", value, at)
     return bool(value)

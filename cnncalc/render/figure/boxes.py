@@ -1,8 +1,7 @@
 """What a figure shows, whatever its style: the table's rows as boxes, and the tensors that pass between them."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...analysis.report import Report
@@ -14,11 +13,11 @@ from ...core.shapes import format_shape
 from ...layers.convolution import Convolution
 from ...layers.pooling import Pooling
 from ..columns import COLUMNS, footnote, shape_text
+from .folding import CONTAINERS, Run, default_runs, name_of, part_of, read_by
 
-MOST_BOXES = 1_500
+_MOST_BOXES, _MOST_ARROWS = 1_500, 5_000
 _COMFORTABLE_CHAIN, _COMFORTABLE_GRAPH = 40, 28
 _INSETS, _INSET_BOXES = 3, 14
-_NUMBERED = re.compile(r"(.*\D|)(\d+)", re.DOTALL)
 # The fill and the outline of each kind of box.
 COLOURS = {
     "end": ("#f3f4f6", "#6e7781"),
@@ -85,10 +84,13 @@ def boxes_of(report: Report, depth: int | None) -> list[Box]:
     """In running order, from the inputs to the outputs and the layers that failed."""
     network = report.network
     comfortable = _COMFORTABLE_GRAPH if has_joins(network) else _COMFORTABLE_CHAIN
-    runs = [[row] for row in fold(network, depth)] if depth else _default_runs(network, 1, comfortable)
-    if len(runs) > MOST_BOXES:
-        raise TooLarge(len(runs), "boxes", MOST_BOXES)
-    return _boxes(report, network, runs)
+    runs = [[row] for row in fold(network, depth)] if depth else default_runs(network, 1, comfortable)
+    if len(runs) > _MOST_BOXES:
+        raise TooLarge(len(runs), "boxes", _MOST_BOXES)
+    boxes = _boxes(report, network, runs)
+    if (arrows := sum(len(box.reads) for box in boxes)) > _MOST_ARROWS:
+        raise TooLarge(arrows, "arrows", _MOST_ARROWS)
+    return boxes
 
 
 def insets_of(report: Report, boxes: Sequence[Box]) -> list[Inset]:
@@ -96,7 +98,7 @@ def insets_of(report: Report, boxes: Sequence[Box]) -> list[Inset]:
     macs: Counter[str] = Counter()
     examples: dict[str, Box] = {}
     for box in boxes:
-        if box.kind == "block" and box.group:
+        if box.kind == "block" and box.group and box.group.type not in CONTAINERS:
             macs[box.group.type] += sum(node.macs for node in box.nodes)
             known = examples.setdefault(box.group.type, box)
             if box.repeats > 1 and known.repeats == 1:
@@ -112,14 +114,12 @@ def _inset(report: Report, box: Box) -> Inset | None:
         call = next((each for each in around if each.parent is box.group), None)
     if call is None:
         return None
-    part = Network(call.name, report.source)
-    part.nodes = [node for node in box.nodes if node.group and call in node.group.outwards()]
+    part = part_of([node for node in box.nodes if node.group and call in node.group.outwards()])
     inside = set(part.nodes)
-    part.inputs = _read_by(part.nodes)
     read_later = {*box.gives, *(source for node in box.nodes if node not in inside for source in node.inputs)}
     part.outputs = {node.name: node for node in part.nodes if node in read_later}
-    runs = _default_runs(part, call.depth + 1, _INSET_BOXES)
-    if not 1 < len(runs) <= _INSET_BOXES:
+    runs = default_runs(part, call.depth + 1, _INSET_BOXES)
+    if not 1 < len(runs) <= _INSET_BOXES or len(part.inputs) + len(part.outputs) > _INSET_BOXES:
         return None
     boxes = _boxes(report, part, runs)
     for each in boxes:
@@ -129,55 +129,12 @@ def _inset(report: Report, box: Box) -> Inset | None:
     return Inset(call, boxes)
 
 
-def _default_runs(network: Network, shallowest: int, comfortable: int) -> list[list[Row]]:
-    """The deepest folding that still reads as one figure."""
-    best: list[list[Row]] = []
-    for depth in range(shallowest, shallowest + 8):
-        rows = fold(network, depth)
-        runs = _runs(rows)
-        if best and len(runs) > comfortable:
-            break
-        best = runs
-        if len(runs) > comfortable or not any(row.group for row in rows):
-            break
-    return best
-
-
-def _runs(rows: Sequence[Row]) -> list[list[Row]]:
-    """Numbered blocks of one type in a row become one box, though the source may not say that they repeat."""
-    readers = Counter(source for row in rows for source in row.sources)
-    runs: list[list[Row]] = []
-    for row in rows:
-        if runs and row.sources == runs[-1][-1:] and readers[runs[-1][-1]] == 1 and _repeats(runs[-1][-1], row):
-            runs[-1].append(row)
-        else:
-            runs.append([row])
-    return runs
-
-
-def _repeats(before: Row, row: Row) -> bool:
-    if not (before.group and row.group and before.group.repeats == row.group.repeats == 1):
-        return False
-    first, second = _NUMBERED.fullmatch(before.name), _NUMBERED.fullmatch(row.name)
-    alike = (before.type, before.parent, before.output.shape) == (row.type, row.parent, row.output.shape)
-    return bool(alike and first and second and first[1] == second[1])
-
-
-def _distinct(nodes: Iterable[Node]) -> list[Node]:
-    return list(dict.fromkeys(nodes))
-
-
-def _read_by(nodes: Sequence[Node]) -> list[Node]:
-    own = set(nodes)
-    return _distinct(source for node in nodes for source in node.inputs if source not in own)
-
-
-def _boxes(report: Report, network: Network, runs: Sequence[Sequence[Row]]) -> list[Box]:
+def _boxes(report: Report, network: Network, runs: Sequence[Run]) -> list[Box]:
     boxes = [Box(node.name, "end", nodes=[node]) for node in network.inputs]
     boxes += [_box(report, run) for run in runs]
     for failure in network.failures:
         operation = f"{failure.layer.type}: {failure.diagnostic.code}"
-        boxes.append(Box(failure.diagnostic.layer or "", "error", operation, _distinct(failure.inputs)))
+        boxes.append(Box(failure.diagnostic.layer or "", "error", operation, list(dict.fromkeys(failure.inputs))))
     for name, node in network.outputs.items():
         boxes.append(Box(name if len(network.outputs) > 1 else "output", "end", reads=[node]))
     read = {tensor for box in boxes for tensor in box.reads}
@@ -186,10 +143,10 @@ def _boxes(report: Report, network: Network, runs: Sequence[Sequence[Row]]) -> l
     return boxes
 
 
-def _box(report: Report, run: Sequence[Row]) -> Box:
+def _box(report: Report, run: Run) -> Box:
     row, nodes = run[0], [node for each in run for node in each.nodes]
     layer, group = nodes[0].layer, row.group
-    box = Box(_run_name(run), _kind(layer), layer.type, _read_by(nodes), nodes)
+    box = Box(name_of(run), _kind(layer), layer.type, read_by(nodes), nodes)
     if group:
         box.group, box.repeats = group, max(group.repeats, len(run))
         broken = (each.layer or "" for each in report.network.diagnostics if each.severity == "error")
@@ -218,13 +175,6 @@ def _box(report: Report, run: Sequence[Row]) -> Box:
 
 def short_type(node: Node) -> str:
     return "bn" if node.layer.type == "batchnorm" else node.layer.type
-
-
-def _run_name(run: Sequence[Row]) -> str:
-    parent, last = run[0].parent, _NUMBERED.fullmatch(run[-1].name)
-    if parent and parent.repeats == len(run) > 1:
-        return parent.name
-    return f"{run[0].name}–{last[2]}" if last and len(run) > 1 else run[0].name
 
 
 def _kind(layer: Layer) -> str:

@@ -39,8 +39,11 @@ def draw(report: Report, boxes: Sequence[Box], insets: Sequence[Inset]) -> Drawi
     main = horseshoe.draw(faces) or _layered(faces, _PAGE)
     width, height, body = main
     left, top = width + 36, 0.0
-    for frame in (_framed(report, inset) for inset in insets):
-        if top and top + frame.height > max(height, _PAGE[1]):
+    for number, frame in enumerate(_framed(report, inset) for inset in insets):
+        beside = top > 0 and top + frame.height > max(height, _PAGE[1]) + 100
+        if number and (width if beside else left) + frame.width > _PAGE[0]:
+            continue
+        if beside:
             left, top = width + 16, 0
         body += frame.at(left, top)
         width, height, top = max(width, left + frame.width), max(height, top + frame.height), top + frame.height + 16

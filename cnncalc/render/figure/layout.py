@@ -67,7 +67,7 @@ def _strands(ranks: Sequence[Rank]) -> tuple[dict[Item, Item], dict[Item, float]
         branches = Counter(feed for item in rank if item.box for feed in item.feeds)
         # Three or more branches spread to both sides of their fork and their join.
         links = [
-            ((bool(item.box) == _is_skip(feed.source), bool(item.box), place, item.index), feed, item)
+            ((bool(item.box) == _is_skip(feed.source), bool(item.box), not feed.source.feeds, place), feed, item)
             for item in rank
             if len(item.feeds) < 3 or sum(bool(feed.source.box) for feed in item.feeds) < 2
             for place, feed in enumerate(item.feeds)

@@ -17,6 +17,7 @@ from .svg import FAINT, RED, Drawing, Label, Point
 _PAGE = (760, 1280)
 _TEXT_ROOM = 130
 _CAPTIONS = ("lrn", "dropout", "identity")
+_WITH_RAYS = ("conv", "dense", "pooling")
 _RAYS = "#3d444d"
 
 
@@ -73,7 +74,7 @@ def _cleared(stages: list[Stage]) -> list[Stage]:
     maker = {tensor: stage for stage in stages for tensor in stage.box.gives}
     clearances: dict[Box, float] = {}
     for stage in stages:
-        if len(stage.box.reads) == 1 and not stage.box.group:
+        if len(stage.box.reads) == 1 and stage.box.kind in _WITH_RAYS and not stage.box.group:
             low, high = sorted((stage, maker[stage.box.reads[0]]), key=lambda each: each.solid.height)
             overhang = (svg.width_of(low.above + low.below) - low.solid.width) / 2
             rise = (high.solid.height - low.solid.height) / 2 * overhang / (low.size.entry + high.size.entry + ARROW)
@@ -98,7 +99,7 @@ def _projection(source: Stage, target: Stage, start: Point, end: Point) -> tuple
     def moved(point: Point, origin: Point) -> Point:
         return origin[0] + point[0], origin[1] + point[1]
 
-    if second.form == "vector" and target.box.kind in ("conv", "dense", "pooling"):
+    if second.form == "vector" and target.box.kind in _WITH_RAYS:
         top, bottom = (
             ((first.width, -first.height / 2), (first.width, first.height / 2))
             if first.form == "vector"

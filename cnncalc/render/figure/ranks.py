@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...core.network import Node
 from .boxes import Box, TooLarge
 
-MOST_LANES = 30_000
+_MOST_LANES, _MOST_ABREAST = 30_000, 300
 LANE_GAP, BOX_GAP, ARROW = 9, 16, 12
 
 
@@ -75,8 +75,8 @@ def ranks_of(sizes: Mapping[Box, Size]) -> list[Rank]:
         tensor: level for box, level in sorted(levels.items(), key=lambda each: each[1]) for tensor in box.reads
     }
     lanes = sum(max(last_read.get(tensor, 0) - level - 1, 0) for box, level in levels.items() for tensor in box.gives)
-    if lanes > MOST_LANES:
-        raise TooLarge(lanes, "places where a skip passes a layer", MOST_LANES)
+    if lanes > _MOST_LANES:
+        raise TooLarge(lanes, "places where a skip passes a layer", _MOST_LANES)
     boxes_at: list[list[Box]] = [[] for _ in range(max(levels.values(), default=-1) + 1)]
     for box, level in levels.items():
         boxes_at[level].append(box)
@@ -85,6 +85,8 @@ def ranks_of(sizes: Mapping[Box, Size]) -> list[Rank]:
         above = ranks[-1] if ranks else []
         feeds = {tensor: Feed(item, tensor) for item in above for tensor in item.size.outlets}
         rank = [Item(box, sizes[box], [feeds[tensor] for tensor in box.reads]) for box in boxes]
+        if (abreast := max(len(feeds), len(boxes))) > _MOST_ABREAST:
+            raise TooLarge(abreast, "arrows side by side", _MOST_ABREAST)
         passing = [feed for feed in feeds.values() if not feed.source.box]
         rank += [
             lane(tensor, [feed], feed.source.side or _side(feed, passing, last_read))
@@ -116,7 +118,7 @@ def _arrange(rank: Rank, next_boxes: Sequence[Box]) -> None:
         partners = [giver[tensor] for tensor in box.reads]
         if known := [keys[item] for item in partners if item in keys]:
             keys |= {item: (known[0][0], 2) for item in partners if item not in keys}
-    rank.sort(key=lambda item: keys.get(item, ((MOST_LANES, 0), 0)))
+    rank.sort(key=lambda item: keys.get(item, ((_MOST_ABREAST, 0), 0)))
     for index, item in enumerate(rank):
         item.index = index
 

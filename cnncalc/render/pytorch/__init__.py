@@ -9,9 +9,11 @@ from ...core.diagnostics import Fault, listed
 from ...core.network import Network, Node
 from ..structure.blocks import tree_of
 from ..structure.parts import Inexpressible, Part, dissolve, each_once, find_twins, words_of
+from ..structure.restating import restated
 from ..structure.templates import find_templates, same_arguments
 from .classes import MODULE_ATTRIBUTES, Class, Operations
-from .code import Identifiers, Operation, docstring
+from .code import Identifiers, Operation, call, docstring
+from .imported import function_of, lacks_constants
 from .layers import operations_of
 from .weights import Places
 
@@ -20,18 +22,18 @@ _IMPORTS = {"torch": "import torch", "F": "import torch.nn.functional as F", "nn
 
 def render(network: Network) -> str:
     """Raises `Inexpressible`."""
-    helpers = _helpers()
+    network, helpers = restated(network), _helpers()
     taken = [*_IMPORTS, *helpers, "range", "super"]
     operations, root = _lower(network), tree_of(network)
-    dissolve(root, lambda call: _is_unwanted(call, operations))
+    dissolve(root, lambda part: _is_unwanted(part, operations))
     for part in root.walk():
         if part.nodes and not part.parts:
             part.form = tuple(each.form for each in operations[part.node])
             part.slots = [slot for each in operations[part.node] for slot in each.slots]
 
-    def prepare(call: Part) -> None:
-        if not call.is_container:
-            find_twins(call, same_arguments)
+    def prepare(part: Part) -> None:
+        if not part.is_container:
+            find_twins(part, same_arguments)
 
     reserved = [*taken, "self", *MODULE_ATTRIBUTES.split()]
     templates = find_templates(root, prepare, lambda: Identifiers(reserved).take, lambda *_: True)
@@ -60,9 +62,12 @@ def render(network: Network) -> str:
 def _lower(network: Network) -> Operations:
     operations: dict[Node, list[Operation]] = {}
     refused = []
+    batched = set(network.inputs)
     for node in network.nodes:
+        if not batched.isdisjoint(node.inputs):
+            batched.add(node)
         try:
-            operations[node] = operations_of(node)
+            operations[node] = [_with_equal_batches(each, node, batched) for each in operations_of(node)]
         except Fault as fault:
             refused.append(node.diagnostic(fault.code, fault.message, fault.hint))
     if refused:
@@ -70,12 +75,27 @@ def _lower(network: Network) -> Operations:
     return operations
 
 
-def _is_unwanted(call: Part, operations: Operations) -> bool:
+def _with_equal_batches(operation: Operation, node: Node, batched: set[Node]) -> Operation:
+    """An imported graph may join tensors that have fewer entries in the batch axis, such as a class token."""
+    if len(node.inputs) < 2 or operation.expression is None:
+        return operation
+    entries = [(source in batched, source.fold) for source in node.inputs]
+    broadcasts = [] if node.layer.type in ("concat", "dot_product_attention") else [(False, 1)]
+    pieces = (
+        call("each_sample", piece, entries.index(max(entries)))
+        if isinstance(piece, int) and entries[piece] not in (max(entries), *broadcasts)
+        else (piece,)
+        for piece in operation.expression
+    )
+    return operation._replace(expression=tuple(piece for each in pieces for piece in each))
+
+
+def _is_unwanted(block: Part, operations: Operations) -> bool:
     """A class for one layer, or a container that a Sequential cannot stand for."""
-    if not call.is_container:
-        return len(call.parts) == 1 and not call.parts[0].parts
-    are_modules = all(each.module for part in call.parts if not part.parts for each in operations[part.node])
-    return not (are_modules and call.is_chain())
+    if not block.is_container:
+        return len(block.parts) == 1 and not block.parts[0].parts
+    are_modules = all(each.module for part in block.parts if not part.parts for each in operations[part.node])
+    return not (are_modules and block.is_chain())
 
 
 def _class_name(type: str) -> str:
@@ -91,9 +111,12 @@ def _summary(network: Network) -> list[str]:
         return listed(f"(batch, {', '.join(map(str, node.shape))})" for node in nodes)
 
     totals = totals_of(network.nodes)
+    lost = listed(dict.fromkeys(function_of(node) for node in network.nodes if lacks_constants(node)), "or")
     return [
         f"Takes {shapes(network.inputs)} and gives {shapes(list(network.outputs.values()))}.",
         f"{totals.params:,} parameters and {totals.macs:,} MACs for each sample.",
+        f"Where the source does arithmetic with constants ({lost}), an nn.Identity of that name holds its place."
+        * any(map(lacks_constants, network.nodes)),
     ]
 
 

@@ -65,7 +65,9 @@ class Class:
             elif operation.expression is None:
                 name = names.take(self.body.local_name(part) + operation.suffix, _fallback(part))
                 constructor = constructors(part, self.operations)[index]
-                self.assignments.append((part.condition and part.condition.name, f"self.{name} = {constructor}"))
+                self.assignments.append(
+                    (part.condition.name if part.condition else None, f"self.{name} = {constructor}")
+                )
             self.attributes[part].append(name)
             self.code[part].append(operation.expression or (f"self.{name}", *applied))
 
@@ -148,7 +150,7 @@ class Class:
                 holder[names[node]] = node
                 if passed and names[node] != names[passed]:
                     lines.append((None, f"{names[node]} = {names[passed]}"))
-            condition = first.condition and self._stored(first.condition.name)
+            condition = self._stored(first.condition.name) if first.condition else None
             lines.append((condition, f"{', '.join(names[node] for node in outputs)} = {tensors[0]}"))
         return [*signature, *_body([*lines, (None, f"return {', '.join(names[node] for node in body.outputs)}")])]
 

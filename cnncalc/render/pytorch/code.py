@@ -35,7 +35,7 @@ class Operation(NamedTuple):
 
     @property
     def pieces(self) -> Code:
-        return (*(self.module or ()), None, *(self.expression or ()))  # type: ignore[return-value]
+        return (*(self.module or ()), *(self.expression or ()))
 
     @property
     def slots(self) -> list[Slot]:

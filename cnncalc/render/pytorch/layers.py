@@ -8,6 +8,7 @@ from typing import Any
 from ...core.diagnostics import Fault
 from ...core.layer import axis_index, per_axis
 from ...core.network import Node
+from ..structure.restating import irregularity
 from ..structure.templates import Slot
 from . import windows
 from .code import Code, Operation, call, method
@@ -36,14 +37,18 @@ def operations_of(node: Node) -> list[Operation]:
     """Raises a `Fault` for a layer that PyTorch cannot be told."""
     type = node.layer.type
     if type not in LOWERINGS:
-        raise refusal(node, f"is {type!r}, an operation of the imported model", f"there is no code for {type!r}")
+        raise refusal(node)
+    if irregular := irregularity(node):
+        raise refusal(node, *irregular)
     if type in _NEEDS_RANK and rank_of(node) > 3:
         raise refusal(node, f"has {rank_of(node)} spatial axes", "PyTorch's layers take up to three")
     return LOWERINGS[type](node, node.layer)
 
 
-def refusal(node: Node, what: str, why: str) -> Fault:
-    return Fault("unsupported", f"cannot write PyTorch for {node.name}, which {what}", why)
+def refusal(node: Node, what: str = "", why: str = "") -> Fault:
+    kind = getattr(node.layer, "function", node.layer.type)
+    message = f"cannot write PyTorch for {node.name}, which {what or f'is of the type {kind}'}"
+    return Fault("unsupported", message, why or f"cnncalc keeps only the sizes and counts of {kind}")
 
 
 def lowers(types: str) -> Callable[[Lowering], Lowering]:
@@ -58,7 +63,7 @@ def _dimension(node: Node) -> int:
     return axis_index(getattr(node.layer, "axis", None) or 0, node.inputs[0].shape) + 1
 
 
-def _on_axis(module: Code, tensors: tuple[str, ...], node: Node, to: int) -> list[Operation]:
+def on_axis(module: Code, tensors: tuple[str, ...], node: Node, to: int) -> list[Operation]:
     """For a module that works on the axis `to`."""
     axis = _dimension(node)
     if axis == to % (len(node.shape) + 1):
@@ -113,7 +118,9 @@ def _identity(node: Node, layer: Any) -> list[Operation]:
 
 @lowers("unused_weights")
 def _unused_weights(node: Node, layer: Any) -> list[Operation]:
-    return [Operation(call("UnusedWeights", Slot("count", layer.count)), tensors=learnt(False))]
+    buffers = getattr(layer, "buffers", 0)
+    module = call("UnusedWeights", Slot("count", layer.count), buffers=Slot("buffers", buffers, 0))
+    return [Operation(module, tensors=("weight",) * bool(layer.count) + ("statistics",) * bool(buffers))]
 
 
 @lowers("dense linear")
@@ -121,7 +128,7 @@ def _linear(node: Node, layer: Any) -> list[Operation]:
     sizes = width("in_features", node.outcome.weights[0].fan_in[0]), width("out_features", layer.units)
     module = call("nn.Linear", *sizes, bias=Slot("bias", layer.bias, True))
     if layer.type == "linear":
-        return _on_axis(module, learnt(layer.bias), node, -1)
+        return on_axis(module, learnt(layer.bias), node, -1)
     return [*_flattened(node), Operation(module, tensors=learnt(layer.bias))]
 
 
@@ -155,7 +162,7 @@ def _norm(node: Node, layer: Any) -> list[Operation]:
     tensors += ("running_mean", "running_var") if statistics else ()
     if getattr(layer, "normalized_shape", None) and units == node.shape[-len(units) :] != node.shape[:1]:
         return [Operation(module, tensors=tensors)]
-    return _on_axis(module, tensors, node, -1 if layer.type == "layernorm" else 1)
+    return on_axis(module, tensors, node, -1 if layer.type == "layernorm" else 1)
 
 
 @lowers("lrn")
@@ -210,7 +217,7 @@ def _operands(node: Node, layer: Any, keep: int = 1) -> list[Code]:
     operands: list[Code] = []
     for index, shape in enumerate(source.shape for source in node.inputs):
         larger = [axis for axis in range(1, len(shape)) if len(shape) == len(first) and shape[axis] > first[axis]]
-        if len(shape) < rank:
+        if len(shape) == 1 < rank:
             operands.append((index, f"[:, :{', None' * (rank - 1)}]"))
         elif layer.crop and set(larger) - {keep - 1}:
             operands.append(call("centre_crop", index, 0, keep=Slot("keep", keep, 1)))
@@ -271,8 +278,9 @@ def _select(node: Node, layer: Any) -> list[Operation]:
 
 @lowers("slice")
 def _slice(node: Node, layer: Any) -> list[Operation]:
-    start = [Slot("start", layer.start)] if layer.start else []
-    stop = [] if layer.stop is None else [Slot("stop", layer.stop)]
+    position = width if _dimension(node) == 1 else Slot
+    start = [position("start", layer.start)] if layer.start else []
+    stop = [] if layer.stop in (None, node.inputs[0].shape[_dimension(node) - 1]) else [position("stop", layer.stop)]
     return [Operation(expression=(0, f"[{':, ' * _dimension(node)}", *start, ":", *stop, "]"))]
 
 

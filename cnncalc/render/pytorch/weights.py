@@ -30,7 +30,7 @@ class Places:
                 self.paths[part] = [f"{path}[{position + each}]" for each in range(count)]
                 position += count
             if part.parts:
-                self._visit(part, part.template and self.classes[part.template], self.paths[part][0])
+                self._visit(part, self.classes[part.template] if part.template else None, self.paths[part][0])
 
     def tensors(self, node: Node) -> list[str]:
         paths = self.paths[self.leaves[node]]

@@ -63,8 +63,7 @@ def _padded_window(node: Node, can_pad: bool = True) -> tuple[list[Operation], d
 def _convolution(name: str, channels: int, filters: int, options: dict[str, Slot], groups: int, bias: bool) -> Code:
     kernel = options.pop("kernel_size")
     sizes = width("in_channels", channels), width("out_channels", filters), kernel
-    is_depthwise = groups == channels > 1
-    grouping = Slot("groups", groups, 1, CHANNELS if is_depthwise else "")
+    grouping = Slot("groups", groups, 1, CHANNELS)
     return call(name, *sizes, **options, groups=grouping, bias=Slot("bias", bias, True))
 
 

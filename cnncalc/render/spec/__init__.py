@@ -9,6 +9,7 @@ from ...core.options import REQUIRED
 from ...layers import LAYER_TYPES
 from ..structure.blocks import tree_of
 from ..structure.parts import Inexpressible, Names, Part, dissolve, each_once, entangled, find_twins, words_of
+from ..structure.restating import restated
 from ..structure.templates import Template, find_templates
 from .lines import Writer, find_defaults
 from .options import describe, fold_followers, in_layout, refusal_of
@@ -21,6 +22,7 @@ _LAYOUTS = {2: "CL", 3: "CHW", 4: "CDHW"}
 
 def render(network: Network) -> str:
     """Raises `Inexpressible`."""
+    network = restated(network)
     found = (refusal_of(node, node in network.inputs) for node in (*network.inputs, *network.nodes))
     if refusals := each_once(filter(None, found)):
         raise Inexpressible(refusals)
@@ -31,7 +33,7 @@ def render(network: Network) -> str:
     for template in sorted(templates, key=lambda each: -len(each.calls)):
         template.name = block_names.take(_block_name(template.body.type))
     blocks = {
-        each: Body(each.body, ["input", *skips_of(each.body)], [parameter.name for parameter in each.parameters])
+        each: Body(each.body, ["input", *skips_of(each.body)], [parameter.name for parameter in each.parameters], {})
         for each in templates
     }
     input_names = Names(["input"])
@@ -132,7 +134,8 @@ def _heading(network: Network, inputs: list[str]) -> Iterator[str]:
     if network.channels_last or not is_plain_image:
         ranks = {len(shape) for shape in shapes}
         letters = "".join(in_layout(tuple(_LAYOUTS[max(ranks, default=3)]), network.channels_last))
-        yield f"layout: {letters if len(ranks) == 1 else 'channels_last' if network.channels_last else 'channels_first'}"
+        for_any_rank = "channels_last" if network.channels_last else "channels_first"
+        yield f"layout: {letters if len(ranks) == 1 else for_any_rank}"
     if len(inputs) == 1:
         yield f"input: {_shape(network.inputs[0], network)}"
     else:

@@ -7,13 +7,14 @@ from ...analysis.totals import Totals, totals_of
 from ...core.diagnostics import Diagnostic
 from ...core.network import Network
 from ..structure.parts import Inexpressible
+from ..structure.restating import restated
 
 _HINT = "nothing is written, since the spec would not have the source's figures"
 
 
 def check_same_figures(source: Network, written: Network) -> None:
     """Raises `Inexpressible`."""
-    if difference := next(_differences(source, written), None):
+    if difference := next(_differences(restated(source), written), None):
         raise Inexpressible([difference])
 
 

@@ -11,7 +11,9 @@ from ...core.options import Option
 from ...core.shapes import MAX_NAMED_RANK, Shape, axis_names
 from ...layers import LAYER_TYPES
 from ..structure.parts import Part, entangled
+from ..structure.restating import irregularity
 from ..structure.templates import CHANNELS, Slot
+from .text import flow, value_text
 
 _NORMS = {"batchnorm": "batch", "layernorm": "layer", "instancenorm": "instance"}
 _CHECKS = ("in_channels", "in_features")
@@ -31,8 +33,9 @@ def refusal_of(node: Node, is_input: bool) -> Diagnostic | None:
         what, why = "moves values into the batch axis", "a spec's tensors have no batch axis"
     elif layer.internal and not is_input:
         function = getattr(layer, "function", layer.type)
-        what = "holds weights that are never used" if function == "unused" else f"is of the type {function}"
-        why = f"the language has no {function} layer"
+        what, why = f"is of the type {function}", f"the language has no {function} layer"
+    elif irregular := irregularity(node):
+        what, why = irregular
     elif not 0 < len(node.shape) <= MAX_NAMED_RANK:
         what, why = f"has {len(node.shape)} axes", "a spec's tensors have channels and up to three spatial axes"
     else:
@@ -60,6 +63,8 @@ def options_of(node: Node, channels_last: bool = False) -> dict[str, Any]:
         options.update(normalized_shape=None, axis=CHANNELS)
     if "filters" in options and options["groups"] == shape[0] > 1:
         options.update(groups=CHANNELS, filters=CHANNELS if options["filters"] == shape[0] else options["filters"])
+    if layer.type == "slice" and options["stop"] == shape[axis_index(options["axis"], shape)]:
+        options["stop"] = None
     if options.get("slopes") == shape[0] > 1:
         options["slopes"] = CHANNELS
     return options
@@ -87,23 +92,34 @@ def describe(step: Part, channels_last: bool) -> None:
     """Gives a step its form and slots. What names an axis cannot be an argument, so it belongs to the form."""
     node, *followers = step.nodes
     layer, options = layer_of(node), options_of(node, channels_last)
+    written = {each.layer.role: _shorthand(each) for each in followers}
+    widths = (*_WIDTHS, "start", "stop") if options.get("axis") == CHANNELS else _WIDTHS
     step.type = layer.type
     step.slots = [
-        Slot(
-            name, value, layer.options[name].default, *((CHANNELS, node.inputs[0].shape[0]) if name in _WIDTHS else ())
-        )
+        Slot(name, value, layer.options[name].default, CHANNELS, node.inputs[0].shape[0])
+        if name in widths
+        else Slot(name, value, layer.options[name].default)
         for name, value in options.items()
     ]
     # A bare prelu is ambiguous in this layout.
     if layer.type == "prelu" and channels_last:
         step.slots[0].default = 0
     if _takes_followers(layer):
-        written = {each.layer.role: _NORMS.get(each.layer.type, each.layer.type) for each in followers}
         step.slots += [Slot(role, written.get(role), None) for role in ("norm", "activation")]
     if step.weighted:
         step.slots.append(Slot("frozen", step.is_frozen, False))
     fixed = [(name, value) for name, value in options.items() if value == CHANNELS or name in ("axis", "order")]
+    fixed += [(role, text) for role, text in written.items() if text and text.startswith("{")]
     step.form = (layer.type, *fixed, getattr(node.layer, "function", None))
+
+
+def _shorthand(node: Node) -> str | None:
+    """The value of `norm` or `activation` that stands for this layer."""
+    layer = node.layer
+    stated = {name: value for name, value in options_of(node).items() if value != layer.options[name].default}
+    if list(stated) == ["slope"]:
+        return flow({layer.type: value_text(stated["slope"])})
+    return None if stated else _NORMS.get(layer.type, layer.type)
 
 
 def _takes_followers(layer: Layer) -> bool:
@@ -121,6 +137,7 @@ def fold_followers(call: Part, network: Network) -> None:
             last = steps[-1] if steps else None
             if last and not (last.parts or part.parts) and reads[last.node] == 1 and _follows(last, part):
                 steps[-1] = Part(last.name, last.type, [*last.nodes, part.node], [], part.outputs)
+                steps[-1].named = last.named
                 singles[steps[-1]] = [*singles.pop(last, [last]), part]
             else:
                 steps.append(part)
@@ -133,11 +150,11 @@ def fold_followers(call: Part, network: Network) -> None:
 
 def _follows(step: Part, part: Part) -> bool:
     node, roles = part.node, [each.layer.role for each in step.nodes[1:]]
-    if node.inputs != (step.node,) or node.named or not _takes_followers(layer_of(step.nodes[0])):
+    if node.inputs != (step.node,) or part.named or not _takes_followers(layer_of(step.nodes[0])):
         return False
     if node.layer.role == "activation":
         fits = "activation" not in roles and not node.outcome.weights
     else:
         is_frozen_alike = not (step.weighted and part.weighted) or step.is_frozen == part.is_frozen
         fits = node.layer.type in _NORMS and not roles and step.nodes[0].layer.role != "norm" and is_frozen_alike
-    return fits and all(value == node.layer.options[name].default for name, value in options_of(node).items())
+    return fits and _shorthand(node) is not None

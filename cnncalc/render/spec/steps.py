@@ -7,11 +7,13 @@ from collections.abc import Iterable
 from ...core.network import Node
 from ...core.options import REQUIRED
 from ...layers import LAYER_TYPES
+from ..structure.blocks import numbered
 from ..structure.parts import Names, Part
 from ..structure.templates import Slot
 from .text import quote, step_name, value_text
 
 _REPEAT = re.compile(r"(?:\.|_?block_?)\d+$")
+_FIRST_REPEAT = re.compile(r"(?:\.0|_?block_?1)$")
 
 
 class Step:
@@ -59,7 +61,7 @@ def commutes(part: Part) -> bool:
 class Body:
     """The steps of a block or of the top level."""
 
-    def __init__(self, call: Part, inputs: list[str], reserved: Iterable[str], outputs: dict[Node, str] = {}) -> None:
+    def __init__(self, call: Part, inputs: list[str], reserved: Iterable[str], outputs: dict[Node, str]) -> None:
         """`outputs` has the names that steps take if they have none."""
         self.call = call
         self.reads = Counter([*call.outputs, *(node for part in call.parts for node in part.inputs)])
@@ -74,7 +76,7 @@ class Body:
         self._numbered: dict[Step, str] = {}
         for step in every:
             counts[step.type] += 1
-            self._numbered[step] = f"{step.type}{'_' * step.type[-1].isdigit()}{counts[step.type]}"
+            self._numbered[step] = numbered(step.type, counts[step.type])
             step.name = step.label and self._names.take(step_name(step.label))
         self._link(self.steps, call.inputs[0])
 
@@ -128,7 +130,7 @@ class Body:
                 continue
             last.first, last.options, last.output = last.first or first, step.options, step.output
             last.variable |= step.variable
-            last.label = (last.label and _REPEAT.sub("", last.label)) or step.label
+            last.label = last.label and _FIRST_REPEAT.sub("", last.label)
             last.count += 1
         return merged
 
@@ -208,7 +210,7 @@ def may_omit(body: Part, part: Part) -> bool:
 def _label(call: Part, part: Part) -> str | None:
     """The user's name for a step, or at the top level a name that says more than a type and a number."""
     name = call.local_name(part)
-    if part.nodes[0].named and not part.parts:
+    if part.named and not name.isdigit():
         return name
     word = _REPEAT.sub("", name).rpartition(".")[2].rstrip("_0123456789")
     is_generic = word.lower().replace("_", "") in (

@@ -27,6 +27,7 @@ class Part:
 
     def __init__(self, name: str, type: str, nodes: Sequence[Node], parts: list["Part"], outputs: list[Node]) -> None:
         self.name = name  # dotted, from the top
+        self.named = bool(nodes) and not parts and nodes[0].named  # by the user
         self.type = type
         self.nodes = nodes
         self.parts = parts
@@ -103,14 +104,10 @@ class Tree:
         self.root = Part("", network.name, nodes, self._parts(nodes, 0), list(network.outputs.values()))
         self.root.inputs = list(network.inputs)
 
-    def last_read(self, node: Node) -> int:
-        """The position of its last reader: past the end for an output, and -1 if there is none."""
-        return self._last_read.get(node, -1)
-
     def call(self, name: str, type: str, parts: list[Part]) -> Part:
         nodes = [node for part in parts for node in part.nodes]
         end = self._position[nodes[-1]]
-        outputs = [node for part in parts for node in part.outputs if self.last_read(node) > end]
+        outputs = [node for part in parts for node in part.outputs if self._last_read.get(node, 0) > end]
         return Part(name, type, nodes, parts, outputs or nodes[-1:])
 
     def _parts(self, nodes: Iterable[Node], depth: int) -> list[Part]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from ...core.options import REQUIRED
@@ -80,15 +81,10 @@ def find_templates(
     root: Part, prepare: Callable[[Part], None], namer: Callable[[], Callable[[str], str]], may_omit: MayOmit
 ) -> list[Template]:
     """Inner ones first. Leaves have their form and slots; `prepare` sees a call when all its parts have theirs."""
-    heights: dict[Part, int] = {}
-    levels: dict[int, list[Part]] = {}
     for part in root.walk():
         part.counterpart, part.condition = part, None
-        heights[part] = 1 + max([heights[each] for each in part.parts], default=-1)
-        if part.parts and part is not root:
-            levels.setdefault(heights[part], []).append(part)
     templates = []
-    for _, calls in sorted(levels.items()):
+    for calls in _levels(root):
         alike: dict[Hashable, list[Part]] = {}
         for call in calls:
             prepare(call)
@@ -102,6 +98,19 @@ def find_templates(
             templates[-1].finish(namer())
     prepare(root)
     return templates
+
+
+def _levels(root: Part) -> list[list[Part]]:
+    """Each call comes after its parts, and as far as that allows, with the other calls of its type."""
+    calls = [part for part in root.walk() if part.parts and part is not root]
+    heights: dict[Part, int] = {}
+    tallest: dict[str, int] = {}
+    for _ in range(2):
+        for call in calls:
+            own = 1 + max([heights.get(part, 0) for part in call.parts])
+            heights[call] = own if call.is_container else max(own, tallest.get(call.type, 0))
+        tallest = {call.type: heights[call] for call in sorted(calls, key=heights.__getitem__) if not call.is_container}
+    return [list(level) for _, level in groupby(sorted(calls, key=heights.__getitem__), heights.get)]
 
 
 def _parameters(body: Part, uses: dict[Part, dict[Part, Part]]) -> list[Parameter]:
@@ -140,7 +149,7 @@ def _terms(values: Column, known: list[tuple[Parameter | None, Column]], multipl
             yield Term(1, parameter)
     for parameter, bases in known if multiples else ():
         pairs = [(value, bases[call]) for call, value in values.items()]
-        if all(isinstance(each, int) for pair in pairs for each in pair):
+        if all(isinstance(each, int) and each > 0 for pair in pairs for each in pair):
             factor = pairs[0][0] // pairs[0][1]
             if factor <= _LARGEST_FACTOR and all(value == factor * base for value, base in pairs):
                 yield Term(factor, parameter)

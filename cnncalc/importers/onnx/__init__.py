@@ -1,0 +1,50 @@
+"""Reads an ONNX file without holding its weights."""
+
+import sys
+from functools import cache
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
+from pathlib import Path
+from typing import Any
+
+from ...core.diagnostics import Fault, UsageError
+from ...core.network import Blueprint
+from .. import Target
+from .wire import Malformed, without_weights
+
+
+def read(target: Target) -> Blueprint:
+    path = target.path
+    if find_spec("onnx") is None or find_spec("numpy") is None:
+        raise UsageError("unreadable", f"reading {path} needs onnx, which is not installed", "pip install onnx")
+    from google.protobuf.message import DecodeError
+
+    from .blueprint import OnnxBlueprint
+
+    try:
+        with target.files.open(path) as stream:
+            if stream.read(40).startswith(b"version https://git-lfs"):
+                raise Fault("syntax", "the file is a Git LFS pointer, not the model itself", "run git lfs pull")
+            model = _messages().ModelProto.FromString(without_weights(stream))
+    except OSError as error:
+        raise UsageError("unreadable", f"cannot read {path}: {error.strerror or error}") from None
+    except (Malformed, DecodeError) as error:
+        reason = error if isinstance(error, Malformed) else "it does not parse"
+        raise Fault("syntax", f"the file is not a whole ONNX model: {reason}", "export or download it again") from None
+    if not model.graph.output:
+        raise Fault("syntax", "the file holds no ONNX graph with outputs", "export or download it again")
+    return OnnxBlueprint(model, target)
+
+
+@cache
+def _messages() -> Any:
+    """ONNX's protobuf classes alone: importing the whole package takes longer than all the rest."""
+    package = find_spec("onnx")
+    file = Path(package.origin).with_name("onnx_ml_pb2.py") if package and package.origin else None
+    spec = spec_from_file_location("onnx.onnx_ml_pb2", file) if file and file.is_file() else None
+    if "onnx" in sys.modules or not spec or not spec.loader:
+        import onnx
+
+        return onnx
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

@@ -1,0 +1,137 @@
+"""An ONNX model, parsed once, that builds a network for any input size."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from ...core.builder import Builder
+from ...core.diagnostics import Fault, PastLimit, UsageError, listed
+from ...core.network import Blueprint, Network, Request
+from ...core.shapes import Shape, format_shape
+from ...core.source import Position, Source
+from ...layers.convolution import Convolution
+from .. import Target
+from ..graph import moves
+from ..graph.recorder import Halt
+from ..graph.tensors import Tensor
+from .scopes import Cursor, Scopes
+from .values import Value
+from .walk import Walk
+from .weights import OnnxGraph
+
+Sizes = tuple[int | str, ...]  # a name for a dynamic axis
+
+
+def _sizes(info: Any) -> Sizes | None:
+    type = info.type.tensor_type
+    sizes = tuple(each.dim_value if each.dim_value > 0 else each.dim_param or "?" for each in type.shape.dim)
+    return sizes if type.HasField("shape") else None
+
+
+class OnnxBlueprint(Blueprint):
+    cost = 10
+
+    def __init__(self, model: Any, target: Target) -> None:
+        self.model = model
+        self.target = target
+        self.source = str(target.path)
+        self.nodes = list(model.graph.node)
+        self.scopes = Scopes(self.nodes)
+        stored = {each.name for each in model.graph.initializer}
+        self.inputs = {each.name: _sizes(each) for each in model.graph.input if each.name not in stored}
+        self.batch = self._fixed_batch()
+
+    def _fixed_batch(self) -> int:
+        """A leading axis is a batch of several only if all inputs and an output have it."""
+        firsts = {sizes[self._batch_axis(name)] for name, sizes in self.inputs.items() if sizes and len(sizes) > 1}
+        first = firsts.pop() if len(firsts) == 1 else 1
+        outputs = [_sizes(each) for each in self.model.graph.output]
+        is_batch = any(not sizes or first in sizes[:2] or isinstance(sizes[0], str) for sizes in outputs)
+        return first if isinstance(first, int) and is_batch else 1
+
+    def _batch_axis(self, name: str) -> int:
+        """The second in a sequence that has time first."""
+        sizes = self.inputs[name] or ()
+        if len(sizes) != 3:
+            return 0
+        readers = [node for node in self.nodes if node.op_type in ("LSTM", "GRU", "RNN") and name in node.input]
+        is_recurrent = any(not any(each.name == "layout" and each.i for each in node.attribute) for node in readers)
+        return int(is_recurrent or bool(re.search("batch", str(sizes[1]), re.IGNORECASE)))
+
+    def _lead(self, name: str) -> int | None:
+        sizes, axis = self.inputs[name], self._batch_axis(name)
+        return axis if sizes is None or (len(sizes) > 1 and (sizes[axis] == self.batch or isinstance(sizes[axis], str))) else None
+
+    def _sample(self, name: str) -> Sizes | None:
+        sizes, lead = self.inputs[name], self._lead(name)
+        return sizes if sizes is None or lead is None else sizes[:lead] + sizes[lead + 1 :]
+
+    def build(self, request: Request) -> Network:
+        if request.variables:
+            raise UsageError("usage", f"an ONNX file has no variables, such as {listed(request.variables)}")
+        request = request._replace(inputs={key: self._in_order(key, shape) for key, shape in request.inputs.items()})
+        network = Network(self.target.path.stem, self.source)
+        graph = OnnxGraph(Builder(network, request), Position(Source(self.source)))
+        graph.batch, graph.is_from_pytorch = self.batch, self.model.producer_name == "pytorch"
+        graph.ignore = ("cancelled-bias", "double-norm")
+        walk, outputs = Walk(graph, self.model, self.target), {}
+        try:
+            with suppress(Halt):
+                outputs = self._walk(walk)
+        except Fault as fault:
+            graph.fail(fault)
+        except PastLimit as limit:
+            graph.builder.abandon(limit)
+        graph.finish(outputs)
+        self._add_notes(graph)
+        if network.complete and self.batch == 1 and {node for node, _ in walk.consulted} <= {*network.inputs, *network.nodes}:
+            network.consulted = walk.consulted
+        return network
+
+    def _in_order(self, key: str | int, shape: Shape) -> Shape:
+        """A requested shape comes channels first, but the file may have them last."""
+        name = key if isinstance(key, str) else dict(enumerate(self.inputs)).get(key, "")
+        stated = self._sample(name) if name in self.inputs else None
+        if stated and len(stated) != len(shape):
+            message = f"the input {name} has {len(stated)} axes, {_written(stated)}, but is given {format_shape(shape)}"
+            raise UsageError("usage", message, "give one sample's shape, without the batch axis")
+        is_last = stated and stated[-1] == shape[0] != shape[-1] and stated[0] != shape[0]
+        return shape[1:] + shape[:1] if is_last else shape
+
+    def _walk(self, walk: Walk) -> dict[str, Tensor]:
+        graph, frame = walk.graph, walk.initializers(self.model.graph)
+        if not self.inputs:
+            raise Fault("structure", "the graph has no input")
+        for name in self.inputs:
+            tensor = graph.input(name, self._stated(name), self._lead(name))
+            frame[name] = tensor and Value(tensor)
+        cursor, names = Cursor(graph, self.scopes), [each.name for each in self.model.graph.output]
+        values = walk.run(self.nodes, names, frame, {}, cursor)
+        cursor.go(())
+        return {name: moves.as_output(graph, value.tensor) for name, value in zip(names, values) if value}
+
+    def _stated(self, name: str) -> Shape | Fault:
+        sizes = self._sample(name)
+        fixed = tuple(size for size in sizes or () if isinstance(size, int))
+        if fixed == sizes:
+            return fixed
+        example = "x".join(str(size if isinstance(size, int) else 224) for size in sizes or (3, 224, 224))
+        hint = f"give its size, as in --input {f'{name}=' if len(self.inputs) > 1 else ''}{example}"
+        if sizes and len(sizes) != 3:
+            hint += " --layout channels_first"
+        return Fault("structure", f"the input {name} has dynamic axes: {_written(sizes or ('?',))}", hint)
+
+    def _add_notes(self, graph: OnnxGraph) -> None:
+        nodes = graph.network.nodes
+        if self.batch > 1:
+            graph.note(f"the input's axis of {self.batch} is taken for a batch; the figures are for one sample")
+        normed = {node.inputs[0] for node in nodes if node.layer.role == "norm"}
+        if any(isinstance(node.layer, Convolution) and node.layer.bias and node not in normed for node in nodes):
+            graph.note(
+                "the exporter may have folded batch norms into the convolutions, "
+                "so parameters and buffers may be fewer than in the original model"
+            )
+
+
+def _written(sizes: Sizes) -> str:
+    return "×".join(map(str, sizes))

@@ -1,0 +1,61 @@
+"""The modules that a node came from, as far as its exporter wrote them down."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ..graph.recorder import Graph
+
+Path = tuple[tuple[str, str], ...]  # from the outermost module in: its dotted name, and its class
+_QUOTED = re.compile(r"'([^']*)'")
+
+
+def path_of(node: Any) -> Path | None:
+    """None where the node says nothing of it."""
+    notes = {each.key: each.value for each in getattr(node, "metadata_props", ())}
+    if scopes := notes.get("pkg.torch.onnx.name_scopes"):
+        classes = [each.rpartition(".")[2] for each in _QUOTED.findall(notes.get("pkg.torch.onnx.class_hierarchy", ""))]
+        # The first is the model, and the last the operator.
+        return tuple(zip(_QUOTED.findall(scopes)[1:-1], [*classes[1:-1], *["module"] * 64]))
+    if not node.name.startswith("/"):
+        return None
+    path: list[tuple[str, str]] = []
+    outer = ""
+    for part in node.name.split("/")[1:-1][:64]:
+        # A member of a Sequential repeats its parent's name: /layer1/layer1.0/conv1.
+        own = part.removeprefix(f"{outer}.")
+        path.append((f"{path[-1][0]}.{own}" if path else own, "module"))
+        outer = part
+    return tuple(path)
+
+
+class Scopes:
+    def __init__(self, nodes: Iterable[Any]) -> None:
+        self.paths = [path_of(node) for node in nodes]
+        self.parents = {path[-2] for path in self.paths if path and len(path) > 1}
+        self.are_known = any(path is not None for path in self.paths)
+
+
+class Cursor:
+    """Keeps a graph in the module of the node at hand."""
+
+    def __init__(self, graph: Graph, scopes: Scopes) -> None:
+        self.graph = graph
+        self.scopes = scopes
+        self.path: Path = ()
+
+    def move_to(self, index: int, node: Any) -> None:
+        path = self.scopes.paths[index]
+        if path is None and self.scopes.are_known:  # an optimiser made it, in place of a neighbour
+            path = tuple(each for each in self.path if each in self.scopes.parents)
+        elif path is None:
+            path = ((node.name, node.op_type),) if node.name and not node.name.isdecimal() else ()
+        self.go(path)
+
+    def go(self, path: Path) -> None:
+        while self.path != path[: len(self.path)]:
+            self.graph.leave()
+            self.path = self.path[:-1]
+        for each in path[len(self.path) :]:
+            self.graph.enter(*each, leaf=each not in self.scopes.parents)
+        self.path = path

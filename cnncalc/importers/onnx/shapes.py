@@ -1,0 +1,223 @@
+"""ONNX's operators that make, rearrange or pick from tensors."""
+
+from math import ceil, prod
+
+import numpy as np
+
+from ...core.diagnostics import Fault
+from ...core.layer import with_axis
+from ...core.shapes import ceil_div, format_shape
+from ...layers.resampling import PixelShuffle, PixelUnshuffle
+from ..graph import learnt, moves
+from ..graph.tensors import Stored, Tensor, broadcast, static
+from .folding import slices
+from .rules import rule
+from .values import Call
+
+_LINEAR = ("linear", "bilinear", "trilinear")
+
+
+def _operation(call: Call, shape: "tuple[int, ...] | list[int]") -> Tensor:
+    return moves.operation(call.graph, call.type.lower(), call.tensors, shape)
+
+
+@rule("Shape")
+def _shape(call: Call) -> Tensor:
+    return static([len(call[0].shape[call.get("start") : call.get("end")])])
+
+
+@rule("Size")
+def _size(call: Call) -> Tensor:
+    return static(())
+
+
+@rule("ConstantOfShape RandomNormal RandomUniform")
+def _filled(call: Call) -> Tensor:
+    shape = tuple(call.numbers(0, "shape"))
+    if min(shape, default=0) < 0:
+        raise ValueError("a size is negative")
+    return Tensor(shape, stored=(Stored("", prod(shape), "constant", "float32"),))
+
+
+@rule("RandomNormalLike RandomUniformLike EyeLike Bernoulli")
+def _filled_like(call: Call) -> Tensor:
+    return static(call[0].shape)
+
+
+@rule("Range")
+def _range(call: Call) -> Tensor:
+    (start,), (stop,), (step,) = map(call.numbers, range(3))
+    return static([max(ceil((stop - start) / step), 0)])
+
+
+@rule("NonZero")
+def _nonzero(call: Call) -> Tensor:
+    return static([call[0].rank, int(np.count_nonzero(call.value(0).array))])
+
+
+@rule("Reshape")
+def _reshape(call: Call) -> Tensor:
+    sizes = call.numbers(1, "shape")
+    if not call.get("allowzero"):
+        sizes = [size or call[0].shape[axis] for axis, size in enumerate(sizes)]
+    return moves.reshape(call.graph, call[0], sizes)
+
+
+@rule("Flatten")
+def _flatten(call: Call) -> Tensor:
+    shape, axis = call[0].shape, call.get("axis", 1)
+    return moves.reshape(call.graph, call[0], (prod(shape[:axis]), prod(shape[axis:])))
+
+
+@rule("Squeeze")
+def _squeeze(call: Call) -> Tensor:
+    shape = call[0].shape
+    axes = [call[0].axis(axis) for axis in call.numbers(1, "axes")]
+    kept = [size for axis, size in enumerate(shape) if (axis not in axes if axes else size != 1)]
+    return moves.reshape(call.graph, call[0], kept)
+
+
+@rule("Unsqueeze")
+def _unsqueeze(call: Call) -> Tensor:
+    axes, shape = call.numbers(1, "axes"), list(call[0].shape)
+    for axis in sorted(call[0].axis(axis, len(axes)) for axis in axes):
+        shape.insert(axis, 1)
+    return moves.reshape(call.graph, call[0], shape)
+
+
+@rule("Transpose", fits_any_size=True)
+def _transpose(call: Call) -> Tensor:
+    return moves.permute(call.graph, call[0], call.get("perm") or range(call[0].rank)[::-1])
+
+
+@rule("Concat", fits_any_size=True)
+def _concat(call: Call) -> Tensor:
+    return moves.concat(call.graph, call.tensors, call.get("axis", 1))
+
+
+@rule("Slice")
+def _slice(call: Call) -> Tensor:
+    tensor = call[0]
+    for axis, part in slices(call):
+        tensor = moves.cut(call.graph, tensor, axis, part)
+    return tensor
+
+
+@rule("Split")
+def _split(call: Call) -> list[Tensor]:
+    axis = call[0].axis(call.get("axis", 0))
+    sizes = call.numbers(1, "split") or ceil_div(call[0].shape[axis], call.outputs)
+    return moves.split(call.graph, call[0], axis, sizes)
+
+
+@rule("SplitToSequence")
+def _split_to_sequence(call: Call) -> list[Tensor]:
+    graph, axis, sizes = call.graph, call[0].axis(call.get("axis", 0)), call.numbers(1)
+    if not sizes and not call.get("keepdims", 1):
+        return [moves.select(graph, call[0], axis, position) for position in range(call[0].shape[axis])]
+    return moves.split(graph, call[0], axis, 1 if not sizes else sizes if call[1].rank else sizes[0])
+
+
+@rule("SequenceConstruct")
+def _sequence(call: Call) -> list[Tensor]:
+    return call.tensors
+
+
+@rule("SequenceAt")
+def _sequence_at(call: Call) -> Tensor:
+    return call.value(0).parts[int(call.numbers(1)[0])]
+
+
+@rule("Gather")
+def _gather(call: Call) -> Tensor:
+    source, indices = call[0], call[1]
+    axis = source.axis(call.get("axis", 0))
+    if source.node is None and source.stored and axis == 0:
+        return learnt.look_up(call.graph, source, indices)
+    if source.node and not indices.node and not indices.rank:
+        return moves.select(call.graph, source, axis, call.numbers(1)[0])
+    return _operation(call, source.shape[:axis] + indices.shape + source.shape[axis + 1 :])
+
+
+@rule("GatherElements")
+def _gather_elements(call: Call) -> Tensor:
+    return _operation(call, call[1].shape)
+
+
+@rule("GatherND")
+def _gather_nd(call: Call) -> Tensor:
+    *outer, depth = call[1].shape
+    return _operation(call, (*outer, *call[0].shape[call.get("batch_dims", 0) + depth :]))
+
+
+@rule("ScatterND ScatterElements Scatter CumSum Trilu Hardmax LpNormalization MeanVarianceNormalization RotaryEmbedding")
+def _same_shape(call: Call) -> Tensor:
+    return _operation(call, call[0].shape)
+
+
+@rule("Expand Tile")
+def _repeat(call: Call) -> Tensor:
+    old, sizes = call[0].shape, tuple(call.numbers(1))
+    if call.type == "Tile":
+        shape = tuple(size * times for size, times in zip(old, sizes, strict=True))
+    elif any(size != new and 1 not in (size, new) for size, new in zip(old[::-1], sizes[::-1])):
+        raise Fault("join-mismatch", f"{call[0]} does not expand to {format_shape(sizes)}")
+    else:
+        shape = broadcast(old, sizes)
+    return moves.reshape(call.graph, call[0], shape) if prod(shape) == call[0].size else _operation(call, shape)
+
+
+@rule("TopK")
+def _top(call: Call) -> list[Tensor]:
+    shape = with_axis(call[0].shape, call[0].axis(call.get("axis", -1)), call.numbers(1, "k")[0])
+    return [_operation(call, shape), _operation(call, shape)]
+
+
+@rule("OneHot")
+def _one_hot(call: Call) -> Tensor:
+    axis, shape = call[0].axis(call.get("axis", -1), 1), call[0].shape
+    return _operation(call, (*shape[:axis], int(call.numbers(1)[0]), *shape[axis:]))
+
+
+@rule("GridSample")
+def _grid_sample(call: Call) -> Tensor:
+    return _operation(call, call[0].shape[:2] + call[1].shape[1:-1])
+
+
+@rule("Col2Im")
+def _columns_to_image(call: Call) -> Tensor:
+    return _operation(call, (call[0].shape[0], call[0].shape[1] // prod(call.numbers(2)), *call.numbers(1)))
+
+
+@rule("Pad")
+def _pad(call: Call) -> Tensor:
+    amounts = call.get("paddings") or call.numbers(1, "pads")
+    axes = [call[0].axis(axis) for axis in call.numbers(3)] or range(call[0].rank)
+    pairs = dict(zip(axes, zip(amounts[: len(axes)], amounts[len(axes) :], strict=True), strict=True))
+    return moves.pad(call.graph, call[0], [pairs.get(axis, (0, 0)) for axis in range(call[0].rank)])
+
+
+@rule("DepthToSpace SpaceToDepth", fits_any_size=True)
+def _shuffle(call: Call) -> Tensor:
+    kind = PixelShuffle if call.type == "DepthToSpace" else PixelUnshuffle
+    return learnt.on_maps(call.graph, kind(factor=call.get("blocksize")), call[0], 2)
+
+
+@rule("Resize Upsample")
+def _resize(call: Call) -> Tensor:
+    tensor, mode = call[0], call.get("mode", "nearest")
+    axes = [tensor.axis(axis) for axis in call.get("axes", range(tensor.rank))]
+    given = dict(zip(axes, call.numbers(1 if len(call.inputs) <= 2 else 2, "scales")))
+    sizes = dict(zip(axes, call.numbers(3)))
+    if (policy := call.get("keep_aspect_ratio_policy", "stretch")) != "stretch" and sizes:
+        ratio = (min if policy == "not_larger" else max)(size / tensor.shape[axis] for axis, size in sizes.items())
+        sizes = {axis: int(tensor.shape[axis] * ratio + 0.5) for axis in sizes}
+    scales = [given.get(axis, 1) for axis in range(tensor.rank)]
+    # A runtime multiplies in single precision, where 10 × 0.7 is 7.
+    shape = [sizes.get(axis, int(np.float32(size) * np.float32(scales[axis]))) for axis, size in enumerate(tensor.shape)]
+    if min(shape) < 1:
+        raise Fault("empty-output", f"{call.graph.name_for('resize')} scales {tensor} down to nothing")
+    if tuple(shape[:2]) != tensor.shape[:2] or not 3 <= tensor.rank <= 5:
+        return moves.operation(call.graph, "resize", [tensor], shape)
+    mode = "bicubic" if mode == "cubic" else mode if mode == "nearest" else _LINEAR[tensor.rank - 3]
+    return moves.resize(call.graph, tensor, mode, shape[2:], () if sizes else scales[2:])

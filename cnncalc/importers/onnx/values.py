@@ -1,0 +1,137 @@
+"""The tensors of an ONNX graph, and the values of the few that say what shapes the others have."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...core.diagnostics import Fault, quoted
+from .. import Target
+from .weights import OnnxGraph
+from ..graph.tensors import Stored, Tensor
+from .wire import SMALL
+
+# By ONNX's number. Unsigned types take as much memory as signed ones.
+_WEIGHT_TYPES = {1: "float32", 10: "float16", 16: "bfloat16", 11: "float64", 2: "int8", 3: "int8", 21: "int4", 22: "int4"}
+_WEIGHT_TYPES |= {4: "int16", 5: "int16"} | dict.fromkeys((17, 18, 19, 20), "float8")
+NUMPY_TYPES = {1: "<f4", 2: "u1", 3: "i1", 4: "<u2", 5: "<i2", 6: "<i4", 7: "<i8", 9: "?", 10: "<f2", 11: "<f8"}
+NUMPY_TYPES |= {12: "<u4", 13: "<u8"}
+# What PyTorch's exporters call a tensor that was no parameter of the model.
+_GENERATED = re.compile(r"(val|scalar_tensor|masked_fill|where|lifted_tensor|zeros|ones|full|arange)(_\d+)?")
+
+
+class Unknown(Exception):
+    """Why a tensor's values cannot be had."""
+
+
+class Value:
+    """A tensor, whose values are worked out only if something asks for them."""
+
+    def __init__(self, tensor: Tensor, compute: Callable[[], Any] | None = None) -> None:
+        self.tensor = tensor
+        self.compute = compute
+        self.is_read_once = False
+        self.parts: Sequence[Tensor] = ()  # of a sequence
+
+    @cached_property
+    def array(self) -> Any:
+        if self.tensor.node:
+            raise Unknown("they depend on the values of the model's input")
+        if self.compute is None or self.tensor.size > 4 * SMALL:
+            raise Unknown("cnncalc cannot work them out")
+        with np.errstate(all="ignore"):
+            return np.asarray(self.compute()).reshape(self.tensor.shape)
+
+    def is_all(self, number: float) -> bool | None:
+        """None if it cannot be told."""
+        with suppress(Unknown):
+            return bool((self.array == number).all())
+        return None
+
+
+def is_generated(name: str) -> bool:
+    return not name or _GENERATED.fullmatch(name) is not None
+
+
+def stored_value(proto: Any, name: str, target: Target) -> Value:
+    """An initializer or, without a name, the value of a Constant node."""
+    shape = tuple(proto.dims)
+    if min(shape, default=0) < 0:
+        raise Fault("syntax", f"the tensor {quoted(name)} has a negative size")
+    dtype = _WEIGHT_TYPES.get(getattr(proto, "values", proto).data_type)
+    # A lone number is an epsilon or the like, unless it has the name of a module's attribute.
+    is_learnt = not name.startswith(("masked_fill", "where")) if prod(shape) > 1 else re.fullmatch(r"\w+(\.\w+)+", name)
+    stored = (Stored(name, prod(shape), "parameter" if name and is_learnt else "constant", dtype),) if dtype else ()
+    return Value(Tensor(shape, stored=stored), lambda: _decode(proto, target))
+
+
+def _decode(proto: Any, target: Target) -> Any:
+    dtype = NUMPY_TYPES.get(getattr(proto, "data_type", 0))
+    if dtype is None:
+        raise Unknown("cnncalc does not read their type")
+    count = prod(proto.dims)
+    raw = _external(proto, count * np.dtype(dtype).itemsize, target) if proto.external_data else proto.raw_data
+    listed = proto.int64_data or proto.float_data or proto.int32_data or proto.double_data or proto.uint64_data
+    if raw:
+        array = np.frombuffer(raw, dtype)
+    else:
+        array = np.array(listed, "<u2").view(dtype) if dtype == "<f2" else np.array(listed, dtype)
+    if array.size != count:
+        raise Unknown("there are too many of them")
+    return array
+
+
+def _external(proto: Any, size: int, target: Target) -> bytes:
+    entries = {each.key: each.value for each in proto.external_data}
+    location = Path(entries.get("location", ""))
+    if location.is_absolute() or ".." in location.parts:
+        raise Unknown(f"they are in {quoted(location)}, outside the model's folder")
+    try:
+        with target.files.open(target.path.parent / location) as stream:
+            stream.seek(int(entries.get("offset", 0)))
+            return stream.read(size)
+    except OSError:
+        raise Unknown(f"they are in {quoted(location)}, which is missing") from None
+
+
+class Call:
+    """One node with its inputs, as an operator's rule sees it."""
+
+    def __init__(self, graph: OnnxGraph, node: Any, inputs: list[Value | None], attributes: dict[str, Any], opset: int) -> None:
+        self.graph = graph
+        self.type: str = node.op_type
+        self.outputs = len(node.output)
+        self.inputs = inputs
+        self.attributes = attributes
+        self.opset = opset
+
+    @property
+    def tensors(self) -> list[Tensor]:
+        return [each.tensor for each in self.inputs if each]
+
+    def value(self, position: int) -> Value:
+        value = self.inputs[position] if position < len(self.inputs) else None
+        if value is None:
+            raise Fault("syntax", f"{self.graph.name_for(self.type)} lacks its input number {position + 1}")
+        return value
+
+    def __getitem__(self, position: int) -> Tensor:
+        return self.value(position).tensor
+
+    def optional(self, position: int) -> Tensor | None:
+        return self[position] if position < len(self.inputs) and self.inputs[position] else None
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self.attributes.get(name, default)
+
+    def numbers(self, position: int, name: str = "") -> list[Any]:
+        """An input's values, or those of the attribute that older opsets have in its place. Empty if there is neither."""
+        if name in self.attributes:
+            return list(np.ravel(self.attributes[name]).tolist())
+        tensor = self.optional(position)
+        return list(self.value(position).array.ravel().tolist()) if tensor and tensor.size else []

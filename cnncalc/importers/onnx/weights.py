@@ -1,0 +1,33 @@
+"""How an ONNX file's weights are counted."""
+
+from collections.abc import Sequence
+
+from ...core.network import Node
+from ...layers.convolution import Convolution
+from ...layers.dense import FullyConnected
+from ...layers.general import Embedding
+from ...layers.recurrent import Recurrent
+from ..graph.recorder import Graph
+from ..graph.tensors import Tensor
+
+
+class OnnxGraph(Graph):
+    is_from_pytorch = False
+
+    def count(self, node: Node, weights: Sequence[Tensor]) -> None:
+        """Exporters merge equal tensors, such as zero biases, so only a kernel or matrix shows that layers share."""
+        if any(each.node for each in weights):
+            node.params = node.trainable = sum(each.size for each in weights if each.counts and not each.node)
+            node.buffers = 0
+            return
+        kernel = weights[0].stored if weights else ()
+        if isinstance(node.layer, Convolution | FullyConnected | Recurrent | Embedding) and kernel:
+            largest = max(kernel, key=lambda each: each.size)
+            if largest.owner and not largest.left:
+                node.share(largest.owner)
+                return
+            largest.owner = largest.owner or node
+            largest.left = max(largest.left - weights[0].size, 0)
+        for tensor in weights:
+            for stored in tensor.stored[:1]:
+                self.dtypes[stored.dtype] += min(stored.size, tensor.size)

@@ -1,0 +1,76 @@
+"""Gives a row's arguments the names of its block's, and applies the scale to them."""
+
+from fractions import Fraction
+from itertools import takewhile
+from math import floor
+
+from ...core.diagnostics import Fault, listed
+from ...spec.kinds import Block
+from ...spec.nodes import Item
+from ...spec.scope import Value, Values, Word
+from .modules import is_ours
+from .settings import Settings
+from .table import Row, whole, wrong_value
+
+
+def takes_repeats(block: Block) -> bool:
+    """Whether the row's repeats become the argument n, rather than repeating the whole module."""
+    return block.names[:2] == ("c2", "n")
+
+
+def lengths(block: Block, arguments: dict[str, Value]) -> dict[str, Value]:
+    """An argument x_count is the length of the list x."""
+    counts = {f"{name}_count": len(value) for name, value in arguments.items() if isinstance(value, Values)}
+    return {name: count for name, count in counts.items() if name in block.defaults}
+
+
+def bind(row: Row, block: Block, values: list[Value], settings: Settings) -> dict[str, Value]:
+    filled = {f"{name}_count" for name in block.names} | ({"n"} if takes_repeats(block) else set())
+    names = [name for name in takewhile("sources".__ne__, block.names) if name not in filled]
+    items: list[Item] = row.arguments.items
+    if block.label == "A2C2f" and settings.scale in ("l", "x"):
+        values, items = [*values, True, Fraction(6, 5)], [*items, row.arguments, row.arguments]
+    _check_count(row, block, names, values)
+    arguments = dict(zip(names, values))
+    for (name, value), item in zip(arguments.items(), items):
+        if name == "npr" or name == "c2" == names[0]:
+            arguments[name] = settings.scaled_channels(whole(value, f"{block.label}'s {name}", item))
+        elif is_ours(block.at):
+            _check_value(block, name, value, item)
+    if block.label == "C3k2" and settings.scale in ("m", "l", "x") and "c3k" in names:
+        arguments["c3k"] = True
+    ratio, channels = arguments.get("e"), arguments.get("c2")
+    # The package multiplies in floating point, where 360 × 0.35 falls short of 126.
+    if (
+        isinstance(ratio, Fraction)
+        and isinstance(channels, int)
+        and int(channels * float(ratio)) < floor(channels * ratio)
+    ):
+        arguments["e"] = Fraction(int(channels * float(ratio)), channels)
+    return arguments
+
+
+def _check_count(row: Row, block: Block, names: list[str], values: list[Value]) -> None:
+    signature = f"its arguments are [{', '.join(names)}]"
+    if "anchors" in values and is_ours(block.at):
+        hint = "that is the head of the older yolov5 repository; that of the ultralytics package takes none"
+        raise Fault("unsupported", f"{block.label} is given anchors", hint, row.arguments)
+    if len(values) > len(names):
+        message = f"{block.label} takes at most {len(names)} arguments, but is given {len(values)}"
+        raise Fault("unknown-option", message, signature, row.arguments)
+    given = (*names[: len(values)], "sources", *(["n"] if takes_repeats(block) else []))
+    if missing := [name for name in block.required if name not in given and not name.endswith("_count")]:
+        raise Fault("missing-option", f"{block.label} needs {listed(missing)}", signature, row.arguments)
+
+
+def _check_value(block: Block, name: str, value: Value, item: Item) -> None:
+    """Our blocks would report these in the words of the spec language."""
+    what = f"{block.label}'s {name}"
+    if value is None and name in ("nc", "kpt_shape"):
+        raise Fault("unknown-name", f"the file has no {name}", f"add it as a key, or give --set {name}=...", item)
+    if name in ("nc", "nm", "ne"):
+        whole(value, what, item)
+    elif isinstance(value, Word) and name != "mode" and value not in ("same", "valid"):
+        raise wrong_value(what, "a number, True, False or None", value, item)
+    elif name == "k" and block.label == "SPP" and not isinstance(value, Values):
+        raise wrong_value(what, "a list", value, item)

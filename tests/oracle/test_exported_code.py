@@ -1,0 +1,126 @@
+"""What `convert --to pytorch` writes runs, and PyTorch finds in it the figures that cnncalc states."""
+
+import json
+
+import pytest
+import torch
+from oracle.exported import as_tuple, check_every_layer, check_every_shape, check_totals, inputs_of, model_of
+from random_specs import HOSTILE_NAMES, named_spec, random_spec
+from support import report_of
+
+from cnncalc import analyze
+from cnncalc.spec.builtins import builtin_names
+
+SEEDS = range(150)
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_builtin(name):
+    network = analyze(name).network
+    check_totals(network)
+    check_every_shape(network)
+    check_every_layer(network)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_spec(seed):
+    network = report_of(random_spec(seed)).network
+    check_totals(network)
+    check_every_shape(network, "cpu")
+    check_every_layer(network)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_blocks(seed):
+    network = report_of(random_spec(seed, ["block", "block", "again", "conv", "add"])).network
+    check_totals(network)
+    check_every_shape(network)
+
+
+@pytest.mark.parametrize("seed", SEEDS[:60])
+def test_every_weight_that_leads_to_an_output_learns(seed):
+    network = report_of(random_spec(seed)).network
+    model = model_of(network, "cpu")
+    inputs = [each.requires_grad_() for each in inputs_of(network, "cpu")]
+    outputs = as_tuple(model(*inputs))
+    sum(each.sum() for each in outputs).backward()
+    needed = set(network.outputs.values())
+    for node in reversed(network.nodes):
+        needed.update(node.inputs if node in needed else ())
+    owners = {node.shares or node for node in needed if node.layer.type != "unused_weights"}
+    learning = sum(each.numel() for each in model.parameters() if each.grad is not None)
+    assert learning == sum(node.trainable for node in owners)
+    assert all(each.isfinite().all() for each in outputs) or "exp" in {node.layer.type for node in network.nodes}
+
+
+@pytest.mark.parametrize("name", HOSTILE_NAMES)
+def test_any_name_runs(name):
+    check_totals(report_of(named_spec(name)).network)
+
+
+def exported(input, *steps):
+    spec = {"layout": "channels_first", "input": input, "layers": steps}
+    return model_of(report_of(json.dumps(spec)).network, "cpu")
+
+
+@pytest.mark.parametrize("sizes", [[9], [7, 8], [5, 6, 5]])
+def test_a_local_layer_of_one_region_is_a_convolution(sizes):
+    options = {"filters": 6, "kernel": 2, "stride": 2, "dilation": 2, "padding": 1, "groups": 2}
+    conv = exported([4, *sizes], {"conv": options})
+    local = exported([4, *sizes], {"local": options | {"region": 9}})
+    with torch.no_grad():
+        for mine, theirs in zip(local.parameters(), conv.parameters(), strict=True):
+            mine.copy_(theirs.view_as(mine))
+    x = torch.randn(2, 4, *sizes)
+    torch.testing.assert_close(local(x), conv(x))
+
+
+def test_a_local_layer_has_its_own_kernel_in_each_region():
+    local = exported([1, 5], {"local": {"filters": 1, "kernel": 1, "region": 2, "bias": False}})
+    with torch.no_grad():
+        local.local1.weight.copy_(torch.tensor([1.0, 2.0, 3.0]).view(3, 1, 1))
+    assert local(torch.ones(1, 1, 5)).flatten().tolist() == [1, 1, 2, 2, 3]
+
+
+def test_a_table_reads_only_its_channels():
+    model = exported([3, 4], {"conv": {"filters": 2, "kernel": 1, "table": [[0, 2], [1]]}})
+    reads = torch.autograd.functional.jacobian(lambda x: model(x).sum((0, 2)), torch.ones(1, 3, 4))
+    assert reads.abs().sum((1, 3)).bool().tolist() == [[True, False, True], [False, True, False]]
+
+
+def test_an_rbf_is_the_squared_distance():
+    model, x = exported([5], {"rbf": 3}), torch.randn(2, 5)
+    torch.testing.assert_close(model(x), torch.cdist(x, model.rbf1.centres) ** 2)
+
+
+def test_attention_is_pytorchs():
+    model, reference = exported([8, 5], {"attention": 2}), torch.nn.MultiheadAttention(8, 2)
+    for mine, theirs in zip(model.parameters(), reference.parameters(), strict=True):
+        mine.data = theirs.data
+    x = torch.randn(5, 3, 8)
+    torch.testing.assert_close(model(x.permute(1, 2, 0)), reference(x, x, x)[0].permute(1, 2, 0))
+
+
+def test_the_last_state_of_each_direction_is_where_that_direction_ends():
+    options = {"units": 3, "bidirectional": True, "layers": 2, "biases": 1}
+    both = exported([4, 6], {"concat": {"branches": [[{"lstm": options | {"name": "a"}}, "flatten"], [
+        {"lstm": options | {"shares": "a", "sequences": False}}]]}})  # fmt: skip
+    sequence, last = both(torch.randn(2, 4, 6)).split([36, 6], 1)
+    sequence = sequence.view(2, 6, 6)
+    torch.testing.assert_close(last, torch.cat([sequence[:, :3, -1], sequence[:, 3:, 0]], 1))
+
+
+def test_a_shuffle_of_any_rank_is_pytorchs_and_is_undone():
+    volume = exported([16, 2, 3, 4], {"pixel_shuffle": 2}, {"pixel_unshuffle": 2})
+    x = torch.randn(2, 16, 2, 3, 4)
+    assert torch.equal(volume(x), x)
+    shuffle = type(volume).forward.__globals__["depth_to_space"]
+    assert torch.equal(shuffle(x[:, :, 0], 2), torch.nn.functional.pixel_shuffle(x[:, :, 0], 2))
+
+
+def test_a_trimmed_transposed_convolution_keeps_the_right_positions():
+    options = {"filters": 2, "kernel": 4, "stride": 2}
+    whole, trimmed = (exported([3, 5], {"conv_transpose": options | {"padding": [ends]}}) for ends in ([0, 0], [1, 3]))
+    trimmed.load_state_dict(whole.state_dict())
+    x = torch.randn(2, 3, 5)
+    torch.testing.assert_close(trimmed(x), whole(x)[..., 1:-3])

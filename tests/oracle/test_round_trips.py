@@ -1,0 +1,99 @@
+"""A network that is written as PyTorch reads back with the same figures, directly and through ONNX."""
+
+import pytest
+import torch
+from oracle.exported import check_totals, inputs_of, model_of
+from random_specs import random_spec
+from support import report_of
+
+from cnncalc import analyze
+from cnncalc.cli.commands.convert import converted
+from cnncalc.spec.builtins import builtin_names
+
+# ONNX keeps no weights that the outputs do not need, folds norms into convolutions, and has no adaptive pooling.
+ONNX_TYPES = "conv conv_transpose separable_conv maxpool avgpool dense linear add multiply concat matmul relu pad slice"
+ONNX_TYPES += " upsample flatten tokens global_avgpool layernorm prelu scale attention lstm gru permute reshape"
+
+
+def read_back(network, device="meta"):
+    shapes = [node.shape for node in network.inputs]
+    return analyze(model_of(network, device), shapes, layout="channels_first")
+
+
+def figures(report):
+    totals = report.totals
+    return [each.shape for each in report.outputs], totals.params, totals.trainable, totals.buffers, totals.macs
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_builtin(name):
+    report = analyze(name)
+    assert figures(read_back(report.network)) == figures(report)
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_random_spec(seed):
+    report = report_of(random_spec(seed))
+    assert figures(read_back(report.network)) == figures(report)
+
+
+@pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small", "shufflenet_v2_x1_0", "unet"])
+def test_an_imported_model_converts_again(name):
+    imported = read_back(analyze(name).network)
+    check_totals(imported.network)
+    assert figures(report_of(converted(imported.network, "spec"))) == figures(imported)
+
+
+def test_what_only_a_graph_can_hold_converts_to_pytorch():
+    class Windows(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.token = torch.nn.Parameter(torch.zeros(1, 1, 8))
+            self.qkv = torch.nn.Linear(8, 24)
+            self.spare = torch.nn.Sequential(torch.nn.Linear(3, 5), torch.nn.BatchNorm1d(5))
+
+        def forward(self, x):
+            x = x[:, :, ::2].transpose(1, 2).reshape(-1, 3, 8)
+            x = torch.cat([self.token.expand(1, -1, -1), x.reshape(1, -1, 8)], 1)[:, 1:].reshape(-1, 3, 8)
+            x = torch.nn.functional.scaled_dot_product_attention(*self.qkv(x).chunk(3, -1))
+            x = x.reshape(1, -1, 8) * 0.5
+            return x / x.square().sum(-1, keepdim=True).sqrt()
+
+    network = analyze(Windows(), "8x12", layout="CL").network
+    assert {"parameter", "refold", "strided_slice", "math", "reduce"} <= {node.layer.type for node in network.nodes}
+    check_totals(network)
+    assert "constants (multiply)" in " ".join(converted(network, "pytorch").split())
+
+
+def through_onnx(network, path, dynamo=False):
+    torch.manual_seed(0)
+    model = model_of(network, "cpu")
+    for parameter in model.parameters():  # an exporter merges equal tensors, and drops a bias of zeros
+        torch.nn.init.normal_(parameter, std=0.05)
+    torch.onnx.export(model, tuple(inputs_of(network, "cpu", 1)), path, dynamo=dynamo, verbose=False)
+    return analyze(path)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("name", "dynamo"),
+    [
+        *((name, False) for name in ("lenet5", "deepid", "resnet18", "mobilenet_v3_small", "squeezenet1_1", "ds_cnn")),
+        *((name, True) for name in ("lenet5", "deepid2", "ds_cnn")),
+    ],
+)
+def test_builtin_through_onnx(name, dynamo, tmp_path):
+    report = analyze(name)
+    imported = through_onnx(report.network, tmp_path / "model.onnx", dynamo)
+    assert [each.shape for each in imported.outputs] == [each.shape for each in report.outputs]
+    assert imported.totals.macs == report.totals.macs
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("seed", range(45))
+def test_random_spec_through_onnx(seed, tmp_path):
+    network = report_of(random_spec(seed, ONNX_TYPES.split())).network
+    network.outputs = {node.name: node for node in network.nodes if not any(node in each.inputs for each in network.nodes)}
+    imported = through_onnx(network, tmp_path / "model.onnx")
+    assert [each.shape for each in imported.outputs] == [node.shape for node in network.outputs.values()]
+    assert imported.totals.macs == sum(node.macs for node in network.nodes)

@@ -1,0 +1,43 @@
+"""Imports go one way, as docs/architecture.md says."""
+
+import ast
+from importlib.util import resolve_name
+
+import pytest
+from support import ROOT
+
+BELOW = {
+    "core": [],
+    "layers": ["core"],
+    "spec": ["layers"],
+    "importers": ["spec"],
+    "analysis": ["layers"],
+    "render": ["analysis"],
+}
+FRAMEWORKS = ("torch", "onnx", "keras", "tensorflow", "numpy", "google", "ultralytics")
+FILES = sorted((ROOT / "cnncalc").rglob("*.py"))
+
+
+def reachable(folder):
+    return {folder}.union(*map(reachable, BELOW[folder]))
+
+
+def imports_of(path):
+    package = ".".join(path.relative_to(ROOT).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}".split(".") for alias in node.names)
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.relative_to(ROOT).as_posix())
+def test_imports(path):
+    folder, imported = path.relative_to(ROOT).parts[1], list(imports_of(path))
+    if folder in BELOW:
+        assert {parts[1] for parts in imported if parts[0] == "cnncalc"} <= reachable(folder) | {"__version__"}
+    assert folder == "importers" or not [parts for parts in imported if parts[0] in FRAMEWORKS]
+    assert folder in ("cli", "__main__.py") or not [
+        parts for parts in imported if parts[0] == "typer" or parts[1:2] == ["cli"]
+    ]

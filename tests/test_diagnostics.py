@@ -1,0 +1,177 @@
+"""Each fault has its code, its place, and a hint that names the cause."""
+
+import pytest
+from support import errors_of, flow, good, report_of
+
+CONV = "conv: {filters: 4, kernel: 3}"
+
+# spec, code, line, column, mention
+ERRORS = [
+    ("", "structure", 1, 1, "empty"),
+    ("- relu", "structure", 1, 1, "layers"),
+    ("input: 4", "structure", 1, 1, "no layers"),
+    ("blocks: {b: [relu]}\nbudget: {params: 1}", "structure", 2, 1, "no layers"),
+    ("input: 4\nlayers: []", "structure", 2, 1, "empty"),
+    ("layers: [relu]", "structure", 1, 1, "no input"),
+    ("input: 4\nlayers:\n  dense: 3\n  relu:", "structure", 3, 3, "dash"),
+    ("input: 4\nlayer: [relu]", "unknown-key", 2, 1, "layers"),
+    (flow(4, "relu", top="input: 5"), "duplicate-key", 4, 1, "line 1"),
+    (flow(4, "relu", top="inputs: {a: 5}"), "duplicate-key", 4, 1, "not both"),
+    (flow(4, "relu", top="---\ninput: 5"), "syntax", 5, 1, "one spec"),
+    (flow(4, "relu", top="layout: HCW"), "bad-value", 4, 9, "HWC"),
+    (flow("3x8x8", "relu", top="layout: NCHW"), "bad-value", 1, 8, "3 axes"),
+    (flow("3x0x8", "relu"), "bad-value", 1, 8, "from 1"),
+    (flow(4, "dense: {units: 3", "relu"), "syntax", 3, 12, "not closed"),
+    ("input: 4\nlayers:\n\t- relu", "syntax", 3, 1, "tab"),
+    (flow(4, "dense: {units: widths[0]}"), "syntax", 3, 26, '"widths[0]"'),
+    (flow(4, "relu: {if: !flag }"), "syntax", 3, 16, "not"),
+    (flow(4, "dense: *missing"), "syntax", 3, 12, "anchor"),
+    (flow(4, "relu\0"), "syntax", 3, 9, "U+0000"),
+    (flow(4, "dense：3"), "unknown-type", 3, 5, "fullwidth colon"),
+    (flow(4, "dense: {units: 3, name: a，bias：false}"), "syntax", 3, 29, "fullwidth comma"),
+    (flow(4, "dense:3"), "unknown-type", 3, 5, "dense: 3"),
+    (flow(4, "dense: {units=3}"), "unknown-option", 3, 13, "units: 3"),
+    (flow(4, "nn.Linear(4, 3)"), "unknown-type", 3, 5, "braces"),
+    (flow(4, "dnese: 3"), "unknown-type", 3, 5, "dense"),
+    (flow(4, "dense: {units: 3, bais: no}"), "unknown-option", 3, 23, "bias"),
+    (flow(4, "dense: {unit: 3}"), "unknown-option", 3, 13, "units"),
+    (flow(4, "relu: 3"), "unknown-option", 3, 11, "no main option"),
+    (flow("1x8x8", "maxpool: {kernel: 2, activation: relu}"), "unknown-option", 3, 26, "step of its own"),
+    (flow(4, "dense: {units: 3, out_features: 3}"), "duplicate-key", 3, 23, "units"),
+    (flow(4, "dense: 3\n    dense: 4"), "duplicate-key", 4, 5, "dash"),
+    (flow(4, "dense: 3\n    relu:"), "structure", 4, 5, "dash"),
+    (flow(4, "type: relu\n    type: tanh"), "duplicate-key", 4, 5, "dash"),
+    (flow(4, "dense:\n    units: 3"), "structure", 4, 5, "indent"),
+    (flow("1x8x8", "conv: 3"), "missing-option", 3, 5, "kernel"),
+    (flow(4, "add"), "missing-option", 3, 5, "with"),
+    (flow(4, "add: {with: input, branches: [[]]}"), "structure", 3, 5, "not both"),
+    (flow(4, "dense: 0"), "bad-value", 3, 12, "from 1"),
+    (flow(4, "dense: {units: 3, bias: 2}"), "bad-value", 3, 29, "true or false"),
+    (flow(4, "dropout: 50"), "bad-value", 3, 14, "0 to 1"),
+    (flow("1x8x8", "maxpool: {kernel: 2, padding: smae}"), "unknown-name", 3, 35, "same"),
+    (flow(4, "dense: {units: 3, activation: rleu}"), "unknown-type", 3, 35, "relu"),
+    (flow(4, "dense: {units: 3, activation: flatten}"), "bad-value", 3, 35, "no activation"),
+    (flow(4, "dense: {units: 3, norm: bacth}"), "unknown-name", 3, 29, "batch"),
+    (flow(4, "relu: {repeat: -1}"), "bad-value", 3, 20, "from 0"),
+    (flow(4, "relu: {name: a}", "relu: {name: a}"), "duplicate-name", 4, 18, "line 3"),
+    (flow(4, "relu: {name: input}"), "duplicate-name", 3, 18, "input"),
+    (flow(4, "relu: {name: stem}", "add: stme"), "unknown-name", 4, 10, "stem"),
+    (flow(4, "relu: {from: later}", "relu: {name: later}"), "unknown-name", 3, 18, "before"),
+    (flow(4, "relu: {name: a}", "b", top="blocks: {b: [add: a]}"), "unknown-name", 5, 19, "argument"),
+    (flow(4, "b: {name: c}", "add: a", top="blocks: {b: [relu: {name: a}]}"), "unknown-name", 4, 10, "c.a"),
+    (flow(4, "b: {repeat: 2}", top="blocks: {b: [dense: {units: 1, first: {units: 2}}]}"), "ambiguous", 4, 39, "index"),
+    (flow(4, "b", top="blocks: {b(n): [dense: n]}"), "missing-option", 3, 5, "n"),
+    (flow(4, "b: {kind: dense}", top="blocks: {b(kind): [{type: kind, unit: 3}]}"), "unknown-option", 4, 33, "units"),
+    (flow(4, "relu", top="blocks: {unused: [rleu]}"), "unknown-type", 4, 19, "relu"),
+    (flow(4, "relu", top="blocks: {Conv2d: [relu]}"), "reserved-name", 4, 10, "layer type"),
+    (flow(4, "relu", top="blocks: {b(repeat): [relu]}"), "reserved-name", 4, 10, "repeat"),
+    (flow(4, "relu", top="vars: {width: 3}"), "reserved-name", 4, 8, "width"),
+    (flow(4, "dense: a", top="vars: {a: b + 1, b: 1}"), "unknown-name", 4, 11, "b"),
+    (flow("1x8x8", CONV, CONV, top="defaults: {conv: {strid: 2}}"), "unknown-option", 5, 19, "stride"),
+    (flow(4, "relu", top="defaults: {kernel: 3}"), "unknown-type", 4, 12, "by layer type"),
+    (flow(4, "relu", top="include: nowhere.yaml"), "bad-include", 4, 10, "nowhere"),
+    (flow(4, "relu", top="outputs: [last]"), "unknown-name", 4, 11, "last"),
+    (flow(4, "relu", top="ignore: [unread-pixel]"), "bad-value", 4, 10, "unread-pixels"),
+    (flow(4, "relu", top="ignore: [join-mismatch]"), "bad-value", 4, 10, "only warnings"),
+    (flow(4, "relu", top="expect: {parms: 3}"), "unknown-key", 4, 10, "params"),
+    (flow(4, "dense: 2", top="expect: {params: 8}"), "expect-failed", 4, 18, "10"),
+    (flow(4, "dense: {units: 2, expect: {output: 3}}"), "expect-failed", 3, 40, "2"),
+    (flow(4, "relu", top="budget: {params: lots}"), "bad-value", 4, 18, "26M"),
+    (flow(4, "dense: {name: big, units: 200}", top="budget:\n  params: 999"), "over-budget", 5, 11, "big (1,000"),
+]
+
+
+@pytest.mark.parametrize(("text", "code", "line", "column", "mention"), ERRORS)
+def test_error(text, code, line, column, mention):
+    (error,) = errors_of(text)
+    assert (error.code, error.file, error.line, error.column) == (code, "net.yaml", line, column)
+    assert mention in f"{error.message} {error.hint}"
+    assert (report_of(text).totals is not None) == (code in ("expect-failed", "over-budget"))
+
+
+def test_independent_faults_are_all_reported_and_nothing_follows_from_them():
+    steps = [
+        "conv: {name: a, filters: 4, kernel: 3}",
+        "conv: {name: broken, filters: 4, kernel: 9}",
+        "conv: {filters: channels, kernel: 99}",
+        "dense: 0",
+        "conv: {name: b, from: a, filters: 3, kernel: 1}",
+        "add: a",
+        "concat: {from: b, with: [broken, nowhere]}",
+    ]
+    report = report_of(flow("1x8x8", *steps, top="expect: {params: 1}"))
+    assert [(each.line, each.code) for each in report.diagnostics] == [
+        (4, "kernel-too-large"), (6, "bad-value"), (8, "join-mismatch"), (9, "unknown-name"),
+    ]  # fmt: skip
+    assert [layer.name for layer in report.layers] == ["a", "b"]
+    assert report.totals is report.memory is None
+
+
+def test_a_fault_in_a_block_names_the_calls_that_led_there():
+    (error,) = errors_of(
+        flow("1x8x8", "outer: {name: body, repeat: 5}", top="blocks:\n  outer: [inner]\n  inner: [maxpool: 2]")
+    )
+    assert (error.line, error.layer) == (6, "body.3.inner1.maxpool1")
+    assert [(call.block, call.at.line) for call in error.calls] == [("inner", 5), ("outer", 3)]
+
+
+def test_a_misspelt_key_that_shapes_the_network_leaves_no_figures():
+    assert report_of(flow("1x8x8", CONV, top="defualts: {conv: {stride: 2}}")).layers == []
+
+
+def test_there_is_an_end_to_the_diagnostics():
+    diagnostics = report_of(flow(4, *["nothing"] * 500)).diagnostics
+    assert (len(diagnostics), diagnostics[-1].code) == (101, "more-diagnostics")
+
+
+RESIDUAL = "add: {with: input, via: [conv: {filters: 4, kernel: 1, stride: 2}]}"
+
+
+@pytest.mark.parametrize(
+    ("input", "steps", "code", "mention"),
+    [
+        ("1x7x8", ["maxpool: 2"], "unread-pixels", "the last row of input"),
+        (
+            "1x8x8",
+            ["relu", "conv: {filters: 1, kernel: 3, stride: 3}"],
+            "unread-pixels",
+            "the last 2 rows and the last 2 columns",
+        ),
+        ("1x7x7", ["conv: {filters: 1, kernel: 1, stride: 2}"], "unread-pixels", "3 of the 7 rows"),
+        ("1x5x5", ["conv: {filters: 1, kernel: 2, dilation: 3}"], "unread-pixels", "1 of the 5 rows"),
+        ("4", ["dense: {name: lost, units: 2}", "dense: {from: input, units: 2}"], "unused-output", "lost"),
+        ("1x8x8", [CONV, "batchnorm"], "cancelled-bias", "4 biases"),
+        ("4", ["dense: {units: 3, norm: batch}"], "cancelled-bias", "bias: false"),
+        ("4", ["dense: {units: 3, norm: layer}", "batchnorm"], "double-norm", "dense1.norm"),
+    ],
+)
+def test_warning(input, steps, code, mention):
+    report = good(flow(input, *steps))
+    (warning,) = report.diagnostics
+    assert (warning.severity, warning.code) == ("warning", code)
+    assert mention in f"{warning.message} {warning.hint}"
+    assert not report.passes(strict=True)
+    assert good(flow(input, *steps, top=f"ignore: {code}")).diagnostics == []
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["conv: {filters: 4, kernel: 3, stride: 2, padding: 1}"],
+        ["pad: 1", "conv: {filters: 4, kernel: 3, stride: 2}"],
+        ["conv: {filters: 4, kernel: 3, stride: 2, padding: 1}", RESIDUAL],
+        ["maxpool: 2", "add: {with: input, via: [batchnorm, maxpool: {kernel: 1, stride: 2}]}"],
+        ["conv: {filters: 4, kernel: 3, dilation: 2}"],
+        ["crop: 5"],
+        [CONV, "relu", "batchnorm"],
+        ["conv: {name: a, filters: 4, kernel: 3}", "batchnorm", "add: a"],
+        ["local: {filters: 4, kernel: 3, norm: batch}"],
+        ["maxpool: {kernel: 3, ignore: [unread-pixels]}"],
+    ],
+)
+def test_no_warning(steps):
+    assert good(flow("4x8x8", *steps)).diagnostics == []
+
+
+def test_a_repeated_line_warns_once():
+    assert len(good(flow(4, "dense: {units: 4, norm: batch, repeat: 9}")).diagnostics) == 1

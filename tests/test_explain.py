@@ -1,0 +1,102 @@
+import re
+from fractions import Fraction
+from math import ceil, floor
+
+import pytest
+from support import flow, good
+from test_layers import CASES
+
+from cnncalc.analysis.working import working_of
+from cnncalc.spec.builtins import builtin_names
+
+EQUATION = re.compile(r"(?:^|\s{2})([⌊⌈(−\d][^=a-z\n]*?) = (−?[\d,]+)(?:;|$)", re.MULTILINE)
+PYTHON = {"×": "*", "·": "*", "−": "-", "⌊": "floor(", "⌈": "ceil(", "⌋": ")", "⌉": ")", "^": "**", ",": ""}
+
+
+def value_of(text):
+    python = re.sub(r"\d+", r"Fraction(\g<0>)", text.translate(str.maketrans(PYTHON)))
+    return eval(python, {"Fraction": Fraction, "floor": floor, "ceil": ceil})
+
+
+def check_equations(text):
+    equations = EQUATION.findall(text)
+    assert len(equations) == text.count(" = ")
+    assert [pair for pair in set(equations) if value_of(pair[0]) != value_of(pair[1])] == []
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_every_printed_equation_holds(cli, name):
+    check_equations(cli("explain", name).out)
+
+
+@pytest.mark.parametrize(("input", "step"), [case[:2] for case in CASES])
+def test_every_layers_working_holds_and_ends_in_its_figures(input, step):
+    report = good(flow(input, step))
+    node = report.network.nodes[-1]
+    statements = working_of(report, node)
+    check_equations("\n".join(each.text for each in statements))
+    stated = {each.label: each.term.value for each in statements if each.term}
+    assert [stated.get(label, 0) for label in ("params", "buffers", "MACs", "connections")] == [
+        node.params,
+        node.buffers,
+        node.macs,
+        node.connections,
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "⌊(32 + 2·0 − 5) / 1⌋ + 1 = 28",
+        "(5×5×1 + 1) × 6 = 156",
+        "156 × 28×28 = 122,304",
+        "(25×3 + 1)×6 + (25×4 + 1)×9 + (25×6 + 1)×1 = 1,516",
+        "channel 0   X  .  .  .  X  X  X  .  .  X  X  X  X  .  X  X",
+        "6 + (5 − 1)×2 = 14",
+    ],
+)
+def test_lenet5_as_in_the_paper(cli, line):
+    assert line in cli("explain", "lenet5", "C1", "C3").out
+
+
+def test_same_groups_sharing_and_unread_pixels(cli, write):
+    conv = "filters: 4, kernel: 3, groups: 2"
+    write(
+        "net.yaml",
+        flow(
+            "4x12x12", f"conv: {{name: a, {conv}, stride: 2, padding: same}}", f"conv: {{{conv}, stride: 2, shares: a}}"
+        ),
+    )
+    text = cli("explain", "net.yaml").out
+    expected = [
+        "(⌈12 / 2⌉ − 1)×2 + 3 − 12 = 1",
+        "⌊(12 + 0 + 1 − 3) / 2⌋ + 1 = 6",
+        "⌊4 / 2⌋ = 2",
+        "shared with a",
+        "the last row",
+    ]
+    assert [each for each in expected if each not in text] == []
+
+
+def test_it_works_up_to_the_fault(cli):
+    result = cli("explain", "lenet5", "--input", "1x12x12")
+    assert (
+        result.status,
+        "= 156" in result.out,
+        "⌊(4 + 2·0 − 5) / 1⌋ + 1 = 0" in result.out,
+        "total" in result.out,
+    ) == (1, True, True, False)
+
+
+def test_a_block_is_chosen_by_name_and_an_unknown_name_is_refused(cli):
+    assert cli("explain", "resnet50", "layer1.1").out.count("  conv, ") == 3
+    assert cli("explain", "lenet5", "C2").status == 2
+
+
+def test_markdown_and_latex(cli, write):
+    write("net.yaml", flow("1x8x8", "conv: {name: 50%_x|<b>, filters: 200, kernel: 3}"))
+    assert "(3×3×1 + 1) × 200 = 2,000" in cli("explain", "net.yaml", "-f", "markdown").out
+    assert "<b>" not in cli("explain", "net.yaml", "-f", "markdown").out.replace("\\<", "")
+    latex = cli("explain", "net.yaml", "-f", "latex").out
+    assert r"$\lfloor (8 + 2 \cdot 0 - 3) / 1 \rfloor + 1 = 6$" in latex
+    assert r"50\%\_x" in latex

@@ -1,0 +1,85 @@
+"""In values, by hand; the oracle suite compares what the backward pass keeps with PyTorch."""
+
+import pytest
+from support import blueprint_of, errors_of, flow
+
+from cnncalc.analysis.memory import Usage
+from cnncalc.api import Report
+from cnncalc.core.network import Request
+
+
+def memory(*steps, top="", dtype="int8", batch=1, optimizer=None, input=100):
+    return Report(blueprint_of(flow(input, *steps, top=top)), Request(), Usage(dtype, batch, optimizer)).memory
+
+
+@pytest.mark.parametrize(
+    ("steps", "top", "peak", "layer"),
+    [
+        (["dense: 30", "dense: 80"], "", 130, "dense1"),
+        (["relu", "batchnorm", "reshape: 4x25", "flatten"], "", 100, "relu1"),
+        (["relu", "add: input"], "", 200, "relu1"),
+        (["reshape: 4x25", "relu", "flatten", "add: input"], "", 200, "relu1"),
+        (["dense: {name: a, units: 10}", "dense: 60", "dense: 70", "concat: a"], "", 160, "concat1"),
+        (["dense: {name: a, units: 10}", "dense: 60", "dense: {name: b, units: 70}"], "outputs: [a, b]", 140, "b"),
+        (["dense: 1", "multiply: input"], "", 101, "dense1"),
+    ],
+)
+def test_peak(steps, top, peak, layer):
+    found = memory(*steps, top=top)
+    assert (found.peak_activations, found.peak_layer) == (peak, layer)
+    assert sum(found.peak_tensors.values()) == peak
+
+
+def test_the_tensors_alive_at_the_peak_are_named():
+    assert memory("dense: {name: a, units: 30}", "dense: {name: b, units: 200}", batch=2).peak_tensors == {
+        "a": 60,
+        "b": 400,
+    }
+
+
+@pytest.mark.parametrize(
+    ("dtype", "size"), [("float32", 1260), ("float16", 630), ("bfloat16", 630), ("int8", 315), ("int4", 158)]
+)
+def test_weights_are_params_and_buffers_rounded_up(dtype, size):
+    assert memory("dense: {units: 3, norm: batch}", dtype=dtype).weights == size
+
+
+@pytest.mark.parametrize(("optimizer", "states"), [("sgd", 0), ("momentum", 1), ("adam", 2)])
+def test_training(optimizer, states):
+    steps = ["dense: {units: 10, frozen: true}", "dense: {units: 20, activation: relu}", "dense: 5"]
+    training = memory(*steps, dtype="float32", batch=8, optimizer=optimizer).training
+    parts = [4 * (1010 + 325), 4 * 325, 4 * 325 * states, 4 * 8 * (10 + 20)]
+    assert training == (optimizer, *parts, sum(parts), 8 * 1300, 8 * (200 + 2 * 100))
+
+
+def test_max_pooling_keeps_its_input_and_indices():
+    found = memory("conv: {filters: 2, kernel: 1}", "maxpool: 2", input="1x4x4", dtype="float16")
+    assert found.training.saved_activations == 2 * (16 + 32) + 8 * 8
+
+
+def test_integers_have_no_training():
+    assert memory("dense: 1").training is None
+
+
+@pytest.mark.parametrize(
+    ("budget", "over"),
+    [
+        ("params: 1010", False), ("params: 1K", True), ("macs: 1K", False), ("flops: 1.9k", True),
+        ("weights: 4KiB", False), ("weights: 4kB", True), ("weights: 1KiB, dtype: int8", False),
+        ("peak_activations: 440", False), ("peak_activations: 440B, batch: 2", True),
+    ],
+)  # fmt: skip
+def test_budget(budget, over):
+    assert [each.code for each in errors_of(flow(100, "dense: 10", top=f"budget: {{{budget}}}"))] == [
+        "over-budget"
+    ] * over
+
+
+def test_no_option_changes_a_specs_budget_but_one_on_the_command_line_follows_them(cli, write):
+    assert cli(write("a.yaml", flow(100, "dense: 10", top="budget: {weights: 2KiB}")), "--dtype", "int8").status == 1
+    assert cli(write("b.yaml", flow(100, "dense: 10")), "--dtype", "int8", "--budget", "weights=2KiB").status == 0
+    assert cli("b.yaml", "--budget", "weights=2KiB").status == 1
+
+
+def test_a_budget_holds_for_another_input(cli, write):
+    assert cli(write("a.yaml", flow(100, "dense: 10", top="budget: {params: 2K}")), "--input", "300").status == 1

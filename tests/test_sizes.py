@@ -1,0 +1,112 @@
+"""The rules against trying every size, and repairs against typing them in."""
+
+import re
+
+import pytest
+from support import blueprint_of, errors_of, flow, good, report_of
+
+from cnncalc.analysis.sizes import find_sizes
+from cnncalc.core.network import Request
+
+SKIP = ["maxpool: {name: a, kernel: 2}", "maxpool: 3", "upsample: 3", "concat: a"]
+NETWORKS = {
+    "any size": ("1x8x8", ["conv: {filters: 2, kernel: 5}", "maxpool: 2", "global_avgpool"]),
+    "a skip": ("1x40x50", SKIP),
+    "residues": ("1x32x32", ["conv: {filters: 1, kernel: 3, stride: 2}", "conv_transpose: {filters: 1, kernel: 3, stride: 2}", "concat: input"]),
+    "broadcasting at small sizes": ("1x32x32", ["maxpool: {kernel: 4, ceil: true}", "upsample: 4", "add: input"]),
+    "stated features": ("1x40x40", ["maxpool: 4", "flatten", "linear: {units: 2, in_features: 49}"]),
+    "one size": ("1x30x30", ["reshape: 1x28x28"]),
+    "a reshape": ("1x30x30", ["reshape: [-1, 77]"]),
+    "options from the size": ("1x31x31", ["maxpool: {kernel: height / 5}"]),
+    "a condition on the size": ("1x16x16", ["maxpool: {kernel: 99, if: height > 40}"]),
+    "shared dense layers": ("1x12x12", ["dense: {name: a, units: 2}", "crop: {from: input, size: 12}", "dense: {units: 2, shares: a}", "add: a"]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("input", "steps"), NETWORKS.values(), ids=NETWORKS)
+def test_the_rule_is_every_size_that_builds(input, steps):
+    text = flow(input, *steps)
+    sizes, blueprint = find_sizes(report_of(text)), blueprint_of(text)
+    for axis, found in enumerate(sizes.axes):
+        shapes = {size: (1, *sizes.anchor[:axis], size, *sizes.anchor[axis + 1 :]) for size in range(1, 700)}
+        working = [size for size, shape in shapes.items() if blueprint.build(Request({0: shape})).complete]
+        assert [size for size in shapes if found.rule.admits(size)] == working
+    assert len(sizes.axes) == 2
+
+
+def test_a_broken_spec_gets_its_rule_and_the_nearest_sizes(cli, write):
+    write("net.yaml", flow("1x40x50", *SKIP, top="expect: {params: 1}"))
+    result = cli("sizes", "net.yaml")
+    assert result.status == 0
+    assert "height and width: a multiple of 6 plus 0 or 1, from 6" in result.out
+    nearest = cli("sizes", "net.yaml", "--json").json["nearest"]
+    assert nearest[0] == {"input": [1, 37, 49], "outputs": [[2, 18, 24]]}
+    assert nearest[-1]["input"] == [1, 42, 54]
+
+
+def test_the_range_that_keeps_the_weights(cli):
+    assert [axis["same_weights"] for axis in cli("sizes", "lenet5", "--json").json["axes"]] == [
+        {"min": 32, "max": 35}
+    ] * 2
+    assert cli("sizes", "resnet18", "--json").json["axes"][0]["same_weights"] is None
+
+
+def test_a_long_sequence():
+    (axis,) = find_sizes(report_of(flow("{channels: 1, length: 16000}", "maxpool: 5001", "maxpool: 7"))).axes
+    assert axis.rule[:4] == (35007, None, 1, (0,))
+
+
+def test_where_there_is_no_simple_rule_it_says_so(cli, write):
+    write("net.yaml", flow("{channels: 1, length: 16}", "reshape: [1, sqrt(length), sqrt(length)]"))
+    assert "no simple rule; these work: 1, 4, 9, 16" in cli("sizes", "net.yaml").out
+    assert cli("sizes", "net.yaml", "--json").json["axes"][0]["period"] is None
+
+
+@pytest.mark.parametrize("step", ["groupnorm: 2", "nothing"])
+def test_no_size_works(cli, write, step):
+    result = cli("sizes", write("net.yaml", flow("3x8x8", step)), "--json")
+    assert (result.status, result.json["axes"], len(result.json["diagnostics"])) == (1, [], 1)
+
+
+@pytest.mark.parametrize(
+    ("input", "steps", "advice"),
+    [
+        ("4x8x8", ["conv: {name: c, filters: 4, kernel: 3}", "add: {name: j, with: input}"], ["c padding: 1", "j crop: true"]),
+        ("4x8x8", ["maxpool: 2", "conv_transpose: {name: t, filters: 4, kernel: 3, stride: 2, padding: 1}", "add: {name: j, with: input}"], ["t output_padding: 1"]),
+        ("4x7x7", ["maxpool: {name: p, kernel: 2}", "add: {name: j, with: input, via: [conv: {name: c, filters: 4, kernel: 1, stride: 2}]}"], ["p ceil: true"]),
+        ("1x8x8", ["flatten", "linear: {name: fc, units: 2, in_features: 49}"], ["fc in_features: 64"]),
+        ("1x3x3", ["conv: {name: c, filters: 4, kernel: 5}"], ["c padding: 1"]),
+    ],
+)  # fmt: skip
+def test_each_offered_repair_works_when_typed_in(input, steps, advice):
+    text = flow(input, *steps)
+    (error,) = errors_of(text)
+    assert [each for each in advice if f"give {each}" not in error.hint] == []
+    for name, option, value in re.findall(r"give (\w+) (\w+): (\w+)", error.hint):
+        mended = re.sub(
+            f"name: {name},",
+            f"name: {name}, {option}: {value},",
+            re.sub(rf"(name: {name},[^{{}}]*), {option}: \w+", r"\1", text),
+        )
+        good(mended)
+    for shape in re.findall(r"\d+×\d+×\d+", error.hint):
+        good(text, input=shape)
+
+
+def test_a_projection_is_offered_for_a_residual():
+    main = "conv: {filters: 16, kernel: 3, stride: 2, padding: 1}"
+    (error,) = errors_of(flow("8x9x9", main, "add: input"))
+    assert good(flow("8x9x9", main, f"add: {{with: input, {error.hint[error.hint.index('via') :]}}}")).outputs[
+        0
+    ].shape == (16, 5, 5)
+
+
+def test_the_nearest_inputs_are_offered_for_each_axis():
+    (error,) = errors_of(flow("1x40x50", *SKIP))
+    assert "1×37×49 or 1×42×54" in error.hint
+
+
+def test_a_repair_that_breaks_another_call_of_the_block_is_not_offered():
+    blocks = "blocks: {b: [maxpool: 2, conv_transpose: {filters: 1, kernel: 2, stride: 2}, add: input]}"
+    (error,) = errors_of(flow("1x10x10", "b", "maxpool: 2", "b", top=blocks))
+    assert "output_padding" not in error.hint
