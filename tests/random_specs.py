@@ -126,7 +126,7 @@ def _options(dice, type, shape):
         case "softmax" | "log_softmax":
             return dice.some(axis=names[axis])
         case "unused_weights":
-            return {"count": dice.randint(1, 50)}
+            return dice.some(0.7, count=dice.randint(1, 50), buffers=dice.randint(1, 9))
     optional = {"scale": {"bias": True}, "lrn": {"size": 3}, "dropout": {"rate": 0.25}, "leaky_relu": {"slope": 0.1}}
     return dice.some(0.6, **optional.get(type, {}))
 

@@ -98,10 +98,12 @@ class UnusedWeights(Layer, type="unused_weights"):
 
     storage: ClassVar = "view"
 
-    count: int = option("count", "how many")
+    count: int = option("count", "learnable weights", default=0)
+    buffers: int = option("count", "statistics and fixed weights", default=0)
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(shape, (Weights("weight", (self.count,)),), reach=POINTWISE)
+        banks = Weights("weight", (self.count,)), Weights("statistics", (self.buffers,), buffer=True)
+        return Outcome(shape, tuple(bank for bank in banks if bank.size), reach=POINTWISE)
 
 
 class Identity(Elementwise, type="identity"):

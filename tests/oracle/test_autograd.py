@@ -66,7 +66,9 @@ STEPS = [
 ]
 
 
-@pytest.mark.parametrize(("step", "input"), [*((step, (8, 12, 12)) for step in STEPS), ({"attention": 2}, SEQUENCE)], ids=str)
+@pytest.mark.parametrize(
+    ("step", "input"), [*((step, (8, 12, 12)) for step in STEPS), ({"attention": 2}, SEQUENCE)], ids=str
+)
 def test_what_each_layer_keeps(step, input, in_place):
     report = after_a_layer_that_learns(step, input)
     measured = saved_bytes(model_of(report.network, "cpu"), inputs_of(report.network, "cpu"))
@@ -91,6 +93,8 @@ def test_backward_macs(name):
 @pytest.mark.parametrize("middle", [{"conv": {"filters": 8, "kernel": 3}}, {"attention": {"heads": 2}}], ids=str)
 def test_backward_macs_with_frozen_layers(frozen, middle):
     steps = [{"conv": {"filters": 8, "kernel": 3}}, middle, {"dense": {"units": 3}}]
-    steps = [{type: each | {"frozen": index in frozen}} for index, step in enumerate(steps) for type, each in step.items()]
+    steps = [
+        {type: each | {"frozen": index in frozen}} for index, step in enumerate(steps) for type, each in step.items()
+    ]
     report = report_of(json.dumps({"layout": "CL", "input": [4, 20], "layers": steps}))
     assert 2 * report.memory.training.backward_macs == backward_macs(report.network)

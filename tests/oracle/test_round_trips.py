@@ -93,7 +93,9 @@ def test_builtin_through_onnx(name, dynamo, tmp_path):
 @pytest.mark.parametrize("seed", range(45))
 def test_random_spec_through_onnx(seed, tmp_path):
     network = report_of(random_spec(seed, ONNX_TYPES.split())).network
-    network.outputs = {node.name: node for node in network.nodes if not any(node in each.inputs for each in network.nodes)}
+    network.outputs = {
+        node.name: node for node in network.nodes if not any(node in each.inputs for each in network.nodes)
+    }
     imported = through_onnx(network, tmp_path / "model.onnx")
     assert [each.shape for each in imported.outputs] == [node.shape for node in network.outputs.values()]
     assert imported.totals.macs == sum(node.macs for node in network.nodes)

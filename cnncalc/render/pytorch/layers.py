@@ -118,9 +118,8 @@ def _identity(node: Node, layer: Any) -> list[Operation]:
 
 @lowers("unused_weights")
 def _unused_weights(node: Node, layer: Any) -> list[Operation]:
-    buffers = getattr(layer, "buffers", 0)
-    module = call("UnusedWeights", Slot("count", layer.count), buffers=Slot("buffers", buffers, 0))
-    return [Operation(module, tensors=("weight",) * bool(layer.count) + ("statistics",) * bool(buffers))]
+    module = call("UnusedWeights", Slot("count", layer.count), buffers=Slot("buffers", layer.buffers, 0))
+    return [Operation(module, tensors=("weight",) * bool(layer.count) + ("statistics",) * bool(layer.buffers))]
 
 
 @lowers("dense linear")
