@@ -87,7 +87,7 @@ class Embedding(Stated, type="embedding", internal=True):
 class Math(Broadcasting, type="math", internal=True):
     """A function of one or more tensors, value by value. Operands that are plain numbers or masks are left out."""
 
-    role: ClassVar[Role] = "other"
+    role: ClassVar[Role] = "other"  # type: ignore[assignment]
 
     function: str = option("choice", "the function's name, such as sqrt or divide")
     operands: int = option("count", "how many of them are tensors", default=1)

@@ -58,7 +58,7 @@ def linear(graph: Graph, tensor: Tensor, matrix: Tensor, bias: Tensor | None, ax
     """`matrix` is outputs by inputs."""
     axis = tensor.axis(axis)
     tensor = as_node(graph, tensor, axis)
-    options = {"units": matrix.shape[0], "in_features": matrix.shape[1], "bias": bias is not None}
+    options: dict[str, Any] = {"units": matrix.shape[0], "in_features": matrix.shape[1], "bias": bias is not None}
     is_vector = tensor.rank - (tensor.lead is not None) == 1
     layer = Dense(**options) if is_vector else Linear(**options, axis=tensor.inner(axis) or "channels")
     return settled(graph, apply(graph, layer, tensor, [matrix, bias]))
@@ -81,7 +81,7 @@ def add_bias(product: Tensor, bias: Tensor) -> bool:
     return True
 
 
-def _affine(scale: Tensor | None, shift: Tensor | None) -> dict[str, bool]:
+def _affine(scale: Tensor | None, shift: Tensor | None) -> dict[str, Any]:
     return {"affine": True, "scale": bool(scale), "bias": bool(shift)} if scale or shift else {"affine": False}
 
 

@@ -51,7 +51,7 @@ class Graph:
         node = self.builder.input(self._unique(name), stated, self.at)
         if node and lead is not None:
             node.fold = self.batch
-        return node and output_of(node, lead)
+        return output_of(node, lead) if node else None
 
     def enter(self, name: str, type: str, leaf: bool) -> None:
         group = Group(self._unique(name), type, self.scopes[-1].group)
@@ -113,7 +113,7 @@ class Graph:
 
     def fail(self, fault: Fault, label: str | None = None) -> None:
         group = self.scopes[-1].group
-        self.builder.fail(fault, self.at, self.name_for(label) if label else group and group.name)
+        self.builder.fail(fault, self.at, self.name_for(label) if label else group.name if group else None)
 
     def note(self, message: str, hint: str | None = None) -> None:
         self.builder.report(Diagnostic("assumed", message, hint))

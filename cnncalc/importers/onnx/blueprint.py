@@ -60,7 +60,9 @@ class OnnxBlueprint(Blueprint):
 
     def _lead(self, name: str) -> int | None:
         sizes, axis = self.inputs[name], self._batch_axis(name)
-        return axis if sizes is None or (len(sizes) > 1 and (sizes[axis] == self.batch or isinstance(sizes[axis], str))) else None
+        if sizes is None:
+            return axis
+        return axis if len(sizes) > 1 and (sizes[axis] == self.batch or isinstance(sizes[axis], str)) else None
 
     def _sample(self, name: str) -> Sizes | None:
         sizes, lead = self.inputs[name], self._lead(name)
@@ -84,7 +86,8 @@ class OnnxBlueprint(Blueprint):
             graph.builder.abandon(limit)
         graph.finish(outputs)
         self._add_notes(graph)
-        if network.complete and self.batch == 1 and {node for node, _ in walk.consulted} <= {*network.inputs, *network.nodes}:
+        are_kept = {node for node, _ in walk.consulted} <= {*network.inputs, *network.nodes}
+        if network.complete and self.batch == 1 and are_kept:
             network.consulted = walk.consulted
         return network
 
@@ -104,7 +107,7 @@ class OnnxBlueprint(Blueprint):
             raise Fault("structure", "the graph has no input")
         for name in self.inputs:
             tensor = graph.input(name, self._stated(name), self._lead(name))
-            frame[name] = tensor and Value(tensor)
+            frame[name] = Value(tensor) if tensor else None
         cursor, names = Cursor(graph, self.scopes), [each.name for each in self.model.graph.output]
         values = walk.run(self.nodes, names, frame, {}, cursor)
         cursor.go(())

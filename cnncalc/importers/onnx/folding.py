@@ -9,11 +9,15 @@ import numpy as np
 from ..graph.tensors import Tensor
 from .values import NUMPY_TYPES, Call, Unknown
 
+_AS_IN_NUMPY = "Abs Add Ceil Floor Round Sqrt Sign Reciprocal Equal Less Greater Where Tile".split()
 _BY_VALUE = {
-    **{name: getattr(np, name.lower()) for name in ("Abs", "Ceil", "Floor", "Round", "Sqrt", "Sign", "Equal", "Less")},
-    **{"Add": np.add, "Sub": np.subtract, "Mul": np.multiply, "Neg": np.negative, "Reciprocal": np.reciprocal},
-    **{"Greater": np.greater, "LessOrEqual": np.less_equal, "GreaterOrEqual": np.greater_equal, "Where": np.where},
-    **{"Not": np.logical_not, "And": np.logical_and, "Or": np.logical_or, "Xor": np.logical_xor, "Tile": np.tile},
+    **{name: getattr(np, name.lower()) for name in _AS_IN_NUMPY},
+    **{name: getattr(np, f"logical_{name.lower()}") for name in ("Not", "And", "Or", "Xor")},
+    "Sub": np.subtract,
+    "Mul": np.multiply,
+    "Neg": np.negative,
+    "LessOrEqual": np.less_equal,
+    "GreaterOrEqual": np.greater_equal,
     "Max": lambda *arrays: reduce(np.maximum, arrays),
     "Min": lambda *arrays: reduce(np.minimum, arrays),
     "Div": lambda top, bottom: top / bottom if top.dtype.kind == "f" else (top - np.fmod(top, bottom)) // bottom,

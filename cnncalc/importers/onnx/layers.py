@@ -15,10 +15,8 @@ from ..graph.tensors import Stored, Tensor, static
 from .rules import RULES, rule
 from .values import Call, is_generated
 
-_FUNCTIONS = {
-    **{"Sub": "subtract", "Mul": "multiply", "Div": "divide", "Sum": "add", "Max": "maximum", "Min": "minimum"},
-    **{"LeakyRelu": "leaky_relu", "Swish": "silu", "FastGelu": "gelu", "QuickGelu": "gelu"},
-}
+_FUNCTIONS = {"Sub": "subtract", "Mul": "multiply", "Div": "divide", "Sum": "add", "Max": "maximum", "Min": "minimum"}
+_FUNCTIONS |= {"LeakyRelu": "leaky_relu", "Swish": "silu", "FastGelu": "gelu", "QuickGelu": "gelu"}
 _REDUCTIONS = {"ReduceL1": "norm", "ReduceL2": "norm", "ArgMax": "argmax", "ArgMin": "argmin"}
 # A quantised operator's float counterpart, and where that one's inputs are among the scales and zero points.
 _QUANTISED = {
@@ -32,7 +30,7 @@ _QUANTISED = {
     "QLinearAdd": ("Add", (0, 3)),
     "QLinearMul": ("Mul", (0, 3)),
     "QLinearConcat": ("Concat", range(2, 3000, 3)),
-    **{f"QLinear{name}": (name, (0,)) for name in ("Sigmoid", "LeakyRelu", "Softmax", "AveragePool", "GlobalAveragePool")},
+    **{f"QLinear{name}": (name, (0,)) for name in "Sigmoid LeakyRelu Softmax AveragePool GlobalAveragePool".split()},
 }
 
 
@@ -79,11 +77,11 @@ def _window(call: Call, kernel: tuple[int, ...]) -> dict[str, Any]:
             wanted = call.get("output_shape", [size * stride for size, stride in zip(sizes, strides)])[-rank:]
             full = [Window(*each).transposed_output(size) for *each, size in zip(kernel, strides, dilations, sizes)]
             totals = [size + extra - goal for size, extra, goal in zip(full, extras, wanted)]
-            pairs = [(total // 2, total - total // 2)[:: 1 if mode == "SAME_UPPER" else -1] for total in totals]  # type: ignore[misc]
+            pairs = [(total // 2, total - total // 2)[:: 1 if mode == "SAME_UPPER" else -1] for total in totals]
     elif mode == "SAME_UPPER":
         return options | {"padding": "same"}
     elif mode == "SAME_LOWER":
-        windows = [padded_window(*each, "same", size) for *each, size in zip(kernel, strides, dilations, sizes)]  # type: ignore[call-arg, arg-type]
+        windows = [padded_window(*each, "same", size) for *each, size in zip(kernel, strides, dilations, sizes)]  # type: ignore[call-arg]
         pairs = [(each.after, each.before) for each in windows]
     return options | {"padding": margins(pairs)}
 
@@ -122,9 +120,13 @@ def _product(call: Call) -> Tensor:
 def _einsum(call: Call) -> Tensor:
     equation, tensors = call.get("equation", "").replace(" ", ""), call.tensors
     given, arrow, wanted = equation.partition("->")
-    spare = max([each.rank - len(term) + 3 for term, each in zip(given.split(","), tensors) if "..." in term], default=0)
+    spare = max(
+        [each.rank - len(term) + 3 for term, each in zip(given.split(","), tensors) if "..." in term], default=0
+    )
     dots = "0123456789"[:spare]
-    terms = [term.replace("...", dots[spare - each.rank + len(term) - 3 :]) for term, each in zip(given.split(","), tensors)]
+    terms = [
+        term.replace("...", dots[spare - each.rank + len(term) - 3 :]) for term, each in zip(given.split(","), tensors)
+    ]
     sizes: dict[str, int] = {}
     for term, tensor in zip(terms, tensors, strict=True):
         for letter, size in zip(term, tensor.shape, strict=True):
@@ -221,7 +223,9 @@ def _softmax(call: Call) -> Tensor:
 
 @rule("Clip", fits_any_size=True)
 def _clip(call: Call) -> Tensor:
-    bounds = [call.get(name) == bound or (call.optional(at) and call.value(at).is_all(bound)) for at, name, bound in _RELU6]
+    bounds = [
+        call.get(name) == bound or (call.optional(at) and call.value(at).is_all(bound)) for at, name, bound in _RELU6
+    ]
     function = "relu6" if all(bounds) else "clamp" if any(each.node for each in call.tensors[1:]) else "hardtanh"
     return maths.elementwise(call.graph, function, call.tensors)
 
@@ -252,8 +256,8 @@ def _elementwise(call: Call) -> Tensor:
 
 
 @rule(
-    "ReduceMean ReduceSum ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceSumSquare "
-    "ArgMax ArgMin"
+    "ReduceMean ReduceSum ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp "
+    "ReduceSumSquare ArgMax ArgMin"
 )
 def _reduce(call: Call) -> Tensor:
     axes = [call.get("axis", 0)] if call.type.startswith("Arg") else call.numbers(1, "axes")

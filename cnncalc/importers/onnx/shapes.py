@@ -150,7 +150,9 @@ def _gather_nd(call: Call) -> Tensor:
     return _operation(call, (*outer, *call[0].shape[call.get("batch_dims", 0) + depth :]))
 
 
-@rule("ScatterND ScatterElements Scatter CumSum Trilu Hardmax LpNormalization MeanVarianceNormalization RotaryEmbedding")
+@rule(
+    "ScatterND ScatterElements Scatter CumSum Trilu Hardmax LpNormalization MeanVarianceNormalization RotaryEmbedding"
+)
 def _same_shape(call: Call) -> Tensor:
     return _operation(call, call[0].shape)
 
@@ -214,7 +216,9 @@ def _resize(call: Call) -> Tensor:
         sizes = {axis: int(tensor.shape[axis] * ratio + 0.5) for axis in sizes}
     scales = [given.get(axis, 1) for axis in range(tensor.rank)]
     # A runtime multiplies in single precision, where 10 × 0.7 is 7.
-    shape = [sizes.get(axis, int(np.float32(size) * np.float32(scales[axis]))) for axis, size in enumerate(tensor.shape)]
+    shape = [
+        sizes.get(axis, int(np.float32(size) * np.float32(scales[axis]))) for axis, size in enumerate(tensor.shape)
+    ]
     if min(shape) < 1:
         raise Fault("empty-output", f"{call.graph.name_for('resize')} scales {tensor} down to nothing")
     if tuple(shape[:2]) != tensor.shape[:2] or not 3 <= tensor.rank <= 5:

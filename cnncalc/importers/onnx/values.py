@@ -12,13 +12,13 @@ import numpy as np
 
 from ...core.diagnostics import Fault, quoted
 from .. import Target
-from .weights import OnnxGraph
 from ..graph.tensors import Stored, Tensor
+from .weights import OnnxGraph
 from .wire import SMALL
 
 # By ONNX's number. Unsigned types take as much memory as signed ones.
-_WEIGHT_TYPES = {1: "float32", 10: "float16", 16: "bfloat16", 11: "float64", 2: "int8", 3: "int8", 21: "int4", 22: "int4"}
-_WEIGHT_TYPES |= {4: "int16", 5: "int16"} | dict.fromkeys((17, 18, 19, 20), "float8")
+_WEIGHT_TYPES = {1: "float32", 10: "float16", 16: "bfloat16", 11: "float64", 2: "int8", 3: "int8"}
+_WEIGHT_TYPES |= {21: "int4", 22: "int4", 4: "int16", 5: "int16"} | dict.fromkeys((17, 18, 19, 20), "float8")
 NUMPY_TYPES = {1: "<f4", 2: "u1", 3: "i1", 4: "<u2", 5: "<i2", 6: "<i4", 7: "<i8", 9: "?", 10: "<f2", 11: "<f8"}
 NUMPY_TYPES |= {12: "<u4", 13: "<u8"}
 # What PyTorch's exporters call a tensor that was no parameter of the model.
@@ -102,7 +102,9 @@ def _external(proto: Any, size: int, target: Target) -> bytes:
 class Call:
     """One node with its inputs, as an operator's rule sees it."""
 
-    def __init__(self, graph: OnnxGraph, node: Any, inputs: list[Value | None], attributes: dict[str, Any], opset: int) -> None:
+    def __init__(
+        self, graph: OnnxGraph, node: Any, inputs: list[Value | None], attributes: dict[str, Any], opset: int
+    ) -> None:
         self.graph = graph
         self.type: str = node.op_type
         self.outputs = len(node.output)
@@ -130,7 +132,7 @@ class Call:
         return self.attributes.get(name, default)
 
     def numbers(self, position: int, name: str = "") -> list[Any]:
-        """An input's values, or those of the attribute that older opsets have in its place. Empty if there is neither."""
+        """An input's values, or those of the attribute that older opsets have in its place, or none."""
         if name in self.attributes:
             return list(np.ravel(self.attributes[name]).tolist())
         tensor = self.optional(position)

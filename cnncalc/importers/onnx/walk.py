@@ -12,7 +12,7 @@ from ...core.diagnostics import Fault, PastLimit, quoted
 from ...core.network import Node
 from .. import Target
 from ..graph.recorder import Halt
-from ..graph.tensors import Stored, Tensor, static
+from ..graph.tensors import static
 from . import layers, shapes  # noqa: F401, as they fill RULES
 from .folding import fold
 from .rules import FIT_ANY_SIZE, RULES
@@ -43,7 +43,12 @@ class Walk:
         return {name: stored_value(proto, name, self.target) for name, proto in named}
 
     def run(
-        self, nodes: Sequence[Any], outputs: list[str], frame: Frame, given: dict[str, Any], cursor: Cursor | None = None
+        self,
+        nodes: Sequence[Any],
+        outputs: list[str],
+        frame: Frame,
+        given: dict[str, Any],
+        cursor: Cursor | None = None,
     ) -> list[Value | None]:
         """`given` are the attributes of the call, inside a function."""
         readers = Counter([name for node in nodes for name in node.input] + outputs)
@@ -54,7 +59,7 @@ class Walk:
             results: Sequence[Value | None] = ()
             try:
                 inputs = [self._find(name, frame) if name else None for name in node.input]
-                if cursor and (node.op_type in _PRODUCTS or any([each.tensor.node for each in inputs if each])):
+                if cursor and (node.op_type in _PRODUCTS or any(each.tensor.node for each in inputs if each)):
                     cursor.move_to(index, node)
                 results = self._apply(node, inputs, frame, given)
             except Fault as fault:
@@ -66,7 +71,8 @@ class Walk:
                 if value:
                     value.is_read_once = readers[name] == 1
                 elif name and results and readers[name] and self.graph.network.complete:
-                    self.graph.fail(Fault("unsupported", f"cnncalc cannot count output {position + 1} of {node.op_type}"))
+                    message = f"cnncalc cannot count output {position + 1} of {node.op_type}"
+                    self.graph.fail(Fault("unsupported", message))
         self._depth -= 1
         return [self._find(name, frame) for name in outputs]
 
@@ -75,12 +81,14 @@ class Walk:
             raise Fault("syntax", f"the tensor {quoted(name)} is read before any node makes it")
         return frame[name]
 
-    def _apply(self, node: Any, inputs: list[Value | None], frame: Frame, given: dict[str, Any]) -> Sequence[Value | None]:
+    def _apply(
+        self, node: Any, inputs: list[Value | None], frame: Frame, given: dict[str, Any]
+    ) -> Sequence[Value | None]:
         type, graph = node.op_type, self.graph
         function = self.functions.get((node.domain, type, getattr(node, "overload", ""))) if self.functions else None
         if not function and not (node.domain in _DOMAINS and (type in RULES or type in ("Constant", "If"))):
             return self._refuse(node)
-        if any([name and value is None for name, value in zip(node.input, inputs)]):
+        if any(name and value is None for name, value in zip(node.input, inputs)):
             return ()
         call = Call(graph, node, inputs, self._attributes(node.attribute, given), self.opset)
         if function:
@@ -117,10 +125,12 @@ class Walk:
     def _consult(self, call: Call) -> None:
         """Notes the sizes that the node's layers may depend on."""
         tensors = call.tensors
-        is_plain_join = call.type in ("Add", "Mul", "Sub") and all([each.node or each.size == 1 for each in tensors])
+        is_plain_join = call.type in ("Add", "Mul", "Sub") and all(each.node or each.size == 1 for each in tensors)
         is_fixed = call.type in FIT_ANY_SIZE and "output_shape" not in call.attributes
         if call.get("auto_pad", "").startswith("SAME") or not (is_plain_join or is_fixed):
-            self.consulted.update((each.node, axis) for each in tensors if each.node for axis in range(len(each.node.shape)))
+            self.consulted.update(
+                (each.node, axis) for each in tensors if each.node for axis in range(len(each.node.shape))
+            )
 
     def _refuse(self, node: Any) -> Sequence[Value]:
         """Each type once, even where an earlier error hides its inputs, so that one run lists them all."""
@@ -128,10 +138,11 @@ class Walk:
         if type in self._refused:
             return ()
         self._refused.add(type)
-        raise Fault("unsupported", f"cnncalc cannot count {type}{f', in the node {quoted(node.name)}' if node.name else ''}")
+        where = f", in the node {quoted(node.name)}" if node.name else ""
+        raise Fault("unsupported", f"cnncalc cannot count {type}{where}")
 
     def _attributes(self, protos: Sequence[Any], given: dict[str, Any]) -> dict[str, Any]:
-        attributes = {}
+        attributes: dict[str, Any] = {}
         for each in protos:
             if each.ref_attr_name:
                 attributes |= {each.name: given[each.ref_attr_name]} if each.ref_attr_name in given else {}
@@ -139,7 +150,9 @@ class Walk:
                 value = getattr(each, field)
                 if field in ("t", "sparse_tensor"):
                     value = stored_value(value, "", self.target)
-                attributes[each.name] = value.decode(errors="replace") if field == "s" else list(value) if field in ("ints", "floats") else value
+                elif field in ("ints", "floats"):
+                    value = list(value)
+                attributes[each.name] = value.decode(errors="replace") if field == "s" else value
         return attributes
 
 

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import fields, is_dataclass
 from math import prod
 from typing import Any
 
@@ -143,10 +144,13 @@ def _sample(shape: tuple[int, ...], dtype: Any, device: str) -> Any:
 def _named_tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(value, torch.Tensor):
         yield name or "output", value
-    elif isinstance(value, Mapping) or hasattr(value, "_asdict") or hasattr(value, "__dataclass_fields__"):
-        members = value if isinstance(value, Mapping) else value._asdict() if isinstance(value, tuple) else vars(value)
-        for key, each in members.items():
+    elif isinstance(value, Mapping):
+        for key, each in value.items():
             yield from _named_tensors(f"{name}.{key}" if name else str(key), each)
+    elif hasattr(value, "_asdict"):
+        yield from _named_tensors(name, value._asdict())
+    elif is_dataclass(value):
+        yield from _named_tensors(name, {each.name: getattr(value, each.name) for each in fields(value)})
     elif isinstance(value, list | tuple):
         for index, each in enumerate(value):
             yield from _named_tensors(f"{name or 'output'}.{index}", each)

@@ -113,9 +113,9 @@ class NamedModel(Model):
             found: Any = self._run_file() if self.paths else import_module(self.home)
         except (Exception, SystemExit) as error:
             if isinstance(error, ModuleNotFoundError) and f"{self.home}.".startswith(f"{error.name}."):
-                hint = f"pip install {error.name}, or name a file, as in model.py:Net"
-                message = f"there is no Python module {error.name}"
-                raise UsageError("unreadable", message, None if "." in str(error.name) else hint) from None
+                is_inner = "." in str(error.name)
+                hint = None if is_inner else f"pip install {error.name}, or name a file, as in model.py:Net"
+                raise UsageError("unreadable", f"there is no Python module {error.name}", hint) from None
             raise self.places.fault(error, f"importing {self.home}") from None
         if not self.paths and getattr(found, "__file__", None):
             self.paths.append(Path(found.__file__))

@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any
 
 from ...core.layer import Layer
-from ...layers.general import Rnn
-from ...layers.recurrent import Gru, Lstm
 from ...layers import LAYER_TYPES
 from ...layers.activations import Dropout
+from ...layers.general import Rnn
 from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm
+from ...layers.recurrent import Gru, Lstm
 from ..graph import learnt, maths, moves
 from ..graph.moves import tidy
 from ..graph.recorder import Graph
@@ -80,7 +80,7 @@ def _conv_transpose(graph: Graph, tensor: Tensor, kernel: Tensor, bias: Tensor |
 
 
 @rule("convolution _convolution", product=True)
-def _convolution(graph: Graph, tensor: Tensor, kernel: Tensor, bias: Tensor | None, *options: Any) -> Any:
+def _convolution(graph: Graph, tensor: Tensor, kernel: Tensor, bias: Tensor | None, *options: Any) -> Tensor:
     stride, padding, dilation, transposed, output_padding, groups = options[:6]
     if min(*stride, *dilation, groups) < 1:
         raise ValueError("a convolution's stride, dilation and groups must be positive")
