@@ -1,0 +1,67 @@
+name: cnncalc
+description: Check the networks in a repository, and show what a pull request changes.
+inputs:
+  paths:
+    description: Files and folders, one on each line.
+    default: .
+  exclude:
+    description: Patterns to leave out of a folder, one on each line.
+    default: ""
+  strict:
+    description: With true, a warning fails too.
+    default: "false"
+  budget:
+    description: Ceilings for every network, such as params=5M, one on each line.
+    default: ""
+  against:
+    description: A commit to compare with. The differences go into the job's summary.
+    default: ""
+  max-increase:
+    description: How much a figure may grow from that commit, such as macs=5%, one on each line.
+    default: ""
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with: {python-version: "3.13", update-environment: false}
+    - shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/cnncalc"
+        "$RUNNER_TEMP/cnncalc/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+    - shell: bash
+      # Inputs arrive as variables, so that the shell never reads them as code.
+      env:
+        PATHS: ${{ inputs.paths }}
+        EXCLUDE: ${{ inputs.exclude }}
+        STRICT: ${{ inputs.strict }}
+        BUDGET: ${{ inputs.budget }}
+        AGAINST: ${{ inputs.against }}
+        MAX_INCREASE: ${{ inputs.max-increase }}
+      run: |
+        cnncalc="$RUNNER_TEMP/cnncalc/bin/cnncalc"
+        add() { while IFS= read -r line; do [ -z "$line" ] || words+=("$1$line"); done <<< "$2"; }
+        gate() {
+          add --exclude= "$EXCLUDE"
+          words+=(--)
+          add "" "${PATHS:-.}"
+          "$cnncalc" "${words[@]}"
+        }
+        status=0
+
+        words=(check --format github)
+        [ "$STRICT" = false ] || words+=(--strict)
+        add --budget= "$BUDGET"
+        gate || status=$?
+
+        if [ -n "$AGAINST" ]; then
+          words=(diff --format markdown "--against=$AGAINST")
+          add --max-increase= "$MAX_INCREASE"
+          gate >> "$GITHUB_STEP_SUMMARY" || status=$?
+        elif [ -n "$MAX_INCREASE" ]; then
+          echo "::error::max-increase needs against, the commit to compare with"
+          status=2
+        fi
+        exit "$status"
