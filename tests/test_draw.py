@@ -68,6 +68,17 @@ def test_numbered_blocks_fold_only_while_the_shape_stays():
     assert {"b1–10", "b × 10", "b11–22", "b × 12"} <= set(shown)
 
 
+def test_unet_shows_its_nine_pairs_of_convolutions_alike_and_its_four_crops():
+    shown = labels(figure(analyze("unet")))
+    assert (shown.count("(conv 3×3 + relu) × 2"), shown.count("concat, cropped")) == (9, 4)
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_type_is_not_repeated_under_a_name_that_says_it(style):
+    shown = labels(figure(report_of("{input: 3x8x8, layers: [flatten, dense: {name: head, units: 2}]}"), style))
+    assert {"flatten1", "flatten", "head", "dense"} & set(shown) == {"flatten1", "head", "dense"}
+
+
 def test_the_default_opens_one_block_beside_the_network():
     shown = labels(figure(analyze("googlenet")))
     # Table 1 of the paper: the four branches of 3a.
@@ -199,6 +210,12 @@ def test_a_failed_run_leaves_the_figure_as_it_was(tmp_path):
 def test_the_manuals_figures_are_current(path):
     refresh = f"cnncalc draw {path.stem} -o docs/images/{path.name}"
     assert path.read_text(encoding="utf-8") == figure(analyze(path.stem)), refresh
+
+
+def test_the_manual_uses_every_image_and_has_every_image_it_uses():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    used = {name for page in pages for name in re.findall(r"images/([\w.]+)\)", page.read_text(encoding="utf-8"))}
+    assert used == {path.name for path in (ROOT / "docs" / "images").iterdir()}
 
 
 def test_containers_open_to_the_blocks_in_them():

@@ -109,7 +109,7 @@ def test_a_notebooks_fragment_keeps_to_itself():
     text = report_of(ODD_NAMES)._repr_html_()
     (style,) = re.findall(r"<style>(.*?)</style>", text, re.DOTALL)
     selectors = [each.strip() for rule in re.findall(r"([^{}]*)\{", style) for each in rule.split(",")]
-    assert all(each.startswith(".cnncalc") for each in selectors)
+    assert all(each.startswith((".cnncalc", "@media")) for each in selectors)
     assert not re.search(r"<(script|html|body)| id=", text)
 
 

@@ -74,6 +74,7 @@ SPECIMENS = {
     "broken chain": BROKEN_CHAIN,
     "sound": SOUND,
     "volume": VOLUME,
+    "product": "{input: 3x8x8, layers: [relu, matmul: input]}",
     "vectors": "{input: 784, layers: [dense: 300, relu, dense: 1]}",
     "huge": "{input: 3x999999999x7, layout: CHW, layers: [conv: {filters: 999999999, kernel: 7}, dense: 999999999]}",
     "unparsable": "layers: [",

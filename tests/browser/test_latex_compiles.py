@@ -30,6 +30,12 @@ def test_awkward_specs_compile(tmp_path, name):
     assert "Missing character" not in compiled(tmp_path, report_of(SPECIMENS[name]).render("latex"))
 
 
+@pytest.mark.parametrize("name", ["lenet5", "vit_b_16", "odd names", "broken chain"])
+def test_the_working_compiles(tmp_path, cli, write, name):
+    source = write("net.yaml", SPECIMENS[name]) if name in SPECIMENS else name
+    assert "Missing character" not in compiled(tmp_path, cli("explain", source, "--format", "latex").out)
+
+
 def test_a_long_table_goes_on_over_pages(tmp_path):
     log = compiled(tmp_path, analyze("resnet50").render("latex", unfold=True))
     assert "Overfull" not in log

@@ -73,6 +73,15 @@ def test_nothing_is_cut(tab, visit, name, width):
     assert tab.evaluate(MISFITS) == []
 
 
+def test_a_phone_keeps_the_figure_legible_and_the_working_in_view(tab, visit):
+    tab.set_viewport_size({"width": 390, "height": 900})
+    visit(analyze("alexnet"))
+    assert min(each.bounding_box()["height"] for each in tab.locator("figure text").all()) > 8
+    row(tab, "conv1").press("Enter")
+    working = row(tab, "conv1").locator("+ .working").bounding_box()
+    assert working["x"] + working["width"] <= 390
+
+
 @pytest.mark.parametrize("name", ["lenet5", "resnet50"])
 def test_the_columns_line_up_within_the_window(tab, visit, name):
     visit(analyze(name))

@@ -11,6 +11,7 @@ from ...core.layer import Layer
 from ...core.network import Group, Network, Node
 from ...core.shapes import format_shape
 from ...layers.convolution import Convolution
+from ...layers.joins import CroppingJoin
 from ...layers.pooling import Pooling
 from ..columns import COLUMNS, footnote, shape_text
 from .folding import CONTAINERS, Run, default_runs, name_of, part_of, read_by
@@ -59,6 +60,11 @@ class Box:
         if self.repeats == 1:
             return once
         return f"{once} × {self.repeats}" if self.kind == "block" else f"({once}) × {self.repeats}"
+
+    @property
+    def is_told_by_name(self) -> bool:
+        """As `dropout1` is, which needs no `dropout` under it."""
+        return self.description == self.name.rpartition(".")[2].rstrip("0123456789")
 
     @property
     def title(self) -> str:
@@ -169,6 +175,7 @@ def _box(report: Report, run: Run) -> Box:
         )
     counts = ((getattr(layer, option, None) or 1, option) for option in ("groups", "heads") if not group)
     box.settings += [f"{count} {option}" for count, option in counts if count > 1]
+    box.settings += ["cropped"] * (isinstance(layer, CroppingJoin) and layer.crop)
     box.followers = [short_type(node) for node in nodes[1 : len(nodes) // box.repeats]]
     return box
 

@@ -54,7 +54,7 @@ def faces_of(report: Report, boxes: Sequence[Box]) -> list[Face]:
     faces = []
     for box in boxes:
         labels = Label(box.name, 12, bold=True).wrapped(_TEXT_ROOM)
-        labels += Label(box.description).wrapped(_TEXT_ROOM) if box.description != box.name else []
+        labels += [] if box.is_told_by_name else Label(box.description).wrapped(_TEXT_ROOM)
         shapes = [Label(shape_of(tensor, report), 10, colour=FAINT) for tensor in box.gives]
         face = Face(box, labels, shapes, 0)
         ports = max(PORT_GAP * len(box.reads), 2 * face.outlets[-1])

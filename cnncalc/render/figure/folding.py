@@ -32,12 +32,23 @@ def default_runs(network: Network, shallowest: int, comfortable: int) -> list[Ru
         if len(best) > comfortable or not any(run[0].group for run in best):
             break
         rows = list(_opened(fold(network, depth)))
+        if any(map(_is_one_layer_repeated, rows)):
+            rows = _refolded(rows, [row for run in best for row in run if _is_one_layer_repeated(row)])
         opened = {each.type for row in rows if row.parent for each in row.parent.outwards() if each.repeats == 1}
         uneven = any(row.group and row.group.type in opened for row in rows)
         if len(runs := _runs(rows)) > comfortable or uneven:
             break
         best = runs
     return best
+
+
+def _is_one_layer_repeated(row: Row) -> bool:
+    return bool(row.group and row.group.repeats > 1 and row.group.type == row.nodes[0].layer.type)
+
+
+def _refolded(rows: Sequence[Row], folded: Sequence[Row]) -> list[Row]:
+    holder = {node: row for row in folded for node in row.nodes}
+    return list(dict.fromkeys(holder.get(row.output, row) for row in rows))
 
 
 def _opened(rows: Sequence[Row]) -> Iterator[Row]:

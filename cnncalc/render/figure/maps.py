@@ -61,7 +61,7 @@ def _stages(report: Report, boxes: Sequence[Box]) -> list[Stage]:
     for box in kept:
         colour = RED if box.kind == "error" else FAINT
         lines = [box.operation, *box.settings, ", ".join(box.followers), f"× {box.repeats}" * (box.repeats > 1)]
-        lines = [box.description] if box.kind == "block" else lines
+        lines = [] if box.is_told_by_name else [box.description] if box.kind == "block" else lines
         lines += [f"output {outputs[tensor]}" for tensor in box.gives if tensor in outputs]
         below = Label(box.name, 12, bold=True).wrapped(_TEXT_ROOM)
         below += [label for line in lines for label in Label(line, colour=colour).wrapped(_TEXT_ROOM)]

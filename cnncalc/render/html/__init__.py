@@ -68,5 +68,5 @@ def _totals(report: Report) -> str:
         f'<tr><th>{label}</th><td class="right"><b>{value:,}</b></td><td class="faint">{escape(note)}</td></tr>\n'
         for label, value, note in summary(report)
     )
-    table = f'<table class="totals"><tbody>\n{rows}</tbody></table>\n' if rows else ""
+    table = f'<div class="scroll"><table class="totals"><tbody>\n{rows}</tbody></table></div>\n' if rows else ""
     return f"<h2>Totals</h2>\n{table}" + (f"<p>{escape(note)}</p>\n" if (note := footnote(report)) else "")

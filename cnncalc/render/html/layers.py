@@ -5,11 +5,12 @@ It is nested <details> on a grid, since the rows of a <table> cannot fold withou
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 
 from ...analysis.report import Report
 from ...analysis.rows import Row, fold
-from ...analysis.working import working_of
+from ...analysis.working import Statement, working_of
 from ...core.network import Node
 from ..columns import layer_sheet
 from ..figure.svg import escape
@@ -46,13 +47,17 @@ def _in_order(tree: Tree, parent: Row | None = None, depth: int = 0) -> Iterator
         yield from _in_order(tree, row, depth + 1)
 
 
+@lru_cache(maxsize=4096)  # blocks repeat, and their statements with them
+def _statement(statement: Statement) -> str:
+    return f"<dt>{escape(statement.label)}</dt><dd>{escape(statement.text)}</dd>"
+
+
 def _working(report: Report, row: Row) -> str:
     parts = []
     for node in row.nodes:
         if len(row.nodes) > 1:
             parts.append(f'<p><b>{escape(node.name)}</b> <span class="faint">{escape(node.layer.type)}</span></p>')
-        lines = (f"<dt>{escape(each.label)}</dt><dd>{escape(each.text)}</dd>" for each in working_of(report, node))
-        parts.append(f"<dl>{''.join(lines)}</dl>")
+        parts.append(f"<dl>{''.join(map(_statement, working_of(report, node)))}</dl>")
     return f'<div class="working">{"".join(parts)}</div>'
 
 

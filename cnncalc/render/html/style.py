@@ -11,8 +11,9 @@ FRAGMENT = """
 .cnncalc .scroll { overflow-x: auto }
 .cnncalc .overview { display: flex; flex-wrap: wrap; column-gap: 32px }
 .cnncalc .overview > section { flex: 1 1 440px; min-width: 0 }
-.cnncalc figure { margin: 18px 0 0 }
-.cnncalc figure svg { display: block; max-width: 100%; height: auto; border: 1px solid #8884; border-radius: 8px }
+.cnncalc figure { margin: 18px 0 0; overflow-x: auto }
+.cnncalc figure svg { display: block; max-width: max(100%, 800px); height: auto; border: 1px solid #8884;
+  border-radius: 8px }
 .cnncalc .diagnostic { margin: 8px 0; padding: 8px 12px; border-left: 4px solid #3b73b9; background: #3b73b91a }
 .cnncalc .diagnostic.error { border-color: #d1342b; background: #d1342b1f }
 .cnncalc .diagnostic.warning { border-color: #c9961c; background: #c9961c22 }
@@ -24,7 +25,7 @@ FRAGMENT = """
 .cnncalc .totals th, .cnncalc .totals .right { overflow-wrap: normal }
 .cnncalc .right { text-align: right }
 .cnncalc .bars { width: 100%; table-layout: fixed }
-.cnncalc .bars th:first-child { width: 16% }
+.cnncalc .bars th:first-child { width: 20ch }
 .cnncalc .bars td { vertical-align: middle; font-size: 12px }
 .cnncalc .bar { display: flex; align-items: center }
 .cnncalc .bar i { flex: none; height: 13px }
@@ -52,6 +53,15 @@ FRAGMENT = """
 .cnncalc dl { display: grid; grid-template-columns: minmax(22ch, max-content) 1fr; gap: 1px 2ch; margin: 2px 0 6px }
 .cnncalc dt, .cnncalc dd { float: none; width: auto; margin: 0; padding: 0; font-weight: normal }
 .cnncalc dt { opacity: .72 }
+@media (max-width: 600px) {
+  .cnncalc .totals { width: 100% }
+  .cnncalc .totals tr { display: flex; flex-wrap: wrap; justify-content: space-between; border-top: 1px solid #8883 }
+  .cnncalc .totals td { padding-right: 0 }
+  .cnncalc .totals .faint { width: 100%; padding-top: 0 }
+  .cnncalc .working { max-width: calc(100vw - 48px) }
+  .cnncalc dl { display: block }
+  .cnncalc dd { margin: 0 0 4px 2ch }
+}
 """
 PAGE = """
 :root { color-scheme: light dark }
