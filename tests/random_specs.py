@@ -200,8 +200,8 @@ def _propose(dice, type, shape, steps, earlier):
     return type, options | dice.some(0.08, frozen=True, **{"from": dice.choice(earlier)})
 
 
-def random_spec(seed, types=None):
-    """The text of a spec, which is JSON. `types` narrows the layers that it draws from."""
+def random_spec(seed, types=None, avoid=lambda node: False):
+    """The text of a spec, which is JSON. `types` narrows the layers that it draws from, and no node is one to `avoid`."""
     dice = Dice(seed)
     rank = 1 + seed % 3
     shapes = [[dice.choice([1, 2, 4, 8]), *(dice.randint(4, 18 // rank + 2) for _ in range(rank))] for _ in range(2)]
@@ -217,8 +217,8 @@ def random_spec(seed, types=None):
             type, options = "identity", {"from": dice.choice(earlier)}
         steps.append({type: options | {"name": f"s{len(steps)}"}})
         report = report_of(json.dumps(spec))
-        network = report.network
-        if not report.totals or report.totals.params > _MOST_PARAMS or _is_too_large(network):
+        unwanted = (_is_unfit(node) or avoid(node) for node in report.network.nodes)
+        if not report.totals or report.totals.params > _MOST_PARAMS or any(unwanted):
             steps.pop()
             continue
         earlier.append(f"s{len(steps) - 1}")
@@ -231,8 +231,12 @@ def random_spec(seed, types=None):
     return json.dumps(spec)
 
 
-def _is_too_large(network):
-    return any(prod(node.shape) > _MOST_VALUES for node in network.nodes)
+def _is_unfit(node):
+    """Too large, or a norm of a single value by its own mean, which PyTorch refuses for a batch of one."""
+    layer, values = node.layer, prod(node.shape)
+    if layer.type in ("batchnorm", "instancenorm", "groupnorm") and not getattr(layer, "statistics", False):
+        return values == getattr(layer, "groups", layer.units(node.shape)[0])
+    return values > _MOST_VALUES
 
 
 HOSTILE_NAMES = [
@@ -246,20 +250,20 @@ HOSTILE_NAMES = [
 def named_spec(name):
     """The name stands wherever a user's text can: on the network, an input, steps, a block and an output."""
     names = [name, f"{name}_", f"{name}-"]
-    body = [{"conv": {"name": names[0], "filters": "width", "kernel": 1}}, {"scale": {"name": names[1]}}, "relu"]
+    body = [{"conv": {"name": names[0], "filters": "size", "kernel": 1}}, {"scale": {"name": names[1]}}, "relu"]
     block = name if name in ("forward", "class", "nn", "F", "torch", "centre_crop", "卷积层", "range", "x") else "unit"
     steps = [
         {"conv": {"name": names[0], "filters": 4, "kernel": 3, "padding": 1}},
         {"conv": {"name": names[1], "filters": 4, "kernel": 1}},
-        {block: {"width": 4, "other": names[1]}},
-        {block: {"width": 6, "other": names[1]}},
+        {block: {"size": 4, "other": names[1]}},
+        {block: {"size": 6, "other": names[1]}},
         {"concat": {"name": "last", "with": names[2], "crop": True}},
     ]
     spec = {
         **dict.fromkeys(("name", "description", "source"), name),
         "layout": "CHW",
         "inputs": {"input": [3, 8, 8], names[2]: [3, 10, 10]},
-        "blocks": {f"{block}(width, other)": [*body, {"concat": {"with": ["other", names[1]]}}]},
+        "blocks": {f"{block}(size, other)": [*body, {"concat": {"with": ["other", names[1]]}}]},
         "layers": steps,
         "outputs": ["last", names[0]],
     }

@@ -1,5 +1,6 @@
 """Memory for the weights, for running the network, and for training it."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 from math import prod
 from typing import NamedTuple
@@ -144,9 +145,18 @@ def _backward_pass(network: Network, storage: dict[Node, Node], values: dict[Nod
         macs += node.layer.backward_macs(node.outcome, learns, upstream) * node.fold
         keeps = node.layer.kept(node.inputs[0].shape if node.inputs else (), node.outcome)
         if keeps.inputs:
-            kept.update([storage[source] for source in node.inputs])
+            kept.update([storage[source] for source in _needed_operands(node, learns, needs_gradient)])
         if keeps.output:
             kept.add(storage[node])
         own_values += keeps.values * node.fold
         indices += keeps.indices * node.fold
     return sum([values[node] for node in kept]) + own_values, indices, macs
+
+
+def _needed_operands(node: Node, learns: bool, needs_gradient: set[Node]) -> Sequence[Node]:
+    """A plain product keeps a factor only for the gradient of the other. A convolution keeps both regardless."""
+    if node.layer.type in ("dense", "linear", "attention", "scale"):
+        return node.inputs if learns else ()
+    if node.layer.type in ("multiply", "matmul") and len(node.inputs) == 2:
+        return [source for source, other in zip(node.inputs, node.inputs[::-1]) if other in needs_gradient]
+    return node.inputs

@@ -32,19 +32,21 @@ class Activation(Elementwise):
     )
     # Whether PyTorch works out the gradient from the output rather than the input.
     keeps_output: ClassVar[bool] = False
+    keeps_intermediate: ClassVar[bool] = False  # a tensor of the same size, such as softsign's denominator
 
     def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=not self.keeps_output, output=self.keeps_output)
+        return Kept(not self.keeps_output, self.keeps_output, values=prod(shape) * self.keeps_intermediate)
 
 
-def _declare(names: str, keeps_output: bool) -> None:
-    members = {"__doc__": "An activation without options.", "__module__": __name__, "keeps_output": keeps_output}
+def _declare(names: str, **keeps: bool) -> None:
+    members = {"__doc__": "An activation without options.", "__module__": __name__, **keeps}
     for name in names.split():
         new_class(name.title().replace("_", ""), (Activation,), {"type": name}, lambda body: body.update(members))
 
 
 _declare("relu tanh sigmoid elu selu celu exp", keeps_output=True)
-_declare("relu6 gelu silu mish hardswish hardsigmoid hardtanh softplus softsign log_sigmoid abs", keeps_output=False)
+_declare("relu6 gelu silu mish hardswish hardsigmoid hardtanh softplus abs")
+_declare("softsign log_sigmoid", keeps_intermediate=True)
 
 
 class LeakyRelu(Activation, type="leaky_relu"):

@@ -13,7 +13,7 @@ BATCH = 2  # a batch norm without statistics refuses 1
 
 def model_of(network, device="meta"):
     namespace = {"__name__": "exported"}
-    exec(compile(pytorch.render(network), f"{network.name}.py", "exec"), namespace)
+    exec(compile(pytorch.render(network), "exported.py", "exec"), namespace)
     with torch.device(device):
         return list(namespace.values())[-1]().eval()
 

@@ -6,8 +6,7 @@ from typing import Any
 from ...core.network import Node
 from ..structure.templates import Slot
 from .code import Operation, call, method
-from .layers import LOWERINGS, lowers, on_axis, refusal
-from .windows import learnt, width
+from .lowering import IDENTITY, learnt, lowers, on_axis, refusal, width
 
 _UNARY = "sqrt rsqrt neg log log2 log10 log1p expm1 sin cos tan erf square reciprocal floor ceil round sign"
 _OPERANDS = {"divide": 2, "maximum": 2, "minimum": 2, "pow": 2, "addcmul": 3, "addcdiv": 3, "lerp": 3}
@@ -26,7 +25,7 @@ def function_of(node: Node) -> str:
 @lowers("math")
 def _math(node: Node, layer: Any) -> list[Operation]:
     if lacks_constants(node):
-        return [Operation(call("nn.Identity"))]
+        return [IDENTITY]
     ranks = {len(source.shape) for source in node.inputs}
     if len(node.inputs) in (1, _OPERANDS.get(layer.function)) and len(ranks) == 1:
         return [Operation(expression=call(f"torch.{layer.function}", *range(len(node.inputs))))]
@@ -78,6 +77,3 @@ def _rms_norm(node: Node, layer: Any) -> list[Operation]:
     is_scaled = layer.affine and layer.scale
     module = call("nn.RMSNorm", width("channels", units[0]), elementwise_affine=Slot("affine", is_scaled, True))
     return on_axis(module, learnt(False)[:is_scaled], node, -1)
-
-
-LOWERINGS["refold"] = LOWERINGS["reshape"]

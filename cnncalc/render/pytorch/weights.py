@@ -6,7 +6,7 @@ from ...core.network import Node
 from ..structure.parts import Part
 from ..structure.templates import Template, same_arguments
 from .classes import Class
-from .layers import refusal
+from .lowering import refusal
 
 
 class Places:

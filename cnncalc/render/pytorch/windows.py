@@ -1,6 +1,6 @@
 """Convolution, pooling and padding in PyTorch, which pads only both ends alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ...core.layer import per_axis
@@ -8,26 +8,9 @@ from ...core.network import Node
 from ...core.options import REQUIRED
 from ..structure.templates import CHANNELS, Slot
 from .code import Code, Operation, call
+from .lowering import FLATTEN, axes, learnt, lowers, rank_of, width
 
 Margins = Sequence[tuple[int, int]]
-
-
-def width(name: str, value: int) -> Slot:
-    return Slot(name, value, kind=CHANNELS)
-
-
-def axes(name: str, values: Iterable[Any], default: Any = REQUIRED) -> Slot:
-    """One number where the axes agree."""
-    each = tuple(values)
-    return Slot(name, each[0] if len(set(each)) == 1 else each, default)
-
-
-def rank_of(node: Node) -> int:
-    return len(node.inputs[0].shape) - 1
-
-
-def learnt(bias: bool, prefix: str = "") -> tuple[str, ...]:
-    return (f"{prefix}weight", f"{prefix}bias")[: 1 + bias]
 
 
 def padding(margins: Margins, lowest: bool = False) -> list[Operation]:
@@ -67,7 +50,8 @@ def _convolution(name: str, channels: int, filters: int, options: dict[str, Slot
     return call(name, *sizes, **options, groups=grouping, bias=Slot("bias", bias, True))
 
 
-def conv(node: Node, layer: Any) -> list[Operation]:
+@lowers("conv local")
+def _conv(node: Node, layer: Any) -> list[Operation]:
     is_local = layer.type == "local"
     before, options = _padded_window(node, can_pad=not is_local)
     name = "LocallyConnected" if is_local else f"nn.Conv{rank_of(node)}d"
@@ -84,7 +68,8 @@ def conv(node: Node, layer: Any) -> list[Operation]:
     return [*before, Operation(module, tensors=tensors)]
 
 
-def separable_conv(node: Node, layer: Any) -> list[Operation]:
+@lowers("separable_conv")
+def _separable_conv(node: Node, layer: Any) -> list[Operation]:
     before, options = _padded_window(node)
     name, channels = f"nn.Conv{rank_of(node)}d", node.inputs[0].shape[0]
     between, point = channels * layer.depth_multiplier, {"kernel_size": Slot("kernel_size", 1)}
@@ -97,7 +82,8 @@ def separable_conv(node: Node, layer: Any) -> list[Operation]:
     ]
 
 
-def conv_transpose(node: Node, layer: Any) -> list[Operation]:
+@lowers("conv_transpose")
+def _conv_transpose(node: Node, layer: Any) -> list[Operation]:
     """What PyTorch's padding and output padding cannot trim is cut off afterwards."""
     shape, trims, extras, rest = node.inputs[0].shape, [], [], []
     for window, old, new in zip(node.outcome.windows, shape[1:], node.shape[1:]):
@@ -117,7 +103,8 @@ def conv_transpose(node: Node, layer: Any) -> list[Operation]:
     return [Operation(module, tensors=learnt(layer.bias)), *padding(rest)]
 
 
-def pool(node: Node, layer: Any) -> list[Operation]:
+@lowers("maxpool avgpool")
+def _pool(node: Node, layer: Any) -> list[Operation]:
     windows, sizes, is_max = node.outcome.windows, node.inputs[0].shape[1:], layer.takes_maximum
     options = _window(node, stride=REQUIRED)
     kernel = options.pop("kernel_size")
@@ -147,20 +134,20 @@ def pool(node: Node, layer: Any) -> list[Operation]:
     return [*before, Operation(call(f"nn.{'Max' if is_max else 'Avg'}Pool{len(sizes)}d", kernel, **options))]
 
 
-def subsample(node: Node, layer: Any) -> list[Operation]:
-    *before, pooling = pool(node, layer)
+@lowers("subsample")
+def _subsample(node: Node, layer: Any) -> list[Operation]:
+    *before, pooling = _pool(node, layer)
     scale = call("Scale", width("channels", node.shape[0]), "bias=True")
     return [*before, pooling._replace(suffix="_pool"), Operation(scale, tensors=learnt(True))]
 
 
-def global_pool(node: Node, layer: Any) -> list[Operation]:
+@lowers("global_maxpool global_avgpool")
+def _global_pool(node: Node, layer: Any) -> list[Operation]:
     pooling = Operation(call(f"nn.Adaptive{'Max' if layer.takes_maximum else 'Avg'}Pool{rank_of(node)}d", "1"))
     return [pooling] if layer.keepdims else [pooling, FLATTEN]
 
 
-def adaptive_pool(node: Node, layer: Any) -> list[Operation]:
+@lowers("adaptive_maxpool adaptive_avgpool")
+def _adaptive_pool(node: Node, layer: Any) -> list[Operation]:
     name = f"nn.Adaptive{'Max' if layer.takes_maximum else 'Avg'}Pool{rank_of(node)}d"
     return [Operation(call(name, axes("output_size", node.shape[1:])))]
-
-
-FLATTEN = Operation(call("nn.Flatten"), call("torch.flatten", 0, "1"))
