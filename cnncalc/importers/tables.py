@@ -1,18 +1,41 @@
 """What the readers of Ultralytics, Darknet and Caffe files have in common."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from types import new_class
 
 from ..core import limits
 from ..core.builder import Builder
-from ..core.diagnostics import Fault, UsageError, did_you_mean, listed, quoted
-from ..core.layer import POINTWISE, Layer, Outcome, Role, Weights
-from ..core.network import Node, Request
+from ..core.diagnostics import Diagnostic, Fault, UsageError, did_you_mean, listed, quoted
+from ..core.layer import POINTWISE, Layer, Mismatch, Outcome, Role, Weights
+from ..core.network import Network, Node, Request
 from ..core.options import Padding, PerAxis
-from ..core.shapes import Shape
+from ..core.shapes import Shape, format_shape
 from ..core.source import Position
 from ..core.window import Window
+
+
+class FormatBuilder(Builder):
+    """Gives hints in the words of the user's format."""
+
+    def __init__(self, network: Network, request: Request) -> None:
+        # An edit tries a repair in the spec language, such as `crop: true`, which these files cannot say.
+        super().__init__(network, request._replace(edit=None))
+        self.join_hint: Callable[[Node], str] | None = None  # from the join's first input
+
+    def _describe(self, mismatch: Mismatch, name: str, inputs: tuple[Node, ...]) -> Diagnostic:
+        diagnostic = super()._describe(mismatch, name, inputs)
+        if self.join_hint and mismatch.code == "join-mismatch":
+            return diagnostic._replace(hint=self.join_hint(inputs[0]))
+        return diagnostic
+
+
+def index_hint(key: str, outputs: Sequence[Node | None], first: Node) -> str:
+    """For a join whose `key` holds indexes into `outputs`."""
+    size = first.shape[1:]
+    fitting = [index for index, each in enumerate(outputs) if each and each.shape[1:] == size and each is not first]
+    those = f" (the other layers of {format_shape(size)}: {listed(fitting[-10:])})" if fitting and size else ""
+    return f"check the strides, and the indexes in {key}{those}"
 
 
 def check_variables(request: Request, known: Collection[str]) -> None:

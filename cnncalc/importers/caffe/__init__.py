@@ -4,14 +4,13 @@ import re
 from typing import NamedTuple
 
 from ...core import limits
-from ...core.builder import Builder
 from ...core.diagnostics import Fault, PastLimit, UsageError, quoted
 from ...core.network import Blueprint, Network, Request
 from ...core.source import Source
 from .. import Target
-from ..tables import check_variables
+from ..tables import FormatBuilder, check_variables
 from .inputs import of_network
-from .place import Entry
+from .place import JOIN_HINT, Entry
 from .text_format import Message, parse
 from .wiring import Wiring
 
@@ -47,8 +46,6 @@ class State(NamedTuple):
 
 
 class CaffeBlueprint(Blueprint):
-    repairable = False
-
     def __init__(self, source: Source, name: str) -> None:
         net = parse(source)
         self.source, self.name = source.name, net.text("name").strip() or name
@@ -66,7 +63,8 @@ class CaffeBlueprint(Blueprint):
 
     def build(self, request: Request) -> Network:
         state = self._state(request)
-        builder = Builder(Network(self.name, self.source), request)
+        builder = FormatBuilder(Network(self.name, self.source), request)
+        builder.join_hint = lambda _: JOIN_HINT
         builder.network.consulted = set()
         builder.network.ignore = ("cancelled-bias",)  # trained weights have the bias, so the file must keep it
         wiring, entries = Wiring(builder), []

@@ -13,22 +13,9 @@ from ...spec.spellings import type_key
 from ..tables import consult, excuse_subsampling
 from .text_format import Message
 
-_FIELDS = (
-    *(
-        "name",
-        "type",
-        "bottom",
-        "top",
-        "phase",
-        "loss_weight",
-        "param",
-        "blobs",
-        "propagate_down",
-        "include",
-        "exclude",
-    ),
-    *("blobs_lr", "weight_decay", "blob_share_mode"),
-)
+JOIN_HINT = "check num_output, stride and pad along both paths"
+_FIELDS = "name type bottom top phase loss_weight param blobs propagate_down include exclude".split()
+_OLD_FIELDS = "blobs_lr weight_decay blob_share_mode".split()
 
 
 class Entry:
@@ -46,7 +33,7 @@ class Entry:
 
     def check_fields(self) -> None:
         others = [name for name in self.message.fields if name.endswith("_param")]
-        self.message.check_fields([*_FIELDS, f"{self.key}_param", *others])
+        self.message.check_fields([*_FIELDS, *_OLD_FIELDS, f"{self.key}_param", *others])
         if not self.type:
             raise Fault("missing-option", f"{self.name} has no type", 'add one, as in type: "Convolution"')
 
@@ -120,4 +107,4 @@ class Place:
             if other.shape != first.shape:
                 pair = " and ".join(f"{format_shape(each.shape)} (from {each.name})" for each in (first, other))
                 message = f"{self.name} needs bottoms of one shape, but has {pair}"
-                raise Fault("join-mismatch", message, "check num_output, stride and pad along both paths")
+                raise Fault("join-mismatch", message, JOIN_HINT)

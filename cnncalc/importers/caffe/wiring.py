@@ -15,7 +15,10 @@ from .types import RULES, TYPES
 # They judge or decode the network's outputs, as do all whose type ends in Loss.
 _JUDGES = ("accuracy", "detectionoutput", "detectionevaluate", "argmax", "hdf5output")
 _NEED_TENSORS = ("convolution", "deconvolution", "innerproduct", "pooling", "batchnorm")
-_UNSUPPORTED = "python lstm rnn embed spp im2col filter reduction batchreindex parameter roipooling"
+_UNSUPPORTED = (
+    "python lstm rnn embed spp im2col filter reduction batchreindex parameter"
+    " roipooling psroipooling roialign upsample interp bn reorg"  # of forks, which differ in what they mean
+)
 
 
 class Wiring:

@@ -9,7 +9,7 @@ from ...core.shapes import Shape, format_shape
 from ...core.source import Position, Source
 from ...spec.scope import Unknown
 from .. import Target
-from ..tables import check_variables, ignore
+from ..tables import FormatBuilder, check_variables, ignore, index_hint
 from .cfg import Options, Section, parse
 from .place import Place
 from .sections import KINDS, UNSUPPORTED
@@ -23,8 +23,6 @@ def read(target: Target) -> Blueprint:
 
 
 class DarknetBlueprint(Blueprint):
-    repairable = False
-
     def __init__(self, source: Source, name: str) -> None:
         self.source, self.name = source.name, name
         sections = parse(source)
@@ -38,13 +36,16 @@ class DarknetBlueprint(Blueprint):
 
     def build(self, request: Request) -> Network:
         check_variables(request, ())
-        builder = Builder(Network(self.name, self.source), request)
+        builder = FormatBuilder(Network(self.name, self.source), request)
         builder.network.consulted = set()
         image = builder.input("input", self._stated_input(builder), self.net.at)
         if image and len(image.shape) not in (1, 3):
             message = f"Darknet takes an image or a vector, not {format_shape(image.shape)}"
             raise UsageError("usage", message, "write it as 3x416x416")
         places: list[Place] = []
+        builder.join_hint = lambda first: index_hint(
+            "layers" if places[-1].kind == "route" else "from", [each.output for each in places], first
+        )
         try:
             for section in self.sections:
                 kind = KINDS.get(section.name)

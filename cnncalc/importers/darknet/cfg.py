@@ -18,6 +18,13 @@ _INTEGER = re.compile(r"[+-]?[0-9]+")
 _COMMENT = re.compile(r"[#;]|//")
 # Keys that change no figure, but look like a misspelling of one that does.
 _HARMLESS = frozenset(("batch", "scale", "scales", "side", "max", "map", "group_id", "pad", "class_scale"))
+_IN_OTHER_FRAMEWORKS = {
+    **dict.fromkeys(("kernel", "kernel_size", "pool_size"), "size"),
+    **dict.fromkeys(("bn", "batchnorm", "batch_norm"), "batch_normalize"),
+    **dict.fromkeys(("nc", "num_classes"), "classes"),
+    **dict.fromkeys(("units", "out_features"), "output"),
+    "out_channels": "filters",
+}
 
 
 class Section:
@@ -77,20 +84,21 @@ class Options:
         for written, at in self.section.options.items():
             if written in keys or written in _HARMLESS:
                 continue
-            if meant := next((key for key in absent if _one_slip_apart(written.lower(), key)), None):
+            word = _IN_OTHER_FRAMEWORKS.get(written, written).lower()
+            if meant := next((key for key in absent if _one_slip_apart(word, key)), None):
                 message = f"Darknet does not read {quoted(written)}, so [{self.section.name}] has no {meant}"
                 raise Fault("unknown-option", message, f"write {meant}", at)
 
     def _integer(self, key: str, text: str) -> int:
         at = self.section.place(key)
         match = _INTEGER.match(text)
-        if not match:
+        if not match or lookalike_hint(text):
             hint = "Darknet reads no quotes" if text[:1] in ("'", '"') else "Darknet reads digits, and no formula"
             message = f"{key} must be a whole number, but is {quoted(text)}"
             raise Fault("bad-value", message, lookalike_hint(text) or hint, at)
         value, rest = whole_number(match[0], at), text[match.end() :]
         if rest.strip(".0"):
-            hint = lookalike_hint(rest) or "it stops at the first character that is no digit"
+            hint = "it stops at the first character that is no digit"
             self.note(Fault("assumed", f"Darknet reads {quoted(f'{key}={text}')} as {value}", hint, at))
         return value
 
@@ -115,7 +123,7 @@ def parse(source: Source) -> list[Section]:
         at = Position(source, line, match.start(1) - offset + 1)
         if count > limits.VALUES or len(sections) > limits.LAYERS:
             raise Fault("limit", f"the file has more than {limits.VALUES:,} lines or {limits.LAYERS:,} sections", at=at)
-        text = "".join(_COMMENT.split(match[1], maxsplit=1)[0].split())
+        text, *comment = _COMMENT.split("".join(match[1].split()), maxsplit=1)
         if header := _HEADER.fullmatch(text):
             sections.append(Section(header[1].lower(), at))
         elif text.startswith(("[", "［", "【")) or (text.endswith("]") and "=" not in text):
@@ -124,15 +132,18 @@ def parse(source: Source) -> list[Section]:
             hint = lookalike_hint(text) or "a section starts with a line such as [convolutional]"
             sections[-1].faults.append(Fault("syntax", f"{quoted(text)} is not the name of a section", hint, at))
         elif sections and text:
-            _read_option(sections[-1], text, at)
+            _read_option(sections[-1], text, "".join(comment), at)
         elif text:
             raise Fault("syntax", f"{quoted(text)} stands before the first section", "start the file with [net]", at)
     return sections
 
 
-def _read_option(section: Section, text: str, at: Position) -> None:
+def _read_option(section: Section, text: str, comment: str, at: Position) -> None:
     key, equals, value = text.partition("=")
-    if equals and _KEY.fullmatch(key):
+    if key in ("layers", "from") and "," in comment:
+        message = f"Darknet reads what follows the comma in this comment as one more index of {key}"
+        section.faults.append(Fault("syntax", message, "give the comment a line of its own", at))
+    elif equals and _KEY.fullmatch(key):
         scalar = Scalar(at.source, at.line, at.column, value)
         if section.options.setdefault(key, scalar).text != value:
             section.repeated.setdefault(key, scalar)

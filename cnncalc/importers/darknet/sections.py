@@ -124,6 +124,8 @@ def upsample(place: Place) -> Node:
 
 def reorg(place: Place) -> Node:
     stride, reverse, source = place.count("stride"), place.flag("reverse"), place.image()
+    if place.flag("extra"):
+        raise Fault("unsupported", "cnncalc cannot count [reorg] with extra", at=place.section.place("extra"))
     if reverse:
         return place.add(PixelShuffle(factor=stride), [source])
     consult(place.builder, source, [1, 2])

@@ -33,8 +33,6 @@ def read(target: Target) -> Blueprint:
 
 
 class UltralyticsBlueprint(Blueprint):
-    repairable = False
-
     def __init__(self, target: Target) -> None:
         source = target.files.read(target.path)
         self.source, self.name = source.name, target.path.stem
@@ -45,7 +43,7 @@ class UltralyticsBlueprint(Blueprint):
         pairs = pairs_of(self.keys["scales"], "scales", "n: [0.5, 0.25, 1024]") if "scales" in self.keys else []
         self.scales = {key.text: value for key, value in unique_pairs(pairs, self.complaints.append)}
         stated = self.keys.get("scale")
-        self.scale = named_scale(self.name, self.scales) or (stated.text if isinstance(stated, Scalar) else "")
+        self.scale = named_scale(self.name) or (stated.text if isinstance(stated, Scalar) else "")
         if self.scales and not self.scale:
             self.variants = [{"scale": scale} for scale in self.scales]
         self.modules = Modules(target, {row.module.text for row in self.rows if isinstance(row, Row)})
@@ -119,7 +117,11 @@ class UltralyticsBlueprint(Blueprint):
             if others:
                 hint = f"choose with --set scale={others[0]}; the file has {', '.join(self.scales)}"
                 builder.fail(Fault("assumed", f"this is the first scale, {scale}", hint), self.scales[scale])
-        if len(self.scales) > 1 and scale != named_scale(self.name, self.scales):
+        if self.scales and self.scale and not named_scale(self.name) and "scale" not in request.variables:
+            message = f"this is the scale {scale}, but Ultralytics passes over this key when it loads a file"
+            hint = f"it takes the scale from a name such as yolo11{scale}.yaml, and else the first"
+            builder.fail(Fault("assumed", message, hint), self.keys["scale"])
+        if len(self.scales) > 1 and scale != named_scale(self.name):
             builder.network.name = f"{self.name} (scale {scale})"
         return scale
 

@@ -1,7 +1,7 @@
 """Gives a row's arguments the names of its block's, and applies the scale to them."""
 
 from fractions import Fraction
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from math import floor
 
 from ...core.diagnostics import Fault, listed
@@ -12,10 +12,17 @@ from .modules import is_ours
 from .settings import Settings
 from .table import Row, whole, wrong_value
 
+_MODES = ("nearest", "bilinear", "bicubic")
+
 
 def takes_repeats(block: Block) -> bool:
     """Whether the row's repeats become the argument n, rather than repeating the whole module."""
-    return block.names[:2] == ("c2", "n")
+    return ("c2", "n") in pairwise(block.names)
+
+
+def takes_channels(block: Block) -> bool:
+    """Whether it starts as the package's classes do, with input channels that the row leaves out."""
+    return block.names[:2] == ("c1", "c2")
 
 
 def lengths(block: Block, arguments: dict[str, Value]) -> dict[str, Value]:
@@ -25,12 +32,13 @@ def lengths(block: Block, arguments: dict[str, Value]) -> dict[str, Value]:
 
 
 def bind(row: Row, block: Block, values: list[Value], settings: Settings) -> dict[str, Value]:
-    filled = {f"{name}_count" for name in block.names} | ({"n"} if takes_repeats(block) else set())
+    filled = {"sources", *(f"{name}_count" for name in block.names)}
+    filled.update(["n"] * takes_repeats(block) + ["c1"] * takes_channels(block))
     names = [name for name in takewhile("sources".__ne__, block.names) if name not in filled]
     items: list[Item] = row.arguments.items
     if block.label == "A2C2f" and settings.scale in ("l", "x"):
         values, items = [*values, True, Fraction(6, 5)], [*items, row.arguments, row.arguments]
-    _check_count(row, block, names, values)
+    _check_count(row, block, names, values, filled)
     arguments = dict(zip(names, values))
     for (name, value), item in zip(arguments.items(), items):
         if name == "npr" or name == "c2" == names[0]:
@@ -50,7 +58,7 @@ def bind(row: Row, block: Block, values: list[Value], settings: Settings) -> dic
     return arguments
 
 
-def _check_count(row: Row, block: Block, names: list[str], values: list[Value]) -> None:
+def _check_count(row: Row, block: Block, names: list[str], values: list[Value], filled: set[str]) -> None:
     signature = f"its arguments are [{', '.join(names)}]"
     if "anchors" in values and is_ours(block.at):
         hint = "that is the head of the older yolov5 repository; that of the ultralytics package takes none"
@@ -58,8 +66,7 @@ def _check_count(row: Row, block: Block, names: list[str], values: list[Value]) 
     if len(values) > len(names):
         message = f"{block.label} takes at most {len(names)} arguments, but is given {len(values)}"
         raise Fault("unknown-option", message, signature, row.arguments)
-    given = (*names[: len(values)], "sources", *(["n"] if takes_repeats(block) else []))
-    if missing := [name for name in block.required if name not in given and not name.endswith("_count")]:
+    if missing := [name for name in block.required if name not in {*names[: len(values)], *filled}]:
         raise Fault("missing-option", f"{block.label} needs {listed(missing)}", signature, row.arguments)
 
 
@@ -70,7 +77,10 @@ def _check_value(block: Block, name: str, value: Value, item: Item) -> None:
         raise Fault("unknown-name", f"the file has no {name}", f"add it as a key, or give --set {name}=...", item)
     if name in ("nc", "nm", "ne"):
         whole(value, what, item)
-    elif isinstance(value, Word) and name != "mode" and value not in ("same", "valid"):
+    elif name == "mode":
+        if value not in _MODES:
+            raise wrong_value(what, listed(_MODES, "or"), value, item)
+    elif isinstance(value, Word) and value not in ("same", "valid"):
         raise wrong_value(what, "a number, True, False or None", value, item)
     elif name == "k" and block.label == "SPP" and not isinstance(value, Values):
         raise wrong_value(what, "a list", value, item)

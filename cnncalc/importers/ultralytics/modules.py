@@ -1,11 +1,10 @@
 """The blocks that stand for modules: ours, and those of the user's own files, which win."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from ...core.builder import Builder
 from ...core.diagnostics import Diagnostic, Fault, did_you_mean, quoted
 from ...core.files import Files
 from ...core.layer import Layer, Mismatch
@@ -15,14 +14,15 @@ from ...spec.document import compose
 from ...spec.kinds import Block
 from ...spec.library import Library
 from ...spec.nodes import Scalar
-from ...spec.spellings import type_key
+from ...spec.spellings import find_spelling, type_key
 from ...spec.typing_slips import lookalike_hint
 from .. import Target
+from ..tables import FormatBuilder
 
 SOURCE_NAME = "built-in:ultralytics"
 _DECLARATION = re.compile(r"^(?=  \w)", re.MULTILINE)
 _NOT_COUNTED = (
-    "AIFI C2fAttn C3TR CBFuse CBLinear Depth HGBlock HGStem ImagePoolingAttn Index RTDETRDecoder TorchVision"
+    "AIFI C2fAttn C3TR Conv2 ImagePoolingAttn Index LRPCHead RepConv RepVGGDW RTDETRDecoder TorchVision"
     " WorldDetect YOLOEDetect YOLOESegment YOLOESegment26"
 )
 
@@ -63,33 +63,36 @@ class Modules:
         return Source(SOURCE_NAME, start + "".join(needed))
 
     def find(self, name: str) -> Block | None:
-        return next((self.library.blocks[key] for key in _keys(name) if key in self.library.blocks), None)
+        block = next((self.library.blocks[key] for key in _keys(name) if key in self.library.blocks), None)
+        return None if block and block.module is self.own and type_key(name).endswith("part") else block
 
     def unknown(self, name: Scalar) -> Fault:
-        define = "define it as a block in a spec, and pass that with --blocks FILE"
-        if name.text in _NOT_COUNTED.split() or name.text.startswith("torchvision."):
-            return Fault("unsupported", f"cnncalc cannot count the module {quoted(name.text)}", define, name)
-        known = ["Concat", *map(_shown, _declarations()[1]), *(block.label for block in self.library.blocks.values())]
-        guess = did_you_mean(name.text, known)
-        hint = lookalike_hint(name.text) or (f"{guess} If it is your own, {define}" if guess else define)
-        return Fault("unknown-type", f"there is no module {quoted(name.text)}", hint, name)
+        block = name.text.replace(".", "_") + "Module" * bool(find_spelling(name.text.replace(".", "_")))
+        define = f"define it as the block {quoted(block)} in a spec, and pass that with --blocks FILE"
+        ours = [_shown(each) for each in _declarations()[1] if not each.endswith("Part")]
+        known = ["Concat", *ours, *(each.label for module in self.custom for each in module.blocks)]
+        is_real = name.text in _NOT_COUNTED.split()
+        guess = None if is_real else did_you_mean(name.text, known)
+        hint = lookalike_hint(name.text) or (f"{guess} If not, {define}" if guess else define)
+        if not is_real and not name.text.startswith(("torchvision.", "nn.")):
+            return Fault("unknown-type", f"there is no module {quoted(name.text)}", hint, name)
+        return Fault("unsupported", f"cnncalc cannot count the module {quoted(name.text)}", hint, name)
 
 
 def _shown(block: str) -> str:
-    return block.removesuffix("Module").replace("nn_", "nn.")
+    return block.removesuffix("Module").removesuffix("Part").replace("nn_", "nn.")
 
 
 def is_ours(at: Position | None) -> bool:
     return at is not None and at.source.name == SOURCE_NAME
 
 
-class TableBuilder(Builder):
+class TableBuilder(FormatBuilder):
     """Moves whatever happens inside our blocks to the place in the user's files that called them."""
 
     def __init__(self, network: Network, request: Request) -> None:
         super().__init__(network, request)
         self.row_names: dict[Node, str] = {}  # by their outputs
-        self.join_hint: Callable[[], str] | None = None
 
     def add(
         self,
@@ -114,7 +117,7 @@ class TableBuilder(Builder):
         message = diagnostic.message
         for node in {*inputs} & self.row_names.keys():
             message = message.replace(f"from {node.name})", f"from {self.row_names[node]})")
-        return diagnostic._replace(message=message, hint=self.join_hint() if self.join_hint else diagnostic.hint)
+        return diagnostic._replace(message=message)
 
     def report(self, diagnostic: Diagnostic) -> bool:
         calls = [call for call in diagnostic.calls if not is_ours(call.at)]

@@ -1,5 +1,6 @@
 # The modules of Ultralytics tables, with the package's names for their arguments. docs/ultralytics.md says how a row
 # calls a block. A block cannot take a layer type's name, so Conv is ConvModule, and nn.X is nn_X.
+# XPart is a piece of other modules: no row calls it, and a user's own X does not replace it.
 vars: {activation: silu, reg_max: 16, end2end: false, legacy: true}
 
 blocks:
@@ -39,11 +40,11 @@ blocks:
     - ConvModule: {c2: c2 / 2, k: k, s: s, g: g, act: act, name: cv1}
     - ConvModule: {c2: channels, k: 5, g: channels, act: act, name: cv2}
     - concat: {from: cv1, with: cv2}
-  RepConv(c2, g=1):
+  RepConvPart(c2, g=1):
     - ConvModule: {c2: c2, k: 3, g: g, act: false, name: conv1}
     - ConvModule: {from: input, c2: c2, g: g, act: false, name: conv2}
     - add: {with: conv1, activation: silu}
-  RepVGGDW:
+  RepVGGDWPart:
     - ConvModule: {c2: channels, k: 7, g: channels, act: false, name: conv}
     - ConvModule: {from: input, c2: channels, k: 3, g: channels, act: false, name: conv1}
     - add: {with: conv, activation: silu}
@@ -63,11 +64,11 @@ blocks:
     - maxpool: {kernel: 3, stride: 2, padding: 1}
     - ConvModule: {c2: c2 // 2, name: cv2}
     - concat: {from: cv1, with: cv2}
-  PoolOf(source, k):
+  PoolOfPart(source, k):
     - maxpool: {from: source, kernel: k, stride: 1, padding: k // 2}
   SPP(c2, k=[5, 9, 13], k_count=3):
     - ConvModule: {c2: channels // 2, name: cv1}
-    - PoolOf: {source: cv1, k: "k[index]", repeat: k_count, name: m}
+    - PoolOfPart: {source: cv1, k: "k[index]", repeat: k_count, name: m}
     - concat: {from: cv1, with: m.*}
     - ConvModule: {c2: c2, name: cv2}
   # A row that gives neither n nor shortcut is of the older kind, whose cv1 has an activation.
@@ -88,8 +89,8 @@ blocks:
     - ConvModule: {c2: floor(c2 * e), k: "k[0]", name: cv1}
     - ConvModule: {c2: c2, k: "k[1]", g: g, name: cv2}
     - add: {with: input, if: shortcut and input.channels == c2}
-  RepBottleneck(shortcut=true):
-    - RepConv: {c2: channels, name: cv1}
+  RepBottleneckPart(shortcut=true):
+    - RepConvPart: {c2: channels, name: cv1}
     - ConvModule: {c2: channels, k: 3, name: cv2}
     - add: {with: input, if: shortcut}
   GhostBottleneck(c2, k=3, s=1):
@@ -101,15 +102,15 @@ blocks:
         via:
           - DWConv: {c2: channels, k: k, s: s, act: false, if: s == 2}
           - ConvModule: {c2: c2, act: false, if: s == 2, name: shortcut}
-  CIB(shortcut, lk):
+  CIBPart(shortcut, lk):
     - ConvModule: {c2: channels, k: 3, g: channels, name: mix}
     - ConvModule: {c2: 2 * channels, name: widen}
-    - RepVGGDW: {if: lk}
+    - RepVGGDWPart: {if: lk}
     - ConvModule: {c2: channels, k: 3, g: channels, if: not lk, name: wide_mix}
     - ConvModule: {c2: input.channels, name: narrow}
     - ConvModule: {c2: channels, k: 3, g: channels, name: last_mix}
     - add: {with: input, if: shortcut}
-  ResNetBlock(c2, s=1, e=4):
+  ResNetBlockPart(c2, s=1, e=4):
     - ConvModule: {c2: c2, name: cv1}
     - ConvModule: {c2: c2, k: 3, s: s, name: cv2}
     - ConvModule: {c2: e * c2, act: false, name: cv3}
@@ -120,7 +121,7 @@ blocks:
   ResNetLayer(c1, filters, s, is_first, n=1, e=4):
     - ConvModule: {c2: filters, k: 7, s: 2, if: is_first, name: stem}
     - maxpool: {kernel: 3, stride: 2, padding: 1, if: is_first}
-    - ResNetBlock: {c2: filters, e: e, repeat: 0 if is_first else max(n, 1), first: {s: s}, name: layer}
+    - ResNetBlockPart: {c2: filters, e: e, repeat: 0 if is_first else max(n, 1), first: {s: s}, name: layer}
 
   # Cross-stage blocks with two paths: n units in one, and nothing in the other
   C1(c2, n):
@@ -143,7 +144,7 @@ blocks:
     - Bottleneck: {c2: channels, shortcut: shortcut, g: g, k: [1x3, 3x1], e: 1, repeat: n, name: m}
     - concat: {with: input, via: [ConvModule: {c2: floor(c2 * e), name: cv2}]}
     - ConvModule: {c2: c2, name: cv3}
-  C3k(shortcut, g):
+  C3kPart(shortcut, g):
     - ConvModule: {c2: channels // 2, name: cv1}
     - Bottleneck: {c2: channels, shortcut: shortcut, g: g, e: 1, repeat: 2, name: m}
     - concat: {with: input, via: [ConvModule: {c2: channels // 2, name: cv2}]}
@@ -153,14 +154,14 @@ blocks:
     - GhostBottleneck: {c2: channels, repeat: n, name: m}
     - concat: {with: input, via: [ConvModule: {c2: floor(c2 * e), name: cv2}]}
     - ConvModule: {c2: c2, name: cv3}
-  RepCSP(c2, n):
+  RepCSPPart(c2, n):
     - ConvModule: {c2: c2 // 2, name: cv1}
-    - RepBottleneck: {repeat: n, name: m}
+    - RepBottleneckPart: {repeat: n, name: m}
     - concat: {with: input, via: [ConvModule: {c2: c2 // 2, name: cv2}]}
     - ConvModule: {c2: c2, name: cv3}
   RepC3(c2, n, e=1):
     - ConvModule: {c2: floor(c2 * e), name: cv1}
-    - RepConv: {c2: channels, repeat: n, name: m}
+    - RepConvPart: {c2: channels, repeat: n, name: m}
     - add: {with: input, via: [ConvModule: {c2: floor(c2 * e), name: cv2}]}
     - ConvModule: {c2: c2, if: channels != c2, name: cv3}
   BottleneckCSP(c2, n, shortcut=true, g=1, e=0.5):
@@ -178,17 +179,17 @@ blocks:
     - Bottleneck: {c2: channels, shortcut: shortcut, g: g, e: 1, repeat: n, name: m}
     - concat: {from: cv1, with: m.*}
     - ConvModule: {c2: c2, name: cv2}
-  AttentiveBottleneck(shortcut, g):
+  AttentiveBottleneckPart(shortcut, g):
     - Bottleneck: {c2: channels, shortcut: shortcut, g: g, name: "0"}
-    - PSABlock: {name: "1"}
-  NarrowBottleneck(shortcut, g):
+    - PSABlockPart: {name: "1"}
+  NarrowBottleneckPart(shortcut, g):
     - ConvModule: {c2: channels // 2, k: 3, name: cv1}
     - ConvModule: {c2: input.channels, k: 3, g: g, name: cv2}
     - add: {with: input, if: shortcut}
   C3k2(c2, n, c3k=false, e=0.5, attn=false, g=1, shortcut=true):
     - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
     - slice: {start: channels / 2}
-    - type: AttentiveBottleneck if attn else C3k if c3k else NarrowBottleneck
+    - type: AttentiveBottleneckPart if attn else C3kPart if c3k else NarrowBottleneckPart
       shortcut: shortcut
       g: g
       repeat: n
@@ -198,13 +199,13 @@ blocks:
   C2fCIB(c2, n, shortcut=false, lk=false, g=1, e=0.5):
     - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
     - slice: {start: channels / 2}
-    - CIB: {shortcut: shortcut, lk: lk, repeat: n, name: m}
+    - CIBPart: {shortcut: shortcut, lk: lk, repeat: n, name: m}
     - concat: {from: cv1, with: m.*}
     - ConvModule: {c2: c2, name: cv2}
   C2fPSA(c2, n, e=0.5):
     - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
     - slice: {start: channels / 2}
-    - PSABlock: {repeat: n, name: m}
+    - PSABlockPart: {repeat: n, name: m}
     - concat: {from: cv1, with: m.*}
     - ConvModule: {c2: c2, name: cv2}
   ELAN1(c2, c3, c4):
@@ -217,15 +218,50 @@ blocks:
   RepNCSPELAN4(c2, c3, c4, n=1):
     - ConvModule: {c2: c3, name: cv1}
     - slice: {start: channels / 2}
-    - RepCSP: {c2: c4, n: n, name: cv2.0}
+    - RepCSPPart: {c2: c4, n: n, name: cv2.0}
     - ConvModule: {c2: c4, k: 3, name: cv2.1}
-    - RepCSP: {c2: c4, n: n, name: cv3.0}
+    - RepCSPPart: {c2: c4, n: n, name: cv3.0}
     - ConvModule: {c2: c4, k: 3, name: cv3.1}
     - concat: {from: cv1, with: [cv2.1, cv3.1]}
     - ConvModule: {c2: c2, name: cv4}
 
+  # PP-HGNet, whose widths are not scaled
+  ReluConvPart(c2, k=1, s=1, p=none, g=1):
+    - ConvModule: {c2: c2, k: k, s: s, p: p, g: g, act: false, name: conv}
+    - relu
+  HGStem(cm, c2):
+    - ReluConvPart: {c2: cm, k: 3, s: 2, name: stem1}
+    - pad: {padding: [[0, 1], [0, 1]], name: padded}
+    - ReluConvPart: {c2: cm // 2, k: 2, p: 0, name: stem2a}
+    - pad: {padding: [[0, 1], [0, 1]]}
+    - ReluConvPart: {c2: cm, k: 2, p: 0, name: stem2b}
+    - maxpool: {from: padded, kernel: 2, stride: 1, name: pool}
+    - concat: {with: stem2b}
+    - ReluConvPart: {c2: cm, k: 3, s: 2, name: stem3}
+    - ReluConvPart: {c2: c2, name: stem4}
+  HGUnitPart(cm, k, light):
+    - ConvModule: {c2: cm, act: false, if: light, name: conv1}
+    - ReluConvPart: {c2: cm, k: k, g: cm if light else 1, name: conv2}
+  HGBlock(cm, c2, n, k, lightconv=false, shortcut=false):
+    - HGUnitPart: {cm: cm, k: k, light: lightconv, repeat: n, name: m}
+    - concat: {from: input, with: m.*}
+    - ReluConvPart: {c2: c2 // 2, name: sc}
+    - ReluConvPart: {c2: c2, name: ec}
+    - add: {with: input, if: shortcut and input.channels == c2}
+
+  # One map holds all the pieces of a CBLinear. splits.py works out filters, starts and stops.
+  CBLinear(filters, k=1, s=1, p=none, g=1):
+    - conv: {filters: filters, kernel: k, stride: s, padding: k // 2 if p == none else p, groups: g, name: conv}
+  PiecePart(source, start, stop, size):
+    - slice: {from: source, start: start, stop: stop}
+    - upsample: {size: size}
+  CBFuse(idx, sources, starts=none, stops=none, count=none, size=none):
+    - PiecePart:
+        {source: "sources[index]", start: "starts[index]", stop: "stops[index]", size: size, repeat: count, name: m}
+    - add: {from: "sources[count]", with: m.*}
+
   # Attention
-  AttentionModule(heads=max(channels // 64, 1), head=channels // heads, key=head // 2):
+  AttentionPart(heads=max(channels // 64, 1), head=channels // heads, key=head // 2):
     - ConvModule: {c2: channels + 2 * key * heads, act: false, name: qkv}
     - reshape: {shape: [heads, 2 * key + head, -1], name: by_head}
     - slice: {stop: key, axis: height, name: queries}
@@ -240,8 +276,8 @@ blocks:
     - ConvModule: {c2: channels, k: 3, g: channels, act: false, name: pe}
     - add: {with: mixed}
     - ConvModule: {c2: channels, act: false, name: proj}
-  PSABlock:
-    - AttentionModule: {name: attn}
+  PSABlockPart:
+    - AttentionPart: {name: attn}
     - add: {with: input, name: attended}
     - ConvModule: {c2: 2 * channels, name: ffn.0}
     - ConvModule: {c2: input.channels, act: false, name: ffn.1}
@@ -251,11 +287,11 @@ blocks:
   C2PSA(c2, n, e=0.5):
     - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
     - slice: {start: channels / 2}
-    - PSABlock: {repeat: n, name: m}
+    - PSABlockPart: {repeat: n, name: m}
     - slice: {from: cv1, stop: channels / 2}
     - concat: {with: m}
     - ConvModule: {c2: c2, name: cv2}
-  AAttn(area):
+  AAttnPart(area):
     - ConvModule: {c2: 3 * channels, act: false, name: qkv}
     - reshape: {shape: [input.channels / 32, 96, area, -1]}
     - permute: {order: [channels, height, depth, width], name: by_head}
@@ -273,43 +309,47 @@ blocks:
     - ConvModule: {c2: channels, k: 7, g: channels, act: false, name: pe}
     - add: {with: mixed}
     - ConvModule: {c2: channels, act: false, name: proj}
-  ABlock(mlp_ratio, area):
-    - AAttn: {area: area, name: attn}
+  ABlockPart(mlp_ratio, area):
+    - AAttnPart: {area: area, name: attn}
     - add: {with: input, name: attended}
     - ConvModule: {c2: floor(channels * mlp_ratio), name: mlp.0}
     - ConvModule: {c2: input.channels, act: false, name: mlp.1}
     - add: {with: attended}
-  A2Unit(a2, area, mlp_ratio, g, shortcut):
-    - ABlock: {mlp_ratio: mlp_ratio, area: area, repeat: 2 if a2 else 0, name: blocks}
-    - C3k: {shortcut: shortcut, g: g, if: not a2, name: c3k}
+  A2UnitPart(a2, area, mlp_ratio, g, shortcut):
+    - ABlockPart: {mlp_ratio: mlp_ratio, area: area, repeat: 2 if a2 else 0, name: blocks}
+    - C3kPart: {shortcut: shortcut, g: g, if: not a2, name: c3k}
   A2C2f(c2, n, a2=true, area=1, residual=false, mlp_ratio=2, e=0.5, g=1, shortcut=true):
     - ConvModule: {c2: floor(c2 * e), name: cv1}
-    - A2Unit: {a2: a2, area: area, mlp_ratio: mlp_ratio, g: g, shortcut: shortcut, repeat: n, name: m}
+    - A2UnitPart: {a2: a2, area: area, mlp_ratio: mlp_ratio, g: g, shortcut: shortcut, repeat: n, name: m}
     - concat: {from: cv1, with: m.*}
     - ConvModule: {c2: c2, name: cv2}
     - scale: {if: a2 and residual, name: gamma}
     - add: {with: input, if: a2 and residual}
 
   # Heads. Each level gives one map: box distributions, class scores, and then what the task adds.
-  Tower(hidden, outputs):
+  TowerPart(hidden, outputs):
     - ConvModule: {c2: hidden, k: 3, name: "0"}
     - ConvModule: {c2: hidden, k: 3, name: "1"}
     - conv: {filters: outputs, kernel: 1, name: "2"}
-  LightTower(hidden, outputs):
+  LightTowerPart(hidden, outputs):
     - ConvModule: {c2: channels, k: 3, g: channels, name: "0.0"}
     - ConvModule: {c2: hidden, name: "0.1"}
     - ConvModule: {c2: channels, k: 3, g: channels, name: "1.0"}
     - ConvModule: {c2: hidden, name: "1.1"}
     - conv: {filters: outputs, kernel: 1, name: "2"}
-  Level(source, finest, nc, bins, light, extra):
-    - Tower: {from: source, hidden: max(16, finest // 4, 4 * bins), outputs: 4 * bins, name: cv2}
-    - {type: LightTower if light else Tower, from: source, hidden: max(finest, min(nc, 100)), outputs: nc, name: cv3}
-    - Tower: {from: source, hidden: max(finest // 4, extra), outputs: extra, if: extra, name: cv4}
+  LevelPart(source, finest, nc, bins, light, extra):
+    - TowerPart: {from: source, hidden: max(16, finest // 4, 4 * bins), outputs: 4 * bins, name: cv2}
+    - type: LightTowerPart if light else TowerPart
+      from: source
+      hidden: max(finest, min(nc, 100))
+      outputs: nc
+      name: cv3
+    - TowerPart: {from: source, hidden: max(finest // 4, extra), outputs: extra, if: extra, name: cv4}
     - concat: {from: cv2, with: "[cv3, cv4] if extra else cv3", name: output}
   # The integral over a box's distribution has frozen weights, but belongs to decoding.
   Detect(nc, sources, sources_count, extra=0, bins=reg_max, light=not legacy, twice=end2end, finest=channels):
     - unused_weights: {count: bins, frozen: true, if: bins > 1, name: dfl}
-    - Level: &level
+    - LevelPart: &level
         source: dfl if index == 0 else sources[index]
         finest: finest
         nc: nc
@@ -318,13 +358,13 @@ blocks:
         extra: extra
         repeat: sources_count
         name: level
-    - Level: {<<: *level, repeat: sources_count if twice else 0, name: one2one}
-  Proto(filters, masks):
+    - LevelPart: {<<: *level, repeat: sources_count if twice else 0, name: one2one}
+  ProtoPart(filters, masks):
     - ConvModule: {c2: filters, k: 3, name: cv1}
     - conv_transpose: {filters: filters, kernel: 2, stride: 2, name: upsample}
     - ConvModule: {c2: filters, k: 3, name: cv2}
     - ConvModule: {c2: masks, name: cv3}
-  AddLevel(source, scale):
+  AddLevelPart(source, scale):
     - ConvModule: {from: source, c2: input.channels, name: refine}
     - upsample: scale
     - add: {with: input}
@@ -342,21 +382,35 @@ blocks:
   Pose26(nc, kpt_shape, sources, sources_count):
     - unused_weights: {count: 12 * (3 * 64 + 65 * 64 + 65 * 2), name: flow_model}
     - Detect:
-        {nc: nc, sources: sources, sources_count: sources_count, extra: "kpt_shape[0] * (kpt_shape[1] + 2)", name: detect}
+        {nc: nc, sources: sources, sources_count: sources_count, extra: "kpt_shape[0] * (kpt_shape[1] + 2)",
+         name: detect}
   Segment(nc, nm, npr, sources, sources_count):
-    - Proto: {filters: npr, masks: nm, name: proto}
+    - ProtoPart: {filters: npr, masks: nm, name: proto}
     - Detect: {from: input, nc: nc, sources: sources, sources_count: sources_count, extra: nm, name: detect}
   Segment26(nc, nm, npr, sources, sources_count):
-    - AddLevel: {source: "sources[index + 1]", scale: 2 ** (index + 1), repeat: sources_count - 1, name: fused}
-    - Tower: {hidden: npr, outputs: nc, name: semseg}
+    - AddLevelPart: {source: "sources[index + 1]", scale: 2 ** (index + 1), repeat: sources_count - 1, name: fused}
+    - TowerPart: {hidden: npr, outputs: nc, name: semseg}
     - ConvModule: {from: fused, c2: npr, k: 3, name: feat_fuse}
-    - Proto: {filters: npr, masks: nm, name: proto}
+    - ProtoPart: {filters: npr, masks: nm, name: proto}
     - Detect: {from: input, nc: nc, sources: sources, sources_count: sources_count, extra: nm, name: detect}
   SemanticSegment(nc, sources, sources_count):
     - ConvModule: {from: "sources[1]", c2: input.channels, k: 3, if: sources_count > 1, name: aux_head.0}
     - conv: {filters: nc, kernel: 1, if: sources_count > 1, name: aux_head.1}
     - ConvModule: {from: input, c2: channels, k: 3, name: classifier.0}
     - conv: {filters: nc, kernel: 1, name: classifier.1}
+  RefinePart(source):
+    - upsample: {scale: 2, mode: bilinear}
+    - add: {with: source, via: [ConvModule: {c2: input.channels, name: proj}]}
+    - ConvModule: {c2: channels, k: 3, repeat: 2, name: conv}
+  Depth(c_mid, sources, sources_count):
+    - ConvModule: {from: "sources[sources_count - 1]", c2: c_mid, name: proj}
+    - RefinePart: {source: "sources[sources_count - 2 - index]", repeat: sources_count - 1, name: refine}
+    - ConvModule: {c2: c_mid // 2, k: 3, name: head.0}
+    - conv_transpose: {filters: channels, kernel: 2, stride: 2, name: head.1}
+    - ConvModule: {c2: c_mid // 4, k: 3, name: head.2}
+    - conv: {filters: 1, kernel: 1, name: head.3}
+    - unused_weights: {buffers: 2, name: calibration}
+    - exp
   Classify(nc, k=1, s=1, p=none, g=1):
     - ConvModule: {c2: 1280, k: k, s: s, p: p, g: g, name: conv}
     - global_avgpool: {name: pool}

@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import floor
 
 from ...core import limits
-from ...core.diagnostics import Fault, PastLimit, listed
+from ...core.diagnostics import Fault, PastLimit
 from ...core.layer import Layer
 from ...core.network import Group, Node
 from ...core.shapes import format_shape
@@ -15,10 +15,11 @@ from ...spec.kinds import Block, LayerKind
 from ...spec.nodes import Sequence
 from ...spec.plans import Plan
 from ...spec.scope import Result, Scope, Value, Values
-from ..tables import consult
-from .arguments import bind, lengths, takes_repeats
+from ..tables import consult, index_hint
+from .arguments import bind, lengths, takes_channels, takes_repeats
 from .modules import Modules, TableBuilder
 from .settings import Settings, is_weightless
+from .splits import cuts_of, picked
 from .table import Row, value_of, whole, wrong_value
 
 # These switch the heads after them to the lighter class branch.
@@ -41,6 +42,7 @@ class Rows:
         self.outputs: list[Node | None] = []
         # The package takes PyTorch's own modules to keep their channels, and builds the next module for those.
         self.miscounted: dict[Node, tuple[int, str]] = {}
+        self.cuts: dict[Node, list[int]] = {}  # of each CBLinear
 
     def add(self, row: Row | Fault) -> None:
         name, output = f"model.{len(self.outputs)}", None
@@ -65,19 +67,37 @@ class Rows:
         if repeats > limits.LAYERS:
             raise PastLimit(f"a repeat of {repeats:,} is more than the {limits.LAYERS:,} layers of the limit", row.at)
         values = [value_of(item, self.scope, self.settings.names) for item in row.arguments.items]
+        module = block.label if block and block.module is self.modules.own else None
+        if module != "CBFuse" and not self.cuts.keys().isdisjoint(sources):
+            raise Fault("bad-value", "only CBFuse can read a CBLinear, which gives a list of maps", at=row.sources)
         if block is None:
             if layer is Concat:
                 return self._concat(row, name, sources, values)
             return self.builder.add(name, layer(), sources, row.at)
         repeats_inside = takes_repeats(block)
         arguments = bind(row, block, values, self.settings) | ({"n": repeats} if repeats_inside else {})
+        known = [source for source in sources if source]
+        if len(known) < len(sources):
+            return None
+        if takes_channels(block):
+            consult(self.builder, known[0], [0])
+            arguments["c1"] = known[0].shape[0]
+        if module == "CBLinear":
+            cuts = cuts_of(row, arguments["filters"])
+            arguments["filters"] = cuts[-1]
+        if module == "CBFuse":
+            consult(self.builder, known[-1], [1, 2])
+            arguments |= picked(row, arguments["idx"], known, self.cuts)
         if "sources" in block.defaults:
             if repeats > 1:
                 raise wrong_value(f"the repeats of {block.label}", "1", repeats, row.repeats)
             self.scope.steps = {f"source{index}": Result(node) for index, node in enumerate(sources)}
             arguments["sources"] = Values(map(self.scope.word, self.scope.steps))
         arguments |= lengths(block, arguments)
-        return self._call(row, name, block, arguments, sources, 1 if repeats_inside else max(repeats, 1))
+        output = self._call(row, name, block, arguments, known, 1 if repeats_inside else max(repeats, 1))
+        if module == "CBLinear" and output:
+            self.cuts[output] = cuts
+        return output
 
     def _plain_layer(self, row: Row) -> type[Layer]:
         if row.module.text.lower() == "concat":
@@ -106,7 +126,7 @@ class Rows:
     def _concat(self, row: Row, name: str, sources: list[Node | None], values: list[Value]) -> Node | None:
         if values not in ([], [1], [-3]):
             raise Fault("unsupported", "cnncalc counts Concat along the channels only", "write [1]", row.arguments)
-        self.builder.join_hint = lambda: self._concat_hint(sources[0])
+        self.builder.join_hint = lambda first: index_hint("from", self.outputs, first)
         node = self.builder.add(name, Concat(), sources, row.at)
         self.builder.join_hint = None
         if node and (wrong := next((each for each in node.inputs if each in self.miscounted), None)):
@@ -114,23 +134,14 @@ class Rows:
             self.miscounted[node] = counted, self.miscounted[wrong][1]
         return node
 
-    def _concat_hint(self, first: Node | None) -> str:
-        size = first.shape[1:] if first else ()
-        fitting = [
-            index for index, each in enumerate(self.outputs) if each and each.shape[1:] == size and each != first
-        ]
-        those = f": the other layers of {format_shape(size)} are {listed(fitting[-10:])}" if fitting else ""
-        return f"check the strides, and the indexes in from{those}"
-
     def _call(
-        self, row: Row, name: str, block: Block, arguments: dict[str, Value], sources: list[Node | None], repeats: int
+        self, row: Row, name: str, block: Block, arguments: dict[str, Value], sources: list[Node], repeats: int
     ) -> Node | None:
         plan = Plan()
         plan.names, plan.expressions = tuple(arguments), tuple(map(constant, arguments.values()))
         plan.items, plan.broken = dict.fromkeys(arguments, row.arguments), block.broken
-        tensor = first = sources[0]
-        if first is None:
-            return None
+        first = sources[0]
+        tensor: Node | None = first
         is_ours, from_torch = block.module is self.modules.own, block.label.startswith("nn.")
         if is_ours:
             self._check_channels(row, name, block, arguments, sources)
@@ -138,7 +149,12 @@ class Rows:
         for index in range(repeats):
             if tensor is None:
                 break
-            if is_ours and index == 1 and tensor.shape[0] != first.shape[0] and {"c1", "c2", "nc"} & {*arguments}:
+            if (
+                is_ours
+                and index == 1
+                and tensor.shape[0] != first.shape[0]
+                and {"c1", "c2", "nc", "filters"} & {*arguments}
+            ):
                 message = (
                     f"{name} builds each of its {repeats} repeats for {first.shape[0]} input channels,"
                     f" but the first gives {tensor.shape[0]}"
@@ -155,9 +171,8 @@ class Rows:
         return tensor
 
     def _check_channels(
-        self, row: Row, name: str, block: Block, arguments: dict[str, Value], sources: list[Node | None]
+        self, row: Row, name: str, block: Block, arguments: dict[str, Value], tensors: list[Node]
     ) -> None:
-        tensors = [source for source in sources if source]
         channels, giver = tensors[0].shape[0], self.builder.row_names.get(tensors[0], tensors[0].name)
         consult(self.builder, tensors[0], [0])
         if len(tensors[0].shape) != 3:

@@ -106,10 +106,10 @@ def is_weightless(kind: LayerKind) -> bool:
     return kind.label == "identity" or (kind.spelling.layer.role == "activation" and kind.label != "prelu")
 
 
-def named_scale(stem: str, scales: dict[str, Item]) -> str | None:
-    """As in yolov8n or yolo11s-seg."""
-    match = re.search(r"yolo(?:e-)?v?\d+([nslmx])", stem) or re.search(r"\d([nslmx])(?![a-z])", stem)
-    return match[1] if match and (match[1] in scales or match[0].startswith("yolo")) else None
+def named_scale(stem: str) -> str | None:
+    """As in yolov8n or yolo11s-seg. The package takes no scale from any other name."""
+    match = re.search(r"yolo(?:e-)?v?\d+([nslmx])", stem)
+    return match[1] if match else None
 
 
 def unknown_scale(scale: str, scales: dict[str, Item]) -> tuple[str, str]:

@@ -39,13 +39,16 @@ def read_keys(root: Item, complain: Complain) -> dict[str, Item]:
     if not isinstance(root, Mapping):
         raise Fault("structure", "an Ultralytics file is a mapping, with backbone and head", at=root)
     keys = {key.text.lower(): value for key, value in unique_pairs(root.pairs, complain, str.lower)}
-    for key, _ in root.pairs:
+    for key, value in root.pairs:
         name = key.text.lower()
         if name in (*_KEYS, "scale", "anchors", "ch"):
             continue
         absent = [each for each in _KEYS if each not in keys and abs(len(each) - len(name)) <= 1]
         meant = [each for each in nearest(name, absent) if len({*each} ^ {*name}) <= 2]
-        if hint := word_hint(key.text) or (meant and f"did you mean {quoted(meant[0])}?"):
+        hint = word_hint(key.text) or (f"did you mean {quoted(meant[0])}?" if meant else None)
+        if not hint and isinstance(value, Sequence) and any(isinstance(_row(each), Row) for each in value.items[:1]):
+            hint = "it reads rows from backbone and head alone"
+        if hint:
             complain(Fault("unknown-key", f"Ultralytics does not read the key {quoted(key.text)}", hint, key))
     if "scale" in keys and isinstance(keys["scale"], Mapping):
         complain(Fault("unknown-key", "scale names one scale", "did you mean 'scales'?", keys["scale"]))

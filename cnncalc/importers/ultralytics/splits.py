@@ -1,0 +1,32 @@
+"""YOLOv9's CBLinear gives a list of maps, from which each CBFuse picks one."""
+
+from itertools import accumulate
+
+from ...core.diagnostics import Fault
+from ...core.network import Node
+from ...spec.scope import Value, Values
+from .table import Row, whole, wrong_value
+
+
+def cuts_of(row: Row, widths: Value) -> list[int]:
+    """The channels at which the pieces of a CBLinear start, and the last one ends."""
+    if not isinstance(widths, Values) or not widths:
+        raise wrong_value("CBLinear's first argument", "a list of channels", widths, row.arguments)
+    return [0, *accumulate(whole(each, "each width of CBLinear", row.arguments) for each in widths)]
+
+
+def picked(row: Row, indexes: Value, sources: list[Node], cuts: dict[Node, list[int]]) -> dict[str, Value]:
+    """The arguments of CBFuse's block."""
+    *lists, last = sources
+    if not lists or last in cuts or any(each not in cuts for each in lists):
+        raise Fault("bad-value", "CBFuse reads rows of CBLinear, and then one other row", at=row.sources)
+    if not isinstance(indexes, Values) or len(indexes) < len(lists):
+        raise wrong_value("CBFuse's idx", f"a list of {len(lists)} indexes", indexes, row.arguments)
+    spans = []
+    for value, source in zip(indexes, lists):
+        index, count = whole(value, "each index of CBFuse", row.arguments, least=None), len(cuts[source]) - 1
+        if not -count <= index < count:
+            raise Fault("out-of-range", f"CBFuse picks piece {index} of a CBLinear that has {count}", at=row.arguments)
+        spans.append(cuts[source][index % count : index % count + 2])
+    starts, stops = map(Values, zip(*spans))
+    return {"starts": starts, "stops": stops, "count": len(lists), "size": Values(last.shape[1:])}
