@@ -131,6 +131,9 @@ def on_sequence(
     if tensor.rank != 3:
         message = f"{graph.name_for(layer.type, True)} needs a batch of sequences of features, but gets {tensor}"
         raise Fault("rank", message, "--input is one sample's shape, without the batch axis")
+    if not batch_first and tensor.lead == 0 and tensor.shape[0] == graph.batch == 1 < tensor.shape[1]:
+        message = f"{graph.name_for(layer.type, True)} runs along the batch axis, so it sees sequences of length 1"
+        graph.note(message, "set batch_first=True, or transpose its input")
     there, back = ((0, 2, 1), (0, 2, 1)) if batch_first else ((1, 2, 0), (2, 0, 1))
     channels_first = permute(graph, viewed(graph, tensor, there[0]), there)
     return permute(graph, apply(graph, layer, channels_first, weights, states), back)

@@ -36,6 +36,9 @@ def elementwise(graph: Graph, function: str, tensors: Sequence[Tensor]) -> Tenso
     nodes = [each for each in tensors if each.node]
     if not nodes or 0 in shape:
         return static(shape, tensors)
+    for fixed in [each for each in tensors if not each.node and each.size > 1]:
+        for each in nodes:
+            graph.consult(each, [at for at in range(each.rank) if fixed.shape[at - each.rank :][:1] != (1,)])
     # A mask gets a node only where it shapes the result, or does not fit.
     fits = all(size in (1, whole) for each in tensors for size, whole in zip(each.shape[::-1], shape[::-1]))
     operands = [each for each in tensors if each.counts]

@@ -1,7 +1,8 @@
 """Adds an imported graph's layers to a network: their names, their modules and whose weights they count."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 
 from ...core.builder import Builder
 from ...core.diagnostics import Diagnostic, Fault, listed
@@ -10,7 +11,8 @@ from ...core.network import Group, Network, Node
 from ...core.quantities import DTYPE_BITS
 from ...core.shapes import Shape
 from ...core.source import Position
-from ...layers.general import Unused
+from ...layers.general import Parameter, Stated, StridedSlice, Unused
+from ...layers.reshaping import Reshape, Slice
 from .tensors import Stored, Tensor, output_of
 
 # The layers' own hints for these speak of the spec language.
@@ -19,6 +21,11 @@ _HINTS = {
     "reshape-mismatch": "the shape may be written for another input size; flatten, or a size of -1, fits any",
     "rank": "--input is one sample's shape, without the batch axis",
 }
+
+
+def _lineage(name: str) -> Iterable[str]:
+    """`a`, `a.b` and `a.b.c` for the last."""
+    return accumulate(name.split("."), "{}.{}".format)
 
 
 class Halt(BaseException):
@@ -45,6 +52,7 @@ class Graph:
         self.stored: list[Stored] = []  # all that must be counted, used or not
         self.dtypes: Counter[str] = Counter()  # of the weights
         self.ignore: tuple[str, ...] = ()  # warnings about code that is not the user's to change
+        self.consulted: set[tuple[Node, int]] | None = set()  # see Network.consulted
         self._uses: Counter[str] = Counter()
 
     def input(self, name: str, stated: Shape | Fault, lead: int | None = 0) -> Tensor | None:
@@ -84,11 +92,17 @@ class Graph:
         """`weights` are the tensors behind the layer's own, the kernel first. Raises `Halt` if it does not fit."""
         label, group = getattr(layer, "function", layer.type), self.scopes[-1].group
         name = self.name_for(label, bool(weights))
+        if isinstance(layer, Stated | Reshape | Slice | StridedSlice):
+            for each in inputs:
+                self.consult(each)
         node = self.builder.add(name, layer, [each.node for each in inputs], self.at, group)
         if node is None:
             self._reword()
             raise Halt
-        node.name = self._unique(f"{group.name}.{label}" if group else label)
+        prefix = f"{group.name}." if group else ""
+        own = self.name_of(weights[0].stored[0]) if weights and weights[0] and len(weights[0].stored) == 1 else ""
+        is_named = own.startswith(prefix) and own != prefix and (layer.role != "other" or isinstance(layer, Parameter))
+        node.name = self._unique(own if is_named else prefix + label)
         if self.ignore:
             # There, windows that leave gaps are by design; a last row that is left over comes of the user's input size.
             has_gaps = any(each.kernel < each.stride or each.dilation > 1 for each in node.outcome.windows)
@@ -96,6 +110,17 @@ class Graph:
         if weights or node.outcome.weights:
             self.count(node, [each for each in weights if each])
         return output_of(node, lead)
+
+    def name_of(self, stored: Stored) -> str:
+        """For a layer that is no module, from its weights: `cls_token`, or `qkv` for F.linear(x, self.qkv.weight)."""
+        return "" if stored.kind == "constant" or stored.name == "weight" else stored.name.removesuffix(".weight")
+
+    def consult(self, tensor: Tensor, axes: Iterable[int] | None = None) -> None:
+        """Notes that the layers to come may be others if these sizes change: by default, any of the tensor's."""
+        node = tensor.node
+        if node and self.consulted is not None:
+            inner = range(len(node.shape)) if axes is None else [tensor.inner(at) for at in axes if at != tensor.lead]
+            self.consulted.update([(node, axis) for axis in inner])
 
     def count(self, node: Node, weights: Sequence[Tensor]) -> None:
         """Each stored value counts once, at the first node that uses it."""
@@ -125,6 +150,8 @@ class Graph:
             self._count_the_rest()
         if self.batch > 1:
             self._to_one_sample()
+        else:
+            network.consulted = self.consulted
         stored_as = max(self.dtypes, key=lambda dtype: self.dtypes[dtype], default="float32")
         if stored_as in DTYPE_BITS:
             network.dtype = stored_as
@@ -154,11 +181,15 @@ class Graph:
 
     def _prune(self, needed: set[Node | None]) -> None:
         """Drops what an operator gives whether it is wanted or not, such as the other parts of a split."""
-        kept = []
+        kept, asked = [], {node for node, _ in self.consulted or ()}
         for node in reversed(self.network.nodes):
             if node in needed or node.layer.role != "other" or node.macs or node.outcome.weights:
                 kept.append(node)
                 needed.update(node.inputs)
+            elif node in asked:
+                asked.update(node.inputs)
+                for source in node.inputs:
+                    self.consult(output_of(source, None))
         self.network.nodes[:] = reversed(kept)
 
     def _count_the_rest(self) -> None:
@@ -169,7 +200,9 @@ class Graph:
             values = sum(each.size for each in unused if each.kind == "parameter")
             layer = Unused(values=values, buffers=sum(each.size for each in unused) - values)
             row = self.add(layer, (), None).node
-            modules = list(dict.fromkeys(each.name.rpartition(".")[0] or each.name for each in unused))
+            used = {name for each in self.stored if each.owner for name in _lineage(each.name)}
+            idle = (next((name for name in _lineage(each.name) if name not in used), each.name) for each in unused)
+            modules = list(dict.fromkeys(idle))
             where = listed(modules if len(modules) < 5 else [*modules[:3], f"{len(modules) - 3} more"])
             if values:
                 self.note(f"the forward pass never touches {values:,} parameters, in {where}; the last row counts them")

@@ -10,6 +10,7 @@ from ...core.network import Blueprint, Network, Request
 from ...core.shapes import Shape, format_shape
 from ...core.source import Position, Source
 from ...layers.convolution import Convolution
+from ...layers.dense import FullyConnected
 from .. import Target
 from ..graph import moves
 from ..graph.recorder import Halt
@@ -86,9 +87,6 @@ class OnnxBlueprint(Blueprint):
             graph.builder.abandon(limit)
         graph.finish(outputs)
         self._add_notes(graph)
-        are_kept = {node for node, _ in walk.consulted} <= {*network.inputs, *network.nodes}
-        if network.complete and self.batch == 1 and are_kept:
-            network.consulted = walk.consulted
         return network
 
     def _in_order(self, key: str | int, shape: Shape) -> Shape:
@@ -128,11 +126,18 @@ class OnnxBlueprint(Blueprint):
         nodes = graph.network.nodes
         if self.batch > 1:
             graph.note(f"the input's axis of {self.batch} is taken for a batch; the figures are for one sample")
+        for name, node in zip(self.inputs, graph.network.inputs):
+            stated = self._sample(name) or ()
+            if any(isinstance(size, int) and size != given for size, given in zip(stated, node.shape)):
+                message = f"the file fixes {name} at {_written(stated)}; any size that is written into the graph stays"
+                graph.note(message, "export it again, at this size or with dynamic axes")
         normed = {node.inputs[0] for node in nodes if node.layer.role == "norm"}
-        if any(isinstance(node.layer, Convolution) and node.layer.bias and node not in normed for node in nodes):
+        if graph.network.complete and any(
+            isinstance(node.layer, Convolution | FullyConnected) and node not in normed for node in nodes
+        ):
             graph.note(
-                "the exporter may have folded batch norms into the convolutions, "
-                "so parameters and buffers may be fewer than in the original model"
+                "the counts are the file's: its exporter may have folded batch norms into other layers, "
+                "dropped biases of zero or written tables out, which changes parameters and buffers but not MACs"
             )
 
 

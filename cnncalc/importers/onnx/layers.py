@@ -182,6 +182,8 @@ def _affine(call: Call) -> list[Tensor | None]:
 
 @rule("BatchNormalization", fits_any_size=True)
 def _batch_norm(call: Call) -> list[Tensor]:
+    if call[0].node is None:  # a kernel is being standardised
+        return [static(call[0].shape, [call[0], *filter(None, _affine(call))]), *[call[3]] * 4]
     return [learnt.channel_norm(call.graph, BatchNorm, call[0], [*_affine(call), call[3], call[4]]), *[call[3]] * 4]
 
 
@@ -236,12 +238,10 @@ _RELU6 = ((1, "min", 0), (2, "max", 6))
 @rule(
     "Relu LeakyRelu Sigmoid Tanh Elu Selu Celu Gelu FastGelu QuickGelu Swish Mish HardSwish HardSigmoid Softplus "
     "Softsign ThresholdedRelu Shrink Abs Neg Sign Exp Log Sqrt Reciprocal Erf Floor Ceil Round Sin Cos Tan Asin Acos "
-    "Atan Sinh Cosh Asinh Acosh Atanh Not IsNaN IsInf BitwiseNot",
-    fits_any_size=True,
-)
-@rule(
+    "Atan Sinh Cosh Asinh Acosh Atanh Not IsNaN IsInf BitwiseNot "
     "Add Sub Mul Div Pow Mod Sum Mean Max Min Where Equal Less Greater LessOrEqual GreaterOrEqual And Or Xor BitShift "
-    "BitwiseAnd BitwiseOr BitwiseXor"
+    "BitwiseAnd BitwiseOr BitwiseXor",
+    fits_any_size=True,
 )
 def _elementwise(call: Call) -> Tensor:
     tensors = call.tensors
@@ -257,7 +257,8 @@ def _elementwise(call: Call) -> Tensor:
 
 @rule(
     "ReduceMean ReduceSum ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp "
-    "ReduceSumSquare ArgMax ArgMin"
+    "ReduceSumSquare ArgMax ArgMin",
+    fits_any_size=True,
 )
 def _reduce(call: Call) -> Tensor:
     axes = [call.get("axis", 0)] if call.type.startswith("Arg") else call.numbers(1, "axes")

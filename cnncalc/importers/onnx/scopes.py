@@ -1,12 +1,14 @@
 """The modules that a node came from, as far as its exporter wrote them down."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from ..graph.recorder import Graph
 
 Path = tuple[tuple[str, str], ...]  # from the outermost module in: its dotted name, and its class
+_FOLDED_INTO = ("Conv", "ConvTranspose", "Gemm")
 _QUOTED = re.compile(r"'([^']*)'")
 
 
@@ -16,11 +18,14 @@ def path_of(node: Any) -> Path | None:
     if scopes := notes.get("pkg.torch.onnx.name_scopes"):
         classes = [each.rpartition(".")[2] for each in _QUOTED.findall(notes.get("pkg.torch.onnx.class_hierarchy", ""))]
         # The first is the model, and the last the operator.
-        return tuple(zip(_QUOTED.findall(scopes)[1:-1], [*classes[1:-1], *["module"] * 64]))
+        path = list(zip(_QUOTED.findall(scopes)[1:-1], [*classes[1:-1], *["module"] * 64]))
+        if path and "BatchNorm" in path[-1][1] and node.op_type in _FOLDED_INTO and len(node.input) > 1:
+            kernel = node.input[1]  # the node has the norm's notes, but the kernel keeps its own module's name
+            path[-1] = (kernel.removesuffix(".weight"), node.op_type) if kernel.endswith(".weight") else path[-1]
+        return tuple(path)
     if not node.name.startswith("/"):
         return None
-    path: list[tuple[str, str]] = []
-    outer = ""
+    path, outer = [], ""
     for part in node.name.split("/")[1:-1][:64]:
         # A member of a Sequential repeats its parent's name: /layer1/layer1.0/conv1.
         own = part.removeprefix(f"{outer}.")
@@ -31,8 +36,11 @@ def path_of(node: Any) -> Path | None:
 
 class Scopes:
     def __init__(self, nodes: Iterable[Any]) -> None:
-        self.paths = [path_of(node) for node in nodes]
-        self.parents = {path[-2] for path in self.paths if path and len(path) > 1}
+        paths = [path_of(node) for node in nodes]
+        # A node that an optimiser has merged from two may have the names of one and the classes of the other.
+        types = dict(pair for pair, _ in Counter(pair for path in paths for pair in path or ()).most_common()[::-1])
+        self.paths = [path and tuple([(name, types[name]) for name, _ in path]) for path in paths]
+        self.parents = {each for path in self.paths if path for each in path[:-1]}
         self.are_known = any(path is not None for path in self.paths)
 
 

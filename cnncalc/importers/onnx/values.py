@@ -13,7 +13,7 @@ import numpy as np
 from ...core.diagnostics import Fault, quoted
 from .. import Target
 from ..graph.tensors import Stored, Tensor
-from .weights import OnnxGraph
+from .weights import OnnxGraph, is_attribute
 from .wire import SMALL
 
 # By ONNX's number. Unsigned types take as much memory as signed ones.
@@ -23,6 +23,9 @@ NUMPY_TYPES = {1: "<f4", 2: "u1", 3: "i1", 4: "<u2", 5: "<i2", 6: "<i4", 7: "<i8
 NUMPY_TYPES |= {12: "<u4", 13: "<u8"}
 # What PyTorch's exporters call a tensor that was no parameter of the model.
 _GENERATED = re.compile(r"(val|scalar_tensor|masked_fill|where|lifted_tensor|zeros|ones|full|arange)(_\d+)?")
+
+# A file does not tell parameters from buffers, but these names do.
+_NOT_LEARNT = re.compile(r"(^masked_fill|^where|(\b|_)(mask|mean|std|anchors|grid|strides))(_\d+)?$")
 
 
 class Unknown(Exception):
@@ -65,7 +68,7 @@ def stored_value(proto: Any, name: str, target: Target) -> Value:
         raise Fault("syntax", f"the tensor {quoted(name)} has a negative size")
     dtype = _WEIGHT_TYPES.get(getattr(proto, "values", proto).data_type)
     # A lone number is an epsilon or the like, unless it has the name of a module's attribute.
-    is_learnt = not name.startswith(("masked_fill", "where")) if prod(shape) > 1 else re.fullmatch(r"\w+(\.\w+)+", name)
+    is_learnt = not _NOT_LEARNT.search(name) and (prod(shape) > 1 or is_attribute(name))
     stored = (Stored(name, prod(shape), "parameter" if name and is_learnt else "constant", dtype),) if dtype else ()
     return Value(Tensor(shape, stored=stored), lambda: _decode(proto, target))
 

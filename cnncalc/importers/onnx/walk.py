@@ -9,13 +9,12 @@ import numpy as np
 
 from ...core import limits
 from ...core.diagnostics import Fault, PastLimit, quoted
-from ...core.network import Node
 from .. import Target
 from ..graph.recorder import Halt
 from ..graph.tensors import static
 from . import layers, shapes  # noqa: F401, as they fill RULES
 from .folding import fold
-from .rules import FIT_ANY_SIZE, RULES
+from .rules import RULES, fits_any_size
 from .scopes import Cursor
 from .values import Call, Unknown, Value, stored_value
 from .weights import OnnxGraph
@@ -33,7 +32,6 @@ class Walk:
         self.target = target
         self.opset = max([each.version for each in model.opset_import if each.domain in _DOMAINS[:2]], default=1)
         self.functions = {(each.domain, each.name, getattr(each, "overload", "")): each for each in model.functions}
-        self.consulted: set[tuple[Node, int]] = set()
         self._refused: set[str] = set()
         self._steps = self._depth = 0
 
@@ -59,7 +57,8 @@ class Walk:
             results: Sequence[Value | None] = ()
             try:
                 inputs = [self._find(name, frame) if name else None for name in node.input]
-                if cursor and (node.op_type in _PRODUCTS or any(each.tensor.node for each in inputs if each)):
+                is_live = node.op_type not in ("Shape", "Size") and any(each.tensor.node for each in inputs if each)
+                if cursor and (is_live or node.op_type in _PRODUCTS):
                     cursor.move_to(index, node)
                 results = self._apply(node, inputs, frame, given)
             except Fault as fault:
@@ -113,7 +112,9 @@ class Walk:
             branch = call.get("then_branch" if call.numbers(0)[0] else "else_branch")
             inner = ChainMap(self.initializers(branch), frame)
             return self.run(branch.node, [each.name for each in branch.output], inner, given)
-        self._consult(call)
+        if not fits_any_size(call):
+            for tensor in call.tensors:
+                self.graph.consult(tensor)
         made = RULES[call.type](call)
         results = made if isinstance(made, list) else [made]
         if call.type in ("SplitToSequence", "SequenceConstruct"):
@@ -121,16 +122,6 @@ class Walk:
             sequence.parts = results
             return [sequence]
         return [Value(each, partial(fold, call, results, position)) for position, each in enumerate(results)]
-
-    def _consult(self, call: Call) -> None:
-        """Notes the sizes that the node's layers may depend on."""
-        tensors = call.tensors
-        is_plain_join = call.type in ("Add", "Mul", "Sub") and all(each.node or each.size == 1 for each in tensors)
-        is_fixed = call.type in FIT_ANY_SIZE and "output_shape" not in call.attributes
-        if call.get("auto_pad", "").startswith("SAME") or not (is_plain_join or is_fixed):
-            self.consulted.update(
-                (each.node, axis) for each in tensors if each.node for axis in range(len(each.node.shape))
-            )
 
     def _refuse(self, node: Any) -> Sequence[Value]:
         """Each type once, even where an earlier error hides its inputs, so that one run lists them all."""

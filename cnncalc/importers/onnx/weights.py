@@ -1,5 +1,6 @@
 """How an ONNX file's weights are counted."""
 
+import re
 from collections.abc import Sequence
 
 from ...core.network import Node
@@ -8,11 +9,19 @@ from ...layers.dense import FullyConnected
 from ...layers.general import Embedding
 from ...layers.recurrent import Recurrent
 from ..graph.recorder import Graph
-from ..graph.tensors import Tensor
+from ..graph.tensors import Stored, Tensor
+
+
+def is_attribute(name: str) -> bool:
+    return re.fullmatch(r"\w+(\.\w+)+", name) is not None
 
 
 class OnnxGraph(Graph):
     is_from_pytorch = False
+
+    def name_of(self, stored: Stored) -> str:
+        """Only a module's attribute has a name worth reading."""
+        return super().name_of(stored) if is_attribute(stored.name) else ""
 
     def count(self, node: Node, weights: Sequence[Tensor]) -> None:
         """Exporters merge equal tensors, such as zero biases, so only a kernel or matrix shows that layers share."""
@@ -26,6 +35,9 @@ class OnnxGraph(Graph):
             if largest.owner and not largest.left:
                 node.share(largest.owner)
                 return
+            if largest.size == weights[0].size:  # the others are gains or adapters that the graph applies to it
+                node.params += sum(each.size for each in kernel if each.kind == "parameter" and each is not largest)
+                node.trainable = node.params
             largest.owner = largest.owner or node
             largest.left = max(largest.left - weights[0].size, 0)
         for tensor in weights:

@@ -1,10 +1,12 @@
 """Builds a network by running a model's twin: on the meta device, or on the CPU if it needs values."""
 
+import gc
 import inspect
+import io
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
 from dataclasses import fields, is_dataclass
 from math import prod
 from typing import Any
@@ -23,7 +25,7 @@ from .tracer import Tracer
 from .twin import Twin
 
 # The meta device does not always give the strides that the CPU would, which decide whether `view` works.
-_WANTS_VALUES = re.compile(r"\bmeta\b|data-dependent|size and stride|and strides", re.IGNORECASE)
+_WANTS_VALUES = re.compile(r"(\b|_)meta\b|data-dependent|size and stride|and strides", re.IGNORECASE)
 _MOST_REAL_VALUES = 2**24  # of an input, when the arithmetic has to be done
 
 
@@ -32,15 +34,17 @@ class _NeedsValues(Exception):
 
 
 class ModuleBlueprint(Blueprint):
-    cost = 20
+    cost = 6
 
     def __init__(self, model: Model) -> None:
         self.model = model
         self.source = model.source
         self.paths = model.paths
+        self._has_run = False
 
     def build(self, request: Request) -> Network:
-        with self.model.running():
+        is_rerun, self._has_run = self._has_run, True
+        with self.model.running(), _uncollected(), _muted() if is_rerun else nullcontext():
             try:
                 return self._build(request, "meta")
             except _NeedsValues:
@@ -68,6 +72,8 @@ class ModuleBlueprint(Blueprint):
         if device != "meta" and any(each.is_meta for each in module.parameters()):
             message = f"{self.model.name} needs the values of tensors, but its weights are on the meta device"
             raise Fault("model-failed", message, "make it on the CPU")
+        if device != "meta" or any(isinstance(each, torch.jit.ScriptModule) for each in module.modules()):
+            graph.consulted = None
         twin = Twin(module, device)
         tracer = Tracer(graph, twin, places, sys._getframe())
         args, kwargs = _inputs(tracer, twin.module)
@@ -154,6 +160,25 @@ def _named_tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     elif isinstance(value, list | tuple):
         for index, each in enumerate(value):
             yield from _named_tensors(f"{name or 'output'}.{index}", each)
+
+
+@contextmanager
+def _muted() -> Iterator[None]:
+    """A search builds a model hundreds of times, and what it prints is worth reading once."""
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        yield
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A twin that lived through collections would set off full ones, which walk all of PyTorch's objects."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

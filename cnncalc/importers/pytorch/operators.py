@@ -3,9 +3,10 @@
 An operator that is not here is taken apart if PyTorch composes it of others, and is otherwise an error.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from ...core.layer import Layer
 from ...layers import LAYER_TYPES
@@ -19,6 +20,7 @@ from ..graph.recorder import Graph
 from ..graph.tensors import Tensor
 
 Rule = Callable[..., Any]  # gives a tensor, several, or NotImplemented to have the operator taken apart
+R = TypeVar("R", bound=Rule)
 RULES: dict[str, Rule] = {}
 PRODUCTS: set[str] = set()  # whose MACs count even when no operand depends on the input
 CHECKED: set[str] = set()  # whose layers check all that PyTorch does, so that its slow shape functions need not run
@@ -52,13 +54,30 @@ WITHOUT_MACS = _names(
     "im2col col2im tril triu cumsum cumprod cummax cummin logcumsumexp sort topk kthvalue nonzero unique_dim _unique2 "
     "unique_consecutive bucketize searchsorted one_hot grid_sampler affine_grid_generator max_unpool2d max_unpool3d "
     "fractional_max_pool2d fractional_max_pool3d glu slice_scatter select_scatter view_as_real view_as_complex _conj "
-    "_fft_r2c _fft_c2c _fft_c2r renorm _pack_padded_sequence nms roi_align roi_pool ps_roi_align ps_roi_pool"
+    "_fft_r2c _fft_c2c _fft_c2r renorm _pack_padded_sequence nms roi_align roi_pool ps_roi_align ps_roi_pool "
+    "_embedding_bag _embedding_bag_forward_only _is_all_true _is_any_true isin bincount histc mse_loss smooth_l1_loss "
+    "huber_loss nll_loss_forward nll_loss2d_forward binary_cross_entropy binary_cross_entropy_with_logits"
 )
 FUNCTIONS = {"sub": "subtract", "rsub": "subtract", "mul": "multiply", "div": "divide", "true_divide": "divide"}
+_FIT_ANY_SIZE = re.compile(
+    r"conv.*|(batch|layer|rms|group|instance)_norm|.*(max|avg)_pool[123]d.*|.*dropout|.*softmax|cat|linear|prelu|mean|"
+    r"sum|permute|transpose|pixel_.*shuffle|lstm|gru|clone|contiguous|detach|to|_to_copy"
+)
 
 
-def rule(names: str, product: bool = False, checked: bool = False) -> Callable[[Rule], Rule]:
-    def register(function: Rule) -> Rule:
+def fits_any_size(name: str, arguments: list[Any]) -> bool:
+    """Whether the operator becomes the same layers, which check all that it does, whatever its input's size."""
+    if name in ("view", "reshape"):
+        return bool(arguments[1] == [1, -1])
+    if "upsample" in name:
+        return arguments[1] is None
+    if name == "flatten":
+        return arguments[1:] in ([1, -1], [2, -1])
+    return arguments[2] == "constant" if name == "pad" else bool(_FIT_ANY_SIZE.fullmatch(name))
+
+
+def rule(names: str, product: bool = False, checked: bool = False) -> Callable[[R], R]:
+    def register(function: R) -> R:
         RULES.update(dict.fromkeys(names.split(), function))
         PRODUCTS.update(names.split() if product else ())
         CHECKED.update(names.split() if product or checked else ())

@@ -19,6 +19,7 @@ from ..graph.recorder import Graph, Halt
 from ..graph.tensors import Kind, Stored, Tensor, static
 from . import operators
 from .places import Places, is_installed
+from .sizes import listen
 from .twin import Twin
 
 _STYLE_WARNINGS = ("cancelled-bias", "double-norm", "unused-output")
@@ -79,6 +80,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         self._known: dict[int, tuple[Any, Tensor]] = {}  # by id, with the tensor, which keeps the id its own
         self._bases: dict[int, Any] = {}  # of views
         self._written: dict[int, list[Tensor]] = {}  # what has gone into a tensor through its views
+        self._depth = 0  # of operators; the sizes that are read inside one are not the model's doing
         self._layouts: dict[object, Any] = {}  # of the results of operators that have been run
 
     @classmethod
@@ -96,7 +98,14 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
 
     def bind(self, tensor: Any, ours: Tensor) -> Tensor:
         self._known[id(tensor)] = tensor, ours
+        if ours.node and self.graph.consulted is not None:
+            listen(tensor, self._size_is_read)
         return ours
+
+    def _size_is_read(self, tensor: Any, axis: int | None) -> None:
+        if not self._depth and id(tensor) in self._known:
+            ours = self._known[id(tensor)][1]
+            self.graph.consult(ours, None if axis is None else [ours.axis(axis)])
 
     def knows(self, tensor: Any) -> bool:
         return id(tensor) in self._known
@@ -120,12 +129,18 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         operator, kwargs = _operator(function), kwargs or {}
         if operator.mutates and args and id(args[0]) in self.twin.copies:
             args = (self.twin.copies[id(args[0])], *args[1:])
+        is_fill = operator.mutates and operator.name in operators.FILLS
+        if args and (torch.nn.parameter.is_lazy(args[0]) or (is_fill and not self.knows(args[0]))):
+            return function(*args, **kwargs)  # a lazy module is making its weights
         self.locate()
+        self._depth += 1
         try:
             return self._dispatch(operator, args, kwargs)
         except Fault as fault:
             self.graph.fail(fault)
             raise Halt from None
+        finally:
+            self._depth -= 1
 
     def _dispatch(self, operator: Operator, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         graph, name, count = self.graph, operator.name, len(args)
@@ -133,6 +148,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         given = [*args, *rest]
         tensors = [self.ours(each) for each in tensors_in(given)]
         is_live = any(each.node for each in tensors)
+        if is_live and not operator.is_pointwise and not operators.fits_any_size(name, given):
+            for each in tensors:
+                graph.consult(each)
         made: Any = NotImplemented
         if operator.rule and (is_live or name in operators.PRODUCTS):
             made = operator.rule(graph, *_mapped(self.ours, given))
@@ -199,6 +217,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
     def _run(self, operator: Operator, args: Sequence[Any], kwargs: dict[str, Any], is_live: bool) -> Any:
         """Constants that the model makes keep their values, until they meet a tensor that has none."""
         if not self.on_meta:
+            if operator.name == "embedding":  # nothing told us to make up an input of indices
+                args = (args[0], args[1].long(), *args[2:])
             return operator.function(*args, **kwargs)
         devices = {each.is_meta for each in tensors_in([*args, *kwargs.values()])}
         if not is_live and True not in devices:
