@@ -15,6 +15,7 @@ from cnncalc.layers import LAYER_TYPES
 _MOST_VALUES = 6000
 _MOST_PARAMS = 200_000
 _JOINS = ("add", "subtract", "multiply", "concat")
+WITH_BLOCKS = ("block", "block", "again", "conv", "add", "concat")  # types for specs of many calls
 
 
 class Dice(random.Random):

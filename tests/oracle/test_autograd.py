@@ -46,6 +46,14 @@ def test_saved_activations(name, in_place):
     assert report.memory.training.saved_activations == pytest.approx(measured, rel=0.02)
 
 
+@pytest.mark.parametrize("name", ["resnet50", "mobilenet_v2", "vgg16"])
+def test_saved_activations_of_torchvisions_own_model(name):
+    model = pytest.importorskip("torchvision").models.get_model(name)
+    measured = saved_bytes(model, [torch.randn(2, 3, 224, 224)])
+    for report in (analyze(name, batch=2), analyze(model, "3x224x224", batch=2)):
+        assert report.memory.training.saved_activations == pytest.approx(measured, rel=0.02)
+
+
 def after_a_layer_that_learns(step, input=(8, 12, 12)):
     first = {"conv": {"name": "first", "filters": 8, "kernel": 1}}
     return report_of(json.dumps({"layout": "channels_first", "input": input, "layers": [first, step]}))
@@ -63,6 +71,9 @@ STEPS = [
     {"conv": {"filters": 4, "kernel": 3, "frozen": True}},
     {"dense": {"units": 4, "frozen": True}},
     {"linear": {"units": 4, "axis": "width"}},
+    {"scale": {"frozen": True}},
+    {"batchnorm": {"frozen": True}},
+    *({type: "input"} for type in ("multiply", "matmul")),
 ]
 
 

@@ -5,10 +5,11 @@ import json
 import pytest
 import torch
 from oracle.exported import as_tuple, check_every_layer, check_every_shape, check_totals, inputs_of, model_of
-from random_specs import HOSTILE_NAMES, named_spec, random_spec
+from random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
 from support import report_of
 
 from cnncalc import analyze
+from cnncalc.render import spec
 from cnncalc.spec.builtins import builtin_names
 
 SEEDS = range(150)
@@ -32,9 +33,37 @@ def test_random_spec(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_random_blocks(seed):
-    network = report_of(random_spec(seed, ["block", "block", "again", "conv", "add"])).network
+    network = report_of(random_spec(seed, WITH_BLOCKS)).network
     check_totals(network)
     check_every_shape(network)
+
+
+def values_of(network, inputs):
+    """With weights that depend only on the order in which the layers run."""
+    model, dice, seen = model_of(network, "cpu").double(), torch.Generator().manual_seed(0), set()
+
+    def fill(module, _):
+        for weights in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
+            if weights.is_floating_point() and id(weights) not in seen:
+                seen.add(id(weights))
+                weights.uniform_(0.05, 0.5, generator=dice)
+
+    for module in model.modules():
+        module.register_forward_pre_hook(fill)
+    with torch.no_grad():
+        return as_tuple(model(*inputs))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_blocks_and_a_written_spec_compute_what_the_flat_network_does(seed):
+    network = report_of(random_spec(seed, WITH_BLOCKS if seed % 2 else None)).network
+    inputs = [each.double() for each in inputs_of(network, "cpu")]
+    in_blocks, from_spec = values_of(network, inputs), values_of(report_of(spec.render(network)).network, inputs)
+    for node in network.nodes:
+        node.group = None
+    network.outputs |= {f"also {node.name}": node for node in network.nodes}  # which leaves no block to be found
+    flat = values_of(network, inputs)[: len(in_blocks)]
+    torch.testing.assert_close((in_blocks, from_spec), (flat, flat), equal_nan=True)
 
 
 @pytest.mark.parametrize("seed", SEEDS[:60])
@@ -59,8 +88,25 @@ def test_any_name_runs(name):
 
 
 def exported(input, *steps):
-    spec = {"layout": "channels_first", "input": input, "layers": steps}
-    return model_of(report_of(json.dumps(spec)).network, "cpu")
+    text = json.dumps({"layout": "channels_first", "input": input, "layers": steps})
+    return model_of(report_of(text).network, "cpu")
+
+
+@pytest.mark.parametrize(
+    ("input", "steps"),
+    [
+        ([4], [{"instancenorm": {"affine": True}}]),
+        ([4, 1, 1], [{"instancenorm": {"statistics": True}}]),
+        ([4, 5], [{"groupnorm": {"groups": 2, "scale": False}}]),
+        ([8, 2, 4], [{"layernorm": {"normalized_shape": 8, "axis": "width"}}]),
+        ([2, 3, 4, 5], [{"permute": ["width", "depth", "channels", "height"]}, "lrn"]),
+    ],
+    ids=str,
+)
+def test_a_norm_that_pytorch_is_particular_about_trains(input, steps):
+    x = torch.randn(2, *input, requires_grad=True)
+    exported(input, *steps).train()(x).sum().backward()
+    assert x.grad.isfinite().all()
 
 
 @pytest.mark.parametrize("sizes", [[9], [7, 8], [5, 6, 5]])

@@ -50,6 +50,7 @@ def test_what_only_a_graph_can_hold_converts_to_pytorch():
             super().__init__()
             self.token = torch.nn.Parameter(torch.zeros(1, 1, 8))
             self.qkv = torch.nn.Linear(8, 24)
+            self.rnn = torch.nn.RNN(8, 8, batch_first=True)
             self.spare = torch.nn.Sequential(torch.nn.Linear(3, 5), torch.nn.BatchNorm1d(5))
 
         def forward(self, x):
@@ -57,12 +58,30 @@ def test_what_only_a_graph_can_hold_converts_to_pytorch():
             x = torch.cat([self.token.expand(1, -1, -1), x.reshape(1, -1, 8)], 1)[:, 1:].reshape(-1, 3, 8)
             x = torch.nn.functional.scaled_dot_product_attention(*self.qkv(x).chunk(3, -1))
             x = x.reshape(1, -1, 8) * 0.5
+            x = x * x[:, :, :1].expand_as(x)
+            x = self.rnn(x)[0]
             return x / x.square().sum(-1, keepdim=True).sqrt()
 
     network = analyze(Windows(), "8x12", layout="CL").network
-    assert {"parameter", "refold", "strided_slice", "math", "reduce"} <= {node.layer.type for node in network.nodes}
+    assert {"parameter", "refold", "strided_slice", "math", "reduce", "operation", "rnn"} <= {
+        node.layer.type for node in network.nodes
+    }
     check_totals(network)
-    assert "constants (multiply)" in " ".join(converted(network, "pytorch").split())
+    assert 'nn.Identity(stands_for="multiply")' in converted(network, "pytorch")
+
+
+@pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small", "shufflenet_v2_x0_5", "squeezenet1_1"])
+def test_a_torchvision_model_converts_to_the_same_function(name):
+    original = pytest.importorskip("torchvision").models.get_model(name).eval()
+    written = model_of(analyze(original, "3x64x64").network, "cpu")
+    for mine, theirs in zip(written.parameters(), original.parameters(), strict=True):
+        mine.data = theirs.data.view_as(mine)
+    for mine, theirs in zip(
+        *([each for each in model.modules() if hasattr(each, "eps")] for model in (written, original))
+    ):
+        mine.eps = theirs.eps
+    x = torch.randn(2, 3, 64, 64)
+    torch.testing.assert_close(written(x), original(x), rtol=1e-4, atol=0)
 
 
 def through_onnx(network, path, dynamo=False):

@@ -7,13 +7,14 @@ from pathlib import Path
 from ...analysis.totals import totals_of
 from ...core.diagnostics import Fault, listed
 from ...core.network import Network, Node
+from ...core.shapes import format_shape
 from ..structure.blocks import tree_of
 from ..structure.parts import Inexpressible, Part, dissolve, each_once, find_twins, words_of
 from ..structure.restating import restated
 from ..structure.templates import find_templates, same_arguments
 from .classes import MODULE_ATTRIBUTES, Class, Operations
 from .code import Identifiers, Operation, call, docstring
-from .imported import function_of, lacks_constants
+from .imported import lacks_constants
 from .layers import operations_of
 from .weights import Places
 
@@ -108,14 +109,13 @@ def _class_name(type: str) -> str:
 
 def _summary(network: Network) -> list[str]:
     def shapes(nodes: list[Node]) -> str:
-        return listed(f"(batch, {', '.join(map(str, node.shape))})" for node in nodes)
+        return listed(f"N×{format_shape(node.shape)}" for node in nodes)
 
     totals = totals_of(network.nodes)
-    lost = listed(dict.fromkeys(function_of(node) for node in network.nodes if lacks_constants(node)), "or")
     return [
         f"Takes {shapes(network.inputs)} and gives {shapes(list(network.outputs.values()))}.",
         f"{totals.params:,} parameters and {totals.macs:,} MACs for each sample.",
-        f"Where the source does arithmetic with constants ({lost}), an nn.Identity of that name holds its place."
+        "Each nn.Identity(stands_for=...) holds the place of arithmetic with a constant, which is yours to fill in."
         * any(map(lacks_constants, network.nodes)),
     ]
 

@@ -8,7 +8,7 @@ from ...core.network import Node
 from ...core.options import REQUIRED
 from ..structure.parts import Part
 from ..structure.templates import CHANNELS, Parameter, Slot
-from .code import Code, Identifiers, Keyword, Operation, call, fit, literal, spell, value_of
+from .code import Code, Identifiers, Keyword, Operation, call, fit, literal, spaced_slices, spell, value_of
 
 Operations = Mapping[Node, list[Operation]]
 Statement = tuple[str | None, str]  # the condition that it runs under, and its text
@@ -132,7 +132,7 @@ class Class:
             first, outputs = parts[0], parts[-1].outputs
             tensors = [names[node] for node in first.inputs]
             for code in (code for part in parts for code in self.code[part]):
-                tensors = [spell(code, tensors, self._stored_value)]
+                tensors = [spaced_slices(spell(code, tensors, self._stored_value))]
             if not following and outputs == body.outputs and not first.condition:
                 return [*signature, *_body([*lines, (None, f"return {tensors[0]}")])]
             passed = body.passed_on(first) if first.condition else None

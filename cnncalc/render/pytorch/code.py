@@ -80,6 +80,15 @@ def spell(code: Code, tensors: Sequence[str] = (), say: Callable[[Slot], str] = 
     return text
 
 
+def spaced_slices(text: str) -> str:
+    """PEP 8 puts spaces around the colon of a slice whose bounds are more than numbers."""
+
+    def spaced(match: re.Match[str]) -> str:
+        return " : ".join(match[0].split(":")).strip() if "self." in match[0] else match[0]
+
+    return re.sub(r"(?<=, )[\w .*-]*:[\w .*:-]*", spaced, text)
+
+
 class Identifiers(Names):
     def take(self, wanted: str, fallback: str = "layer") -> str:
         letters = (each if f"a{each}".isidentifier() and each.isprintable() else "_" for each in wanted[:60])

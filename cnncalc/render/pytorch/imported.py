@@ -4,9 +4,10 @@ from math import prod
 from typing import Any
 
 from ...core.network import Node
+from ..structure.restating import function_of
 from ..structure.templates import Slot
-from .code import Operation, call, method
-from .lowering import IDENTITY, learnt, lowers, on_axis, refusal, width
+from .code import Operation, call, literal, method
+from .lowering import learnt, lowers, on_axis, refusal, sizes_of, width
 
 _UNARY = "sqrt rsqrt neg log log2 log10 log1p expm1 sin cos tan erf square reciprocal floor ceil round sign"
 _OPERANDS = {"divide": 2, "maximum": 2, "minimum": 2, "pow": 2, "addcmul": 3, "addcdiv": 3, "lerp": 3}
@@ -15,17 +16,21 @@ _REDUCTIONS = {"max": "amax", "min": "amin"} | {name: name for name in ("sum", "
 
 def lacks_constants(node: Node) -> bool:
     """A network does not record plain numbers, such as the 0.125 of `x * 0.125`."""
-    return node.layer.type == "math" and len(node.inputs) == 1 and function_of(node) not in _UNARY.split()
+    return node.layer.type == "math" and len(node.inputs) == 1 and function_of(node.layer) not in _UNARY.split()
 
 
-def function_of(node: Node) -> str:
-    return getattr(node.layer, "function", node.layer.type)
+@lowers("operation")
+def _operation(node: Node, layer: Any) -> list[Operation]:
+    source = node.inputs[0] if len(node.inputs) == 1 else None
+    if layer.function == "expand" and source and (len(source.shape), source.fold) == (len(node.shape), node.fold):
+        return [Operation(expression=method("expand", "-1", *sizes_of(node)))]
+    raise refusal(node)
 
 
 @lowers("math")
 def _math(node: Node, layer: Any) -> list[Operation]:
     if lacks_constants(node):
-        return [IDENTITY]
+        return [Operation(call("nn.Identity", f"stands_for={literal(function_of(layer))}"))]
     ranks = {len(source.shape) for source in node.inputs}
     if len(node.inputs) in (1, _OPERANDS.get(layer.function)) and len(ranks) == 1:
         return [Operation(expression=call(f"torch.{layer.function}", *range(len(node.inputs))))]

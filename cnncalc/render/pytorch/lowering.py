@@ -7,6 +7,7 @@ from ...core.diagnostics import Fault
 from ...core.layer import axis_index
 from ...core.network import Node
 from ...core.options import REQUIRED
+from ..structure.restating import function_of
 from ..structure.templates import CHANNELS, Slot
 from .code import Code, Operation, call
 
@@ -25,7 +26,7 @@ def lowers(types: str) -> Callable[[Lowering], Lowering]:
 
 
 def refusal(node: Node, what: str = "", why: str = "") -> Fault:
-    kind = getattr(node.layer, "function", node.layer.type)
+    kind = function_of(node.layer)
     message = f"cannot write PyTorch for {node.name}, which {what or f'is of the type {kind}'}"
     return Fault("unsupported", message, why or f"cnncalc keeps only the sizes and counts of {kind}")
 
@@ -38,6 +39,10 @@ def axes(name: str, values: Iterable[Any], default: Any = REQUIRED) -> Slot:
     """One number where the axes agree."""
     each = tuple(values)
     return Slot(name, each[0] if len(set(each)) == 1 else each, default)
+
+
+def sizes_of(node: Node) -> list[Slot]:
+    return [Slot(f"size{axis}", size) for axis, size in enumerate(node.shape, 1)]
 
 
 def rank_of(node: Node) -> int:
@@ -53,8 +58,8 @@ def dimension(node: Node) -> int:
 
 
 def on_axis(module: Code, tensors: tuple[str, ...], node: Node, to: int) -> list[Operation]:
-    """For a module that works on the axis `to`."""
-    axis = dimension(node)
+    """For a module that works on the axis `to`. A stated `normalized_shape` overrules the layer's axis."""
+    axis = 1 if getattr(node.layer, "normalized_shape", None) else dimension(node)
     if axis == to % (len(node.shape) + 1):
         return [Operation(module, tensors=tensors)]
     moved = call("OnAxis", module, axis=Slot("axis", axis, 1), to=Slot("to", to, -1))

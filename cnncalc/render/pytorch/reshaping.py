@@ -7,7 +7,7 @@ from ...core.layer import axis_index, per_axis
 from ...core.network import Node
 from ..structure.templates import Slot
 from .code import Operation, call, method
-from .lowering import FLATTEN, IDENTITY, axes, dimension, lowers, rank_of, width
+from .lowering import FLATTEN, IDENTITY, axes, dimension, lowers, rank_of, sizes_of, width
 from .windows import padding
 
 
@@ -23,8 +23,7 @@ def _tokens(node: Node, layer: Any) -> list[Operation]:
 
 @lowers("reshape refold")
 def _reshape(node: Node, layer: Any) -> list[Operation]:
-    sizes = [Slot(f"size{axis}", size) for axis, size in enumerate(node.shape, 1)]
-    return [Operation(expression=method("reshape", "-1", *sizes))]
+    return [Operation(expression=method("reshape", "-1", *sizes_of(node)))]
 
 
 @lowers("permute")

@@ -60,6 +60,8 @@ def _norm(node: Node, layer: Any) -> list[Operation]:
 @lowers("lrn")
 def _lrn(node: Node, layer: Any) -> list[Operation]:
     norm = Operation(call("nn.LocalResponseNorm", Slot("size", layer.size)))
+    if rank_of(node) > 2:  # it takes a view of a volume
+        return [Operation(expression=method("contiguous")), norm]
     return [norm] if rank_of(node) else [Operation(expression=method("unsqueeze", "2")), norm, FLATTEN]
 
 
@@ -92,10 +94,10 @@ def _attention(node: Node, layer: Any) -> list[Operation]:
     return [Operation(module, tensors=learnt(layer.bias, "qkv.") + learnt(layer.bias, "output."))]
 
 
-@lowers("lstm gru")
+@lowers("lstm gru rnn simple_rnn")
 def _recurrent(node: Node, layer: Any) -> list[Operation]:
     rnn = call(
-        f"nn.{layer.type.upper()}",
+        f"nn.{layer.type.removeprefix('simple_').upper()}",
         width("in_channels", node.inputs[0].shape[0]),
         width("hidden_size", layer.units),
         num_layers=Slot("num_layers", layer.layers, 1),

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from textwrap import wrap
 
 from ...analysis.totals import totals_of
+from ...analysis.warnings import find_warnings
 from ...core.network import Network, Node
 from ...core.options import REQUIRED
 from ...layers import LAYER_TYPES
@@ -11,7 +13,7 @@ from ..structure.blocks import tree_of
 from ..structure.parts import Inexpressible, Names, Part, dissolve, each_once, entangled, find_twins, words_of
 from ..structure.restating import restated
 from ..structure.templates import Template, find_templates
-from .lines import Writer, find_defaults
+from .lines import WIDTH, Writer, find_defaults
 from .options import describe, fold_followers, in_layout, refusal_of
 from .steps import Body, may_omit, skips_of
 from .text import RESERVED, flow, quote, step_name, value_text
@@ -126,9 +128,12 @@ def _shape(node: Node, network: Network) -> str:
 
 
 def _heading(network: Network, inputs: list[str]) -> Iterator[str]:
-    for key, text in (("name", network.name), ("description", network.description), ("source", network.citation)):
-        if text.strip():
-            yield f"{key}: {quote(' '.join(text.split()) if key != 'name' else text)}"
+    if network.name.strip():
+        yield f"name: {quote(network.name)}"
+    for key, text in (("description", network.description), ("source", network.citation)):
+        if words := " ".join(text.split()):
+            line = f"{key}: {quote(words)}"
+            yield from wrap(line, WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
     shapes = [node.shape for node in network.inputs if len(node.shape) > 1]
     is_plain_image = all(len(shape) == 3 and shape[0] <= 4 < min(shape[1:]) for shape in shapes)
     if network.channels_last or not is_plain_image:
@@ -165,5 +170,6 @@ def _ending(network: Network, top: Body) -> Iterator[str]:
         conditions = {"dtype": budget[0].dtype, "batch": str(budget[0].batch)}
         stated = {name: text for name, text in conditions.items() if text not in ("float32", "1")}
         yield f"budget: {flow({each.figure: quote(each.text) for each in budget} | stated)}"
-    if ignored := sorted({*network.ignore, *(code for node in network.nodes for code in node.ignore)}):
-        yield f"ignore: [{', '.join(ignored)}]"
+    silenced = {each.code for node, each in find_warnings(network) if each.code in (*network.ignore, *node.ignore)}
+    if silenced:
+        yield f"ignore: [{', '.join(sorted(silenced))}]"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from textwrap import wrap
 
 from ...layers import LAYER_TYPES
+from ..structure.restating import function_of
 from .steps import Step
 from .text import flow, quote
 
@@ -83,8 +84,8 @@ class Writer:
 
     def lines(self, steps: list[Step], indent: str) -> Iterator[str]:
         for step in steps:
-            function = None if step.part.parts else getattr(step.part.nodes[0].layer, "function", None)
-            comment = f"  # stands for {function}" if function and function.isidentifier() else ""
+            layer = step.part.nodes[0].layer
+            comment = f"  # stands for {function_of(layer)}" if layer.internal and not step.part.parts else ""
             line = f"{indent}- {self.inline(step)}"
             if len(line) <= WIDTH and len(step.branches) < 2:
                 yield line + comment

@@ -11,7 +11,7 @@ from ...core.options import Option
 from ...core.shapes import MAX_NAMED_RANK, Shape, axis_names
 from ...layers import LAYER_TYPES
 from ..structure.parts import Part, entangled
-from ..structure.restating import irregularity
+from ..structure.restating import function_of, irregularity
 from ..structure.templates import CHANNELS, Slot
 from .text import flow, value_text
 
@@ -29,10 +29,12 @@ def layer_of(node: Node) -> Layer:
 
 def refusal_of(node: Node, is_input: bool) -> Diagnostic | None:
     layer = layer_of(node)
-    if node.fold > 1:
-        what, why = "moves values into the batch axis", "a spec's tensors have no batch axis"
+    if node.fold > 1 or layer.type == "refold":
+        what, why = "moves values into or out of the batch axis", "a spec's tensors have no batch axis"
+    elif layer.type == "parameter":
+        what, why = "is a tensor of weights", "in a spec, weights belong to a layer, such as class_token"
     elif layer.internal and not is_input:
-        function = getattr(layer, "function", layer.type)
+        function = function_of(layer)
         what, why = f"is of the type {function}", f"the language has no {function} layer"
     elif irregular := irregularity(node):
         what, why = irregular
@@ -110,7 +112,7 @@ def describe(step: Part, channels_last: bool) -> None:
         step.slots.append(Slot("frozen", step.is_frozen, False))
     fixed = [(name, value) for name, value in options.items() if value == CHANNELS or name in ("axis", "order")]
     fixed += [(role, text) for role, text in written.items() if text and text.startswith("{")]
-    step.form = (layer.type, *fixed, getattr(node.layer, "function", None))
+    step.form = (layer.type, *fixed, function_of(node.layer))
 
 
 def _shorthand(node: Node) -> str | None:

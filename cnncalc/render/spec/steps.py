@@ -21,6 +21,7 @@ class Step:
         self.part = part
         self.type = part.template.name if part.template else part.type
         self.label = label  # a name that is worth keeping, whether or not anything refers to it
+        self.stem = label and _REPEAT.sub("", label)  # what it has in common with its other repeats
         self.reads = list(part.inputs)
         self.output = part.outputs[0]
         self.options = {slot.name: _text(slot) for slot in part.slots}
@@ -130,18 +131,18 @@ class Body:
                 continue
             last.first, last.options, last.output = last.first or first, step.options, step.output
             last.variable |= step.variable
-            last.label = last.label and _FIRST_REPEAT.sub("", last.label)
+            if last.label and last.count == 1:
+                last.label = _FIRST_REPEAT.sub("", last.label) or last.label
             last.count += 1
         return merged
 
     def _continues(self, last: Step, step: Step) -> bool:
-        stems = [each.label and _REPEAT.sub("", each.label) for each in (last, step)]
         return (
             (last.type, last.part.form, last.part.condition) == (step.type, step.part.form, step.part.condition)
             and self._passes_only_to(last, step)
             and last.reads[1:] == step.reads[1:]
             and not (step.is_join or last.part in self.shared or step.part in self.shared)
-            and stems[0] == stems[1]
+            and last.stem == step.stem
         )
 
     def _nest(self, steps: list[Step]) -> list[Step]:

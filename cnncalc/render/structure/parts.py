@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _REUSE = re.compile(r"#\d+")  # tells the calls of one module apart
 _CONTAINERS = ("Sequential", "ModuleList", "ModuleDict", "")
+_UNTYPED = "module"  # where an ONNX file names a module, but not its class
 
 
 class Inexpressible(Exception):
@@ -65,7 +66,8 @@ class Part:
         """What this call knows one of its parts as."""
         if not self.name:
             return part.name
-        return _REUSE.sub("", part.name).removeprefix(f"{_REUSE.sub('', self.name)}.")
+        name, own = _REUSE.sub("", part.name), _REUSE.sub("", self.name)
+        return part.type if name == own else name.removeprefix(f"{own}.")
 
     def passed_on(self, part: "Part") -> Node:
         """What stands for a part's output when it is left out: that of the part before it, if it reads that."""
@@ -119,8 +121,11 @@ class Tree:
             if group is None:
                 parts += [Part(node.name, node.layer.type, [node], [], [node]) for node in run]
             else:
-                parts.append(self.call(group.name, group.type, self._parts(run, depth + 1)))
-                parts[-1].is_container = group.repeats != 1 or group.type in _CONTAINERS
+                call = self.call(group.name, group.type, self._parts(run, depth + 1))
+                is_list = group.type == _UNTYPED and all(call.local_name(each).isdigit() for each in call.parts)
+                call.is_container = group.repeats != 1 or group.type in _CONTAINERS or is_list
+                call.type = "block" if group.type == _UNTYPED else group.type
+                parts.append(call)
         return parts
 
 

@@ -1,7 +1,9 @@
 """What both targets do about the things that only imported models have."""
 
+import re
 from copy import copy
 
+from ...core.layer import Layer
 from ...core.network import Network, Node
 from ...layers.activations import UnusedWeights
 
@@ -23,6 +25,11 @@ def restated(network: Network) -> Network:
     return result
 
 
+def function_of(layer: Layer) -> str:
+    """The layer's type, or the source's operator where one type stands for many."""
+    return re.sub(r"\W", "_", getattr(layer, "function", layer.type))
+
+
 def irregularity(node: Node) -> tuple[str, str] | None:
     """How a node's weights are not simply its layer's, or those of another node: what it does, and why that is bad."""
     banks = () if node.shares else node.outcome.weights
@@ -31,10 +38,8 @@ def irregularity(node: Node) -> tuple[str, str] | None:
         return f"shares some of its weights with {node.shares.name}", "a layer can share all of its weights, or none"
     if (node.params, node.buffers) != (params, buffers):
         what = f"has {node.params:,} parameters and {node.buffers:,} buffers"
-        return (
-            f"{what}, where a plain {node.layer.type} has {params:,} and {buffers:,}",
-            "the model derives its weights",
-        )
+        plain = f"a plain {node.layer.type} has {params:,} and {buffers:,}"
+        return f"{what}, where {plain}", "a layer can have only the weights that its options give it"
     if 0 < node.trainable < node.params:
         return "has some weights frozen", "a layer can have all of its weights frozen, or none"
     if len(node.inputs) > 1 and node.layer.role != "join" and not node.layer.internal:

@@ -133,7 +133,8 @@ def _parameters(body: Part, uses: dict[Part, dict[Part, Part]]) -> list[Paramete
             default = slot.default if slot.default in values.values() else REQUIRED
             if len(values) < max(map(len, uses.values())) and default is REQUIRED:
                 default = None
-            parameter = Parameter(slot.name, body.local_name(part), slot.kind, values, default)
+            name = "split" if slot.name in ("start", "stop") and slot.kind == CHANNELS else slot.name
+            parameter = Parameter(name, body.local_name(part), slot.kind, values, default)
             slot.term, found[parameter] = Term(1, parameter), position
     return sorted(found, key=found.__getitem__)
 

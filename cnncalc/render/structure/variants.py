@@ -48,4 +48,4 @@ def _align(body: Part, call: Part, may_omit: MayOmit) -> list[Part] | None:
         else:
             return None
     is_whole = len(kept) == len(call.parts) and [tensors[node] for node in body.outputs] == call.outputs
-    return kept if is_whole and len(gaps) <= _MOST_GAPS and 2 * len(kept) >= len(body.parts) else None
+    return kept if is_whole and len(gaps) <= _MOST_GAPS and 3 * len(kept) >= len(body.parts) else None

@@ -1,0 +1,81 @@
+"""What `convert --to spec` writes is short, and analyses to the same figures."""
+
+import json
+
+import pytest
+from random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
+from support import flow, good
+
+from cnncalc import analyze
+from cnncalc.render import spec
+from cnncalc.render.spec.comparison import check_same_figures
+from cnncalc.render.structure.parts import Inexpressible
+from cnncalc.spec.builtins import builtin_names
+
+
+def figures(report):
+    layers = report.to_dict()["layers"]
+    keys = ("type", "shape", "params", "buffers", "macs", "connections", "receptive_field")
+    outputs = [each.shape for each in report.outputs]
+    return [[each[key] for key in keys] for each in layers], outputs, report.totals, report.memory.peak_activations
+
+
+def converted(report):
+    """The text, once it is seen to have the report's figures."""
+    text = spec.render(report.network)
+    assert figures(good(text)) == figures(report)
+    return text
+
+
+@pytest.mark.parametrize("name", builtin_names())
+def test_builtin(name):
+    text = converted(analyze(name))
+    assert len(text.splitlines()) < 100
+    again = good(text)
+    assert (again.network.description.split(), again.diagnostics) == (analyze(name).network.description.split(), [])
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_spec(seed):
+    report = good(random_spec(seed, WITH_BLOCKS if seed % 4 == 0 else None))
+    report.network.channels_last = seed % 2 == 1
+    converted(report)
+
+
+@pytest.mark.parametrize("name", HOSTILE_NAMES)
+def test_a_users_text_stays_text(name):
+    report = good(named_spec(name))
+    text = converted(report)
+    assert good(text).network.name == report.network.name
+    assert all(line.isprintable() for line in text.split("\n"))
+
+
+def test_calls_that_differ_a_little_are_one_block_repeated():
+    text = converted(analyze("resnet50"))
+    assert "  bottleneck(filters, stride=1, project=false):\n" in text
+    assert "  - bottleneck: {name: layer3, filters: 256, repeat: 6, first: {stride: 2, project: true}}\n" in text
+
+
+def test_a_repeated_step_keeps_its_name():
+    assert "  - dense_layer: {name: block3, repeat: 24}\n" in converted(analyze("densenet121"))
+
+
+def test_blocks_are_found_in_a_flat_network():
+    steps = [{"relu": {"name": "sum0"}}]
+    for index in range(4):
+        steps += [{"conv": {"filters": 3, "kernel": 1}}, {"add": {"name": f"sum{index + 1}", "with": f"sum{index}"}}]
+    text = converted(good(json.dumps({"input": "3x8x8", "layers": steps})))
+    assert (text.count("- conv"), "repeat: 4" in text) == (1, True)
+
+
+def test_the_budget_is_kept_and_only_the_warnings_that_arise_are_ignored():
+    top = "budget: {weights: 1KiB, dtype: int8}\nignore: [cancelled-bias, double-norm]"
+    text = converted(good(flow("3x8x8", "conv: {filters: 4, kernel: 3, norm: batch}", top=top)))
+    assert text.endswith("budget: {weights: 1KiB, dtype: int8}\nignore: [cancelled-bias]\n")
+
+
+def test_a_spec_with_other_figures_is_refused():
+    source, written = (good(flow(4, f"dense: {{units: 2, bias: {bias}}}")).network for bias in (True, False))
+    with pytest.raises(Inexpressible) as refusal:
+        check_same_figures(source, written)
+    assert "its params would be 8 rather than 10" in refusal.value.diagnostics[0].message
