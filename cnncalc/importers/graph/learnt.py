@@ -1,6 +1,7 @@
 """Operators with weights or windows. Their options come from the shapes of the weights."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from math import prod
 from typing import Any
 
@@ -37,7 +38,8 @@ def on_maps(graph: Graph, layer: Layer, tensor: Tensor, rank: int | None = None,
         message = f"{graph.name_for(layer.type, True)} needs a batch axis, {needed}, but gets {tensor}"
         raise Fault("rank", message, "--input is one sample's shape, without the batch axis")
     if tensor.node is None and (not weights or not tensor.size):
-        return static(tensor.shape[:1] + layer.infer(tensor.shape[1:]).shape, [tensor])
+        with suppress(Mismatch):  # which the layer reports below
+            return static(tensor.shape[:1] + layer.infer(tensor.shape[1:]).shape, [tensor])
     return apply(graph, layer, viewed(graph, tensor, 0), weights)
 
 

@@ -84,7 +84,8 @@ def as_output(graph: Graph, tensor: Tensor) -> Tensor:
     """With a shape that holds all of one sample's values."""
     if tensor.node and tensor.lead is not None and tensor.shape[tensor.lead] == graph.batch:
         return tensor
-    return viewed(graph, tensor, 0 if tensor.shape[:1] == (graph.batch,) else None)
+    lead = likely_lead(graph, tensor.shape)
+    return viewed(graph, tensor, lead if lead is not None and tensor.shape[lead] == graph.batch else None)
 
 
 def reshape(graph: Graph, tensor: Tensor, sizes: Sequence[int]) -> Tensor:

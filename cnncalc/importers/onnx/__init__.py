@@ -25,6 +25,7 @@ def read(target: Target) -> Blueprint:
             if stream.read(40).startswith(b"version https://git-lfs"):
                 raise Fault("syntax", "the file is a Git LFS pointer, not the model itself", "run git lfs pull")
             model = _messages().ModelProto.FromString(without_weights(stream))
+        _check_names(model.graph)
     except OSError as error:
         raise UsageError("unreadable", f"cannot read {path}: {error.strerror or error}") from None
     except (Malformed, DecodeError) as error:
@@ -33,6 +34,15 @@ def read(target: Target) -> Blueprint:
     if not model.graph.output:
         raise Fault("syntax", "the file holds no ONNX graph with outputs", "export or download it again")
     return OnnxBlueprint(model, target)
+
+
+def _check_names(graph: Any) -> None:
+    """Protobuf gives bytes for text that is not UTF-8."""
+    names = [each.name for each in (*graph.input, *graph.output, *graph.initializer)]
+    names += [each.values.name for each in graph.sparse_initializer]
+    names += [name for node in graph.node for name in (node.name, node.op_type, *node.input)]
+    if bytes in map(type, names):
+        raise Malformed("a name in it is not text")
 
 
 @cache

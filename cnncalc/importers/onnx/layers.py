@@ -12,8 +12,9 @@ from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm, Lrn
 from ..graph import learnt, maths, moves
 from ..graph.moves import margins, tidy
 from ..graph.tensors import Stored, Tensor, static
+from .origins import is_generated
 from .rules import RULES, rule
-from .values import Call, is_generated
+from .values import Call
 
 _FUNCTIONS = {"Sub": "subtract", "Mul": "multiply", "Div": "divide", "Sum": "add", "Max": "maximum", "Min": "minimum"}
 _FUNCTIONS |= {"LeakyRelu": "leaky_relu", "Swish": "silu", "FastGelu": "gelu", "QuickGelu": "gelu"}

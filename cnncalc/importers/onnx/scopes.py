@@ -1,24 +1,22 @@
 """The modules that a node came from, as far as its exporter wrote them down."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from ..graph.recorder import Graph
+from .origins import names_in
 
 Path = tuple[tuple[str, str], ...]  # from the outermost module in: its dotted name, and its class
 _FOLDED_INTO = ("Conv", "ConvTranspose", "Gemm")
-_QUOTED = re.compile(r"'([^']*)'")
 
 
 def path_of(node: Any) -> Path | None:
     """None where the node says nothing of it."""
-    notes = {each.key: each.value for each in getattr(node, "metadata_props", ())}
-    if scopes := notes.get("pkg.torch.onnx.name_scopes"):
-        classes = [each.rpartition(".")[2] for each in _QUOTED.findall(notes.get("pkg.torch.onnx.class_hierarchy", ""))]
+    if scopes := names_in(node, "pkg.torch.onnx.name_scopes"):
+        classes = [each.rpartition(".")[2] for each in names_in(node, "pkg.torch.onnx.class_hierarchy")]
         # The first is the model, and the last the operator.
-        path = list(zip(_QUOTED.findall(scopes)[1:-1], [*classes[1:-1], *["module"] * 64]))
+        path = list(zip(scopes[1:-1], [*classes[1:-1], *["module"] * 64]))
         if path and "BatchNorm" in path[-1][1] and node.op_type in _FOLDED_INTO and len(node.input) > 1:
             kernel = node.input[1]  # the node has the norm's notes, but the kernel keeps its own module's name
             path[-1] = (kernel.removesuffix(".weight"), node.op_type) if kernel.endswith(".weight") else path[-1]

@@ -186,6 +186,19 @@ def _grid_sample(call: Call) -> Tensor:
     return _operation(call, call[0].shape[:2] + call[1].shape[1:-1])
 
 
+@rule("AffineGrid")
+def _affine_grid(call: Call) -> Tensor:
+    batch, _, *sizes = call.numbers(1)
+    return _operation(call, (batch, *sizes, len(sizes)))
+
+
+@rule("STFT")
+def _spectrogram(call: Call) -> Tensor:
+    (step,), frame = call.numbers(1), (call.numbers(3) or call[2].shape)[0]
+    bins = frame // 2 + 1 if call.get("onesided", 1) else frame
+    return _operation(call, (call[0].shape[0], (call[0].shape[1] - frame) // step + 1, bins, 2))
+
+
 @rule("Col2Im")
 def _columns_to_image(call: Call) -> Tensor:
     return _operation(call, (call[0].shape[0], call[0].shape[1] // prod(call.numbers(2)), *call.numbers(1)))

@@ -1,6 +1,5 @@
 """The tensors of an ONNX graph, and the values of the few that say what shapes the others have."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -13,7 +12,7 @@ import numpy as np
 from ...core.diagnostics import Fault, quoted
 from .. import Target
 from ..graph.tensors import Stored, Tensor
-from .weights import OnnxGraph, is_attribute
+from .weights import OnnxGraph
 from .wire import SMALL
 
 # By ONNX's number. Unsigned types take as much memory as signed ones.
@@ -21,11 +20,6 @@ _WEIGHT_TYPES = {1: "float32", 10: "float16", 16: "bfloat16", 11: "float64", 2: 
 _WEIGHT_TYPES |= {21: "int4", 22: "int4", 4: "int16", 5: "int16"} | dict.fromkeys((17, 18, 19, 20), "float8")
 NUMPY_TYPES = {1: "<f4", 2: "u1", 3: "i1", 4: "<u2", 5: "<i2", 6: "<i4", 7: "<i8", 9: "?", 10: "<f2", 11: "<f8"}
 NUMPY_TYPES |= {12: "<u4", 13: "<u8"}
-# What PyTorch's exporters call a tensor that was no parameter of the model.
-_GENERATED = re.compile(r"(val|scalar_tensor|masked_fill|where|lifted_tensor|zeros|ones|full|arange)(_\d+)?")
-
-# A file does not tell parameters from buffers, but these names do.
-_NOT_LEARNT = re.compile(r"(^masked_fill|^where|(\b|_)(mask|mean|std|anchors|grid|strides))(_\d+)?$")
 
 
 class Unknown(Exception):
@@ -57,19 +51,13 @@ class Value:
         return None
 
 
-def is_generated(name: str) -> bool:
-    return not name or _GENERATED.fullmatch(name) is not None
-
-
-def stored_value(proto: Any, name: str, target: Target) -> Value:
+def stored_value(proto: Any, target: Target, name: str = "", is_learnt: bool = False) -> Value:
     """An initializer or, without a name, the value of a Constant node."""
     shape = tuple(proto.dims)
     if min(shape, default=0) < 0:
         raise Fault("syntax", f"the tensor {quoted(name)} has a negative size")
     dtype = _WEIGHT_TYPES.get(getattr(proto, "values", proto).data_type)
-    # A lone number is an epsilon or the like, unless it has the name of a module's attribute.
-    is_learnt = not _NOT_LEARNT.search(name) and (prod(shape) > 1 or is_attribute(name))
-    stored = (Stored(name, prod(shape), "parameter" if name and is_learnt else "constant", dtype),) if dtype else ()
+    stored = (Stored(name, prod(shape), "parameter" if is_learnt else "constant", dtype),) if dtype else ()
     return Value(Tensor(shape, stored=stored), lambda: _decode(proto, target))
 
 

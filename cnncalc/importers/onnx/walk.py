@@ -14,6 +14,7 @@ from ..graph.recorder import Halt
 from ..graph.tensors import static
 from . import layers, shapes  # noqa: F401, as they fill RULES
 from .folding import fold
+from .origins import initializers
 from .rules import RULES, fits_any_size
 from .scopes import Cursor
 from .values import Call, Unknown, Value, stored_value
@@ -36,9 +37,7 @@ class Walk:
         self._steps = self._depth = 0
 
     def initializers(self, graph: Any) -> dict[str, Value | None]:
-        named = [(each.name, each) for each in graph.initializer]
-        named += [(each.values.name, each) for each in graph.sparse_initializer]
-        return {name: stored_value(proto, name, self.target) for name, proto in named}
+        return {name: stored_value(proto, self.target, name, learnt) for name, proto, learnt in initializers(graph)}
 
     def run(
         self,
@@ -140,7 +139,7 @@ class Walk:
             elif field := _FIELDS.get(each.type):
                 value = getattr(each, field)
                 if field in ("t", "sparse_tensor"):
-                    value = stored_value(value, "", self.target)
+                    value = stored_value(value, self.target)
                 elif field in ("ints", "floats"):
                     value = list(value)
                 attributes[each.name] = value.decode(errors="replace") if field == "s" else value

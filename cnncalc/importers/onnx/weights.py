@@ -1,6 +1,5 @@
 """How an ONNX file's weights are counted."""
 
-import re
 from collections.abc import Sequence
 
 from ...core.network import Node
@@ -10,10 +9,7 @@ from ...layers.general import Embedding
 from ...layers.recurrent import Recurrent
 from ..graph.recorder import Graph
 from ..graph.tensors import Stored, Tensor
-
-
-def is_attribute(name: str) -> bool:
-    return re.fullmatch(r"\w+(\.\w+)+", name) is not None
+from .origins import is_attribute
 
 
 class OnnxGraph(Graph):
@@ -35,7 +31,9 @@ class OnnxGraph(Graph):
             if largest.owner and not largest.left:
                 node.share(largest.owner)
                 return
-            if largest.size == weights[0].size:  # the others are gains or adapters that the graph applies to it
+            if self.is_from_pytorch and not any(each.counts for each in weights):  # a fixed filter, such as a blur
+                node.params, node.trainable, node.buffers = 0, 0, node.params
+            elif largest.size == weights[0].size:  # the others are gains or adapters that the graph applies to it
                 node.params += sum(each.size for each in kernel if each.kind == "parameter" and each is not largest)
                 node.trainable = node.params
             largest.owner = largest.owner or node

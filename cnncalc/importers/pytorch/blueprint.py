@@ -44,6 +44,8 @@ class ModuleBlueprint(Blueprint):
 
     def build(self, request: Request) -> Network:
         is_rerun, self._has_run = self._has_run, True
+        if is_rerun:
+            gc.collect(0)  # the last twin, even where collection is off
         with self.model.running(), _uncollected(), _muted() if is_rerun else nullcontext():
             try:
                 return self._build(request, "meta")
