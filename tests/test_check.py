@@ -1,9 +1,10 @@
 """A gate must never pass by accident."""
 
+import json
 import subprocess
 
 import pytest
-from support import flow
+from support import flow, run
 
 GOOD, BROKEN = flow(4, "dense: 2"), flow("1x4x4", "maxpool: 5")
 
@@ -129,3 +130,19 @@ def test_sarif(cli, write):
         "artifactLocation": {"uri": "my%20nets/net.yaml"},
         "region": {"startLine": 3, "startColumn": 5},
     }
+
+
+def test_many_files_are_shared_among_processes_and_reported_in_order(tmp_path, write):
+    for size in range(1, 201):
+        write(
+            f"many/{size:03}.yaml", flow(f"{{channels: 1, length: {size}}}", "maxpool: 4", top="ignore: unread-pixels")
+        )
+    done = run("check", "many", "--json", cwd=tmp_path)
+    document = json.loads(done.stdout)
+    assert (done.returncode, document["summary"]["checked"]) == (1, 200)
+    assert [(each["file"], each["line"]) for each in document["diagnostics"]] == [
+        (f"many/00{n}.yaml", 3) for n in "123"
+    ]
+    (tmp_path / "many/gone.yaml").symlink_to("nowhere")
+    done = run("check", "many", cwd=tmp_path)
+    assert done.returncode == 2 and "cannot read many/gone.yaml" in done.stderr

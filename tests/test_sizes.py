@@ -110,3 +110,10 @@ def test_a_repair_that_breaks_another_call_of_the_block_is_not_offered():
     blocks = "blocks: {b: [maxpool: 2, conv_transpose: {filters: 1, kernel: 2, stride: 2}, add: input]}"
     (error,) = errors_of(flow("1x10x10", "b", "maxpool: 2", "b", top=blocks))
     assert "output_padding" not in error.hint
+
+
+def test_no_input_is_offered_that_fits_only_by_broadcasting():
+    """At 5×5 the branch shrinks to one pixel, which can be added to anything."""
+    text = flow("3x16x16", "conv: {name: a, filters: 8, kernel: 3}", "conv: {filters: 8, kernel: 3}", "add: a")
+    assert report_of(text, "3x5x5").ok
+    assert "input" not in report_of(text).diagnostics[0].hint

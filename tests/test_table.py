@@ -2,7 +2,7 @@ import re
 
 import pytest
 from rich.cells import cell_len
-from support import flow
+from support import flow, report_of
 
 from cnncalc.spec.builtins import builtin_names
 
@@ -53,3 +53,8 @@ def test_names_stay_text_and_columns_stay_aligned(cli, write):
 def test_columns(cli):
     assert cli("lenet5", "--columns", "name,flops,shape").out.splitlines()[2].split() == ["layer", "FLOPs", "output"]
     assert cli("lenet5", "--columns", "+buffers").out.splitlines()[2].endswith("% MACs  buffers")
+
+
+def test_repeats_that_an_error_cut_short_claim_no_count():
+    text = flow("8x16x16", "res: {repeat: 3}", top="blocks: {res: [conv: {filters: 8, kernel: 3}, add: input]}")
+    assert report_of(text).render("csv", 1, ["type"]).splitlines()[1] == "res"

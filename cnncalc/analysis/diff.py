@@ -56,22 +56,18 @@ class Diff:
             for each in report.diagnostics
             if each.severity == "error"
         ]
-        broken = bool(self.diagnostics)
         self.diagnostics += filter(None, map(self._excess, allowances))
-        same = not self.changes and self.before == self.after
-        self.status = (
-            "broken"
-            if broken
-            else "new"
-            if not old
-            else "deleted"
-            if not new
-            else "renamed"
-            if renamed
-            else "unchanged"
-            if same
-            else "changed"
-        )
+        self.renamed = renamed
+
+    @property
+    def status(self) -> str:
+        if any(report and not report.network.complete for report in (self.old, self.new)):
+            return "broken"
+        if not (self.old and self.new):
+            return "new" if self.new else "deleted"
+        if self.renamed:
+            return "renamed"
+        return "changed" if self.changes or self.before != self.after else "unchanged"
 
     @property
     def ok(self) -> bool:
@@ -121,13 +117,9 @@ def format_setting(value: Any) -> str:
         return "×".join(map(str, value))
     if isinstance(value, tuple):
         return f"[{', '.join(str(list(each)) if isinstance(each, tuple) else str(each) for each in value)}]"
-    return (
-        f"{float(value):g}"
-        if isinstance(value, Fraction)
-        else str(value).lower()
-        if value is None or isinstance(value, bool)
-        else str(value)
-    )
+    if isinstance(value, Fraction):
+        return f"{float(value):g}"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
 def _changes(old: Report, new: Report) -> Iterator[Change]:

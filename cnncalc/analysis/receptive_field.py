@@ -4,15 +4,17 @@ Along one axis, position i sees an interval of the input. After upsampling that 
 with a period, so a track holds one period of intervals and how far the next period is shifted.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from math import gcd, lcm
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..core.network import Network, Node
 from ..core.window import Reach, Window
 from ..layers.joins import Concat
 
+S = TypeVar("S")
+T = TypeVar("T")
 Span = tuple[int, int] | None  # None where a transposed convolution writes nothing
 _MOST_WORK = 1_000_000
 _MOST_TRACKS = 32
@@ -77,9 +79,7 @@ class _Tracer:
             if tracks is None:
                 raise _TooIntricate
             if tracks and node.outcome.reach and (reach := node.outcome.reach[index]):
-                tracks = tuple(
-                    [tuple([self.through(track, each) for track in axis]) for axis, each in zip(tracks, reach)]
-                )
+                tracks = _each_axis(self.along, tracks, reach)
                 if isinstance(node.layer, Concat):
                     tracks = _as_piece(tracks, reach, node.inputs[index], node)
             if tracks and tracks not in paths[-2:]:
@@ -88,6 +88,9 @@ class _Tracer:
             return paths[0] if paths else ()
         rank = max(map(len, paths))
         return tuple([self.merge(axes) for axes in zip(*[path for path in paths if len(path) == rank])])
+
+    def along(self, tracks: tuple[Track, ...], reach: Reach) -> tuple[Track, ...]:
+        return tuple([self.through(track, reach) for track in tracks])
 
     def through(self, track: Track, reach: Reach) -> Track:
         origin, shift, spans = track
@@ -127,6 +130,13 @@ class _Tracer:
         return tuple(merged.values())
 
 
+def _each_axis(function: Callable[[tuple[Track, ...], S], T], tracks: Tracks, others: tuple[S, ...]) -> tuple[T, ...]:
+    """Most networks treat all axes alike, and then one stands for all."""
+    if tracks.count(tracks[0]) == others.count(others[0]) == len(tracks) == len(others):
+        return (function(tracks[0], others[0]),) * len(tracks)
+    return tuple(map(function, tracks, others))
+
+
 def _as_piece(tracks: Tracks, reach: tuple[Reach, ...], piece: Node, joined: Node) -> Tracks:
     """Along a concatenated axis, a unit belongs to one piece; a seam is a border."""
     return tuple(
@@ -144,13 +154,14 @@ def _union(spans: Iterable[Span]) -> Span:
 
 
 def _field(tracks: Tracks | None, node: Node) -> Field | None:
-    if not tracks:
-        return None
-    sizes, strides = [], []
-    for axis, length in zip(tracks, node.shape[1:] or (1,) * len(tracks)):
-        sizes.append(_widest(axis, length))
-        strides.append(max([_stride(track) for track in axis]))
-    return Field(tuple(sizes), tuple(strides))
+    return Field._make(zip(*_each_axis(_measured, tracks, node.shape[1:] or (1,) * len(tracks)))) if tracks else None
+
+
+def _measured(tracks: tuple[Track, ...], length: int) -> tuple[int, int | Fraction]:
+    _, shift, spans = tracks[0]
+    if len(tracks) == len(spans) == 1 and spans[0]:
+        return spans[0][1] - spans[0][0] + 1, shift
+    return _widest(tracks, length), max(map(_stride, tracks))
 
 
 def _stride(track: Track) -> int | Fraction:

@@ -52,8 +52,22 @@ def _other_input(probe: Probe) -> list[str]:
     errors = sum(each.severity == "error" for each in network.diagnostics)
     if not probe.stated or errors > len(network.failures) or not all(map(_depends_on_size, network.failures)):
         return []
-    shapes = [format_shape(probe.inputs(sizes)[0], network.channels_last) for sizes in nearest_sizes(probe)]
+    working = (inputs for inputs in map(probe.inputs, nearest_sizes(probe)) if not _fits_by_accident(probe, inputs))
+    shapes = [format_shape(inputs[0], network.channels_last) for inputs in working]
     return [f"use an input of {listed(shapes, 'or')}"] if shapes else []
+
+
+def _fits_by_accident(probe: Probe, inputs: list[Shape]) -> bool:
+    """Whether a failed sum passes only because one side has shrunk to a pixel, which broadcasts."""
+    sums = {each.diagnostic.layer: each for each in probe.network.failures if isinstance(each.layer, Broadcasting)}
+    rebuilt = probe.blueprint.build(probe.request._replace(inputs=dict(enumerate(inputs)))).nodes if sums else []
+    return any(
+        new == 1 < min(old, whole)
+        for node in rebuilt
+        if node.name in sums
+        for source, stated in zip(node.inputs, sums[node.name].inputs)
+        for new, old, whole in zip(source.shape[1:], stated.shape[1:], node.shape[1:])
+    )
 
 
 def _depends_on_size(failure: Failure) -> bool:

@@ -47,13 +47,9 @@ class SweepRow(NamedTuple):
 
 def plain_value(text: str) -> int | float | str:
     digits = text.removeprefix("-").replace(".", "", 1)
-    return (
-        text
-        if not (digits.isascii() and digits.isdigit()) or len(digits) > 18
-        else float(text)
-        if "." in text
-        else int(text)
-    )
+    if not (digits.isascii() and digits.isdigit()) or len(digits) > 18:
+        return text
+    return float(text) if "." in text else int(text)
 
 
 def sweep_row(report: Report, variables: Mapping[str, str]) -> SweepRow:

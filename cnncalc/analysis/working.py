@@ -115,7 +115,7 @@ class _Working:
         for index, earlier in enumerate(self.statements):
             (axis, _, what), (other, _, other_what) = (each.label.partition(": ") for each in (statement, earlier))
             spatial = axis in ("height", "width") and other.startswith(("depth", "height"))
-            if spatial and (what, statement.text) == (other_what, earlier.text):
+            if spatial and what == other_what and (statement[1:] == earlier[1:] or statement.text == earlier.text):
                 self.statements[index] = earlier._replace(label=f"{other}, {statement.label}")
                 return
         self.statements.append(statement)

@@ -4,16 +4,15 @@ import codecs
 import io
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import TextIO
 
 from ..core.diagnostics import Diagnostic, UsageError
 from ..render.diagnostics import diagnostic_lines
 from ..render.terminal import Line, plain, segments
 
-T = TypeVar("T")
 Page = Callable[[int | None], Iterable[Line]]  # lines for a width; None where there is no limit
 _ASCII = dict(
     zip("×─│┼→←…·−⌊⌋⌈⌉≤≥■□▪", [*"x-|+", "->", "<-", "...", "*", "-", "floor(", ")", "ceil(", ")", "<=", ">=", *"#o+"])
@@ -90,19 +89,3 @@ def _replace(path: Path, data: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def progress(items: Iterable[T], total: int, verb: str) -> Iterator[T]:
-    """Counts on standard error once a run has taken a while: in place on a terminal, and now and then in a log."""
-    from time import monotonic
-
-    in_place = sys.stderr.isatty()
-    due, shown = monotonic() + 1, ""
-    for done, item in enumerate(items, 1):
-        yield item
-        if monotonic() >= due:
-            shown = f"{verb} {done:,} of {total:,}"
-            write(f"\r{shown}" if in_place else f"{shown}\n", sys.stderr)
-            due = monotonic() + (0.1 if in_place else 5)
-    if in_place and shown:
-        write(f"\r{' ' * len(shown)}\r", sys.stderr)

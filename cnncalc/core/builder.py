@@ -9,6 +9,8 @@ from .network import Failure, Group, Input, Network, Node, Request, calls_of
 from .shapes import Shape, format_shape
 from .source import Position
 
+_Key = tuple[Layer, *tuple[Shape, ...]]
+
 
 class Builder:
     """A tensor that an error left unknown is None. Layers that read one are left out, with no further error."""
@@ -19,7 +21,7 @@ class Builder:
         self._input_names: list[str] = []
         self._uses: dict[str, int] = {}
         self._reported: set[object] = set()
-        self._inferred: dict[tuple[Layer | Shape, ...], tuple[Outcome, int, int]] = {}
+        self._inferred: dict[_Key, tuple[Outcome, int, int]] = {}
 
     def input(self, name: str, stated: Shape | Fault | None, at: Position | None = None) -> Node | None:
         """Adds an input, at the requested shape if there is one. A `Fault` says why the source states no shape."""
@@ -51,7 +53,7 @@ class Builder:
         if self.request.edit:
             layer, known = self.request.edit(self, name, layer, known, at)
         if len(known) == 1:
-            key: tuple[Layer | Shape, ...] = (layer, known[0].shape)
+            key: _Key = (layer, known[0].shape)
             fold = known[0].fold
         else:
             key = (layer, *[node.shape for node in known])
@@ -59,7 +61,7 @@ class Builder:
         inferred = self._inferred.get(key)
         if inferred is None:
             try:
-                inferred = self._inferred[key] = _infer(layer, known)
+                inferred = self._inferred[key] = _infer(*key)
             except Mismatch as mismatch:
                 where = options_at.get(mismatch.option or "", at)
                 diagnostic = self._describe(mismatch, name, known)._replace(at=where, calls=calls_of(group))
@@ -114,8 +116,11 @@ class Builder:
         return self.network
 
     def _unique(self, name: str) -> str:
-        uses = self._uses[name] = self._uses.get(name, 0) + 1
-        return name if uses == 1 else self._unique(f"{name}#{uses}")
+        if name not in self._uses:
+            self._uses[name] = 1
+            return name
+        self._uses[name] += 1
+        return self._unique(f"{name}#{self._uses[name]}")
 
     def _describe(self, mismatch: Mismatch, name: str, inputs: tuple[Node, ...]) -> Diagnostic:
         def fill(template: str) -> str:
@@ -130,9 +135,9 @@ class Builder:
         return Diagnostic(mismatch.code, fill(mismatch.message), mismatch.hint and fill(mismatch.hint), layer=name)
 
 
-def _infer(layer: Layer, inputs: tuple[Node, ...]) -> tuple[Outcome, int, int]:
-    outcome = layer.infer(*[node.shape for node in inputs])
-    if max(outcome.shape, default=0) > limits.NUMBER:
+def _infer(layer: Layer, *shapes: Shape) -> tuple[Outcome, int, int]:
+    outcome = layer.infer(*shapes)
+    if outcome.shape and max(outcome.shape) > limits.NUMBER:
         raise Mismatch("limit", "{layer} makes an axis longer than 10^18")
     params = buffers = 0
     for weights in outcome.weights:

@@ -63,6 +63,9 @@ class Fault(Exception):
         self.hint = hint
         self.at = at
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.code, self.message, self.hint, self.at)
+
     def diagnostic(self, at: Position | None = None) -> Diagnostic:
         return Diagnostic(self.code, self.message, self.hint, self.at or at)
 

@@ -28,6 +28,10 @@ class Position:
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}" if self.line else self.source.name
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process gets the place alone, and not the part of a file that a subclass holds."""
+        return Position, (self.source, self.line, self.column)
+
     @property
     def source_line(self) -> str:
         lines = self.source.lines

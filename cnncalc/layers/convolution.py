@@ -42,9 +42,11 @@ def _kernel(windows: tuple[Window, ...]) -> Shape:
 
 def _sliding_outcome(filters: int, sizes: Shape, banks: tuple[Weights, ...], windows: tuple[Window, ...]) -> Outcome:
     """Every bank is applied once at each output position."""
-    positions = prod(sizes)
-    macs = sum([prod(bank.fan_in) * prod(bank.units) for bank in banks]) * positions
-    return Outcome((filters, *sizes), banks, macs, sum([bank.size for bank in banks]) * positions, (windows,), windows)
+    positions, products, weights = prod(sizes), 0, 0
+    for bank in banks:
+        products += prod(bank.fan_in) * prod(bank.units)
+        weights += bank.size
+    return Outcome((filters, *sizes), banks, products * positions, weights * positions, (windows,), windows)
 
 
 class Conv(Convolution, type="conv"):

@@ -108,7 +108,7 @@ class Lrn(Layer, type="lrn"):
 
     def kept(self, shape: Shape, outcome: Outcome) -> Kept:
         # PyTorch composes it of a padded square, a power and a division, which keep an operand each.
-        return Kept(inputs=True, values=3 * prod(shape))
+        return Kept(inputs=True, values=(3 * shape[0] + self.size - 1) * prod(shape[1:]))
 
 
 class Scale(Layer, type="scale"):

@@ -160,10 +160,10 @@ def layer_sheet(report: Report, view: View, rows: Sequence[Row] | None = None) -
         column, cell = COLUMNS[key]
         values = [cell(row, report) for row in rows]
         if key == "from" and not view.columns:
-            above = [*report.network.inputs[:1], *(row.output for row in rows)]
+            before = dict(zip(report.network.nodes, [*report.network.inputs[:1], *report.network.nodes]))
             values = [
-                "" if [each.output for each in row.sources] == [node] else text
-                for row, node, text in zip(rows, above, values)
+                "" if [each.output for each in row.sources] == [before[row.nodes[0]]] else text
+                for row, text in zip(rows, values)
             ]
         if view.columns or any(value != "" for value in values):
             columns.append(column._replace(optional=0) if view.columns else column)

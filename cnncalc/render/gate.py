@@ -24,6 +24,7 @@ class Checked(NamedTuple):
     passed: bool
     totals: Totals | None
     diagnostics: list[Diagnostic]
+    paths: Sequence[Path]  # that were read
 
 
 class Results(NamedTuple):

@@ -12,7 +12,9 @@ def dumps(document: Mapping[str, object]) -> str:
 
     def member(value: object) -> str:
         if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[\n    " + ",\n    ".join(map(encode, value)) + "\n  ]"
+            # One call for all the rows. Inside a string, the quotes of this key would be escaped.
+            start = "{" + encode(next(iter(value[0]), "")) + ": "
+            return "[\n    " + encode(value)[1:-1].replace(f"}}, {start}", f"}},\n    {start}") + "\n  ]"
         return encode(value)
 
     return "{\n" + ",\n".join(f"  {encode(key)}: {member(value)}" for key, value in document.items()) + "\n}\n"

@@ -3,7 +3,7 @@
 rich's own Table takes seventy times as long for a row, and reads brackets in a name as markup.
 """
 
-import textwrap
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -41,11 +41,13 @@ def paragraph(text: str, width: int | None, style: str = "", lead: Line = ()) ->
     """Wrapped at spaces, under the end of `lead`."""
     indent = sum(width_of(piece) for piece, _ in lead)
     room = max(width - indent, 20) if width else None
-    pieces = (
-        textwrap.wrap(printable(text), room, break_long_words=False, break_on_hyphens=False)
-        if room
-        else [printable(text)]
-    )
+    pieces = [printable(text)]
+    if room and len(pieces[0]) > room:
+        from textwrap import wrap
+
+        # YAML that a hint offers stays on one line, to be copied. No printable text has a NUL.
+        bound = re.sub(r"\w+: (?:\[.{0,60}\]|\{.{0,60}\}|\w+)", lambda match: match[0].replace(" ", "\0"), pieces[0])
+        pieces = [each.replace("\0", " ") for each in wrap(bound, room, break_long_words=False, break_on_hyphens=False)]
     return [
         [*(lead if index == 0 else [(" " * indent, "")]), (piece, style)] for index, piece in enumerate(pieces or [""])
     ]

@@ -91,8 +91,11 @@ def _gcd(*values: Number) -> int:
 
 
 def calculate(function: Callable[..., Number], *operands: Value) -> Number:
+    for operand in operands:
+        if type(operand) is not int:
+            number(operand)
     try:
-        return settled(function(*map(number, operands)))
+        return settled(function(*operands))
     except ZeroDivisionError:
         raise Fault("bad-expression", "division by zero") from None
 

@@ -8,9 +8,10 @@ from ..core.options import Option
 from ..core.shapes import AXES
 from .arithmetic import BOOLEANS, truth
 from .assertions import read_expect, read_ignore
-from .expressions import Compiler, Expression, constant, work_of
+from .expressions import Compiler, work_of
 from .kinds import FOLLOWERS, IGNORED, Block, Kind, LayerKind, unknown_option
 from .nodes import Complain, Item, Mapping, Pair, Scalar, Sequence, duplicate_key, is_empty, pairs_of, text_of
+from .operations import Expression, constant
 from .plans import Plan, Setting, Step
 from .scope import NamedNumber, Value, Values
 from .values import keywords_of
@@ -104,8 +105,11 @@ class _Binder:
             if isinstance(item, Mapping):
                 follower: Setting | Step = read_steps(item, module, namespace)[0]
             else:
-                follower = Setting(compiler.value(item, _follower_keywords(name, item, module)), item)
-            plan.followers = tuple(sorted((*plan.followers, (name, follower)), key=lambda pair: pair[0] != "norm"))
+                keywords = _follower_keywords(name, item, module)
+                follower = Setting(compiler.value(item, keywords), item)
+                plan.followers_are_fixed &= isinstance(item, Scalar) and item.text in (*keywords, "none")
+            pair = ((name, follower),)
+            plan.followers = pair + plan.followers if name == "norm" else plan.followers + pair
         elif name == "with":
             plan.joined = Setting(compiler.reference(item), item)
         elif name == "via":

@@ -132,17 +132,18 @@ class SpecBlueprint(Blueprint):
         )
         outputs = self._outputs(builder, scope, last)
         network.consulted = scope.meter.consulted
-        for stated in self.expect:
+        if changed and (self.expect or network.expectations):
+            message = "expect describes the spec as written, so it is skipped for another input or other variables"
+            at = self.expect[0].item if self.expect else network.expectations[0].at
+            builder.report(Diagnostic("expect-skipped", message, at=at))
+            network.expectations.clear()
+        for stated in () if changed else self.expect:
             try:
                 network.expectations.append(expectation(stated, scope, self.module.layout, len(outputs)))
             except Fault as fault:
                 builder.fail(fault, stated.item)
             except Unknown:
                 continue
-        if changed and network.expectations:
-            message = "expect describes the spec as written, so it is skipped for another input or other variables"
-            builder.report(Diagnostic("expect-skipped", message, at=network.expectations[0].at))
-            network.expectations.clear()
         return outputs
 
     def _add_inputs(self, builder: Builder, scope: Scope) -> bool:

@@ -1,20 +1,23 @@
 """Runs compiled steps, adding their layers to a network. A tensor that an error left unknown is None."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from ..core import limits
 from ..core.builder import Builder
-from ..core.diagnostics import Fault, PastLimit, listed
+from ..core.diagnostics import Fault, PastLimit
 from ..core.network import Group, Node
 from ..core.source import Position
-from .arithmetic import BOOLEANS, show, truth
+from .arithmetic import show, truth
 from .assertions import expectation
-from .binding import NORMS, bind
+from .binding import bind
 from .instantiate import Layers
-from .kinds import Block, Kind, LayerKind
+from .kinds import Block, LayerKind
 from .module import Module
-from .plans import Namespace, Plan, Setting, Step
+from .named_types import follower_plan, kind_named
+from .operations import Expression, constant
+from .plans import Plan, Step
 from .scope import UNKNOWN, Meter, Result, Run, Scope, Unknown, Value, Values, Word
 from .sharing import share_weights, shared_run
 from .values import Reading
@@ -66,26 +69,21 @@ class Expansion:
 
     def plan_of(self, step: Step, module: Module, scope: Scope, name: str) -> Plan | bool:
         """For a step whose type is in an argument: True if that is `none`, and False after an error."""
-        kind = self.evaluate(step.type, scope, name, lambda value: self.kind(value, module)) if step.type else UNKNOWN
+        kind = self.evaluate(step.type, scope, name, partial(kind_named, module)) if step.type else UNKNOWN
         if kind is None or kind is UNKNOWN or step.plans is None:
             return kind is None
         if kind.spelt not in step.plans:
             step.plans[kind.spelt] = bind(step, kind, module)
         return step.plans[kind.spelt]
 
-    def kind(self, value: Value, module: Module) -> Kind | None:
-        if value is None or value is False or (isinstance(value, Word) and BOOLEANS.get(value.lower()) is False):
-            return None
-        if isinstance(value, Word) and (kind := module.library.kind(value)):
-            return kind
-        raise module.library.unknown_type(show(value), None)
-
-    def evaluate(self, setting: Setting, scope: Scope, name: str, convert: Callable[[Value], T]) -> T:
+    def evaluate(
+        self, setting: tuple[Expression, Position], scope: Scope, name: str, convert: Callable[[Value], T]
+    ) -> T:
         """UNKNOWN after an error, which is reported here."""
         try:
-            return convert(setting.evaluate(scope))
+            return convert(setting[0](scope))
         except Fault as fault:
-            self.builder.fail(fault, setting.at, name, scope.group)
+            self.builder.fail(fault, setting[1], name, scope.group)
         except Unknown:
             self.builder.network.complete = False
         unknown: T = UNKNOWN
@@ -111,7 +109,7 @@ class Expansion:
             if result.node is None and index >= 1:
                 break  # later repeats would only say the same
         if count > 1 and scope.group:
-            scope.group.repeats = ran
+            scope.group.repeats = ran if result.node else 1  # a row that an error cut short claims no count
         scope.index, scope.group, scope.prefix = outer
         if ran and (plan.ignore or plan.expect):
             scope.tensor = entering
@@ -190,7 +188,7 @@ class Expansion:
         for node in nodes if plan.ignore else ():
             node.ignore = tuple({*node.ignore, *plan.ignore})
         for stated in plan.expect if output else ():
-            setting = Setting(lambda _: None, stated.item)
+            setting = (constant(None), stated.item)
             expected = self.evaluate(setting, scope, name, lambda _: expectation(stated, scope, module.layout))  # noqa: B023
             if expected is not UNKNOWN:
                 self.builder.network.expectations.append(
@@ -230,7 +228,7 @@ class Expansion:
             for each in error.exceptions if isinstance(error, ExceptionGroup) else [error]:
                 if isinstance(each, Fault):
                     self.builder.fail(each, at, name, scope.group)
-        followers = [(role, self.follower(role, each, module, scope, name)) for role, each in plan.followers]
+        followers = (plan.fixed_followers or self.followers(plan, module, scope, name)) if plan.followers else ()
         inputs = self.operands(plan, module, scope, tensor, name) if kind.is_join else (tensor,)
         node = self.builder.add(name, layer, inputs, at, scope.group, plan.own) if layer else None
         if node and named:
@@ -245,36 +243,18 @@ class Expansion:
         self.last_call = {}
         return node
 
-    def follower(
-        self, role: str, follower: Setting | Step, module: Module, scope: Scope, name: str
-    ) -> Plan | Step | None:
-        if isinstance(follower, Step):
-            return follower
-
-        def plan(value: Value) -> Plan | None:
-            if isinstance(value, Word) and (planned := module.follower_plans.get((role, value))):
-                return planned
-            if isinstance(value, Word) and role == "activation" and value.lower() == "linear":
-                return None  # Keras's word for no activation
-            kind = self.follower_kind(role, value, module, scope)
-            if kind and isinstance(value, Word):
-                module.follower_plans[role, value] = bind(Step(follower.at, Namespace()), kind, module)
-                return module.follower_plans[role, value]
-            return None
-
-        return self.evaluate(follower, scope, name, plan)
-
-    def follower_kind(self, role: str, value: Value, module: Module, scope: Scope) -> Kind | None:
-        if role == "norm" and isinstance(value, Word) and value.lower() not in BOOLEANS:
-            if value.lower() in NORMS:
-                value = scope.word(NORMS[value.lower()])
-            elif not module.library.kind(value):
-                raise value.unknown((*NORMS, "none"))
-        kind = self.kind(value, module)
-        if isinstance(kind, LayerKind) and kind.spelling.layer.role != role and kind.label != "identity":
-            hint = f"the norms are {listed(NORMS)}" if role == "norm" else "write it as a step of its own"
-            raise Fault("bad-value", f"{kind.spelt} is no {role}", hint)
-        return kind
+    def followers(self, plan: Plan, module: Module, scope: Scope, name: str) -> list[tuple[str, Plan | Step | None]]:
+        followers: list[tuple[str, Plan | Step | None]] = []
+        for role, each in plan.followers:
+            if isinstance(each, Step):
+                followers.append((role, each))
+            else:
+                followers.append(
+                    (role, self.evaluate(each, scope, name, partial(follower_plan, role, each.at, module)))
+                )
+        if plan.followers_are_fixed and all(each is not UNKNOWN for _, each in followers):
+            plan.fixed_followers = followers
+        return followers
 
     def operands(self, plan: Plan, module: Module, scope: Scope, tensor: Tensor, name: str) -> list[Tensor]:
         if plan.branches is not None:
@@ -289,7 +269,7 @@ class Expansion:
         inner = Scope(self.variables[block.module], self.meter, scope)
         arguments = inner.arguments
         for argument, expression in zip(plan.names, plan.expressions):
-            arguments[argument] = self.evaluate(Setting(expression, plan.items[argument]), scope, name, _itself)
+            arguments[argument] = self.evaluate((expression, plan.items[argument]), scope, name, _itself)
         if plan.broken:
             self.last_call = {}
             return None
@@ -299,7 +279,7 @@ class Expansion:
         self.meter.work += block.work // 30
         for argument, default in block.defaults.items():
             if default and argument not in arguments:
-                arguments[argument] = self.evaluate(Setting(default, block.at), inner, name, _itself)
+                arguments[argument] = self.evaluate((default, block.at), inner, name, _itself)
         output = self.run(block.steps, block.module, inner, tensor)
         self.last_call = inner.steps
         return output

@@ -24,7 +24,7 @@ class Layers:
         """Raises `Unknown`, a `Fault`, or an `ExceptionGroup` of them."""
         tensor, spelling = scope.tensor, kind.spelling
         try:
-            values = tuple([expression(scope) for expression in plan.expressions])
+            values = tuple([expression(scope) for expression in plan.expressions]) if plan.expressions else ()
             if tensor is None or plan.broken:
                 raise Unknown
             if spelling.consults:
@@ -32,9 +32,10 @@ class Layers:
                     (tensor, axis) for axis in range(min(spelling.consults, len(tensor.shape)))
                 )
             key = (kind, plan.names, values, layout, tensor.shape if spelling.adapt else len(tensor.shape))
-            if key not in self._made:
-                self._made[key] = _instantiate(plan, kind, values, tensor, layout)
-            return self._made[key]
+            layer = self._made.get(key)
+            if layer is None:
+                layer = self._made[key] = _instantiate(plan, kind, values, tensor, layout)
+            return layer
         except (Fault, Unknown):
             # Go through the options one by one, to report each that is wrong at its own place.
             if faults := _option_faults(plan, kind, scope, layout):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from ..core.diagnostics import Fault, did_you_mean, listed, quoted
 from ..core.options import REQUIRED, Option
 from ..core.source import Position
-from .expressions import Expression
 from .nodes import Item, Scalar
+from .operations import Expression
 from .spellings import Spelling
 from .typing_slips import word_hint
 

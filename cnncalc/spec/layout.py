@@ -6,8 +6,9 @@ from typing import NamedTuple
 from ..core.diagnostics import Fault, did_you_mean, listed, quoted
 from ..core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape
 from .arithmetic import show
-from .expressions import Compiler, Expression
+from .expressions import Compiler
 from .nodes import Item, Mapping, Scalar, Sequence
+from .operations import Expression
 from .scope import Scope, Value, Values, Word
 
 _LETTERS = ("CHW", "HWC", "CL", "LC", "CDHW", "DHWC")

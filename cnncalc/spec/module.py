@@ -10,10 +10,11 @@ from ..core.shapes import AXES
 from ..core.source import Position
 from .binding import named_options
 from .commas import split_at_commas
-from .expressions import Compiler, constant, work_of
+from .expressions import Compiler, work_of
 from .kinds import STEP_OPTIONS, Block, Kind
 from .layout import Layout, read_layout
 from .nodes import Item, Mapping, Scalar, Sequence, is_empty, pairs_of, text_of, unique_pairs
+from .operations import constant
 from .plans import Namespace, Plan, Setting
 from .spellings import is_reserved
 from .steps import read_body

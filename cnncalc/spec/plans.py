@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ..core.diagnostics import Fault
 from ..core.source import Position
-from .expressions import Expression
 from .kinds import Kind
 from .nodes import Item, Pair
+from .operations import Expression
 
 
 class Setting(NamedTuple):
@@ -39,7 +39,9 @@ class Plan:
     joined: Setting | None = None
     via: "list[Step] | None" = None
     branches: "list[list[Step]] | None" = None
-    followers: "tuple[tuple[str, Setting | Step], ...]" = ()
+    followers: "tuple[tuple[str, Setting | Step], ...]" = ()  # `norm`, then `activation`
+    followers_are_fixed = True  # no argument or variable holds one, so the first run settles them
+    fixed_followers: "Sequence[tuple[str, Plan | Step | None]]" = ()
 
 
 class Stated(NamedTuple):

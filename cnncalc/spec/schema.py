@@ -12,7 +12,7 @@ from ..core.quantities import BYTE_FIGURES, DTYPE_BITS
 from ..layers import LAYER_TYPES
 from .assertions import BUDGET_FIGURES, STEP_FIGURES
 from .binding import NORMS
-from .kinds import FRAMEWORK_NOISE, IGNORED, LayerKind
+from .kinds import FRAMEWORK_NOISE, LayerKind
 from .layout import LAYOUTS
 from .spellings import FRAMEWORK_NAMES, find_spelling
 from .values import keywords_of
@@ -78,16 +78,10 @@ def _options(kind: LayerKind, definition: str) -> Schema:
     for key, name in kind.keys.items():
         if name == "first":
             properties[key] = _about("Options for the first repeat only.", {"allOf": [_ref(definition)]})
+        elif name in kind.options:
+            properties[key] = _option(kind.options[name])
         else:
-            properties[key] = (
-                {}
-                if name == IGNORED
-                else _option(kind.options[name])
-                if name in kind.options
-                else _ref(name)
-                if name in _COMMON
-                else {}
-            )
+            properties[key] = _ref(name) if name in _COMMON else {}
     return _record(properties, {f"^(?:{FRAMEWORK_NOISE.pattern})$": {}})
 
 

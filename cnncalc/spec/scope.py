@@ -140,8 +140,9 @@ class Scope:
         names = axis_names(len(node.shape))
         if axis not in names:
             raise Fault("unknown-name", f"the output of {node.name} has no {axis}", f"its axes are {listed(names)}")
-        self.meter.consulted.add((node, names.index(axis)))
-        return node.shape[names.index(axis)]
+        index = names.index(axis)
+        self.meter.consulted.add((node, index))
+        return node.shape[index]
 
     def find(self, name: str) -> Result | None:
         """The earlier step of this name, which may reach into block calls with dots."""

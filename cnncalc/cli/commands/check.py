@@ -1,8 +1,6 @@
 """`cnncalc check`."""
 
-import gc
 import os
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -18,7 +16,8 @@ from ...discovery import open_if_network, scan
 from ...render import gate
 from ...sources import open_source, prepare
 from .. import options
-from ..output import deliver, progress
+from ..batches import run_all
+from ..output import deliver
 
 _PATHS_HELP = "Files, folders and built-ins' names; by default this folder."
 
@@ -60,31 +59,24 @@ def command(
     )
     found = {path: scan(Path(path), exclude or ()) for path in paths or ["."] if os.path.isdir(path)}
     targets = list(dict.fromkeys(target for path in paths or ["."] for target in found.get(path, [path])))
-    checked = dict(zip(targets, list(progress(_check_all(targets, rules), len(targets), "checked"))))
+    checked = dict(zip(targets, run_all(partial(_check_target, rules), targets, "checked", "-" not in targets)))
     for folder, files in found.items():
         if not any(checked[file] for file in files):
             raise UsageError(
                 "usage", f"there is no spec in {folder}", f"{len(files):,} other files were skipped" if files else None
             )
-    results = gate.Results(
-        [each[0] for each in checked.values() if each], [Path(target) for target, each in checked.items() if not each]
-    )
-    read = [path for each in checked.values() if each for path in each[1]]
+    results = gate.Results(list(filter(None, checked.values())), [Path(each) for each in checked if not checked[each]])
+    read = [path for each in results.files for path in each.paths]
     deliver(partial(gate.lines, results) if format == "text" else getattr(gate, format)(results), output, read)
     raise typer.Exit(1 if results.counts["failed"] else 0)
 
 
-def _check_all(targets: list[str | Path], rules: Rules) -> Iterator[tuple[gate.Checked, list[Path]] | None]:
-    for index, target in enumerate(targets):
-        # Only what the user named may run code or be a built-in.
-        blueprint = (
-            open_source(target, rules.blocks)
-            if isinstance(target, str)
-            else open_if_network(target, Files(), rules.blocks)
-        )
-        yield (_check(blueprint, rules), list(blueprint.paths)) if blueprint else None
-        if index % 100 == 99:
-            gc.collect(0)
+def _check_target(rules: Rules, target: str | Path) -> gate.Checked | None:
+    # Only what the user named may run code or be a built-in.
+    if isinstance(target, str):
+        return _check(open_source(target, rules.blocks), rules)
+    blueprint = open_if_network(target, Files(), rules.blocks)
+    return _check(blueprint, rules) if blueprint else None
 
 
 def _check(blueprint: Blueprint, rules: Rules) -> gate.Checked:
@@ -101,6 +93,5 @@ def _check(blueprint: Blueprint, rules: Rules) -> gate.Checked:
             everywhere = all(str(each) in map(str, other.diagnostics) for other in reports if other is not report)
             where = ", ".join(f"{name}={value}" for name, value in variant.items())
             diagnostics.append(each if everywhere else each._replace(message=f"{each.message} (with {where})"))
-    return gate.Checked(
-        reports[0].source, all(report.passes(rules.strict) for report in reports), reports[0].totals, diagnostics
-    )
+    passed = all(report.passes(rules.strict) for report in reports)
+    return gate.Checked(reports[0].source, passed, reports[0].totals, diagnostics, blueprint.paths)

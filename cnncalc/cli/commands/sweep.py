@@ -1,7 +1,5 @@
 """`cnncalc sweep`."""
 
-import gc
-from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from itertools import product
@@ -19,7 +17,8 @@ from ...render.sweep import FORMATS, sweep_sheet
 from ...render.terminal import table
 from ...sources import open_source, prepare
 from .. import options
-from ..output import deliver, progress
+from ..batches import run_all
+from ..output import deliver
 from ..ranges import MOST_COMBINATIONS, shapes_of, values_of
 
 _SET_HELP = "Values of a variable: `scale=0.5,1`, `blocks=2..5` or `scale=0.25..1:0.25`."
@@ -59,17 +58,14 @@ def command(
     blueprint = open_source(spec, blocks or ())
     channels_last = False
 
-    def run() -> Iterator[SweepRow]:
+    def row(combination: tuple[tuple[str, ...], tuple[str, ...]]) -> SweepRow:
         nonlocal channels_last
-        for index, (chosen, inputs) in enumerate(product(product(*values.values()), product(*shapes.values()))):
-            variables = dict(zip(values, chosen))
-            report = Report(*prepare(blueprint, dict(zip(shapes, inputs)), variables, layout), usage, budget=ceilings)
-            channels_last |= report.network.channels_last
-            yield sweep_row(report, variables)
-            if index % 100 == 99:
-                gc.collect(0)
+        variables, inputs = dict(zip(values, combination[0])), dict(zip(shapes, combination[1]))
+        report = Report(*prepare(blueprint, inputs, variables, layout), usage, budget=ceilings)
+        channels_last |= report.network.channels_last
+        return sweep_row(report, variables)
 
-    rows = list(progress(run(), count, "tried"))
+    rows = run_all(row, list(product(product(*values.values()), product(*shapes.values()))), "tried")
     if sort and key:
         rows = sort_rows(rows, key, descending=sort.startswith("-"))
     failed, sheet = all(row.error for row in rows), sweep_sheet(rows, channels_last)
