@@ -105,6 +105,14 @@ def test_a_broken_network_says_so_on_the_first_screen(tab, visit):
     assert tab.locator(".totals, .bars").count() == 0
 
 
+def test_many_warnings_fold_and_each_shows_its_part_of_a_long_line(tab, visit):
+    steps = ", ".join(f"conv: {{name: c{index}, filters: 3, kernel: 1, norm: batch}}" for index in range(20))
+    visit(report_of(f"{{input: 3x8x8, layers: [{steps}]}}"))
+    assert tab.locator(".diagnostic:visible").count() == 3
+    tab.get_by_text("More: 17 cancelled-bias").click()
+    assert "name: c19" in tab.locator(".diagnostic:visible pre").last.inner_text()
+
+
 def test_a_fragment_leaves_its_host_alone(tab):
     host = "<h1>Host</h1><table><tr><td>cell</td></tr></table>"
     look = "['h1', 'td'].map((tag) => { const s = getComputedStyle(document.querySelector(tag)); return s.font + s.padding })"

@@ -15,6 +15,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from cnncalc import analyze
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
+
 FIRST = {"data_format": "channels_first"}
 IMAGE, SEQUENCE, VIDEO = (9, 8, 4), (7, 6), (3, 9, 8, 2)
 
@@ -162,6 +164,9 @@ MODELS = {
     "arithmetic": (IMAGE, lambda x: ops.where(x > 0, ops.sqrt(2 - x) / 3, -(x**2)) * np.ones((8, 1), "float32")),
     "functions": (IMAGE, lambda x: chain(ops.relu, ops.hard_swish, ops.exp, ops.abs, ops.softmax, ops.normalize)(x)),
     "reductions": (IMAGE, lambda x: [ops.mean(x, (1, 2)), ops.max(x, -1), ops.sum(x, 1), ops.std(x, -1, True)]),
+    "norms and sums": (IMAGE, lambda x: [ops.norm(x, axis=-1), ops.cumsum(x, 1), ops.where(x > 0, 1.0, 0.0)]),
+    "preprocessing": ((9, 8, 3), lambda x: layers.Conv2D(2, 3)(keras.applications.resnet50.preprocess_input(x))),
+    "given statistics": (IMAGE, lambda x: layers.Normalization(mean=[1, 2, 3, 4], variance=[1, 1, 1, 1])(x)),
     "indices": (IMAGE, lambda x: [x[:, 1:-1, ::3], x[..., 0], x[:, None, -1, :99], x[:, 0][:, -1], x[..., 1:]]),
     "parts": (IMAGE, lambda x: [*ops.split(x, 2, -1), *ops.split(x, [2, 3], 1), ops.unstack(x, axis=2)[1]]),
     "axes": (IMAGE, lambda x: [ops.transpose(x, (0, 3, 1, 2)), ops.swapaxes(x, 1, -1), ops.moveaxis(x, 1, 3)]),
@@ -238,7 +243,9 @@ def test_an_archive_counts_each_copy_of_a_model(tmp_path):
     assert_counts(analyze(saved(model, tmp_path, ".keras")), model)
 
 
-APPLICATIONS = [name for name, value in vars(keras.applications).items() if name[0].isupper() and callable(value)]
+# One of each family: the others differ only in their numbers.
+APPLICATIONS = """VGG16 ResNet50 ResNet50V2 InceptionV3 InceptionResNetV2 Xception MobileNet MobileNetV2 MobileNetV3Small
+    NASNetMobile DenseNet121 EfficientNetB0 EfficientNetV2B0 ConvNeXtTiny""".split()
 
 
 @pytest.mark.parametrize("name", APPLICATIONS)

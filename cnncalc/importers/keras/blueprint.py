@@ -19,6 +19,8 @@ Outputs = Sequence[Output] | None  # None after an error
 
 
 class KerasBlueprint(Blueprint):
+    cost = 8
+
     def __init__(self, document: Document) -> None:
         model = document.model
         if not is_model(model):
@@ -192,8 +194,8 @@ class Run:
             node.trainable = 0
         first = self._namesakes.setdefault(entry.name, entry)
         if first.identity != entry.identity and first.config == entry.config and not self.document.archived:
-            message = "nested models have layers of the same name and options, whose weights are counted for each"
-            hint = "to_json() does not say whether models share a layer; a .keras archive does"
+            message = f"two layers are called {quoted(entry.name)} and have the same options; each one's weights count"
+            hint = "to_json() does not say whether they are one shared layer; a .keras archive does"
             self.builder.report(Diagnostic("assumed", message, hint, self.document.model.at))
 
 

@@ -126,7 +126,10 @@ class _Functional:
         done, started = {(each.layer, 0) for each in inputs}, set()
         ordered = []
         # An operation that no output needs only worked out a mask.
-        wanted = [*outputs, *(Reference(name, call, 0) for (name, call), step in by_call.items() if not step.entry.is_operation)]
+        wanted = [
+            *outputs,
+            *(Reference(name, call, 0) for (name, call), step in by_call.items() if not step.entry.is_operation),
+        ]
         pending = [(each, self.model, False) for each in reversed(wanted)]
         while pending:
             tensor, reader, ready = pending.pop()

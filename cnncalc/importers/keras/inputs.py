@@ -58,5 +58,5 @@ def _other_order(requested: Shape, channels: int | None, channels_last: bool) ->
     written = requested[1:] + requested[:1] if channels_last else requested
     meant = written[1:] + written[:1] if channels_last else written[-1:] + written[:-1]
     end = "last" if channels_last else "first"
-    message = f"the model has its {channels} channels {end}, so {format_shape(written)} would give it {requested[0]}"
+    message = f"the model's channels come {end}, so {format_shape(written)} gives it {requested[0]}, not {channels}"
     return Fault("ambiguous", message, f"write --input {format_shape(meant, times='x')}")

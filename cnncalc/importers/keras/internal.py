@@ -8,7 +8,6 @@ from ...core.options import option
 from ...core.shapes import Shape
 from ...layers.general import Operation
 from ...layers.norm import BatchNorm, LayerNorm
-from ...layers.recurrent import Recurrent
 from ...layers.resampling import Upsample
 
 
@@ -41,12 +40,6 @@ class Resample(Upsample, type="resample", internal=True):
 
     def apply(self, shape: Shape) -> Outcome:
         return super().apply(shape)._replace(reach=None)
-
-
-class SimpleRnn(Recurrent, type="simple_rnn", internal=True):
-    """A recurrent layer without gates."""
-
-    gates: ClassVar = 1
 
 
 class ConvLstm(Layer, type="conv_lstm", internal=True):

@@ -19,16 +19,7 @@ from . import products
 from .call import Call, Handler
 from .internal import BatchRenorm, Normalization, Resample, RmsNorm
 
-_RARE_ACTIVATIONS = [
-    "hardshrink",
-    "softshrink",
-    "tanhshrink",
-    "sparseplus",
-    "sparsesigmoid",
-    "sparsemax",
-    "squareplus",
-    "threshold",
-]
+_RARE_ACTIVATIONS = "hardshrink softshrink tanhshrink sparseplus sparsesigmoid sparsemax squareplus threshold".split()
 
 
 def is_activation(function: str) -> bool:
@@ -49,7 +40,7 @@ def _activated(call: Call, node: Node, part: str = "activation") -> Node:
     saved = call.config.get("activation") or "linear"
     if isinstance(saved, dict) and isinstance(saved.get("config"), dict):
         return call.inner(saved, node, part=part).result()
-    name = str(saved.get("config") if isinstance(saved, dict) else saved)
+    name = str(saved.get("config") if isinstance(saved, dict) else saved).removesuffix("_v2")  # TensorFlow's softmax_v2
     if name == "linear":
         return node if part else call.add(Identity(), node)
     if not is_activation(name):
@@ -118,6 +109,8 @@ def _layer_norm(call: Call) -> Node:
 
 def _normalization(call: Call) -> Node:
     """Statistics that were given as numbers are not weights."""
+    if "axis" not in call.config:  # a namesake from a user of Keras 2, which names no modules
+        raise call.unsupported("is a custom layer")
     given = call.config.get("mean") is not None
     return call.add(Math(function="normalise") if given else Normalization(axes=_axes(call, ())), call.input)
 

@@ -36,8 +36,9 @@ _SYNONYMS = {
 _VALUE_BY_VALUE = """add subtract multiply divide divide_no_nan floor_divide mod power maximum minimum neg square sqrt
     rsqrt reciprocal log log1p log2 log10 expm1 sin cos tan sinh cosh arctan erf sign floor ceil round clip where
     greater greater_equal less less_equal equal not_equal logical_and logical_or logical_not squared_difference
-    normalize l2_normalize nan_to_num ones_like zeros_like"""
-_REDUCTIONS = "mean sum max min prod std var variance any all argmax argmin logsumexp"
+    normalize l2_normalize nan_to_num ones_like zeros_like bias_add arcsin arccos arctan2 arcsinh arccosh arctanh
+    erfc exp2 logaddexp logical_xor trunc isnan isinf isfinite"""
+_REDUCTIONS = "mean sum max min prod std var variance any all argmax argmin logsumexp norm median"
 
 
 def name_of(entry: Entry) -> str:
@@ -79,6 +80,8 @@ def _shape_of(constant: object) -> Shape:
 def _value_by_value(function: str, call: Call) -> Node:
     operands = _operands(call)
     tensors = [each for each in operands if isinstance(each, Node)] or [call.input]
+    if function == "where" and sum(each is not None for each in (*call.arguments, *call.keywords.values())) < 3:
+        raise call.unsupported("lists positions")
     rank = len(tensors[0].shape)
     for each in operands:
         if isinstance(each, Node):
@@ -102,6 +105,12 @@ def _reduce(function: str, call: Call) -> Node:
     # Another axis becomes the last, and so the channels.
     places = {call.place(number, rank) for number in call.numbers("axis")}
     return call.stated(function, [size for place, size in enumerate(call.sizes(node)) if place not in places], node)
+
+
+def _running_sum(call: Call) -> Node:
+    """Without an axis, it would flatten the whole batch."""
+    call.place(call.get("axis", "position", 0), len(call.input.shape))
+    return call.stated("cumsum", call.sizes(call.input), call.input)
 
 
 def _reshape(call: Call) -> Node:
@@ -215,10 +224,11 @@ def _product(call: Call) -> Node:
 _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("cast", "identity", "copy", "stop_gradient"), lambda call: call.add(Identity(), call.input)),
     **dict.fromkeys(
-        ("flip", "roll", "cumsum"), lambda call: call.stated(name_of(call.entry), call.sizes(call.input), call.input)
+        ("flip", "roll"), lambda call: call.stated(name_of(call.entry), call.sizes(call.input), call.input)
     ),
     **dict.fromkeys(("matmul", "einsum"), _product),
     "concatenate": lambda call: concatenate_nodes(call, call.inputs, call.get("axis", "position", 0)),
+    "cumsum": _running_sum,
     "stack": _stack,
     "reshape": _reshape,
     "transpose": _transpose,

@@ -8,10 +8,10 @@ from ...core.diagnostics import Fault, quoted
 from ...core.layer import Layer
 from ...core.network import Group, Node
 from ...layers.attention import Attention, Select
-from ...layers.general import Refold
+from ...layers.general import Refold, Rnn
 from .call import Call, Handler, Output
 from .graph import leaves
-from .internal import ConvLstm, CrossAttention, PlainAttention, SimpleRnn
+from .internal import ConvLstm, CrossAttention, PlainAttention
 from .layers import concatenate_nodes, join
 
 _STATES = {"LSTM": 2, "GRU": 1, "SimpleRNN": 1}
@@ -49,7 +49,7 @@ def _cell_layer(cell: Call, node: Node, sequences: bool) -> Layer:
     layer = cell.spelt("GRU" if kind == "GRU" else "LSTM", node, return_sequences=sequences)
     if cell.entry.kind == "CuDNNLSTM":
         return layer.replace(biases=2)
-    return SimpleRnn(**layer.settings()) if kind == "SimpleRNN" else layer
+    return Rnn(**layer.settings()) if kind == "SimpleRNN" else layer
 
 
 def _last_state(call: Call, node: Node, part: str) -> Output:

@@ -1,5 +1,8 @@
 """The report as one page that needs no network and no script."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from ...analysis.report import Report
 from ...analysis.rows import fold
 from ...core.diagnostics import Diagnostic
@@ -11,6 +14,8 @@ from ..formats import View
 from . import style
 from .bars import bars
 from .layers import layers
+
+_OPEN_REMARKS = 3
 
 
 def render(report: Report, view: View) -> str:
@@ -33,7 +38,7 @@ def _content(report: Report, view: View) -> str:
     parts += [f'<p class="faint">{escape(text)}</p>\n' for text in report.network.description.splitlines()]
     if not report.ok:
         parts.append('<p class="diagnostic error"><b>This network has errors.</b></p>\n')
-    parts += map(_diagnostic, report.diagnostics)
+    parts += _diagnostics(report.diagnostics)
     drawing = _figure(report, view) if report.network.inputs else ""
     parts.append(f'<div class="overview">\n{drawing}<section>\n{_totals(report)}</section></div>\n')
     if rows := fold(report.network, view.depth, view.unfold):
@@ -44,12 +49,25 @@ def _content(report: Report, view: View) -> str:
     return f'<div class="cnncalc tex2jax_ignore mathjax_ignore">\n{"".join(parts)}</div>\n'
 
 
+def _diagnostics(diagnostics: Sequence[Diagnostic]) -> list[str]:
+    """An imported model may have a warning for every layer, which would push the rest of the page out of sight."""
+    others = [each for each in diagnostics if each.severity != "error"]
+    folded = others[_OPEN_REMARKS:]
+    parts = [_diagnostic(each) for each in diagnostics if each not in folded]
+    if folded:
+        codes = ", ".join(f"{count} {code}" for code, count in Counter(each.code for each in folded).items())
+        parts += [f"<details><summary>More: {codes}</summary>\n", *map(_diagnostic, folded), "</details>\n"]
+    return parts
+
+
 def _diagnostic(diagnostic: Diagnostic) -> str:
     at = diagnostic.at
     lines = [f"<p><b>{diagnostic.severity} {diagnostic.code}</b>: {escape(diagnostic.message)}</p>"]
     if at:
-        source_line = at.source_line.strip() if diagnostic.severity != "note" else ""
-        excerpt = f": {source_line[:200]}{'…' * (len(source_line) > 200)}" if source_line else ""
+        line = at.source_line if diagnostic.severity != "note" else ""
+        start = max(at.column - 60, 0) if len(line) > 200 else 0  # a model's JSON is all on one line
+        shown = "…" * bool(start) + line[start : start + 200].strip() + "…" * (len(line) > start + 200)
+        excerpt = f": {shown}" if shown else ""
         lines.append(f"<pre>{escape(f'{at}{excerpt}')}</pre>")
     if diagnostic.hint:
         lines.append(f"<p>hint: {escape(diagnostic.hint)}</p>")
