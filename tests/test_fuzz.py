@@ -38,7 +38,7 @@ ATOMS = [
     *["0", "1", "2", "3", "-1", "0.5", "1e9", "1e18", "1e999", "007", "1_", "3x3", "0x0", "1x2x3x4x5", "true", "none", "no", "same", "causal", "input", "index", "channels", "height", "length", "a", "a.b", "a.*", "relu", "batch"],
     *("[]", "{}", "[1]", "[[1, 2]]", "[a, input]", "[[], []]", "[relu]", "{a: 1}", "{params: 1M}", "{output: 1}", "''", "~", "²", "١", "'a'", "25.6M"),
 ]  # fmt: skip
-SIGNS = [*"+ - * / // % ** == < , x ( ) [ ] . and or not if else max( ceil( sqrt( round_channels( gcd( =".split(), " "]  # noqa: SIM905
+SIGNS = [*"+ - * / // % ** == < , x ( ) [ ] . and or not if else max( ceil( sqrt( round_channels( gcd( =".split(), " "]
 PIECES = [
     *ATOMS,
     *KEYS,

@@ -249,9 +249,8 @@ class Expansion:
             if isinstance(each, Step):
                 followers.append((role, each))
             else:
-                followers.append(
-                    (role, self.evaluate(each, scope, name, partial(follower_plan, role, each.at, module)))
-                )
+                planned = partial(follower_plan, role, each.at, module)
+                followers.append((role, self.evaluate(each, scope, name, planned)))
         if plan.followers_are_fixed and all(each is not UNKNOWN for _, each in followers):
             plan.fixed_followers = followers
         return followers

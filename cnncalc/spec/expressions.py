@@ -121,6 +121,8 @@ class Compiler:
         variables_first = self.variables_first
 
         def evaluate(scope: Scope) -> Value:
+            if not variables_first and type(value := scope.arguments.get(name)) is int:
+                return value
             value = scope.variables[name] if variables_first and name in scope.variables else scope.lookup(name)
             if type(value) is Values:
                 scope.meter.work += value.size // 256
