@@ -6,7 +6,7 @@ from math import prod
 from typing import Any
 
 from ...core.diagnostics import Fault
-from ...core.layer import Layer
+from ...core.layer import Layer, Mismatch
 from ...layers.activations import Prelu
 from ...layers.convolution import Conv, Convolution, ConvTranspose
 from ...layers.dense import Dense, FullyConnected, Linear

@@ -66,11 +66,11 @@ class Graph:
         self.scopes.append(Scope(group, leaf, len(self.network.nodes)))
 
     def leave(self) -> None:
-        """A module that is one layer becomes that layer. Of several, the only one with weights takes its name."""
+        """A module that is one layer becomes that layer. In a leaf, the only layer with weights takes its name."""
         scope = self.scopes.pop()
         group, nodes = scope.group, self.network.nodes[scope.start :]
         self.scopes[-1].nested |= bool(nodes)
-        if group is None or scope.nested:
+        if group is None or scope.nested or not (scope.leaf or len(nodes) == 1):
             return
         main = nodes if len(nodes) == 1 else [node for node in nodes if node.outcome.weights and node.inputs]
         if len(main) == 1:

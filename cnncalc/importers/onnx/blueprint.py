@@ -17,7 +17,7 @@ from ..graph.recorder import Halt
 from ..graph.tensors import Tensor
 from .scopes import Cursor, Scopes
 from .values import Value
-from .walk import Walk
+from .walk import Walk, in_running_order
 from .weights import OnnxGraph
 
 Sizes = tuple[int | str, ...]  # a name for a dynamic axis
@@ -31,12 +31,13 @@ def _sizes(info: Any) -> Sizes | None:
 
 class OnnxBlueprint(Blueprint):
     cost = 10
+    repairable = False
 
     def __init__(self, model: Any, target: Target) -> None:
         self.model = model
         self.target = target
         self.source = str(target.path)
-        self.nodes = list(model.graph.node)
+        self.nodes = in_running_order(list(model.graph.node))
         self.scopes = Scopes(self.nodes)
         stored = {each.name for each in model.graph.initializer}
         self.inputs = {each.name: _sizes(each) for each in model.graph.input if each.name not in stored}

@@ -53,7 +53,7 @@ def fold(call: Call, results: list[Tensor], position: int) -> Any:
         return np.split(array(), np.cumsum([each.shape[axis] for each in results]), axis)[position]
 
     def clipped() -> Any:
-        return np.clip(array(), (call.numbers(1, "min") or [None])[0], (call.numbers(2, "max") or [None])[0])
+        return np.clip(array(), (call.reals(1, "min") or [None])[0], (call.reals(2, "max") or [None])[0])
 
     if call.type in _BY_VALUE:
         return _BY_VALUE[call.type](*arrays())

@@ -227,7 +227,8 @@ def _softmax(call: Call) -> Tensor:
 @rule("Clip", fits_any_size=True)
 def _clip(call: Call) -> Tensor:
     bounds = [
-        call.get(name) == bound or (call.optional(at) and call.value(at).is_all(bound)) for at, name, bound in _RELU6
+        call.attributes.get(name) == bound or (call.optional(at) and call.value(at).is_all(bound))
+        for at, name, bound in _RELU6
     ]
     function = "relu6" if all(bounds) else "clamp" if any(each.node for each in call.tensors[1:]) else "hardtanh"
     return maths.elementwise(call.graph, function, call.tensors)

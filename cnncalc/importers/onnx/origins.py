@@ -24,6 +24,12 @@ def is_attribute(name: str) -> bool:
     return re.fullmatch(r"\w+(\.\w+)+", name) is not None
 
 
+def module_of(kernel: str) -> str:
+    """From a kernel's name, to which a quantiser may have added."""
+    match = re.fullmatch(r"([\w.]+)\.weight(_\w+)?", kernel)
+    return match[1] if match else ""
+
+
 def is_generated(name: str) -> bool:
     return not name or _GENERATED.fullmatch(name) is not None
 
@@ -34,7 +40,11 @@ def initializers(graph: Any) -> list[tuple[str, Any, bool]]:
     kinds = {name: kind for kind, name in _TARGET.findall(signature)}
     described = {each.name: each for each in graph.value_info} if signature else {}
 
+    scales = {each.name.removesuffix("quantized") + "scale" for each in graph.initializer}  # ONNX Runtime's names
+
     def is_learnt(name: str, proto: Any) -> bool:
+        if name in scales:
+            return False
         sources = [name] if name in kinds else names_in(described.get(name), "pkg.onnxscript.optimizer.folded_from")
         if sources:
             return any(kinds.get(each) == "PARAMETER" for each in sources)

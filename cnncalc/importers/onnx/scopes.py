@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..graph.recorder import Graph
-from .origins import names_in
+from .origins import module_of, names_in
 
 Path = tuple[tuple[str, str], ...]  # from the outermost module in: its dotted name, and its class
 _FOLDED_INTO = ("Conv", "ConvTranspose", "Gemm")
@@ -18,8 +18,8 @@ def path_of(node: Any) -> Path | None:
         # The first is the model, and the last the operator.
         path = list(zip(scopes[1:-1], [*classes[1:-1], *["module"] * 64]))
         if path and "BatchNorm" in path[-1][1] and node.op_type in _FOLDED_INTO and len(node.input) > 1:
-            kernel = node.input[1]  # the node has the norm's notes, but the kernel keeps its own module's name
-            path[-1] = (kernel.removesuffix(".weight"), node.op_type) if kernel.endswith(".weight") else path[-1]
+            # The node has the norm's notes, but the kernel keeps its own module's name.
+            path[-1] = (module_of(node.input[1]) or path[-1][0], node.op_type)
         return tuple(path)
     if not node.name.startswith("/"):
         return None

@@ -46,7 +46,7 @@ def _filled_like(call: Call) -> Tensor:
 
 @rule("Range")
 def _range(call: Call) -> Tensor:
-    (start,), (stop,), (step,) = map(call.numbers, range(3))
+    (start,), (stop,), (step,) = map(call.reals, range(3))
     return static([max(ceil((stop - start) / step), 0)])
 
 
@@ -125,7 +125,7 @@ def _sequence(call: Call) -> list[Tensor]:
 
 @rule("SequenceAt")
 def _sequence_at(call: Call) -> Tensor:
-    return call.value(0).parts[int(call.numbers(1)[0])]
+    return call.value(0).parts[call.numbers(1)[0]]
 
 
 @rule("Gather")
@@ -178,7 +178,7 @@ def _top(call: Call) -> list[Tensor]:
 @rule("OneHot")
 def _one_hot(call: Call) -> Tensor:
     axis, shape = call[0].axis(call.get("axis", -1), 1), call[0].shape
-    return _operation(call, (*shape[:axis], int(call.numbers(1)[0]), *shape[axis:]))
+    return _operation(call, (*shape[:axis], int(call.reals(1)[0]), *shape[axis:]))
 
 
 @rule("GridSample")
@@ -222,7 +222,7 @@ def _shuffle(call: Call) -> Tensor:
 def _resize(call: Call) -> Tensor:
     tensor, mode = call[0], call.get("mode", "nearest")
     axes = [tensor.axis(axis) for axis in call.get("axes", range(tensor.rank))]
-    given = dict(zip(axes, call.numbers(1 if len(call.inputs) <= 2 else 2, "scales")))
+    given = dict(zip(axes, call.reals(1 if len(call.inputs) <= 2 else 2, "scales")))
     sizes = dict(zip(axes, call.numbers(3)))
     if (policy := call.get("keep_aspect_ratio_policy", "stretch")) != "stretch" and sizes:
         ratio = (min if policy == "not_larger" else max)(size / tensor.shape[axis] for axis, size in sizes.items())

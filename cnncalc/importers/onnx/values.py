@@ -1,5 +1,6 @@
 """The tensors of an ONNX graph, and the values of the few that say what shapes the others have."""
 
+import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -120,11 +121,18 @@ class Call:
         return self[position] if position < len(self.inputs) and self.inputs[position] else None
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self.attributes.get(name, default)
+        """An attribute that is not made of real numbers, which would get into shapes."""
+        value = self.attributes.get(name, default)
+        if float in map(type, value if isinstance(value, list) else [value]):
+            raise TypeError(f"its {name} is not a whole number")
+        return value
 
-    def numbers(self, position: int, name: str = "") -> list[Any]:
+    def reals(self, position: int, name: str = "") -> list[Any]:
         """An input's values, or those of the attribute that older opsets have in its place, or none."""
         if name in self.attributes:
             return list(np.ravel(self.attributes[name]).tolist())
         tensor = self.optional(position)
         return list(self.value(position).array.ravel().tolist()) if tensor and tensor.size else []
+
+    def numbers(self, position: int, name: str = "") -> list[int]:
+        return list(map(operator.index, self.reals(position, name)))

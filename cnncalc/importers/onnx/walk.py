@@ -2,7 +2,10 @@
 
 from collections import ChainMap, Counter
 from collections.abc import MutableMapping, Sequence
+from contextlib import suppress
 from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from heapq import heappop, heappush
 from typing import Any
 
 import numpy as np
@@ -144,6 +147,24 @@ class Walk:
                     value = list(value)
                 attributes[each.name] = value.decode(errors="replace") if field == "s" else value
         return attributes
+
+
+def in_running_order(nodes: Sequence[Any]) -> list[Any]:
+    """ONNX asks for it, but runtimes do not, and some converters append the casts that they add."""
+    makers = {name: index for index, node in enumerate(nodes) for name in node.output if name}
+    sorter = TopologicalSorter(
+        {index: [makers[name] for name in node.input if name in makers] for index, node in enumerate(nodes)}
+    )
+    ordered: list[Any] = []
+    ready: list[int] = []
+    with suppress(CycleError):
+        sorter.prepare()
+        while sorter.is_active():
+            for index in sorter.get_ready():
+                heappush(ready, index)
+            ordered.append(nodes[ready[0]])
+            sorter.done(heappop(ready))
+    return ordered or list(nodes)
 
 
 def _without(node: Any, arguments: Frame) -> Any:

@@ -9,7 +9,7 @@ from ...layers.general import Embedding
 from ...layers.recurrent import Recurrent
 from ..graph.recorder import Graph
 from ..graph.tensors import Stored, Tensor
-from .origins import is_attribute
+from .origins import is_attribute, module_of
 
 
 class OnnxGraph(Graph):
@@ -17,7 +17,7 @@ class OnnxGraph(Graph):
 
     def name_of(self, stored: Stored) -> str:
         """Only a module's attribute has a name worth reading."""
-        return super().name_of(stored) if is_attribute(stored.name) else ""
+        return module_of(stored.name) or (super().name_of(stored) if is_attribute(stored.name) else "")
 
     def count(self, node: Node, weights: Sequence[Tensor]) -> None:
         """Exporters merge equal tensors, such as zero biases, so only a kernel or matrix shows that layers share."""

@@ -1,0 +1,198 @@
+"""Modules that are read agree with `parameters()` and with PyTorch's own counter."""
+
+import pytest
+import torch
+import torch.nn.functional as F
+from oracle.modules import Lambda, conv, counted_by_pytorch, weights
+from torch import nn
+
+from cnncalc import SpecError, analyze
+from cnncalc.core.network import Request
+from cnncalc.sources import open_source
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+IMAGE, TOKENS = (3, 8, 8), (5, 8)
+
+
+def read(module, *shapes):
+    return analyze(module, list(shapes), layout="channels_first")
+
+
+def rows(report):
+    return {node.name: node for node in report.network.nodes}
+
+
+def filled(self, x):
+    y = torch.zeros(1, 8, 6, 6)
+    y[:, :4], y[:, 4:] = self.a(x), self.b(x)
+    return self.c(y)
+
+
+def stepped(self, x):
+    state = None
+    for step in x.unbind(1):
+        state = self.cell(step, state)
+    return state
+
+
+def windowed(self, x):
+    windows = x.roll(1, 2).view(1, 3, 2, 4, 2, 4).permute(0, 2, 4, 3, 5, 1).reshape(4, 16, 3)
+    query, key, value = self.qkv(windows).chunk(3, -1)
+    return ((query @ key.mT + self.table[self.index]).softmax(-1) @ value).reshape(1, -1)
+
+
+def encoder(**options):
+    return nn.TransformerEncoder(nn.TransformerEncoderLayer(8, 2, 16, **options), 2)
+
+
+CASES = {
+    "functional": lambda: (Lambda(lambda self, x: F.conv2d(x, self.w, stride=2), w=weights(4, 3, 3, 3)), IMAGE),
+    "transposed": lambda: (nn.ConvTranspose2d(4, 6, 3, 2, 1, 1, groups=2), (4, 5, 7)),
+    "3d": lambda: (nn.Sequential(nn.Conv3d(2, 4, (1, 3, 3)), nn.BatchNorm3d(4), nn.MaxPool3d(2)), (2, 4, 8, 8)),
+    "circular": lambda: (conv(padding=1, padding_mode="circular"), IMAGE),
+    "weight norm": lambda: (nn.utils.parametrizations.weight_norm(conv()), IMAGE),
+    "spectral norm": lambda: (nn.utils.spectral_norm(conv()), IMAGE),
+    "lazy": lambda: (nn.Sequential(nn.LazyConv2d(4, 3), nn.LazyBatchNorm2d(), nn.Flatten(), nn.LazyLinear(3)), IMAGE),
+    "assigned": lambda: (Lambda(filled, a=conv(), b=conv(), c=conv(8, 2)), IMAGE),
+    "einsum": lambda: (Lambda(lambda self, x: torch.einsum("bchw,dc->bdhw", x, self.w), w=weights(5, 3)), IMAGE),
+    "adapter": lambda: (Lambda(lambda self, x: F.linear(x, self.w + self.b @ self.a), w=weights(5, 6), a=weights(2, 6), b=weights(5, 2)), (6,)),
+    "made kernel": lambda: (Lambda(lambda self, x: F.conv2d(x, self.fc(x.mean((2, 3))).view(4, 3, 3, 3)), fc=nn.Linear(3, 108)), IMAGE),
+    "windows": lambda: (Lambda(windowed, qkv=nn.Linear(3, 12), table=weights(49), index=torch.zeros(16, 16).long()), IMAGE),
+    "fused attention": lambda: (Lambda(lambda _, x, y: F.scaled_dot_product_attention(x, y, y)), (2, 5, 8), (2, 7, 8)),
+    "cross attention": lambda: (nn.MultiheadAttention(8, 2, kdim=6, vdim=6, batch_first=True), TOKENS, (7, 6), (7, 6)),
+    "encoder": lambda: (encoder(batch_first=True), TOKENS),
+    "time first": lambda: (Lambda(lambda self, x: self.encoder(x.transpose(0, 1)), encoder=encoder()), TOKENS),
+    "transformer": lambda: (nn.Transformer(8, 2, 1, 1, 16, batch_first=True), TOKENS, (7, 8)),
+    "lstm": lambda: (nn.LSTM(8, 7, 2, bidirectional=True, batch_first=True), TOKENS),
+    "projected lstm": lambda: (nn.LSTM(8, 7, proj_size=3, batch_first=True), TOKENS),
+    "gru": lambda: (nn.GRU(8, 7, 2, bias=False, batch_first=True), TOKENS),
+    "cell": lambda: (Lambda(stepped, cell=nn.GRUCell(8, 7)), TOKENS),
+    "branch on values": lambda: (Lambda(lambda self, x: self.a(x) if x.mean() > 0 else x, a=conv()), IMAGE),
+    "mask of values": lambda: (Lambda(lambda self, x: torch.where(self.a(x) > 0)[0], a=conv()), IMAGE),
+    "sampled": lambda: (Lambda(lambda self, x: torch.distributions.Normal(self.fc(x), 1).rsample(), fc=nn.Linear(6, 2)), (6,)),
+    "scripted": lambda: (torch.jit.script(nn.Sequential(conv(), nn.ReLU())), IMAGE),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_counts(name):
+    module, *shapes = CASES[name]()
+    report = read(module, *shapes)
+    assert (report.totals.params, report.totals.macs) == counted_by_pytorch(module, *shapes)
+    assert "unused" not in rows(report)
+
+
+@pytest.mark.parametrize("name", ["regnet_y_400mf", "swin_t", "maxvit_t", "vit_b_16", "shufflenet_v2_x0_5"])
+def test_torchvision(name):
+    models = pytest.importorskip("torchvision.models")
+    totals = analyze(f"torchvision.models:{name}", "3x224x224").totals
+    assert (totals.params, totals.macs) == counted_by_pytorch(models.get_model(name), (3, 224, 224))
+
+
+@pytest.mark.parametrize("name", ["levit_128s", "xcit_nano_12_p16_224", "nf_regnet_b0", "mobilevit_xxs", "pvt_v2_b0"])
+def test_timm(name):
+    module = pytest.importorskip("timm").create_model(name)
+    shape = module.default_cfg["input_size"]
+    totals = read(module, shape).totals
+    assert (totals.params, totals.macs) == counted_by_pytorch(module, shape)
+
+
+def test_a_reused_module_counts_its_weights_once_and_its_macs_each_time():
+    first, second = rows(read(Lambda(lambda self, x: self.fc(self.fc(x)), fc=nn.Linear(6, 6)), (6,))).values()
+    assert [(each.name, each.params, each.macs) for each in (first, second)] == [("fc", 42, 36), ("fc#2", 0, 36)]
+    assert second.shares is first
+
+
+def test_tied_weights_count_once():
+    module = nn.Sequential(nn.Embedding(10, 4), nn.Linear(4, 10))
+    module[1].weight = module[0].weight
+    assert [(node.params, node.macs) for node in read(module, (5,)).network.nodes] == [(40, 0), (10, 200)]
+
+
+def test_untouched_parameters_get_a_row_and_a_note():
+    report = read(
+        Lambda(lambda self, x: self.a(x), a=conv(), aux=nn.Sequential(nn.Linear(4, 5), nn.BatchNorm1d(5))), IMAGE
+    )
+    assert (rows(report)["unused"].params, report.totals.params, report.totals.buffers) == (35, 147, 10)
+    assert "35 parameters, in aux;" in report.diagnostics[0].message
+
+
+def test_frozen_weights_and_the_stored_dtype():
+    module = nn.Sequential(conv().requires_grad_(False), conv(4, 2)).half()
+    report = read(module, IMAGE)
+    assert (report.totals.params, report.totals.trainable) == (186, 74)
+    assert report.to_dict()["memory"]["weights"] == 2 * 186
+
+
+def test_rows_are_named_for_modules_and_weights_and_fold():
+    block = Lambda(
+        lambda self, x: F.relu(F.linear(torch.cat([self.token, x], 1), self.qkv.weight)),
+        qkv=nn.Linear(8, 8, bias=False),
+        token=weights(1, 1, 8),
+    )
+    report = read(Lambda(lambda self, x: self.head(self.block(x)), block=block, head=nn.Linear(8, 2)), TOKENS)
+    assert list(rows(report)) == ["block.token", "block.concat", "block.qkv", "block.relu", "head"]
+    assert [line.split(",")[0] for line in report.render("csv", depth=1).splitlines()[1:3]] == ["block", "head"]
+
+
+def test_several_inputs_and_outputs_keep_their_names():
+    class Pair(nn.Module):
+        def forward(self, image, scale=2, *, depth):
+            return {"both": torch.cat([image, depth], 1), "small": [F.avg_pool2d(image, scale)]}
+
+    report = analyze(Pair(), {"image": "3x8x8", "depth": "1x8x8"}).to_dict()
+    assert [each["name"] for each in report["inputs"]] == ["image", "depth"]
+    assert [(each["name"], *each["shape"]) for each in report["outputs"]] == [("both", 4, 8, 8), ("small.0", 3, 4, 4)]
+
+
+@pytest.mark.parametrize("needs_values", [False, True])
+def test_the_callers_module_is_unchanged(needs_values):
+    def forward(self, x):
+        self.cache["scale"] = self.norm.weight * 2
+        self.calls += 1
+        return self.norm(x) * (x.sum().item() if needs_values else 1)
+
+    module = Lambda(forward, norm=nn.BatchNorm2d(3), cache={}, calls=torch.zeros(()))
+    before, random_state = {name: each.clone() for name, each in module.state_dict().items()}, torch.get_rng_state()
+    read(module, IMAGE)
+    assert module.training and module.cache == {} and "forward" not in vars(module.norm)
+    assert all(each.equal(before[name]) for name, each in module.state_dict().items())
+    assert torch.get_rng_state().equal(random_state)
+
+
+def test_an_operator_that_cannot_be_counted_is_an_error():
+    with pytest.raises(SpecError, match=r"unsupported: .*svd") as caught:
+        read(Lambda(lambda self, x: torch.linalg.svd(self.a(x))[0], a=conv()), IMAGE)
+    assert caught.value.report.totals is None
+    assert list(rows(caught.value.report)) == ["a"]
+
+
+def test_a_sequence_along_the_batch_axis_is_pointed_out():
+    assert "batch_first" in read(nn.GRU(8, 4), TOKENS).diagnostics[0].hint
+
+
+SIZE_READERS = {
+    "shape": lambda _, x: x if x.shape[2] > 4 else -x,
+    "size": lambda _, x: x * x.size(-2),
+    "numel": lambda _, x: x / x.numel(),
+    "slice": lambda _, x: x[:, :, :100],
+    "view": lambda _, x: x.view(-1, 192),
+    "squeeze": lambda _, x: x.squeeze(),
+    "mask": lambda _, x: x * torch.ones(8, 1),
+    "reflection": lambda _, x: F.pad(x, (2, 2, 2, 2), "reflect"),
+    "pooling to its own height": lambda _, x: F.adaptive_avg_pool2d(x, (None, 1)),
+}
+
+
+def consults_height(forward):
+    network = open_source(Lambda(forward)).build(Request({0: IMAGE}))
+    return (network.inputs[0], 1) in network.consulted
+
+
+@pytest.mark.parametrize("name", SIZE_READERS)
+def test_a_model_that_depends_on_a_size_is_not_replayed_at_another(name):
+    assert consults_height(SIZE_READERS[name])
+
+
+def test_a_model_that_reads_only_its_batch_and_channels_is():
+    assert not consults_height(lambda _, x: F.adaptive_avg_pool2d(x / x.size(1), 2).view(x.size(0), -1))

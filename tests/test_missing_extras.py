@@ -1,0 +1,34 @@
+"""The frameworks are optional: a source that needs one says how to install it, and no other source imports one."""
+
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("source", "package"), [("torchvision.models:resnet50", "torch"), ("model.py:Net", "torch"), ("model.onnx", "onnx")]
+)
+def test_a_missing_framework_gets_its_install_command(source, package, cli, write, monkeypatch):
+    monkeypatch.setitem(sys.modules, package, None)
+    write("model.py", "raise SystemExit('this must not run')")
+    write("model.onnx", b"")
+    outcome = cli(source, "--input", "3x224x224")
+    assert outcome.status == 2
+    assert f"pip install {package}" in outcome.err
+
+
+def test_a_spec_imports_no_framework():
+    code = "import sys, cnncalc; cnncalc.analyze('lenet5'); print({'torch', 'onnx', 'numpy'} & sys.modules.keys())"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("name", ["model.pt", "model.pth", "model.pkl", "model.py"])
+def test_neither_a_pickle_nor_a_bare_script_is_loaded(name, cli, write, tmp_path):
+    script, pickled = "open('ran', 'w')", "cbuiltins\nopen\n(Vran\nVw\ntR."
+    write(name, script if name.endswith(".py") else pickled)
+    outcome = cli(name)
+    assert outcome.status == 2
+    assert "model.py:Net" in outcome.err
+    cli("check", ".")
+    assert not (tmp_path / "ran").exists()
