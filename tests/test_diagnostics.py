@@ -175,3 +175,14 @@ def test_no_warning(steps):
 
 def test_a_repeated_line_warns_once():
     assert len(good(flow(4, "dense: {units: 4, norm: batch, repeat: 9}")).diagnostics) == 1
+
+
+def test_many_alike_warnings_do_not_bury_the_table(cli, write):
+    write("net.yaml", flow("3x8x8", *["conv: {filters: 3, kernel: 1, norm: batch}"] * 8))
+    shown = cli("net.yaml").err
+    assert shown.count("warning cancelled-bias") == 3 and "5 more of cancelled-bias" in shown
+    assert cli("check", "net.yaml").out.count("warning cancelled-bias") == 8
+
+
+def test_a_lopsided_keras_padding_is_an_error():
+    assert errors_of(flow("{channels: 2, length: 9}", "ZeroPadding1D: {padding: [3, [1, 2]]}"))[0].code == "rank"

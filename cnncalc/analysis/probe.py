@@ -56,7 +56,7 @@ class Probe:
 
     def inputs(self, sizes: Shape) -> list[Shape]:
         return [
-            (node.shape[0], *sizes) if node.shape[1:] == self.stated else node.shape for node in self.network.inputs
+            (*node.shape[:1], *sizes) if node.shape[1:] == self.stated else node.shape for node in self.network.inputs
         ]
 
     def at(self, sizes: Shape) -> Trial | None:

@@ -35,7 +35,7 @@ class Format(NamedTuple):
 FORMATS = (
     Format("onnx", (".onnx",)),
     Format("keras", (".keras",)),
-    Format("keras", signature=r'\A\s*\{\s*"(?:module|class_name)"\s*:'),
+    Format("keras", signature=r'\A\s*\{\s*"(?:module|class_name)"\s*:|"class_name"\s*:\s*"(?:Sequential|InputLayer)"'),
     Format("ultralytics", signature=r"^(?i:backbone)\s*:\s*(?:#.*\s*)*[-\[]"),
     Format("darknet", (".cfg",), r"^[ \t]*\[ *(?i:net(?:work)?|conv(?:olutional)?) *\]"),
     Format("caffe", (".prototxt",), r"^[ \t]*(?i:layers?)\s*(?:\{|:\s*\{\s*(?:name|bottom|top)\s*:\s*\".*\"\s+\w)"),

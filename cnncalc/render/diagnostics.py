@@ -1,6 +1,7 @@
 """Diagnostics for a terminal: the place, the source line with a marker, the calls that led there, and a hint."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from ..core.diagnostics import Diagnostic
@@ -10,6 +11,7 @@ from .terminal import Line, paragraph, width_of
 
 COLOURS = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
 _MOST_CALLS = 5
+_MOST_ALIKE = 3  # warnings of one code, so that they do not push the table off the screen
 
 
 def headline(diagnostic: Diagnostic) -> Line:
@@ -21,7 +23,11 @@ def headline(diagnostic: Diagnostic) -> Line:
 
 def diagnostic_lines(diagnostics: Iterable[Diagnostic], width: int | None) -> list[Line]:
     lines: list[Line] = []
+    warnings: Counter[str] = Counter()
     for diagnostic in diagnostics:
+        warnings[diagnostic.code] += diagnostic.severity == "warning"
+        if warnings[diagnostic.code] > _MOST_ALIKE:
+            continue
         lines += [[], headline(diagnostic)]
         if diagnostic.at and diagnostic.at.source_line and diagnostic.severity != "note":
             lines += _excerpt(diagnostic.at, COLOURS[diagnostic.severity], width or 160)
@@ -29,6 +35,9 @@ def diagnostic_lines(diagnostics: Iterable[Diagnostic], width: int | None) -> li
             lines.append([(printable(f"  in {name}, the call of {block} at {at}"), "dim")])
         if diagnostic.hint:
             lines += paragraph(diagnostic.hint, width, "", [("  hint: ", "green")])
+    for code, count in warnings.items():
+        if count > _MOST_ALIKE:
+            lines += [[], [(f"{count - _MOST_ALIKE} more of {code}; cnncalc check lists them", "dim")]]
     return lines
 
 

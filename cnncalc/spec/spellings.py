@@ -94,7 +94,7 @@ def _keras_upsampling(options: Options, *_: object) -> None:
 
 def _keras_padding(options: Options, shape: Shape, _: bool) -> None:
     padding = options.setdefault("padding", 1)
-    if len(shape) == 2 and isinstance(padding, tuple) and len(padding) == 2:
+    if len(shape) == 2 and isinstance(padding, tuple) and [type(end) for end in padding] == [int, int]:
         options["padding"] = (padding,)
 
 
