@@ -1,6 +1,9 @@
 """A spec as people type or save it gives the clean file's figures, or a message that names the cause."""
 
+import json
+
 import pytest
+from support import errors_of, good
 
 CLEAN = """name: 小网络：第一版
 input: 3x8x9  # café
@@ -48,3 +51,20 @@ def test_the_same_figures(cli, write, text):
 def test_the_cause_is_named(cli, write, cause, text):
     result = cli(write("net.yaml", text).name)
     assert (result.status, cause in result.err) == (1, True)
+
+
+def test_json_with_a_character_escaped_in_two_halves():
+    name = "𠮷 \\ud83d\\ude00"
+    assert good(json.dumps({"name": name, "input": 4, "layers": ["relu"]})).name == name
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("```yaml\ninput: 4\nlayers: [relu]\n```\n", "Markdown fence"),
+        ('// net\n{"input": 4,\n"layers": ["relu"]}', "//"),
+    ],
+)
+def test_a_line_that_is_not_yaml_is_named(text, cause):
+    (error,) = errors_of(text)
+    assert error.line == 1 and cause in error.hint

@@ -1,5 +1,6 @@
 """Composes libyaml's events into nodes. Unlike `yaml.compose`, it can stop at a limit and keeps no marks."""
 
+import json
 import re
 from typing import Any
 
@@ -17,6 +18,8 @@ _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _SCALAR: Any = events.ScalarEvent
 _HARMLESS_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map|python/tuple)")
 
+_ESCAPED_PAIR = r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
+
 
 def compose(source: Source, complain: Complain) -> Item:
     """Raises a `Fault` where there is nothing to go on with, and complains of the rest."""
@@ -28,11 +31,18 @@ def compose(source: Source, complain: Complain) -> Item:
         raise _control_character_fault(source) from None
 
 
+def _whole_characters(text: str) -> str:
+    """JSON escapes a rare character or an emoji as two halves, which YAML refuses."""
+    if not text.startswith("{"):
+        return text
+    return re.sub(_ESCAPED_PAIR, lambda match: json.loads(f'"{match[1]}"') if match[1] else match[0], text)
+
+
 class _Composer:
     def __init__(self, source: Source, complain: Complain) -> None:
         self.source = source
         self.complain = complain
-        self.next_event: Any = _Loader(source.text).get_event
+        self.next_event: Any = _Loader(_whole_characters(source.text)).get_event
         self.values = 0
         self.deepest = 0
         self.anchors: dict[str, tuple[Item, int, int] | None] = {}  # with its values and height; None while it is open

@@ -7,6 +7,11 @@ from ..core.source import Position
 
 _LOOKALIKES = dict(zip("：，、；（）［］【】｛｝＃＝－–—−“”„‘’", ':,,,()[][]{}#=----"""\'\''))
 
+_NOT_YAML = {
+    "``": "this line is a Markdown fence; remove it, and the one at the end",
+    "//": "a comment starts with #, not //",
+}
+
 
 def lookalike_hint(text: str) -> str | None:
     """For punctuation that a word processor or an input method put in place of ASCII."""
@@ -30,6 +35,9 @@ def word_hint(text: str) -> str | None:
 def syntax_hint(problem: str, found: Position, opened: Position) -> tuple[str, Position]:
     """A hint for an error of the YAML parser, and the place to show."""
     line = found.source_line[:2000]
+    for number, text in enumerate(found.source.lines[: found.line], 1):
+        if slip := _NOT_YAML.get(text.lstrip()[:2]):
+            return slip, Position(found.source, number, len(text) - len(text.lstrip()) + 1)
     if "\t" in line[: found.column + 1]:
         return "YAML does not allow a tab here; indent with spaces", found
     match = re.search(r"[\w.]+\[[^\]]*\]?", line[max(found.column - 60, 0) : found.column + 60])
