@@ -167,6 +167,14 @@ def test_an_operator_that_cannot_be_counted_is_an_error():
     assert list(rows(caught.value.report)) == ["a"]
 
 
+@pytest.mark.parametrize(
+    ("module", "macs"), [(nn.GRU(8, 4, batch_first=True), 3 * 4 * 12 * 5), (nn.Conv1d(8, 4, 1), 8 * 4 * 5)]
+)
+def test_a_sequence_arrives_in_the_order_that_the_model_takes(module, macs):
+    report = analyze(module, "5x8", layout="LC")
+    assert (report.network.inputs[0].shape, report.totals.macs) == ((8, 5), macs)
+
+
 def test_a_sequence_along_the_batch_axis_is_pointed_out():
     assert "batch_first" in read(nn.GRU(8, 4), TOKENS).diagnostics[0].hint
 

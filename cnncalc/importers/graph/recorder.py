@@ -18,7 +18,7 @@ from .tensors import Stored, Tensor, output_of
 # The layers' own hints for these speak of the spec language.
 _HINTS = {
     "input-mismatch": "make the layer's input size what arrives, or give the --input that the model was written for",
-    "reshape-mismatch": "the shape may be written for another input size; flatten, or a size of -1, fits any",
+    "reshape-mismatch": "the shape may be written for another input size; flattening fits any",
     "rank": "--input is one sample's shape, without the batch axis",
 }
 

@@ -1,14 +1,11 @@
 """Builds a network by running a model's twin: on the meta device, or on the CPU if it needs values."""
 
 import gc
-import inspect
 import io
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
-from dataclasses import fields, is_dataclass
-from math import prod
 from typing import Any
 
 import torch
@@ -19,6 +16,7 @@ from ...core.network import Blueprint, Network, Request
 from ..graph import moves
 from ..graph.recorder import Graph, Halt
 from ..graph.tensors import Tensor
+from .forward import inputs_for, named_tensors
 from .models import Model
 from .modules import store_weights, watch
 from .tracer import Tracer
@@ -26,7 +24,6 @@ from .twin import Twin
 
 # The meta device does not always give the strides that the CPU would, which decide whether `view` works.
 _WANTS_VALUES = re.compile(r"(\b|_)meta\b|data-dependent|size and stride|and strides", re.IGNORECASE)
-_MOST_REAL_VALUES = 2**24  # of an input, when the arithmetic has to be done
 
 
 class _NeedsValues(Exception):
@@ -48,19 +45,23 @@ class ModuleBlueprint(Blueprint):
         if is_rerun:
             gc.collect(0)  # the last twin, even where collection is off
         with self.model.running(), _uncollected(), _muted() if is_rerun else nullcontext():
-            try:
-                return self._build(request, "meta")
-            except _NeedsValues:
-                with _unfused():
-                    return self._build(request, "cpu")
+            network = self._on_a_device(request, False)
+            return self._on_a_device(request, True) if _wants_features_last(network) else network
 
-    def _build(self, request: Request, device: str) -> Network:
+    def _on_a_device(self, request: Request, features_last: bool) -> Network:
+        try:
+            return self._build(request, "meta", features_last)
+        except _NeedsValues:
+            with _unfused():
+                return self._build(request, "cpu", features_last)
+
+    def _build(self, request: Request, device: str, features_last: bool) -> Network:
         graph = Graph(Builder(Network(self.model.name, self.source), request), self.model.places.nowhere)
         outputs = {}
         try:
             module = self.model.make(request.variables, device)
             with suppress(Halt), torch.inference_mode():
-                outputs = self._trace(graph, getattr(module, "_orig_mod", module), device)
+                outputs = self._trace(graph, getattr(module, "_orig_mod", module), device, features_last)
         except UsageError:
             raise
         except Fault as fault:
@@ -70,7 +71,7 @@ class ModuleBlueprint(Blueprint):
         graph.at = self.model.places.nowhere
         return graph.finish(outputs)
 
-    def _trace(self, graph: Graph, module: Any, device: str) -> dict[str, Tensor]:
+    def _trace(self, graph: Graph, module: Any, device: str, features_last: bool) -> dict[str, Tensor]:
         places = self.model.places
         if device != "meta" and any(each.is_meta for each in module.parameters()):
             message = f"{self.model.name} needs the values of tensors, but its weights are on the meta device"
@@ -79,7 +80,7 @@ class ModuleBlueprint(Blueprint):
             graph.consulted = None
         twin = Twin(module, device)
         tracer = Tracer(graph, twin, places, sys._getframe())
-        args, kwargs = _inputs(tracer, twin.module)
+        args, kwargs = inputs_for(tracer, features_last)
         store_weights(tracer, twin.module)
         watch(tracer, twin.module)
         try:
@@ -93,7 +94,7 @@ class ModuleBlueprint(Blueprint):
             group = graph.scopes[-1].group
             raise places.fault(error, group.name if group else "the forward pass") from None
         graph.at = places.nowhere
-        outputs = {name: moves.as_output(graph, tracer.ours(each)) for name, each in _named_tensors("", result)}
+        outputs = {name: moves.as_output(graph, tracer.ours(each)) for name, each in named_tensors("", result)}
         if not outputs:
             message = f"{self.model.name}'s forward returns {type(result).__name__}, which holds no tensor"
             raise Fault("model-failed", message, "is a return missing?" if result is None else None)
@@ -104,65 +105,13 @@ class ModuleBlueprint(Blueprint):
         return outputs
 
 
-def _inputs(tracer: Tracer, module: Any) -> tuple[list[Any], dict[str, Any]]:
-    """A tensor for each argument of `forward` that has no default, or that the request gives a shape."""
-    graph, requested = tracer.graph, tracer.graph.builder.request.inputs
-    dtype = next((each.dtype for each in module.parameters() if each.is_floating_point()), torch.float32)
-    args, kwargs = [], {}
-    arguments = list(_arguments(module, requested))
-    for name, by_keyword in arguments:
-        example = f"{name}=3x224x224" if len(arguments) > 1 else "3x224x224"
-        missing = Fault("structure", f"the shape of the input {name} is not known", f"add --input {example}")
-        if ours := graph.input(name, missing):
-            tensor = _sample(ours.shape, dtype, tracer.twin.device)
-            tracer.bind(tensor, ours)
-            kwargs.update({name: tensor}) if by_keyword else args.append(tensor)
-    if not graph.network.complete:
-        raise Halt
-    return args, kwargs
-
-
-def _arguments(module: Any, requested: Mapping[str | int, object]) -> Iterator[tuple[str, bool]]:
-    """The name of each, and whether it has to be passed by keyword."""
-    try:
-        parameters = list(inspect.signature(module.forward).parameters.values())
-    except (TypeError, ValueError):  # TorchScript
-        parameters = [inspect.Parameter("args", inspect.Parameter.VAR_POSITIONAL)]
-    count, by_keyword = 0, False
-    for each in parameters:
-        if each.kind is each.VAR_POSITIONAL:
-            yield from ((f"input{index + 1 if index else ''}", False) for index in range(count, len(requested) or 1))
-            return
-        if each.kind is not each.VAR_KEYWORD and (each.default is each.empty or {each.name, count} & requested.keys()):
-            yield each.name, by_keyword or each.kind is each.KEYWORD_ONLY
-            count += 1
-        else:
-            by_keyword = True
-    if not count and parameters:  # all have defaults
-        yield parameters[0].name, False
-
-
-def _sample(shape: tuple[int, ...], dtype: Any, device: str) -> Any:
-    if prod(shape) > (2**60 if device == "meta" else _MOST_REAL_VALUES):
-        raise Fault("limit", f"an input of {prod(shape):,} values is too large to run this model on")
-    if device == "meta":
-        return torch.empty(shape, dtype=dtype, device=device)
-    return torch.rand(shape, dtype=dtype, generator=torch.Generator().manual_seed(0))
-
-
-def _named_tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, torch.Tensor):
-        yield name or "output", value
-    elif isinstance(value, Mapping):
-        for key, each in value.items():
-            yield from _named_tensors(f"{name}.{key}" if name else str(key), each)
-    elif hasattr(value, "_asdict"):
-        yield from _named_tensors(name, value._asdict())
-    elif is_dataclass(value):
-        yield from _named_tensors(name, {each.name: getattr(value, each.name) for each in fields(value)})
-    elif isinstance(value, list | tuple):
-        for index, each in enumerate(value):
-            yield from _named_tensors(f"{name or 'output'}.{index}", each)
+def _wants_features_last(network: Network) -> bool:
+    """A sequence is given as channels by length. Whether the first layer has taken the length for its features."""
+    if not network.failures or any(node.params for node in network.nodes):
+        return False
+    mismatch = network.failures[0].mismatch
+    lengths = [node.shape[1] for node in network.inputs if len(node.shape) == 2 and node.shape[0] != node.shape[1]]
+    return mismatch.code == "input-mismatch" and mismatch.fix in lengths
 
 
 @contextmanager

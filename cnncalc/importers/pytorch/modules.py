@@ -18,6 +18,8 @@ def watch(tracer: Tracer, root: Any) -> None:
     for name, module in root.named_modules():
         if not isinstance(module, torch.jit.ScriptModule) or module is root:
             vars(module)["forward"] = _watched(tracer, name, module)
+        if isinstance(module, torch.nn.RNNBase):
+            vars(module)["check_input"] = lambda *_: None  # so that our own diagnosis comes first
 
 
 def store_weights(tracer: Tracer, root: Any) -> None:

@@ -1,0 +1,79 @@
+"""The tensors that go into a model's `forward`, and those that come out."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from math import prod
+from typing import Any
+
+import torch
+
+from ...core.diagnostics import Fault
+from ..graph import moves
+from ..graph.recorder import Halt
+from .tracer import Tracer
+
+_MOST_REAL_VALUES = 2**24  # of an input, when the arithmetic has to be done
+
+
+def inputs_for(tracer: Tracer, features_last: bool) -> tuple[list[Any], dict[str, Any]]:
+    """A tensor for each argument of `forward` that has no default, or that the request gives a shape."""
+    graph, module, requested = tracer.graph, tracer.twin.module, tracer.graph.builder.request.inputs
+    dtype = next((each.dtype for each in module.parameters() if each.is_floating_point()), torch.float32)
+    args, kwargs = [], {}
+    arguments = list(_arguments(module, requested))
+    for name, by_keyword in arguments:
+        example = f"{name}=3x224x224" if len(arguments) > 1 else "3x224x224"
+        missing = Fault("structure", f"the shape of the input {name} is not known", f"add --input {example}")
+        if ours := graph.input(name, missing):
+            if features_last and ours.rank == 3:
+                ours = moves.transpose(graph, ours)
+            tensor = _sample(ours.shape, dtype, tracer.twin.device)
+            tracer.bind(tensor, ours)
+            kwargs.update({name: tensor}) if by_keyword else args.append(tensor)
+    if not graph.network.complete:
+        raise Halt
+    return args, kwargs
+
+
+def _arguments(module: Any, requested: Mapping[str | int, object]) -> Iterator[tuple[str, bool]]:
+    """The name of each, and whether it has to be passed by keyword."""
+    try:
+        parameters = list(inspect.signature(module.forward).parameters.values())
+    except (TypeError, ValueError):  # TorchScript
+        parameters = [inspect.Parameter("args", inspect.Parameter.VAR_POSITIONAL)]
+    count, by_keyword = 0, False
+    for each in parameters:
+        if each.kind is each.VAR_POSITIONAL:
+            yield from ((f"input{index + 1 if index else ''}", False) for index in range(count, len(requested) or 1))
+            return
+        if each.kind is not each.VAR_KEYWORD and (each.default is each.empty or {each.name, count} & requested.keys()):
+            yield each.name, by_keyword or each.kind is each.KEYWORD_ONLY
+            count += 1
+        else:
+            by_keyword = True
+    if not count and parameters:  # all have defaults
+        yield parameters[0].name, False
+
+
+def _sample(shape: tuple[int, ...], dtype: Any, device: str) -> Any:
+    if prod(shape) > (2**60 if device == "meta" else _MOST_REAL_VALUES):
+        raise Fault("limit", f"an input of {prod(shape):,} values is too large to run this model on")
+    if device == "meta":
+        return torch.empty(shape, dtype=dtype, device=device)
+    return torch.rand(shape, dtype=dtype, generator=torch.Generator().manual_seed(0))
+
+
+def named_tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, torch.Tensor):
+        yield name or "output", value
+    elif isinstance(value, Mapping):
+        for key, each in value.items():
+            yield from named_tensors(f"{name}.{key}" if name else str(key), each)
+    elif hasattr(value, "_asdict"):
+        yield from named_tensors(name, value._asdict())
+    elif is_dataclass(value):
+        yield from named_tensors(name, {each.name: getattr(value, each.name) for each in fields(value)})
+    elif isinstance(value, list | tuple):
+        for index, each in enumerate(value):
+            yield from named_tensors(f"{name or 'output'}.{index}", each)
