@@ -41,6 +41,7 @@ def test_input_and_set_are_written_in(cli, write):
     [
         (flow("3x8x8", "conv: {filters: 4, kernel: 9}"), "kernel-too-large"),
         (NET + "expect: {params: 1}", "expect"),
+        (flow("1x2x2", "softmax: {axis: length}", top="layout: CHW"), "has no length"),
         ("layers: [", "syntax"),
         ("blocks:\n  unit: [relu]", "has blocks, but no network"),
     ],

@@ -68,6 +68,20 @@ def test_blocks_are_found_in_a_flat_network():
     assert (text.count("- conv"), "repeat: 4" in text) == (1, True)
 
 
+def test_a_block_whose_calls_have_nothing_in_common_is_written_out():
+    body = [{"conv": {"filters": f"size + {index}", "kernel": 1}} for index in range(100)]
+    text = json.dumps({"input": "3x8x8", "blocks": {"unit(size)": body}, "layers": [{"unit": 1}, {"unit": 2}]})
+    assert "blocks:" not in converted(good(text))
+
+
+def test_a_step_without_weights_may_follow_its_like_with_them():
+    assert "first: {affine: true}" in converted(good(flow(4, "layernorm", "layernorm: {affine: false, repeat: 2}")))
+
+
+def test_a_network_without_layers():
+    assert "if: false" in converted(good(flow("3x8x8", "relu: {if: false}")))
+
+
 def test_the_budget_is_kept_and_only_the_warnings_that_arise_are_ignored():
     top = "budget: {weights: 1KiB, dtype: int8}\nignore: [cancelled-bias, double-norm]"
     text = converted(good(flow("3x8x8", "conv: {filters: 4, kernel: 3, norm: batch}", top=top)))

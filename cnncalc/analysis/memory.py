@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..core import limits
 from ..core.diagnostics import UsageError, listed, quoted
+from ..core.layer import Kept
 from ..core.network import Network, Node
 from ..core.quantities import DTYPE_BITS
 from ..core.shapes import ceil_div
@@ -135,22 +136,26 @@ def _backward_pass(network: Network, storage: dict[Node, Node], values: dict[Nod
     """The values and indices that autograd keeps, each storage once, and the MACs. No input needs a gradient."""
     needs_gradient: set[Node] = set()
     kept: set[Node] = set()
+    known: dict[tuple[int, bool, int], tuple[Kept, int]] = {}  # the repeats of a layer have one outcome
     own_values = indices = macs = 0
     for node in network.nodes:
         learns = (node.shares or node).trainable > 0
-        upstream = sum([source in needs_gradient for source in node.inputs])
+        upstream = sum(map(needs_gradient.__contains__, node.inputs))
         if not (learns or upstream):
             continue
         needs_gradient.add(node)
-        macs += node.layer.backward_macs(node.outcome, learns, upstream) * node.fold
-        keeps = node.layer.kept(node.inputs[0].shape if node.inputs else (), node.outcome)
+        if (key := (id(node.outcome), learns, upstream)) not in known:
+            keeps = node.layer.kept(node.inputs[0].shape if node.inputs else (), node.outcome)
+            known[key] = keeps, node.layer.backward_macs(node.outcome, learns, upstream)
+        keeps, own_macs = known[key]
         if keeps.inputs:
-            kept.update([storage[source] for source in _needed_operands(node, learns, needs_gradient)])
+            kept.update(_needed_operands(node, learns, needs_gradient))
         if keeps.output:
-            kept.add(storage[node])
+            kept.add(node)
+        macs += own_macs * node.fold
         own_values += keeps.values * node.fold
         indices += keeps.indices * node.fold
-    return sum([values[node] for node in kept]) + own_values, indices, macs
+    return sum([values[node] for node in {storage[node] for node in kept}]) + own_values, indices, macs
 
 
 def _needed_operands(node: Node, learns: bool, needs_gradient: set[Node]) -> Sequence[Node]:

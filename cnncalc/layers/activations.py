@@ -5,7 +5,7 @@ from math import prod
 from types import new_class
 from typing import ClassVar
 
-from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights
+from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights, axis_index
 from ..core.options import Axis, Ratio, option
 from ..core.shapes import Shape
 
@@ -65,6 +65,11 @@ class Softmax(Activation, type="softmax"):
 
     axis: Axis = option("axis", "changes no figure", default="channels")
 
+    def apply(self, shape: Shape) -> Outcome:
+        if isinstance(self.axis, str) and self.axis != "channels":
+            axis_index(self.axis, shape)
+        return super().apply(shape)
+
 
 class LogSoftmax(Softmax, type="log_softmax"):
     """The logarithm of `softmax`."""
@@ -110,3 +115,5 @@ class UnusedWeights(Layer, type="unused_weights"):
 
 class Identity(Elementwise, type="identity"):
     """Passes its input on."""
+
+    ignored: ClassVar = ("inplace", "scale", "offset")  # the last two are those of Keras's Rescaling

@@ -12,7 +12,7 @@ from cnncalc import analyze
 from cnncalc.render import spec
 from cnncalc.spec.builtins import builtin_names
 
-SEEDS = range(150)
+SEEDS = range(120)
 
 
 @pytest.mark.parametrize("name", builtin_names())

@@ -1,5 +1,6 @@
 """A network that is written as PyTorch reads back with the same figures, directly and through ONNX."""
 
+import onnx
 import pytest
 import torch
 from oracle.exported import check_totals, inputs_of, model_of
@@ -90,14 +91,21 @@ def through_onnx(network, path, dynamo=False):
     for parameter in model.parameters():  # an exporter merges equal tensors, and drops a bias of zeros
         torch.nn.init.normal_(parameter, std=0.05)
     torch.onnx.export(model, tuple(inputs_of(network, "cpu", 1)), path, dynamo=dynamo, verbose=False)
-    return analyze(path)
+    onnx.checker.check_model(path, full_check=True)
+    report = analyze(path)
+    path.unlink()
+    return report
+
+
+# Saving the weights of these takes seconds, and they have no layer that the others lack.
+HEAVY = ("alexnet", "vgg16", "vgg19", "resnet101", "resnet152", "densenet201")
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("name", "dynamo"),
     [
-        *((name, False) for name in ("lenet5", "deepid", "resnet18", "mobilenet_v3_small", "squeezenet1_1", "ds_cnn")),
+        *((name, False) for name in builtin_names() if name not in HEAVY),
         *((name, True) for name in ("lenet5", "deepid2", "ds_cnn")),
     ],
 )
@@ -106,6 +114,9 @@ def test_builtin_through_onnx(name, dynamo, tmp_path):
     imported = through_onnx(report.network, tmp_path / "model.onnx", dynamo)
     assert [each.shape for each in imported.outputs] == [each.shape for each in report.outputs]
     assert imported.totals.macs == report.totals.macs
+    # Exporters fold batch norms and store fixed weights like any others. The newer also stores a repeated bias in full.
+    if not (report.totals.buffers or dynamo):
+        assert imported.totals.params == report.totals.params
 
 
 def trips_the_exporter(node):

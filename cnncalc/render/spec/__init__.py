@@ -19,6 +19,7 @@ from .steps import Body, may_omit, skips_of
 from .text import RESERVED, flow, quote, step_name, value_text
 
 _STEP_OPTIONS = ("name", "from", "repeat", "first", "if", "shares", "frozen", "expect", "ignore", "type", "skip")
+_LONGEST_SIGNATURE = 400  # characters; YAML reads no key past 1,024
 _LAYOUTS = {2: "CL", 3: "CHW", 4: "CDHW"}
 
 
@@ -55,7 +56,7 @@ def render(network: Network) -> str:
 
 
 def _find_blocks(root: Part, channels_last: bool) -> list[Template]:
-    """Those that are written more than once and have several steps. Other calls give way to their steps."""
+    """Those that are written more than once, with several steps and few arguments. Others give way to their steps."""
     dissolve(root, lambda call: call.is_container or call.outputs != call.parts[-1].outputs)
     while True:
         _untangle(root)
@@ -67,12 +68,13 @@ def _find_blocks(root: Part, channels_last: bool) -> list[Template]:
             root, lambda call: find_twins(call, lambda *_: True), lambda: _ArgumentNames().take, may_omit
         )
         written = [part.template for body in (root, *(each.body for each in templates)) for part in body.parts]
-        single = {template for template, uses in Counter(written).items() if template and uses == 1}
-        if not single:
+        unwanted = {template for template, uses in Counter(written).items() if template and uses == 1}
+        unwanted |= {each for each in templates if len(_signature(each)) > _LONGEST_SIGNATURE}
+        if not unwanted:
             return templates
         # Inner ones first: without them, a call that stands alone may turn out to be a variant of others.
-        single = single - {part.template for part in root.parts} or single
-        dissolve(root, lambda call: call.template in single)  # noqa: B023
+        unwanted = unwanted - {part.template for part in root.parts} or unwanted
+        dissolve(root, lambda call: call.template in unwanted)  # noqa: B023
 
 
 def _has_one_step(call: Part) -> bool:
@@ -151,7 +153,7 @@ def _ending(network: Network, top: Body) -> Iterator[str]:
     """The rest of the steps, and what follows them."""
     outputs = list(network.outputs.values())
     if not top.steps:
-        yield "  - identity"
+        yield "  - identity: {if: false}"
     if outputs != [step.output for step in top.steps[-1:]]:
         names: list[str] = []
         for node in outputs:

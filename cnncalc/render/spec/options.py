@@ -108,8 +108,7 @@ def describe(step: Part, channels_last: bool) -> None:
         step.slots[0].default = 0
     if _takes_followers(layer):
         step.slots += [Slot(role, written.get(role), None) for role in ("norm", "activation")]
-    if step.weighted:
-        step.slots.append(Slot("frozen", step.is_frozen, False))
+    step.slots.append(Slot("frozen", step.is_frozen, False))
     fixed = [(name, value) for name, value in options.items() if value == CHANNELS or name in ("axis", "order")]
     fixed += [(role, text) for role, text in written.items() if text and text.startswith("{")]
     step.form = (layer.type, *fixed, function_of(node.layer))
