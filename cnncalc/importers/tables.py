@@ -1,6 +1,6 @@
 """What the readers of Ultralytics, Darknet and Caffe files have in common."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence, Sized
 from functools import cache
 from types import new_class
 
@@ -36,6 +36,11 @@ def index_hint(key: str, outputs: Sequence[Node | None], first: Node) -> str:
     fitting = [index for index, each in enumerate(outputs) if each and each.shape[1:] == size and each is not first]
     those = f" (the other layers of {format_shape(size)}: {listed(fitting[-10:])})" if fitting and size else ""
     return f"check the strides, and the indexes in {key}{those}"
+
+
+def cost_of(rows: Sized) -> int:
+    """A build walks every row, however few layers an early error leaves."""
+    return 1 + len(rows) // 1000
 
 
 def check_variables(request: Request, known: Collection[str]) -> None:

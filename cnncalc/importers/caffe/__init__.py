@@ -8,7 +8,7 @@ from ...core.diagnostics import Fault, PastLimit, UsageError, quoted
 from ...core.network import Blueprint, Network, Request
 from ...core.source import Source
 from .. import Target
-from ..tables import FormatBuilder, check_variables
+from ..tables import FormatBuilder, check_variables, cost_of
 from .inputs import of_network
 from .place import JOIN_HINT, Entry
 from .text_format import Message, parse
@@ -50,6 +50,7 @@ class CaffeBlueprint(Blueprint):
         net = parse(source)
         self.source, self.name = source.name, net.text("name").strip() or name
         self.layers = _layers_of(net)
+        self.cost = cost_of(self.layers)
         self.inputs = of_network(net)
         state = net.message("state", "phase level stage")
         phase = state.choice("phase", _PHASES) if "phase" in state else "TEST"

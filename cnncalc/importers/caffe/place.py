@@ -33,7 +33,7 @@ class Entry:
 
     def check_fields(self) -> None:
         others = [name for name in self.message.fields if name.endswith("_param")]
-        self.message.check_fields([*_FIELDS, *_OLD_FIELDS, f"{self.key}_param", *others])
+        self.message.check_fields(dict.fromkeys([*_FIELDS, *_OLD_FIELDS, f"{self.key}_param", *others]))
         if not self.type:
             raise Fault("missing-option", f"{self.name} has no type", 'add one, as in type: "Convolution"')
 

@@ -9,7 +9,7 @@ from ...core.shapes import Shape, format_shape
 from ...core.source import Position, Source
 from ...spec.scope import Unknown
 from .. import Target
-from ..tables import FormatBuilder, check_variables, ignore, index_hint
+from ..tables import FormatBuilder, check_variables, cost_of, ignore, index_hint
 from .cfg import Options, Section, parse
 from .place import Place
 from .sections import KINDS, UNSUPPORTED
@@ -31,6 +31,7 @@ class DarknetBlueprint(Blueprint):
             fault = Fault("structure", "a Darknet file starts with [net]", "state width, height and channels there", at)
             raise sections[0].faults[0] if sections and not sections[0].name else fault
         self.net, *self.sections = sections
+        self.cost = cost_of(sections)
         if not self.sections:
             raise Fault("structure", "the file has no layers", "add a section such as [convolutional]", self.net.at)
 

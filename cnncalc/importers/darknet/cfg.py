@@ -16,6 +16,7 @@ _HEADER = re.compile(r"\[(\w+)\]")
 _KEY = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _INTEGER = re.compile(r"[+-]?[0-9]+")
 _COMMENT = re.compile(r"[#;]|//")
+_MOST_KEYS = 1_000
 # Keys that change no figure, but look like a misspelling of one that does.
 _HARMLESS = frozenset(("batch", "scale", "scales", "side", "max", "map", "group_id", "pad", "class_scale"))
 _IN_OTHER_FRAMEWORKS = {
@@ -131,6 +132,8 @@ def parse(source: Source) -> list[Section]:
             sections.append(Section("", at))
             hint = lookalike_hint(text) or "a section starts with a line such as [convolutional]"
             sections[-1].faults.append(Fault("syntax", f"{quoted(text)} is not the name of a section", hint, at))
+        elif sections and len(sections[-1].options) >= _MOST_KEYS:
+            raise Fault("limit", f"a section has more than {_MOST_KEYS:,} keys", at=at)
         elif sections and text:
             _read_option(sections[-1], text, "".join(comment), at)
         elif text:

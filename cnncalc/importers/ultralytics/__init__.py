@@ -16,7 +16,7 @@ from ...spec.nodes import Scalar, pairs_of, unique_pairs
 from ...spec.scope import Meter, Scope, Value
 from ...spec.variables import Variables
 from .. import Target
-from ..tables import check_variables, ignore
+from ..tables import check_variables, cost_of, ignore
 from .modules import Modules, TableBuilder
 from .rows import Rows
 from .settings import Settings, named_scale, unknown_scale
@@ -40,6 +40,7 @@ class UltralyticsBlueprint(Blueprint):
         self.root = compose(source, self.complaints.append)
         self.keys = read_keys(self.root, self.complaints.append)
         self.rows = read_rows(self.keys, self.root)
+        self.cost = cost_of(self.rows)
         pairs = pairs_of(self.keys["scales"], "scales", "n: [0.5, 0.25, 1024]") if "scales" in self.keys else []
         self.scales = {key.text: value for key, value in unique_pairs(pairs, self.complaints.append)}
         stated = self.keys.get("scale")

@@ -47,6 +47,8 @@ def bind(row: Row, block: Block, values: list[Value], settings: Settings) -> dic
             _check_value(block, name, value, item)
     if block.label == "C3k2" and settings.scale in ("m", "l", "x") and "c3k" in names:
         arguments["c3k"] = True
+    if block.label == "A2C2f" and isinstance(area := arguments.get("area"), int):
+        arguments["area"] = max(1, area)  # files write -1 for none, and the True of a large scale may land here
     ratio, channels = arguments.get("e"), arguments.get("c2")
     # The package multiplies in floating point, where 360 × 0.35 falls short of 126.
     if (

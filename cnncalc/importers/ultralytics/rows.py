@@ -10,9 +10,9 @@ from ...core.network import Group, Node
 from ...core.shapes import format_shape
 from ...layers.joins import Concat
 from ...spec.expand import Expansion
-from ...spec.expressions import constant
 from ...spec.kinds import Block, LayerKind
 from ...spec.nodes import Sequence
+from ...spec.operations import constant
 from ...spec.plans import Plan
 from ...spec.scope import Result, Scope, Value, Values
 from ..tables import consult, index_hint
