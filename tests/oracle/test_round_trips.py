@@ -85,6 +85,12 @@ def test_a_torchvision_model_converts_to_the_same_function(name):
     torch.testing.assert_close(written(x), original(x), rtol=1e-4, atol=0)
 
 
+@pytest.mark.parametrize("module", [torch.nn.LeakyReLU(0.2), torch.nn.RMSNorm(8), torch.nn.Softmax(2)], ids=str)
+def test_a_layer_is_not_written_as_another_of_the_same_figures(module):
+    x = torch.randn(2, 4, 6, 8)
+    torch.testing.assert_close(model_of(analyze(module, "4x6x8", layout="CHW").network, "cpu")(x), module(x))
+
+
 def through_onnx(network, path, dynamo=False):
     torch.manual_seed(0)
     model = model_of(network, "cpu")
