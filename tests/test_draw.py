@@ -189,7 +189,7 @@ def test_the_extension_picks_the_format(tmp_path):
         (("-o", "a.png"), ".png"),
         (("--style", "boxes"), "maps or graph"),
         (("--style", "maps", "--format", "mermaid"), "only the graph style"),
-        (("-o", "net.yaml"), "is an input"),
+        (("-f", "svg", "-o", "net.yaml"), "is an input"),
     ],
 )
 def test_wrong_usage_writes_nothing(tmp_path, arguments, said):
