@@ -13,6 +13,9 @@ inputs:
   budget:
     description: Ceilings for every network, such as params=5M, one on each line.
     default: ""
+  dtype:
+    description: The number format that those ceilings' bytes are meant for, such as int8.
+    default: ""
   against:
     description: A commit to compare with. The differences go into the job's summary.
     default: ""
@@ -38,6 +41,7 @@ runs:
         EXCLUDE: ${{ inputs.exclude }}
         STRICT: ${{ inputs.strict }}
         BUDGET: ${{ inputs.budget }}
+        DTYPE: ${{ inputs.dtype }}
         AGAINST: ${{ inputs.against }}
         MAX_INCREASE: ${{ inputs.max-increase }}
       run: |
@@ -45,6 +49,7 @@ runs:
         add() { while IFS= read -r line; do [ -z "$line" ] || words+=("$1$line"); done <<< "$2"; }
         gate() {
           add --exclude= "$EXCLUDE"
+          add --dtype= "$DTYPE"
           words+=(--)
           add "" "${PATHS:-.}"
           "$cnncalc" "${words[@]}"

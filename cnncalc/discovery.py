@@ -21,21 +21,7 @@ from .spec.spellings import find_spelling
 
 SUFFIXES = (*SPEC_SUFFIXES, *(suffix for format in FORMATS if format.signature for suffix in format.suffixes))
 # Everyday words that are layer types too, and so prove nothing.
-_EVERYDAY = (
-    "add",
-    "local",
-    "select",
-    "scale",
-    "slice",
-    "identity",
-    "cat",
-    "tokens",
-    "concat",
-    "linear",
-    "crop",
-    "pad",
-    "exp",
-)
+_EVERYDAY = "add local select scale slice identity cat tokens concat linear crop pad exp".split()
 
 
 def is_candidate(relative: PurePosixPath, folder: Path, exclude: Sequence[str]) -> bool:
@@ -111,7 +97,11 @@ def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Bl
     except Fault as fault:
         if suffix == ".json" and fault.code == "limit" and '"layers"' not in (text or ""):
             return None  # a data set
-        return open_file(path, files, blocks) if suffix not in SPEC_SUFFIXES else Refused(str(path), fault, [path])
+        if suffix not in SPEC_SUFFIXES:
+            return open_file(path, files, blocks)
+        if not re.search(r"\blayers\b", text or ""):
+            fault.hint = "; ".join(filter(None, (fault.hint, "if the file is no network, leave it out with --exclude")))
+        return Refused(str(path), fault, [path])
 
 
 def _is_spec(root: Item) -> bool:
@@ -130,6 +120,9 @@ def _is_spec(root: Item) -> bool:
     has_shape = isinstance(shape := values.get("input"), Items) or (
         isinstance(shape, Scalar) and shape.text[:1].isdigit()
     )
+    has_input = not {"input", "inputs"}.isdisjoint(meant.values())
+    if not has_input:
+        return all(meant.values()) and any(map(_could_be_steps, steps))
     return mostly_ours and (
         has_shape or any(map(_could_be_steps, steps)) or bool(steps and values.keys() & {"input", "inputs"})
     )

@@ -171,7 +171,7 @@ def read_inputs(
     except Fault as fault:
         if fault.code == "ambiguous":
             raise Fault(
-                fault.code, fault.message, fault.hint and fault.hint.replace("the layout", "the layout with --layout")
+                fault.code, fault.message, fault.hint and fault.hint.replace("at the top of the spec", "with --layout")
             ) from None
         hint = "write it as 3x224x224" if fault.code in ("unknown-name", "bad-expression") else fault.hint
         raise UsageError("usage", f"cannot read the input: {fault.message}", hint) from None
@@ -181,6 +181,10 @@ def prepare(
     blueprint: Blueprint, inputs: Mapping[str | int, object], variables: Mapping[str, object], layout: str | None = None
 ) -> tuple[Blueprint, Request]:
     """An input with two readings is an error of the network, as it is in a spec."""
+    if layout and not inputs:
+        raise UsageError(
+            "usage", "--layout is the axis order of --input, which is not given", f"in a spec, write layout: {layout}"
+        )
     try:
         return blueprint, Request(read_inputs(blueprint, inputs, layout) if inputs else {}, variables)
     except UsageError:

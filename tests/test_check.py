@@ -146,3 +146,11 @@ def test_many_files_are_shared_among_processes_and_reported_in_order(tmp_path, w
     (tmp_path / "many/gone.yaml").symlink_to("nowhere")
     done = run("check", "many", cwd=tmp_path)
     assert done.returncode == 2 and "cannot read many/gone.yaml" in done.stderr
+
+
+def test_a_map_style_is_no_spec_and_a_template_says_how_to_leave_it_out(cli, write):
+    write("good.yaml", GOOD)
+    write("map.json", '{"version": 8, "name": "roads", "sources": {}, "layers": [{"id": "water", "type": "fill"}]}')
+    assert cli("check").status == 0
+    write("chart.yaml", "{{- if .Values.on }}\nkind: Service\n{{- end }}\n")
+    assert "--exclude" in cli("check").out

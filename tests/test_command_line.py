@@ -169,3 +169,13 @@ def test_a_plain_run_imports_no_more_than_it_needs():
     )
     assert "cnncalc.spec.expand" in modules
     assert [name for name in modules if name.startswith(("rich", "torch", "onnx", "cnncalc.importers."))] == []
+
+
+@pytest.mark.parametrize("words", ["lenet -o out.pdf", "diff lenet lenet5 -o out.csv", "explain lenet -o out.json"])
+def test_an_extension_never_hides_another_format(cli, tmp_path, words):
+    assert cli(*words.split()).status == 2 and not list(tmp_path.iterdir())
+
+
+def test_a_layout_without_an_input_is_not_ignored(cli):
+    result = cli("lenet", "--layout", "HWC")
+    assert result.status == 2 and "write layout: HWC" in result.err

@@ -1,5 +1,7 @@
 """Steps, blocks, variables, includes and layouts."""
 
+import re
+
 import pytest
 from support import errors_of, flow, good, output_of, report_of
 
@@ -308,3 +310,20 @@ class TestInclude:
 
     def test_a_file_of_blocks_alone_is_valid_and_has_no_totals(self, tmp_path):
         assert cnncalc.analyze(tmp_path / "lib/lib.yaml").totals is None
+
+
+@pytest.mark.parametrize(
+    ("joined", "channels"), [("stack.*.skip", 1 + 2 + 3), ("stack.0.skip", 1), ("stack.skip", 3), ("stack.1", 20)]
+)
+def test_steps_inside_repeats(joined, channels):
+    blocks = "blocks: {unit: [dense: {name: skip, units: index + 1}, dense: 10 * (index + 1)]}"
+    assert output_of(flow(4, "unit: {name: stack, repeat: 3}", f"concat: {joined}", top=blocks)) == (30 + channels,)
+    assert errors_of(flow(4, "unit: {name: stack, repeat: 3}", "concat: stack.*.skp", top=blocks))[0].hint.endswith(
+        "'skip'?"
+    )
+
+
+@pytest.mark.parametrize(("type", "shape"), [("glu", (4, 5, 6)), ("gru: 7", (40, 6))])
+def test_the_steps_that_a_hint_writes_out_work(type, shape):
+    hint = errors_of(flow("8x5x6", type))[0].hint
+    assert output_of(flow("8x5x6", re.search(r"\w+: \{.*\}", hint)[0])) == shape

@@ -127,3 +127,15 @@ def test_the_example_shows_products_sums_and_bias(cli):
 def test_a_wrong_file_of_values_is_pointed_at(cli, write, text):
     result = cli("layer", "conv", "--values", write("values.yaml", text).name)
     assert (result.status, result.err.startswith("values.yaml:")) == (1, True)
+
+
+def test_short_options_and_numbers_with_spaces_between(cli):
+    words = "layer conv -i 1x8x8 --filters 2 -k 3 5 -s 2 -p 1 1 -f json"
+    assert cli(*words.split()).json["outputs"][0]["shape"] == [2, 4, 3]
+    assert "'-x' belongs to no option" in cli(*words.split(), "-x").err
+
+
+def test_sizes_need_no_filters_and_then_no_count_is_given(cli):
+    shown = cli("layer", "conv", "-i", "3x8x8", "-k", 3).out
+    assert "+ 1 = 6" in shown and "params" not in shown
+    assert cli("layer", "conv", "-i", "3x8x8", "-k", 5, "--want", "same", "--json").json["solutions"][0]["padding"] == 2

@@ -117,3 +117,10 @@ def test_no_input_is_offered_that_fits_only_by_broadcasting():
     text = flow("3x16x16", "conv: {name: a, filters: 8, kernel: 3}", "conv: {filters: 8, kernel: 3}", "add: a")
     assert report_of(text, "3x5x5").ok
     assert "input" not in report_of(text).diagnostics[0].hint
+
+
+def test_sizes_far_apart_get_a_stride_or_another_skip_but_no_crop():
+    down = ("relu: {name: a}", "maxpool: {name: b, kernel: 2}", "maxpool: {name: c, kernel: 2}")
+    hint = errors_of(flow("4x32x32", *down, "conv_transpose: {name: up, filters: 4, kernel: 2}", "concat: b"))[0].hint
+    assert "give up stride: 2" in hint and "crop" not in hint
+    assert errors_of(flow("4x32x32", *down, "upsample: 2", "concat: a"))[0].hint.endswith("join b in place of a")

@@ -49,13 +49,14 @@ class Diff:
         self.before, self.after = (figures_of(report) if report else {} for report in (old, new))
         self.changes = list(_changes(old, new)) if old and new and self.before and self.after else []
         # An old side that was over its budget is no reason to refuse the change that mends it.
-        self.diagnostics = [
-            each
+        errors = {
+            (each.line, each.column, each.message): each
             for report in (old, new)
             if report and (report is new or not report.network.complete)
             for each in report.diagnostics
             if each.severity == "error"
-        ]
+        }
+        self.diagnostics = list(errors.values())
         self.diagnostics += filter(None, map(self._excess, allowances))
         self.renamed = renamed
 

@@ -35,7 +35,11 @@ class _Changed(Exception):
 class Probe:
     """It varies the spatial axes of the first input, and of every input that has the same."""
 
-    def __init__(self, blueprint: Blueprint, request: Request, network: Network, budget: float = inf) -> None:
+    def __init__(
+        self, blueprint: Blueprint, request: Request, network: Network, budget: float = inf, hasty: bool = False
+    ) -> None:
+        """A `hasty` probe lets any replay rule a size out. It may miss a size that works, but is sure of the rest."""
+        self.hasty = hasty
         self.blueprint = blueprint
         self.request = request
         self.network = network
@@ -65,11 +69,12 @@ class Probe:
         return self._trials[sizes]
 
     def _try(self, inputs: list[Shape]) -> Trial | None:
-        if self.template.consulted is not None:
+        exact = self.template.consulted is not None
+        if exact or self.hasty:
             try:
                 trial = self._replay(inputs)
                 # What a broken network has so far can only rule a size out.
-                if trial is None or self.template.complete:
+                if trial is None or (exact and self.template.complete):
                     return trial
             except _Changed:
                 pass

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
 from ..core.builder import Builder
@@ -32,14 +32,14 @@ class Repair(NamedTuple):
 def with_repairs(blueprint: Blueprint, request: Request, network: Network) -> list[Diagnostic]:
     if len(network.nodes) > _MOST_NODES:
         return network.diagnostics
-    probe = Probe(blueprint, request, network, _BUDGET)
+    probe = Probe(blueprint, request, network, _BUDGET, hasty=True)
     other_input = _other_input(probe)
     probe.budget = _BUDGET
     hints = {}
     for failure in network.failures[:_MOST_FAILURES]:
         advice: list[str] = []
         with suppress(OutOfBudget):
-            advice.extend(repair.advice for repair in _candidates(failure) if _mends(probe, failure, repair))
+            advice.extend(repair.advice for repair in _candidates(probe, failure) if _mends(probe, failure, repair))
         advice = (
             advice + other_input if failure.mismatch.fix else other_input + (advice or [failure.diagnostic.hint or ""])
         )
@@ -92,7 +92,7 @@ def _mends(probe: Probe, failure: Failure, repair: Repair) -> bool:
     }
 
 
-def _candidates(failure: Failure) -> Iterator[Repair]:
+def _candidates(probe: Probe, failure: Failure) -> Iterator[Repair]:
     layer, mismatch = failure.layer, failure.mismatch
 
     def setting(option: str, *values: Any) -> Iterator[Repair]:
@@ -115,9 +115,36 @@ def _candidates(failure: Failure) -> Iterator[Repair]:
         yield from setting("ceil", True)
         yield from setting("padding", *range(1, min(half, 8) + 1), "same")
     elif mismatch.code == "join-mismatch" and isinstance(layer, CroppingJoin):
-        yield from _projection(failure)
+        yield from _projection(failure, probe.blueprint.is_spec)
         yield from islice(_path_repairs(failure), 3)
-        yield from setting("crop", True)
+        if _is_another_scale(failure):
+            yield from _other_skip(probe.network, failure)
+        elif probe.blueprint.is_spec:
+            yield from setting("crop", True)
+
+
+def _is_another_scale(failure: Failure) -> bool:
+    """Cropping would hide a missing stride or a wrong skip. The original U-Net keeps over two thirds."""
+    return any(5 * min(sizes) < 3 * max(sizes) for sizes in zip(*[node.shape[1:] for node in failure.inputs]))
+
+
+def _other_skip(network: Network, failure: Failure) -> Iterator[Repair]:
+    """The last layer that had the right size before the network left that size."""
+    if len(failure.inputs) != 2:
+        return
+    current, skip = failure.inputs
+    order = [*network.inputs, *network.nodes]
+    earlier = order[: order.index(current)]
+    leaving = [node for node, after in pairwise(earlier) if node.shape[1:] == current.shape[1:] != after.shape[1:]]
+
+    def edit(builder: Builder, name: str, layer: Layer, inputs: Inputs, _: Position | None) -> tuple[Layer, Inputs]:
+        if name != failure.diagnostic.layer:
+            return layer, inputs
+        built = (*builder.network.inputs, *builder.network.nodes)
+        return layer, (inputs[0], next((node for node in built if node.name == leaving[-1].name), inputs[1]))
+
+    if leaving:
+        yield Repair(f"join {leaving[-1].name} in place of {skip.name}", edit)
 
 
 def _is_edited(name: str, at: Position | None, target: str, target_at: Position | None) -> bool:
@@ -139,8 +166,9 @@ def _path_repairs(failure: Failure) -> Iterator[Repair]:
     if len({node.shape[1:] for node in failure.inputs}) == 1:
         return
     upstream = _upstream(failure.inputs)
+    strides = [("stride", stride) for stride in (2, 1, 4)] if _is_another_scale(failure) else []
     for node in [node for node in reversed(upstream) if node.outcome.windows and "padding" in node.layer.options][:10]:
-        for option, value in _alternatives(node):
+        for option, value in (*_alternatives(node), *strides):
             if _fits(failure, upstream, node, node.layer.replace(**{option: value})):
                 yield _setting(node.name, node.layer, node.at, option, value)
                 break
@@ -199,7 +227,7 @@ def _projecting(main: Shape, shortcut: Shape) -> Conv | None:
     return conv if conv.apply(shortcut).shape == main else None
 
 
-def _projection(failure: Failure) -> Iterator[Repair]:
+def _projection(failure: Failure, is_spec: bool) -> Iterator[Repair]:
     """A 1×1 convolution on a residual's shortcut."""
     if not isinstance(failure.layer, Broadcasting) or len(failure.inputs) != 2:
         return
@@ -217,4 +245,5 @@ def _projection(failure: Failure) -> Iterator[Repair]:
 
     stride = format_per_axis(tuple(window.stride for window in conv.windows(shortcut.shape)))
     step = f"conv: {{filters: {conv.filters}, kernel: 1{'' if stride == '1' else f', stride: {stride}'}}}"
-    yield Repair(f"project {shortcut.name} with a 1×1 convolution: via: [{step}]", edit)
+    how = f": via: [{step}]" if is_spec else f" of {conv.filters} filters and stride {stride}"
+    yield Repair(f"project {shortcut.name} with a 1×1 convolution{how}", edit)

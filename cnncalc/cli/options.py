@@ -16,6 +16,8 @@ from ..spec.assertions import ceiling, warning_code
 from ..spec.builtins import builtin_names
 
 Texts = list[str] | None
+# A file with one of these must not quietly hold another format.
+_TELLING_SUFFIXES = ".json .csv .tsv .md .tex .html .htm .svg .sarif .xml .yaml .yml .pdf .png .jpg .xlsx .docx".split()
 
 
 def complete_spec(incomplete: str) -> list[str]:
@@ -76,7 +78,13 @@ def choose_format(formats: Mapping[str, Sequence[str]], asked: str | None, json:
     if asked and json and asked.lower() != "json":
         raise UsageError("usage", f"--json and --format {asked} contradict each other")
     by_extension = (name for name, suffixes in formats.items() if output and output.suffix.lower() in suffixes)
-    name = "json" if json else asked.lower() if asked else next(by_extension, next(iter(formats)))
+    default = next(iter(formats))
+    name = "json" if json else asked.lower() if asked else next(by_extension, "")
+    if not name and output and output.suffix.lower() in _TELLING_SUFFIXES:
+        suffixes = listed((each[0] for each in formats.values() if each), "or")
+        raise UsageError("usage", f"this command does not write {output.suffix} files", f"it writes {suffixes}")
+    if not name or {name, default} == {"table", "text"}:
+        return default
     if name not in formats:
         raise UsageError("usage", f"there is no format {quoted(name)} here", f"choose {listed(formats, 'or')}")
     return name

@@ -165,6 +165,7 @@ class Blueprint:
     paths: Sequence[Path] = ()  # the files that it was read from, which no command may write over
     variants: Sequence[Mapping[str, object]] = ({},)  # the variables of each network that `check` should try
 
+    is_spec = False  # so a hint may offer what only the language has
     cost = 1  # of building a layer, where a spec's is 1; it bounds the search for repairs
 
     def build(self, request: Request) -> Network:

@@ -13,7 +13,12 @@ from .reshaping import position_in
 def sequence_axes(shape: Shape) -> tuple[int, int]:
     if len(spatial_axes(shape)) > 1:
         message = "{layer} needs a sequence, with channels and one axis, but {names[0]} gives {0}"
-        raise Mismatch("rank", message, "put tokens before it, or a reshape")
+        hint = (
+            f"tokens before it makes a step of each of the {prod(shape[1:])} positions; "
+            f"reshape: {{{{shape: {{{{channels: -1, length: width}}}}}}}} makes one of each column; "
+            "for rows, permute first"
+        )
+        raise Mismatch("rank", message, hint)
     return shape[0], shape[1]
 
 

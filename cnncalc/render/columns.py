@@ -115,19 +115,7 @@ _ALL: list[tuple[Column, _Cell]] = [
     _count("flops", "FLOPs"),
 ]
 COLUMNS = {column.key: (column, cell) for column, cell in _ALL}
-DEFAULT_COLUMNS = (
-    "name",
-    "type",
-    "window",
-    "from",
-    "output",
-    "receptive_field",
-    "params",
-    "params_share",
-    "connections",
-    "macs",
-    "macs_share",
-)
+DEFAULT_COLUMNS = "name type window from output receptive_field params params_share connections macs macs_share".split()
 _ALIASES = {
     "layer": "name",
     "shape": "output",
@@ -137,36 +125,36 @@ _ALIASES = {
 }
 
 
-def column_keys(asked: Sequence[str]) -> list[str]:
-    """`+name` adds to the default columns."""
+def column_keys(asked: Sequence[str]) -> dict[str, bool]:
+    """With whether each is there only by default. `+name` adds to those."""
     words = [word.strip().lower().replace("-", "_") for each in asked for word in each.split(",") if word.strip()]
-    keys = list(DEFAULT_COLUMNS) if not words or words[0].startswith("+") else []
+    keys = dict.fromkeys(DEFAULT_COLUMNS if not words or words[0].startswith("+") else (), True)
     for word in (word.removeprefix("+") for word in words):
         if (key := _ALIASES.get(word, word)) not in COLUMNS:
             hint = did_you_mean(word, COLUMNS, "") or ""
             raise UsageError(
                 "usage", f"there is no column {quoted(word)}", f"{hint} The columns are {listed(COLUMNS)}".strip()
             )
-        keys.append(key)
-    return list(dict.fromkeys(keys))
+        keys[key] = False
+    return keys
 
 
 def layer_sheet(report: Report, view: View, rows: Sequence[Row] | None = None) -> Sheet:
-    """Without `--columns`, a column with nothing in it is left out, and `from` names only what is not the row above."""
+    """Unless asked for, a column with nothing in it is left out, and `from` names only what is not the row above."""
     rows = fold(report.network, view.depth, view.unfold) if rows is None else rows
     columns: list[Column] = []
     cells: list[list[Cell]] = []
-    for key in column_keys(view.columns):
+    for key, usual in column_keys(view.columns).items():
         column, cell = COLUMNS[key]
         values = [cell(row, report) for row in rows]
-        if key == "from" and not view.columns:
+        if key == "from" and usual:
             before = dict(zip(report.network.nodes, [*report.network.inputs[:1], *report.network.nodes]))
             values = [
                 "" if [each.output for each in row.sources] == [before[row.nodes[0]]] else text
                 for row, text in zip(rows, values)
             ]
-        if view.columns or any(value != "" for value in values):
-            columns.append(column._replace(optional=0) if view.columns else column)
+        if not usual or any(value != "" for value in values):
+            columns.append(column if usual else column._replace(optional=0))
             cells.append(values)
     total = report.totals and [
         "total" if each.key == "name" else getattr(report.totals, each.key, "") for each in columns

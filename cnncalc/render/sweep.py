@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ..analysis.sweep import SweepRow
 from ..core.shapes import Shape, format_shape
+from . import formats
 from .sheet import Cell, Column, Sheet
 
-FORMATS = {"table": (".txt",), "json": (".json",), "csv": (".csv",), "markdown": (".md", ".markdown")}
+FORMATS = {name: suffixes for name, suffixes in formats.FORMATS.items() if name != "html"}
 _FIGURES = {
     "params": "params",
     "macs": "MACs",

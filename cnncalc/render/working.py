@@ -7,7 +7,7 @@ from ..analysis.working import Section, Statement
 from .sheet import Column, Sheet, printable
 from .terminal import Line, paragraph
 
-FORMATS = {"terminal": (".txt",), "markdown": (".md", ".markdown"), "latex": (".tex",)}
+FORMATS = {"text": (".txt",), "markdown": (".md", ".markdown"), "latex": (".tex",)}
 _LATEX = Notation(
     lambda term: f"{term.value:,}".replace(",", "{,}"),
     "-",

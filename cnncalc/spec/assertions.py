@@ -20,12 +20,16 @@ from .values import Reading
 
 STEP_FIGURES = ("output", *COUNTS, "receptive_field")
 BUDGET_FIGURES = (*COUNTS, *BYTE_FIGURES)
+_MEANT = dict.fromkeys(("ram", "sram", "memory"), "peak_activations") | dict.fromkeys(
+    ("flash", "rom", "size"), "weights"
+)
 
 
 def _figure(key: str, known: Collection[str], what: str, at: Position | None) -> str:
     figure = key.lower().removeprefix("memory.")
     if figure not in known:
-        hint = word_hint(key) or did_you_mean(key, known, f"it takes {listed(known)}")
+        meant = _MEANT.get(figure, figure)
+        hint = word_hint(key) or f"{did_you_mean(meant, known, '')} It takes {listed(known)}".strip()
         raise Fault("unknown-key", f"{what} has no figure {quoted(key)}", hint, at)
     return figure
 

@@ -26,6 +26,8 @@ _NO_INPUT = Fault("structure", "the spec has no input", "add one, as in input: 3
 
 
 class SpecBlueprint(Blueprint):
+    is_spec = True
+
     def __init__(
         self, root: Item, path: Path | None = None, files: Files | None = None, complaints: list[Fault] | None = None
     ) -> None:

@@ -60,7 +60,7 @@ class Expansion:
             output = self.once(plan, module, scope, tensor, name, step.named, step.at)
             if not step.named:
                 return output
-            result = Result(output, self.last_call, [Run(range(start, len(self.nodes)), output)])
+            result = Result(output, self.last_call, [Run(range(start, len(self.nodes)), output, self.last_call)])
         else:
             result = self.controlled(plan, module, scope, tensor, name, step.named)
         if step.named:
@@ -170,7 +170,7 @@ class Expansion:
             tensor = None
         result.node = self.once(plan, module, scope, tensor, name, named, plan.at)
         result.inner = self.last_call
-        result.runs.append(Run(range(start, len(self.nodes)), result.node))
+        result.runs.append(Run(range(start, len(self.nodes)), result.node, result.inner))
         if plan.shares and owners and result.node:
             owner, run = owners
             try:
@@ -298,10 +298,8 @@ def _step(value: Value, option: str) -> Result:
 def _tensors(value: Value) -> list[Tensor]:
     tensors: list[Tensor] = []
     for each in value if isinstance(value, Values) else (value,):
-        if isinstance(each, Word) and each.endswith(".*"):  # the output of every repeat
-            step = each.scope.step(each[:-2])
-            tensors += [run.output for run in step.runs if run.nodes] if step.node else [None]
-            each.scope.meter.charge(len(step.runs) // 4)
+        if isinstance(each, Word) and ".*." in f"{each}.":
+            tensors += each.scope.every_repeat(each)
         else:
             tensors.append(_step(each, "with").node)
     return tensors

@@ -103,4 +103,5 @@ def _refuse_ambiguous(sizes: Shape) -> None:
     else:
         return
     message = f"the input {format_shape(sizes)} could be {'; or '.join(readings)}"
-    raise Fault("ambiguous", message, "state the layout, or name the axes as in {channels: 3, height: 224, width: 224}")
+    hint = "state the layout at the top of the spec, or name the axes as in {channels: 3, height: 224, width: 224}"
+    raise Fault("ambiguous", message, hint)

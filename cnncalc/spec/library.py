@@ -14,7 +14,7 @@ from .kinds import Block, Kind, LayerKind
 from .module import Module
 from .nodes import Item, items_of, text_of
 from .scope import Meter
-from .spellings import find_spelling, type_key
+from .spellings import INSTEAD, find_spelling, type_key
 from .typing_slips import word_hint
 
 
@@ -66,7 +66,8 @@ class Library:
             return Fault("unknown-type", f"there is no layer type or block {quoted(text)}", at=at)
         known = [*LAYER_TYPES, *(block.label for block in self.blocks.values())]
         spelt = text.lower().removesuffix("2d").removesuffix("1d").removesuffix("3d")
-        hint = word_hint(text) or did_you_mean(spelt, known, "the manual's layer reference lists the types")
+        hint = INSTEAD.get(type_key(spelt)) or word_hint(text)
+        hint = hint or did_you_mean(spelt, known, "the manual's layer reference lists the types")
         if " - " in text or text.startswith("-"):
             hint = "each step needs a line of its own, with its dash under the others and a space after it"
         return Fault("unknown-type", f"there is no layer type or block {quoted(text)}", hint, at)

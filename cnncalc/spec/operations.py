@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from ..core.diagnostics import Fault, did_you_mean, listed, quoted
 from ..core.options import PADDING_WORDS
 from ..core.shapes import AXES
+from ..layers import LAYER_TYPES
 from .arithmetic import COMPARISONS, FUNCTIONS, OPERATORS, Number, calculate, number, show, truth
 from .scope import Scope, Value, Values, Word
 from .tokens import Parsed, Quoted, unparsable
@@ -90,6 +91,8 @@ class Tree:
     def call(self, name: str, node: ast.Call, depth: int) -> Expression:
         if name.lower() not in FUNCTIONS:
             hint = did_you_mean(name, FUNCTIONS, f"the functions are {listed(FUNCTIONS)}")
+            if name.lower() in LAYER_TYPES:
+                hint = f"a layer takes its options after a colon, as in {{{name}: ...}}"
             raise Fault("bad-expression", f"there is no function {quoted(name)}", hint)
         function, most = FUNCTIONS[name.lower()]
         named = [keyword.arg and self.atom(keyword.arg) for keyword in node.keywords]

@@ -1,5 +1,6 @@
 """What an expression can see: arguments, variables, `index`, the entering tensor and earlier steps."""
 
+import re
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -33,6 +34,8 @@ class Word(str):
         keywords = list(keywords)
         known = [*keywords, *self.scope.arguments, *self.scope.variables, *AXES, "index"]
         otherwise = f"the words here are {listed(keywords)}" if keywords else "declare it under vars, or as an argument"
+        if self.scope.index is not None and not keywords:
+            otherwise += "; index counts the repeats"
         return Fault("unknown-name", f"{quoted(self)} is not defined", did_you_mean(self, known, otherwise))
 
 
@@ -65,6 +68,7 @@ class Run(NamedTuple):
 
     nodes: range  # positions in the network; empty if `if` left it out
     output: Node | None
+    inner: "dict[str, Result]" = {}  # a block call's steps
 
 
 class Result:
@@ -153,6 +157,20 @@ class Scope:
             return result
         raise Fault("unknown-name", f"there is no earlier step {quoted(name)}", self._missing_step_hint(name))
 
+    def every_repeat(self, pattern: str) -> list[Node | None]:
+        """For `body.*`, the output of each repeat; for `body.*.skip`, that of a step inside each."""
+        name, _, inside = pattern.partition(".*")
+        step = self.step(name)
+        self.meter.charge(len(step.runs) // (1 if inside else 4))
+        if step.node is None:
+            return [None]
+        runs = [run for run in step.runs if run.nodes]
+        found = [_find(run.inner, inside[1:]) if inside else Result(run.output) for run in runs]
+        if None in found:
+            hint = did_you_mean(inside[1:], step.inner, "give the step in the block a name")
+            raise Fault("unknown-name", f"{name} has no step {quoted(inside[1:])}", hint)
+        return [each.node for each in found if each]
+
     def _missing_step_hint(self, name: str) -> str | None:
         if name in self.names:
             return "a step can only read the steps before it"
@@ -165,13 +183,22 @@ class Scope:
         return lookalike_hint(name) or did_you_mean(name, known, "give the step a name: to read it from elsewhere")
 
 
+def _in_repeat(step: Result, number: str, name: str) -> Result | None:
+    """As the report names them: `body.0`, and `body.0.skip`."""
+    if len(step.runs) < 2 or not re.fullmatch("[0-9]{1,9}", number) or int(number) >= len(step.runs):
+        return None
+    run = step.runs[int(number)]
+    return _find(run.inner, name) if name else Result(run.output, run.inner, [run])
+
+
 def _find(steps: dict[str, Result], name: str) -> Result | None:
     if name in steps:
         return steps[name]
     # A name may have dots of its own.
     for dot in (position for position, character in enumerate(name) if character == "."):
         if call := steps.get(name[:dot]):
-            if found := _find(call.inner, name[dot + 1 :]):
+            rest = name[dot + 1 :]
+            if found := _find(call.inner, rest) or _in_repeat(call, *rest.partition(".")[::2]):
                 return found
             if call.node is None:
                 return call

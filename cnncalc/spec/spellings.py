@@ -187,7 +187,7 @@ SPELLINGS: dict[str, Spelling] = {
     "lstm": _recurrent_spelling("lstm", 1, keras_by_default=False),
     "gru": _recurrent_spelling("gru", 2, keras_by_default=False),
     "groupnormalization": Spelling("groupnorm", _fixed(groups=32), supplies=("groups",)),
-    "depthwiseconv#d": Spelling("conv", _depthwise, _DEPTHWISE_OPTIONS, ("filters", "groups"), consults=1),
+    "depthwiseconv": Spelling("conv", _depthwise, _DEPTHWISE_OPTIONS, ("filters", "groups"), consults=1),
     "conv#dtranspose": Spelling("conv_transpose", _keras_transposed),
     "maxpool#d": _POOLING["maxpool"],
     "maxpooling#d": _POOLING["maxpool"],
@@ -222,6 +222,12 @@ FRAMEWORK_NAMES = (
     *(name.replace("#", rank) for name in _RANKED_NAMES.split() for rank in "123"),
     *_PLAIN_NAMES.split(),
 )
+# Layers that the language writes another way, where the nearest name would mislead.
+INSTEAD = {
+    "maxunpool": "upsample gives the same shape and counts",
+    "unpool": "upsample gives the same shape and counts",
+    "glu": "write multiply: {branches: [[slice: {stop: channels // 2}], [slice: {start: channels // 2}, sigmoid]]}",
+}
 _NAMESPACE = re.compile(r"^(?:(?:torch|nn|tf|keras|layers)\.)+")
 _RANK = re.compile(r"([123])d")
 _CANONICAL = {name.replace("_", "") for name in LAYER_TYPES} | {"fc"}

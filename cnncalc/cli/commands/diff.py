@@ -20,7 +20,7 @@ from ...spec.assertions import ceiling
 from .. import options
 from ..output import complain, deliver
 
-_PATHS_HELP = "The old and the new network; or with `--against`, files and folders."
+_PATHS_HELP = "The old and the new network; or with `--against`, files and folders, by default this one."
 _AGAINST = typer.Option("--against", metavar="GIT_REF", help="Compare with the same paths at this commit.")
 _MAX_INCREASE = typer.Option(
     "--max-increase", metavar="FIGURE=AMOUNT", help="Exit 1 above this: `macs=5%` or `params=100K`."
@@ -29,8 +29,9 @@ _MAX_INCREASE = typer.Option(
 
 def command(
     paths: Annotated[
-        list[str], typer.Argument(metavar="OLD NEW | PATH...", help=_PATHS_HELP, autocompletion=options.complete_spec)
-    ],
+        options.Texts,
+        typer.Argument(metavar="OLD NEW | PATH...", help=_PATHS_HELP, autocompletion=options.complete_spec),
+    ] = None,
     against: Annotated[str | None, _AGAINST] = None,
     max_increase: Annotated[options.Texts, _MAX_INCREASE] = None,
     exclude: options.Exclude = None,
@@ -45,6 +46,7 @@ def command(
     blocks: options.Blocks = None,
 ) -> None:
     """Show the layers that differ between two networks, and what that costs."""
+    paths = paths or ["."]
     format = options.choose_format(rendering.FORMATS, format, json, output)
     allowances = [_allowance(*pair) for pair in options.assignments(max_increase, "--max-increase", "macs=5%").items()]
     inputs, variables, usage = options.inputs_of(input), options.variables_of(set), usage_of(dtype, batch, None)

@@ -25,10 +25,10 @@ def command(
     blocks: options.Blocks = None,
 ) -> None:
     """Show each layer's formulas, with its numbers put in."""
-    format = options.choose_format(working.FORMATS, "terminal" if format == "table" else format, False, output)
+    format = options.choose_format(working.FORMATS, format, False, output)
     report = Report(*options.load(spec, input, set, layout, blocks))
     sections, paths = explain(report, layers or ()), report.blueprint.paths
-    if format == "terminal":
+    if format == "text":
         deliver(lambda width: [title(report), [], *working.lines(sections, width)], output, paths, not report.ok)
     else:
         errors = [each.message for each in report.diagnostics if each.severity == "error"]

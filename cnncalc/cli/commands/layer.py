@@ -20,11 +20,14 @@ from .. import options
 from ..layer.values import work_file
 from ..layer.want import solve_for
 from ..layer.words import OneLayer
-from ..output import complain, show, write
+from ..output import complain, deliver, show
 
 CONTEXT = {"ignore_unknown_options": True}
-_WORDS_HELP = "The layer's options, as in a spec: `--kernel 3`, `--ceil`, `--no-bias`. The type alone lists them."
-_WANT_HELP = "Solve for the kernel, stride and padding left open, to give this size."
+_FORMATS = {"text": (".txt",), "json": (".json",)}
+_WORDS_HELP = (
+    "As in a spec: `--kernel 3` or `-k 3`, `--ceil`, `--no-bias`. The type alone lists them."
+)
+_WANT_HELP = "Solve for the kernel, stride and padding left open, to give this size, or `same`."
 
 
 def command(
@@ -41,13 +44,16 @@ def command(
     values: Annotated[
         Path | None, typer.Option("--values", metavar="FILE", help="Work through an input and kernels.")
     ] = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    format: Annotated[str | None, options.format_option(_FORMATS)] = None,
+    json: options.Json = False,
+    output: options.Output = None,
 ) -> None:
     """Work out one layer, with no file.
 
     For example: `cnncalc layer conv --input 3x224x224 --filters 64 --kernel 7 --stride 2 --padding 3`
     """
-    layer = OneLayer(type, words or ())
+    json = options.choose_format(_FORMATS, format, json, output) == "json"
+    layer, read = OneLayer(type, words or ()), [values] if values else []
     if not (input or values or words or want):
         show(lambda width: one_layer.option_lines(layer.kind.spelling.layer, width))
         return
@@ -65,24 +71,13 @@ def command(
     except Fault as fault:
         diagnostic = _placed(fault.diagnostic())
         if json:
-            write(
-                dumps(
-                    {
-                        "format": JSON_FORMAT,
-                        "ok": False,
-                        "totals": None,
-                        "solutions": [],
-                        "diagnostics": [diagnostic.to_dict()],
-                    }
-                )
-            )
-        else:
+            failure = {"ok": False, "totals": None, "solutions": [], "diagnostics": [diagnostic.to_dict()]}
+            deliver(dumps({"format": JSON_FORMAT, **failure}), output, read, failed=True)
+        if not json or output:
             complain([diagnostic])
         raise typer.Exit(1) from None
-    if json:
-        write(dumps(answer.to_dict()))
-    else:
-        show(answer.lines)
+    deliver(dumps(answer.to_dict()) if json else answer.lines, output, read, not answer.report.ok)
+    if not json or output:
         # The working already says which pixels go unread.
         complain(
             [_placed(each) for each in answer.report.diagnostics if each.code != "unread-pixels"], bool(answer.sections)
@@ -111,11 +106,13 @@ class _Answer:
         elif want:
             self.report, self.solutions, self.has_counts = solve_for(layer, shapes[0], want, layout)
         else:
-            self.report = Report(layer.blueprint(shapes, layout), Request())
+            self.has_counts = not layer.lacks_filters
+            stand_in = {} if self.has_counts else {"filters": shapes[0][0]}
+            self.report = Report(layer.blueprint(shapes, layout, stand_in), Request())
         self.nodes = self.report.network.nodes
         self.wirings = compare_sharing(self.nodes[0]) if sharing and self.nodes and self.has_counts else []
         self.sections = explain(self.report)
-        if not self.has_counts:
+        if not self.has_counts and self.sections:
             sizes = [
                 each for each in self.sections[0].statements if each.label not in ("params", "MACs", "connections")
             ]

@@ -24,8 +24,7 @@ def solve_for(layer: OneLayer, shape: Shape, want: str, layout: str | None) -> S
     if "kernel" not in declared:
         raise UsageError("usage", "--want takes a layer with a window: a convolution or pooling")
     channels, sizes = _wanted(want, shape, read_layout(layout) if layout else Layout())
-    lacks_filters = "filters" in layer.kind.required and "filters" not in layer.options
-    given: dict[str, object] = {"filters": channels or shape[0]} if lacks_filters else {}
+    given: dict[str, object] = {"filters": channels or shape[0]} if layer.lacks_filters else {}
     open_options = [name for name in SOLVABLE if name in declared and name not in layer.options]
     draft = layer.made(shape, layout, given | ({"kernel": 1} if "kernel" in open_options else {}))
     answers, reason = solve(draft, shape, sizes, open_options)
@@ -34,11 +33,13 @@ def solve_for(layer: OneLayer, shape: Shape, want: str, layout: str | None) -> S
     report = Report(layer.blueprint([shape], layout, given | answers[0]), Request())
     if channels and report.outputs and report.outputs[0].shape[0] != channels:
         raise Fault("no-solution", f"the layer gives {report.outputs[0].shape[0]} channels, not {channels}")
-    return Solved(report, answers, bool(channels) or not lacks_filters)
+    return Solved(report, answers, bool(channels) or not layer.lacks_filters)
 
 
 def _wanted(text: str, shape: Shape, layout: Layout) -> tuple[int | None, Shape]:
     """The channels, if they are stated, and the spatial axes."""
+    if text.lower() == "same":
+        return None, shape[1:]
     is_size = re.fullmatch(r"[(\[]?\d{1,15}(?: ?[x×X,] ?\d{1,15})*[)\]]?", text)
     sizes, rank = tuple(map(int, re.findall(r"\d+", text))) if is_size else (), len(shape) - 1
     if not sizes or 0 in sizes or len(sizes) not in (1, rank, rank + 1):

@@ -14,22 +14,27 @@ from ...spec.blueprint import SpecBlueprint
 from ...spec.kinds import IGNORED, LayerKind, unknown_option
 from ...spec.nodes import Item, Mapping, Pair, Scalar, from_python
 from ...spec.nodes import Sequence as Items
-from ...spec.spellings import find_spelling
+from ...spec.spellings import INSTEAD, find_spelling, type_key
 from ...spec.variables import item_from
 
 _SOURCE = Source("command line")
+_SHORT = {"-k": "--kernel", "-s": "--stride", "-p": "--padding", "-d": "--dilation", "-g": "--groups"}
 
 
 class OneLayer:
     def __init__(self, type: str, words: Sequence[str]) -> None:
         if not (spelling := find_spelling(type)):
-            hint = did_you_mean(type, LAYER_TYPES, f"the types are {', '.join(LAYER_TYPES)}", count=2)
+            hint = INSTEAD.get(type_key(type)) or did_you_mean(
+                type, LAYER_TYPES, f"the types are {', '.join(LAYER_TYPES)}", count=2
+            )
             raise UsageError("usage", f"there is no layer type {quoted(type)}", hint)
         self.kind = LayerKind(type, spelling)
         self.options: dict[str, Item] = {}
         self.ignored: list[str] = []
         for key, text in _pairs(words):
             item = _unplaced(item_from(text, "command line"))
+            if key is None and (self.options or not self.kind.main(item)):
+                raise UsageError("usage", f"{quoted(text)} belongs to no option", f"cnncalc layer {type} lists them")
             key = key or self.kind.main(item) or text
             if self.kind.option_name(key) in self.options:
                 raise UsageError("usage", f"--{key} is given twice")
@@ -44,6 +49,11 @@ class OneLayer:
             self.ignored.append(pair[0].text)
         else:
             self.options.setdefault(name, pair[1])
+
+    @property
+    def lacks_filters(self) -> bool:
+        """A question about sizes does not need them."""
+        return "filters" in self.kind.required and "filters" not in self.options
 
     def blueprint(
         self, inputs: Sequence[Shape], layout: str | None, more: AnyMapping[str, object] = {}
@@ -85,15 +95,17 @@ def _unplaced(item: Item) -> Item:
 
 
 def _pairs(words: Sequence[str]) -> list[tuple[str | None, str]]:
-    """From `--kernel 3`, `--kernel=3`, `--ceil` and `--no-bias`. A word on its own is the main option."""
+    """From `--kernel 3`, `-k 3 5`, `--kernel=3`, `--ceil` and `--no-bias`. A first word alone is the main option."""
     pairs: list[tuple[str | None, str]] = []
     awaiting = False
-    for word in words:
+    for word in (_SHORT.get(word, word) for word in words):
         if match := re.fullmatch(r"--(no-)?([\w-]+)(?:=(.*))?", word, re.DOTALL):
             pairs.append(
                 (match[2].replace("-", "_"), "false" if match[1] else "true" if match[3] is None else match[3])
             )
             awaiting = not match[1] and match[3] is None
+        elif pairs and not awaiting and re.fullmatch(r"[\dx]+ \d+", f"{pairs[-1][1]} {word}"):
+            pairs[-1] = (pairs[-1][0], f"{pairs[-1][1]}x{word}")
         else:
             pairs.append((pairs.pop()[0] if awaiting else None, word))
             awaiting = False
