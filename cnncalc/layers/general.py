@@ -11,6 +11,7 @@ from ..core.options import option
 from ..core.shapes import Shape
 from ..core.window import Window
 from .joins import Broadcasting, Matmul
+from .norm import LayerNorm
 from .recurrent import Recurrent
 
 
@@ -128,6 +129,10 @@ class StridedSlice(Layer, type="strided_slice", internal=True):
         reach = tuple(along if axis == self.axis else Window() for axis in range(1, len(shape)))
         size = len(range(shape[self.axis])[self.start : self.stop : self.step])
         return Outcome(with_axis(shape, self.axis, size), reach=(reach,) if self.axis else POINTWISE)
+
+
+class RmsNorm(LayerNorm, type="rmsnorm", internal=True):
+    """Divides by the root of the mean square."""
 
 
 class Rnn(Recurrent, type="rnn", internal=True):

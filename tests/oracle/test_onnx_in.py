@@ -134,6 +134,13 @@ def test_memory_is_at_the_stored_dtype(export):
     assert (memory["dtype"], memory["weights"]) == ("float16", 2 * 112)
 
 
+def test_a_slope_and_the_kind_of_norm_are_kept(export):
+    module = nn.Sequential(nn.LeakyReLU(0.2, inplace=True), nn.RMSNorm(8))
+    for report in analyze(module, IMAGE), analyze(export(module, IMAGE, dynamo=True, opset_version=23)):
+        activation, norm = report.network.nodes
+        assert (activation.layer.slope * 5, norm.layer.type, norm.params) == (1, "rmsnorm", 8)
+
+
 def test_sizes(export, cli):
     module = Lambda(
         lambda self, x: torch.cat([x, F.interpolate(self.a(x), scale_factor=4)], 1), a=conv(3, 3, 4, stride=4)

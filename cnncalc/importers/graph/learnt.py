@@ -97,7 +97,12 @@ def channel_norm(graph: Graph, kind: type[Norm], tensor: Tensor, weights: Weight
 
 
 def layer_norm(
-    graph: Graph, tensor: Tensor, sizes: Sequence[int], scale: Tensor | None, shift: Tensor | None
+    graph: Graph,
+    tensor: Tensor,
+    sizes: Sequence[int],
+    scale: Tensor | None,
+    shift: Tensor | None,
+    kind: type[LayerNorm],
 ) -> Tensor:
     """Over the last axes, which should have these sizes."""
     if tensor.node is None:
@@ -105,9 +110,9 @@ def layer_norm(
     tensor = as_node(graph, tensor, *range(tensor.rank - len(sizes), tensor.rank))
     if len(sizes) == 1:
         axis = tensor.inner(tensor.rank - 1) or "channels"
-        layer = LayerNorm(axis=axis, in_channels=sizes[0], **_affine(scale, shift))
+        layer = kind(axis=axis, in_channels=sizes[0], **_affine(scale, shift))
     else:
-        layer = LayerNorm(normalized_shape=tuple(sizes), **_affine(scale, shift))
+        layer = kind(normalized_shape=tuple(sizes), **_affine(scale, shift))
     return apply(graph, layer, tensor, [scale, shift])
 
 

@@ -7,8 +7,9 @@ from typing import Any
 from ...core.diagnostics import Fault
 from ...core.window import Window, padded_window
 from ...layers import LAYER_TYPES
-from ...layers.general import Rnn
-from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm, Lrn
+from ...layers.activations import LeakyRelu
+from ...layers.general import RmsNorm, Rnn
+from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm, LayerNorm, Lrn
 from ..graph import learnt, maths, moves
 from ..graph.moves import margins, tidy
 from ..graph.tensors import Stored, Tensor, static
@@ -17,7 +18,7 @@ from .rules import RULES, rule
 from .values import Call
 
 _FUNCTIONS = {"Sub": "subtract", "Mul": "multiply", "Div": "divide", "Sum": "add", "Max": "maximum", "Min": "minimum"}
-_FUNCTIONS |= {"LeakyRelu": "leaky_relu", "Swish": "silu", "FastGelu": "gelu", "QuickGelu": "gelu"}
+_FUNCTIONS |= {"Swish": "silu", "FastGelu": "gelu", "QuickGelu": "gelu"}
 _REDUCTIONS = {"ReduceL1": "norm", "ReduceL2": "norm", "ArgMax": "argmax", "ArgMin": "argmin"}
 # A quantised operator's float counterpart, and where that one's inputs are among the scales and zero points.
 _QUANTISED = {
@@ -205,7 +206,8 @@ def _layer_norm(call: Call) -> list[Tensor]:
     axis, (scale, shift) = call[0].axis(call.get("axis", -1)), _affine(call)
     sizes = call[1].shape if call[1].rank == call[0].rank - axis else call[0].shape[axis:]
     statistics = static(call[0].shape[:axis] + (1,) * len(sizes))
-    return [learnt.layer_norm(call.graph, call[0], sizes, scale, shift), statistics, statistics]
+    kind = LayerNorm if call.type == "LayerNormalization" else RmsNorm
+    return [learnt.layer_norm(call.graph, call[0], sizes, scale, shift, kind), statistics, statistics]
 
 
 @rule("LRN", fits_any_size=True)
@@ -216,6 +218,11 @@ def _lrn(call: Call) -> Tensor:
 @rule("PRelu", fits_any_size=True)
 def _prelu(call: Call) -> Tensor:
     return learnt.prelu(call.graph, call[0], call[1])
+
+
+@rule("LeakyRelu", fits_any_size=True)
+def _leaky_relu(call: Call) -> Tensor:
+    return maths.unary(call.graph, LeakyRelu(slope=moves.exact(call.attributes.get("alpha", 0.01))), call[0])
 
 
 @rule("Softmax LogSoftmax", fits_any_size=True)
@@ -238,7 +245,7 @@ _RELU6 = ((1, "min", 0), (2, "max", 6))
 
 
 @rule(
-    "Relu LeakyRelu Sigmoid Tanh Elu Selu Celu Gelu FastGelu QuickGelu Swish Mish HardSwish HardSigmoid Softplus "
+    "Relu Sigmoid Tanh Elu Selu Celu Gelu FastGelu QuickGelu Swish Mish HardSwish HardSigmoid Softplus "
     "Softsign ThresholdedRelu Shrink Abs Neg Sign Exp Log Sqrt Reciprocal Erf Floor Ceil Round Sin Cos Tan Asin Acos "
     "Atan Sinh Cosh Asinh Acosh Atanh Not IsNaN IsInf BitwiseNot "
     "Add Sub Mul Div Pow Mod Sum Mean Max Min Where Equal Less Greater LessOrEqual GreaterOrEqual And Or Xor BitShift "

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from ...core.layer import Layer
 from ...layers import LAYER_TYPES
-from ...layers.activations import Dropout
-from ...layers.general import Rnn
-from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm
+from ...layers.activations import Dropout, LeakyRelu
+from ...layers.general import RmsNorm, Rnn
+from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm, LayerNorm
 from ...layers.recurrent import Gru, Lstm
 from ..graph import learnt, maths, moves
 from ..graph.moves import tidy
@@ -179,9 +179,19 @@ def _group_norm(graph: Graph, tensor: Tensor, groups: int, *arguments: Any) -> T
     return learnt.channel_norm(graph, GroupNorm, tensor, arguments[:2], groups=groups)
 
 
-@rule("layer_norm rms_norm", checked=True)
+@rule("layer_norm", checked=True)
 def _layer_norm(graph: Graph, tensor: Tensor, sizes: list[int], scale: Tensor | None, shift: Any, *_: Any) -> Tensor:
-    return learnt.layer_norm(graph, tensor, sizes, scale, shift if isinstance(shift, Tensor) else None)
+    return learnt.layer_norm(graph, tensor, sizes, scale, shift, LayerNorm)
+
+
+@rule("rms_norm", checked=True)
+def _rms_norm(graph: Graph, tensor: Tensor, sizes: list[int], scale: Tensor | None, *_: Any) -> Tensor:
+    return learnt.layer_norm(graph, tensor, sizes, scale, None, RmsNorm)
+
+
+@rule("leaky_relu")
+def _leaky_relu(graph: Graph, tensor: Tensor, slope: float) -> Tensor:
+    return maths.unary(graph, LeakyRelu(slope=moves.exact(slope)), tensor)
 
 
 def _pool(
