@@ -137,6 +137,11 @@ def test_set_classes(show):
     assert figures(show(POCKET, "--set", "nc=120")) == (273_304, 5_829_657_600)
 
 
+def test_a_setting_that_no_row_reads_gets_a_note(show):
+    report = show(POCKET.replace("[nc]", "[5]"), "--set", "nc=120", "--set", "scale=n")
+    assert [each["message"] for each in report["diagnostics"]] == ["no row reads nc, so setting it changes nothing"]
+
+
 @pytest.mark.parametrize("setting", ["scale=q", "nc=0", "nc=three", "imgsz=320"])
 def test_a_wrong_setting_is_wrong_usage(cli, write, setting):
     assert cli(write("net.yaml", POCKET), "--set", setting).status == 2

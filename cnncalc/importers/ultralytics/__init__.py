@@ -79,6 +79,9 @@ class UltralyticsBlueprint(Blueprint):
         builder.network.consulted = scope.meter.consulted
         scale = self._scale(builder, request)
         settings = Settings(self.keys, scale, self.scales, request, self.modules.library, scope)
+        for name in self._unread_settings(request):
+            message = f"no row reads {name}, so setting it changes nothing"
+            builder.fail(Fault("assumed", message, "look at the arguments of the head"), self.keys["head"])
         image = builder.input("input", (settings.channels, 640, 640), self.keys["backbone"])
         if image and len(image.shape) != 3:
             message = f"an Ultralytics model takes an image, not {format_shape(image.shape)}"
@@ -91,6 +94,14 @@ class UltralyticsBlueprint(Blueprint):
             if builder.saturated:
                 raise Saturated
         return self._outputs(builder, rows.outputs, nodes[starts[-1] :]) if builder.network.complete else {}
+
+    def _unread_settings(self, request: Request) -> list[str]:
+        rows = [row for row in self.rows if isinstance(row, Row)]
+        read = {item.text for row in rows for item in row.arguments.items if isinstance(item, Scalar)}
+        if any(row.module.text.lower().startswith(("detect", "segment", "pose", "obb")) for row in rows):
+            read |= {"reg_max", "end2end"}
+        unread = {"nc", "kpt_shape", "reg_max", "end2end"} - read
+        return [name for name in request.variables if name in unread and not self.modules.custom]
 
     def _outputs(self, builder: TableBuilder, outputs: list[Node | None], last_row: list[Node]) -> dict[str, Node]:
         """Whatever the last row makes and does not read itself. Another row that nothing reads gets a warning."""
