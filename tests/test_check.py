@@ -154,3 +154,9 @@ def test_a_map_style_is_no_spec_and_a_template_says_how_to_leave_it_out(cli, wri
     assert cli("check").status == 0
     write("chart.yaml", "{{- if .Values.on }}\nkind: Service\n{{- end }}\n")
     assert "--exclude" in cli("check").out
+
+
+def test_a_banner_comment_in_other_yaml_takes_no_time(cli, write):
+    write("other.yaml", f"backbone:\n  {'#' * 80}\n  type: resnet\n")
+    write("good.yaml", GOOD)
+    assert cli("check", "--json").json["summary"]["skipped"] == 1

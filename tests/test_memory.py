@@ -1,7 +1,7 @@
 """In values, by hand; the oracle suite compares what the backward pass keeps with PyTorch."""
 
 import pytest
-from support import blueprint_of, errors_of, flow
+from support import blueprint_of, errors_of, flow, good
 
 from cnncalc.analysis.memory import Usage
 from cnncalc.api import Report
@@ -83,3 +83,14 @@ def test_no_option_changes_a_specs_budget_but_one_on_the_command_line_follows_th
 
 def test_a_budget_holds_for_another_input(cli, write):
     assert cli(write("a.yaml", flow(100, "dense: 10", top="budget: {params: 2K}")), "--input", "300").status == 1
+
+
+@pytest.mark.parametrize(("multiplier", "filters", "after"), [(8, 8, "relu"), (1, 64, "relu"), (2, 8, "add: input")])
+def test_a_separable_convolution_needs_the_memory_of_its_two_halves(multiplier, filters, after):
+    one = f"separable_conv: {{filters: {filters}, kernel: 3, padding: 1, depth_multiplier: {multiplier}}}"
+    two = (
+        f"conv: {{filters: {8 * multiplier}, kernel: 3, padding: 1, groups: 8}}",
+        f"conv: {{filters: {filters}, kernel: 1}}",
+    )
+    whole, halves = (good(flow("8x48x40", *steps, after)).memory for steps in ([one], two))
+    assert whole.peak_activations == halves.peak_activations == sum(whole.peak_tensors.values())

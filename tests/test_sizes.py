@@ -58,7 +58,7 @@ def test_a_long_sequence():
 
 def test_where_there_is_no_simple_rule_it_says_so(cli, write):
     write("net.yaml", flow("{channels: 1, length: 16}", "reshape: [1, sqrt(length), sqrt(length)]"))
-    assert "no simple rule; these work: 1, 4, 9, 16" in cli("sizes", "net.yaml").out
+    assert "no simple rule; of the sizes tried, these work: 1, 4, 9, 16" in cli("sizes", "net.yaml").out
     assert cli("sizes", "net.yaml", "--json").json["axes"][0]["period"] is None
 
 

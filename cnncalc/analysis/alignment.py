@@ -30,7 +30,9 @@ class Entry:
                 name: tuple(getattr(each, name) for each in windows) for name in ("kernel", "stride", "dilation")
             }
             self.settings["padding"] = tuple(each.before if each.before == each.after else each[3:] for each in windows)
-        self.settings |= {node.name.rpartition(".")[2]: node.layer.type for node in nodes[1:]}
+        for node in nodes[1:]:
+            role = "norm" if node.layer.role == "norm" or node.name.endswith(".norm") else "activation"
+            self.settings[role] = "+".join(filter(None, (self.settings.get(role), node.layer.type)))
         # A name that the user gave is an identity. A numbered one shifts when a layer is inserted.
         self.identity = first.name if first.named else first.group.name if first.group else None
         self.signature = (self.type, self.settings, self.shape, self.totals, self.identity)
@@ -39,10 +41,12 @@ class Entry:
 Pair = tuple[Entry | None, Entry | None]
 
 
-def entries_of(network: Network) -> list[Entry]:
+def entries_of(network: Network, by_role: bool) -> list[Entry]:
+    """`by_role` joins every norm and activation to the layer before, for sources that name them differently."""
     runs: list[list[Node]] = []
     for node in network.nodes:
-        if runs and node.name in (f"{runs[-1][0].name}.norm", f"{runs[-1][0].name}.activation"):
+        follows = by_role and runs and node.layer.role in ("norm", "activation") and node.inputs == (runs[-1][-1],)
+        if follows or (runs and node.name in (f"{runs[-1][0].name}.norm", f"{runs[-1][0].name}.activation")):
             runs[-1].append(node)
         else:
             runs.append([node])

@@ -124,7 +124,8 @@ def format_setting(value: Any) -> str:
 
 
 def _changes(old: Report, new: Report) -> Iterator[Change]:
-    pairs = align(entries_of(old.network), entries_of(new.network))
+    by_role = type(old.blueprint) is not type(new.blueprint)
+    pairs = align(entries_of(old.network, by_role), entries_of(new.network, by_role))
     places = _places(old, new, pairs)
     for before, after in pairs:
         if not (before and after):

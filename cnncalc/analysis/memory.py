@@ -1,7 +1,7 @@
 """Memory for the weights, for running the network, and for training it."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, count
 from math import prod
 from typing import NamedTuple
 
@@ -73,9 +73,10 @@ def memory_of(network: Network, totals: Totals, usage: Usage) -> Memory:
     lives = _lifetimes(network, storage, values)
     timeline = _timeline(network, lives, values)
     when = timeline.index(max(timeline)) if timeline else 0
-    peak = (network.nodes or network.inputs)[when]
-    alive = [node for node, (first, last) in lives.items() if first <= when <= last]
-    tensors = {node.name: bytes_of(values[node] * batch, dtype) for node in alive}
+    peak = (network.nodes or network.inputs)[when // 2]
+    alive = {node.name: values[node] for node, (first, last) in lives.items() if first <= when <= last}
+    alive |= {f"{peak.name}.depthwise": peak.outcome.between * peak.fold} if peak.outcome.between else {}
+    tensors = {name: bytes_of(size * batch, dtype) for name, size in alive.items()}
     training = None
     if "float" in dtype:
         optimizer = usage.optimizer or "adam"
@@ -103,29 +104,38 @@ def values_alive(network: Network) -> list[int]:
     """For each layer, how many values of one sample are in memory while it runs."""
     storage = _storages(network)
     values = {node: values_of(node) for node in storage}
-    return _timeline(network, _lifetimes(network, storage, values), values)
+    timeline = _timeline(network, _lifetimes(network, storage, values), values)
+    return list(map(max, timeline[::2], timeline[1::2]))
 
 
 def _lifetimes(network: Network, storage: dict[Node, Node], values: dict[Node, int]) -> dict[Node, list[int]]:
-    """For each tensor with memory of its own, the first and the last layer during which it is alive."""
+    """For each tensor with memory of its own, the first and the last tick during which it is alive.
+
+    A layer takes two ticks. One that is two in one reads in the first and writes in the second.
+    """
     lives = {node: [0, 0] for node in network.inputs}
-    for time, node in enumerate(network.nodes):
+    for tick, node in zip(count(0, 2), network.nodes):
+        halved = node.outcome.between > 0
         if storage[node] is node:
-            lives[node] = [time, time]
+            lives[node] = [tick + halved, tick + 1]
         for source in node.inputs:
-            lives[storage[source]][1] = time
+            lives[storage[source]][1] = tick + 1 - halved
     for node in network.outputs.values():
-        lives[storage[node]][1] = len(network.nodes)
-    for time, node in enumerate(network.nodes):
+        lives[storage[node]][1] = 2 * len(network.nodes)
+    for tick, node in zip(count(0, 2), network.nodes):
         for source in node.inputs if node.layer.storage == "in place" else ():
-            if lives[storage[source]][1] == time and values[storage[source]] == values[node]:
-                lives[storage[source]][1] = time - 1  # its memory now goes under the new name
+            if lives[storage[source]][1] == tick + 1 and values[storage[source]] == values[node]:
+                lives[storage[source]][1] = tick - 1  # its memory now goes under the new name
                 break
     return lives
 
 
 def _timeline(network: Network, lives: dict[Node, list[int]], values: dict[Node, int]) -> list[int]:
-    changes = [0] * (len(network.nodes) + 2)
+    changes = [0] * (2 * len(network.nodes) + 2)
+    for tick, node in zip(count(0, 2), network.nodes):
+        if between := node.outcome.between * node.fold:
+            changes[tick] += between
+            changes[tick + 2] -= between
     for node, (first, last) in lives.items():
         changes[first] += values[node]
         changes[last + 1] -= values[node]

@@ -1,9 +1,11 @@
 """Tries a network at other input sizes, replaying its layers where that is sure to match a rebuild."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from math import inf
 from typing import NamedTuple
 
-from ..core.layer import Layer, Mismatch, Outcome, Weights
+from ..core.layer import Application, Layer, Mismatch, Outcome, Weights
 from ..core.network import Blueprint, Network, Node, Request
 from ..core.shapes import Shape
 
@@ -32,6 +34,25 @@ class _Changed(Exception):
     """An option was worked out from a size that is now another."""
 
 
+class _Recording:
+    """The layers of one build, the failed ones too, with their inputs by position."""
+
+    def __init__(self, network: Network) -> None:
+        self.complete, self.exact = network.complete, network.consulted is not None
+        consulted: dict[Node, list[tuple[int, int]]] = {}
+        for node, axis in network.consulted or ():
+            consulted.setdefault(node, []).append((axis, node.shape[axis]))
+        nodes = [*network.inputs, *network.nodes]
+        index = {node: position for position, node in enumerate(nodes)}
+        self.steps = [
+            _Step(node.layer, tuple(map(index.__getitem__, node.inputs)), tuple(consulted.get(node, ())))
+            for node in nodes
+        ]
+        self.steps += [_Step(each.layer, tuple(map(index.__getitem__, each.inputs)), ()) for each in network.failures]
+        self.outputs = [index[node] for node in network.outputs.values()]
+        self.shared = [(index[node], index[node.shares]) for node in nodes if node.shares]
+
+
 class Probe:
     """It varies the spatial axes of the first input, and of every input that has the same."""
 
@@ -46,8 +67,9 @@ class Probe:
         self.budget = budget
         self.stated = network.inputs[0].shape[1:] if network.inputs else ()
         self._trials: dict[Shape, Trial | None] = {}
-        self._outcomes: dict[tuple[Layer | Shape, ...], Outcome | None] = {}
-        self._adopt(network)
+        self._outcomes: dict[Application, Outcome | None] = {}
+        self.template = network  # the most of the network that has been seen
+        self._latest = {network.complete: _Recording(network)}  # that worked, and that did not
 
     def spend(self, work: int) -> None:
         self.budget -= work
@@ -69,75 +91,55 @@ class Probe:
         return self._trials[sizes]
 
     def _try(self, inputs: list[Shape]) -> Trial | None:
-        exact = self.template.consulted is not None
-        if exact or self.hasty:
-            try:
-                trial = self._replay(inputs)
-                # What a broken network has so far can only rule a size out.
-                if trial is None or (exact and self.template.complete):
-                    return trial
-            except _Changed:
-                pass
+        for _, recording in sorted(self._latest.items(), reverse=True):
+            if recording.exact or self.hasty:
+                with suppress(_Changed):
+                    trial = self._replay(recording, inputs)
+                    # What a broken network has so far can only rule a size out.
+                    if trial is None or (recording.exact and recording.complete):
+                        return trial
         network = self.rebuild(self.request._replace(inputs=dict(enumerate(inputs))))
+        # The next size to be tried is a neighbour, and more like this one than like the stated size.
+        self._latest[network.complete] = _Recording(network)
         if not self.template.complete and (network.complete or len(network.nodes) > len(self.template.nodes)):
-            self._adopt(network)
+            self.template = network
         if not network.complete:
             return None
         weights = tuple(node.outcome.weights for node in network.nodes if node.outcome.weights)
         return Trial(tuple(node.shape for node in network.outputs.values()), weights)
 
-    def _adopt(self, network: Network) -> None:
-        self.template = network
-        consulted: dict[Node, list[tuple[int, int]]] = {}
-        for node, axis in network.consulted or ():
-            consulted.setdefault(node, []).append((axis, node.shape[axis]))
-        nodes = [*network.inputs, *network.nodes]
-        index = {node: position for position, node in enumerate(nodes)}
-        self._steps = [
-            _Step(node.layer, tuple(map(index.__getitem__, node.inputs)), tuple(consulted.get(node, ())))
-            for node in nodes
-        ]
-        self._steps += [_Step(each.layer, tuple(map(index.__getitem__, each.inputs)), ()) for each in network.failures]
-        self._outputs = [index[node] for node in network.outputs.values()]
-        self._shared = [(index[node], index[node.shares]) for node in nodes if node.shares]
-
-    def _replay(self, inputs: list[Shape]) -> Trial | None:
+    def _replay(self, recording: _Recording, inputs: list[Shape]) -> Trial | None:
         outcomes, remembered = [Outcome(shape) for shape in inputs], self._outcomes
-        for position, (layer, sources, consulted) in enumerate(self._steps):
+        for position, (layer, sources, consulted) in enumerate(recording.steps):
             if position >= len(inputs):
                 if len(sources) == 1:
-                    key: tuple[Layer | Shape, ...] = (layer, outcomes[sources[0]].shape)
+                    key: Application = (layer, outcomes[sources[0]].shape)
                 else:
                     key = (layer, *[outcomes[source].shape for source in sources])
-                outcome = (
-                    remembered[key]
-                    if key in remembered
-                    else self._infer(key, layer, [outcomes[each].shape for each in sources])
-                )
-                if outcome is None:
+                if (outcome := remembered.get(key) or self._infer(key)) is None:
                     self.spend(position)
                     return None
                 outcomes.append(outcome)
-            if consulted and any(outcomes[position].shape[axis] != size for axis, size in consulted):
-                raise _Changed
+            for axis, size in consulted:
+                if outcomes[position].shape[axis] != size:
+                    raise _Changed
         self.spend(len(outcomes))
-        if any(
-            [bank.size for bank in outcomes[one].weights] != [bank.size for bank in outcomes[other].weights]
-            for one, other in self._shared
-        ):
-            raise _Changed
+        for one, other in recording.shared:
+            if [bank.size for bank in outcomes[one].weights] != [bank.size for bank in outcomes[other].weights]:
+                raise _Changed
         return Trial(
-            tuple([outcomes[each].shape for each in self._outputs]),
+            tuple([outcomes[each].shape for each in recording.outputs]),
             tuple([each.weights for each in outcomes if each.weights]),
         )
 
-    def _infer(self, key: tuple[Layer | Shape, ...], layer: Layer, shapes: list[Shape]) -> Outcome | None:
-        self.spend(_INFERRED)
-        outcome = self._outcomes[key] = outcome_of(layer, shapes)
-        return outcome
+    def _infer(self, key: Application) -> Outcome | None:
+        if key not in self._outcomes:
+            self.spend(_INFERRED)
+            self._outcomes[key] = outcome_of(key[0], key[1:])
+        return self._outcomes[key]
 
 
-def outcome_of(layer: Layer, shapes: list[Shape]) -> Outcome | None:
+def outcome_of(layer: Layer, shapes: Sequence[Shape]) -> Outcome | None:
     try:
         return layer.infer(*shapes)
     except Mismatch:

@@ -41,6 +41,7 @@ class AxisSizes(NamedTuple):
     found: tuple[int, ...]  # the sizes that were tried and work
     checked_to: int
     same_weights: tuple[int, int] | None  # None where the weights do not depend on the size
+    stopped: bool  # the search ran out of its budget
 
 
 class Example(NamedTuple):
@@ -142,6 +143,7 @@ def _likely_period(network: Network, axis: int) -> int:
 class _AxisSearch:
     def __init__(self, probe: Probe, anchor: Shape, axis: int) -> None:
         self.at: Callable[[int], Trial | None] = lambda size: probe.at(with_axis(anchor, axis, size))
+        self.probe = probe
         self.anchor = anchor[axis]
         self.width = max(3 * _likely_period(probe.template, axis), 48)
         self.seen: dict[int, Trial | None] = {self.anchor: probe.at(anchor)}
@@ -160,7 +162,7 @@ class _AxisSearch:
                     rule = guess
                     break
         found = tuple(sorted(size for size, trial in self.seen.items() if trial))
-        return AxisSizes(name, rule, found, max(self.seen), self.same_weights(found))
+        return AxisSizes(name, rule, found, max(self.seen), self.same_weights(found), self.probe.budget < 0)
 
     def guess(self, width: int) -> Rule | None:
         """From every size near the anchor and, where that is not down to 1, near the least that works."""

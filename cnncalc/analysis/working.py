@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.diagnostics import UsageError, did_you_mean, listed, quoted
-from ..core.layer import Layer, Outcome
+from ..core.layer import Layer, Outcome, axis_index
 from ..core.network import Failure, Node
 from ..core.shapes import Shape, axis_names, format_shape
 from ..core.window import Window
 from ..layers.convolution import Conv, Convolution
+from ..layers.dense import Linear
 from ..layers.pooling import WindowPooling
 from .receptive_field import Field
 from .report import Report
@@ -96,7 +97,14 @@ def _traced(layer: Layer, inputs: Sequence[Node]) -> tuple[Layer, list[Shape]]:
     options = {name: traced(getattr(layer, name), name.replace("_", " ")) for name in numeric}
     if isinstance(layer, WindowPooling):
         options["stride"] = traced(layer.stride or layer.kernel, "stride")
-    return layer.replace(**options), [tuple(map(traced, node.shape, axis_names(len(node.shape)))) for node in inputs]
+    return layer.replace(**options), [tuple(map(traced, node.shape, _axis_words(layer, node.shape))) for node in inputs]
+
+
+def _axis_words(layer: Layer, shape: Shape) -> tuple[str, ...]:
+    """An imported transformer keeps its features last, where the usual names would mislead."""
+    if isinstance(layer, Linear) and (mixed := axis_index(layer.axis or 0, shape)):
+        return tuple("features" if axis == mixed else "positions" for axis in range(len(shape)))
+    return axis_names(len(shape))
 
 
 class _Working:

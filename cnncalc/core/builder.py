@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from . import limits
 from .diagnostics import Diagnostic, Fault, PastLimit, UsageError, did_you_mean, listed, quoted
-from .layer import Layer, Mismatch, Outcome
+from .layer import Application, Layer, Mismatch, Outcome
 from .network import Failure, Group, Input, Network, Node, Request, calls_of
 from .shapes import Shape, format_shape
 from .source import Position
-
-_Key = tuple[Layer, *tuple[Shape, ...]]
 
 
 class Builder:
@@ -21,7 +19,7 @@ class Builder:
         self._input_names: list[str] = []
         self._uses: dict[str, int] = {}
         self._reported: set[object] = set()
-        self._inferred: dict[_Key, tuple[Outcome, int, int]] = {}
+        self._inferred: dict[Application, tuple[Outcome, int, int]] = {}
 
     def input(self, name: str, stated: Shape | Fault | None, at: Position | None = None) -> Node | None:
         """Adds an input, at the requested shape if there is one. A `Fault` says why the source states no shape."""
@@ -53,7 +51,7 @@ class Builder:
         if self.request.edit:
             layer, known = self.request.edit(self, name, layer, known, at)
         if len(known) == 1:
-            key: _Key = (layer, known[0].shape)
+            key: Application = (layer, known[0].shape)
             fold = known[0].fold
         else:
             key = (layer, *[node.shape for node in known])

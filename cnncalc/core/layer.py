@@ -53,6 +53,7 @@ class Outcome(NamedTuple):
     reach: Reaches | None = None
     windows: tuple[Window, ...] = ()  # of a layer with a kernel, padding spelt out
     fold: int | None = None  # see Node.fold; None keeps the inputs'
+    between: int = 0  # values of the tensor between the halves of a layer that is two in one
 
 
 class Kept(NamedTuple):
@@ -156,6 +157,9 @@ class Layer(_Declared):
     def backward_macs(self, outcome: Outcome, learns: bool, inputs: int) -> int:
         """A product costs its MACs again for each operand that needs a gradient: the weights, and so many `inputs`."""
         return outcome.macs * (learns + inputs)
+
+
+Application = tuple[Layer, *tuple[Shape, ...]]  # a layer and its inputs, which settle its outcome
 
 
 def spatial_axes(shape: Shape) -> Shape:

@@ -148,7 +148,10 @@ class SeparableConv(Convolution, type="separable_conv"):
         between = shape[0] * self.depth_multiplier if self.depth_multiplier > 1 else shape[0]
         depthwise = Weights("depthwise", (between,), _kernel(windows))
         pointwise = Weights("pointwise", (self.filters,), (self.per_group(between),), int(self.bias))
-        return _sliding_outcome(self.filters, slide(shape, windows), (depthwise, pointwise), windows)
+        sizes = slide(shape, windows)
+        return _sliding_outcome(self.filters, sizes, (depthwise, pointwise), windows)._replace(
+            between=between * prod(sizes)
+        )
 
     def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=True, values=shape[0] * self.depth_multiplier * prod(outcome.shape[1:]))
+        return Kept(inputs=True, values=outcome.between)

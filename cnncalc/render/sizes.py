@@ -10,9 +10,10 @@ from .table import title
 from .terminal import Line, paragraph, table
 
 
-def _runs(numbers: tuple[int, ...], last: str) -> str:
+def _runs(numbers: tuple[int, ...], last: str, most: int | None = None) -> str:
     runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
-    return listed((part for run in runs for part in ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else run)), last)
+    parts = [str(part) for run in runs for part in ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else run)]
+    return listed([*parts[:most], "more"] if most and len(parts) > most else parts, last)
 
 
 def rule_text(rule: Rule) -> str:
@@ -32,7 +33,8 @@ def _about(sizes: AxisSizes) -> tuple[str, str]:
     if sizes.rule:
         text = rule_text(sizes.rule)
     else:
-        text = f"no simple rule; these work: {_runs(sizes.found[:20], 'and')}{', and more' * (len(sizes.found) > 20)}"
+        lead = "the search stopped before it found a rule" if sizes.stopped else "no simple rule"
+        text = f"{lead}; of the sizes tried, these work: {_runs(sizes.found, 'and', most=20)}"
     if not sizes.same_weights:
         return text, ""
     low, high = sizes.same_weights

@@ -24,9 +24,7 @@ from ..output import complain, deliver, show
 
 CONTEXT = {"ignore_unknown_options": True}
 _FORMATS = {"text": (".txt",), "json": (".json",)}
-_WORDS_HELP = (
-    "As in a spec: `--kernel 3` or `-k 3`, `--ceil`, `--no-bias`. The type alone lists them."
-)
+_WORDS_HELP = "As in a spec: `--kernel 3` or `-k 3`, `--ceil`, `--no-bias`. The type alone lists them."
 _WANT_HELP = "Solve for the kernel, stride and padding left open, to give this size, or `same`."
 
 

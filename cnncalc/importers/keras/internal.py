@@ -7,7 +7,7 @@ from ...core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights, ch
 from ...core.options import option
 from ...core.shapes import Shape
 from ...layers.general import Operation
-from ...layers.norm import BatchNorm, LayerNorm
+from ...layers.norm import BatchNorm
 from ...layers.resampling import Upsample
 
 
@@ -22,10 +22,6 @@ class Normalization(Layer, type="normalization", internal=True):
         units = tuple(shape[axis] for axis in self.axes)
         banks = (("mean", units), ("variance", units), ("count", ()))
         return Outcome(shape, tuple(Weights(*bank, buffer=True) for bank in banks), reach=POINTWISE)
-
-
-class RmsNorm(LayerNorm, type="rmsnorm", internal=True):
-    """Divides by the root of the mean square."""
 
 
 class BatchRenorm(BatchNorm, type="batch_renorm", internal=True):

@@ -9,7 +9,7 @@ from ...core.layer import LAYER_TYPES, Layer
 from ...core.network import Node
 from ...layers.activations import Dropout, Identity, LeakyRelu
 from ...layers.dense import Dense, Linear
-from ...layers.general import Embedding, Math
+from ...layers.general import Embedding, Math, RmsNorm
 from ...layers.joins import Add, Concat, Multiply, Subtract
 from ...layers.norm import LayerNorm, Scale
 from ...layers.resampling import Upsample
@@ -17,7 +17,7 @@ from ...layers.reshaping import Crop, Flatten
 from ...spec.spellings import find_spelling, type_key
 from . import products
 from .call import Call, Handler
-from .internal import BatchRenorm, Normalization, Resample, RmsNorm
+from .internal import BatchRenorm, Normalization, Resample
 
 _RARE_ACTIVATIONS = "hardshrink softshrink tanhshrink sparseplus sparsesigmoid sparsemax squareplus threshold".split()
 

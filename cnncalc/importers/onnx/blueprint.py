@@ -31,7 +31,6 @@ def _sizes(info: Any) -> Sizes | None:
 
 class OnnxBlueprint(Blueprint):
     cost = 10
-    repairable = False
 
     def __init__(self, model: Any, target: Target) -> None:
         self.model = model

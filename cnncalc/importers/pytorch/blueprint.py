@@ -32,7 +32,6 @@ class _NeedsValues(Exception):
 
 class ModuleBlueprint(Blueprint):
     cost = 6
-    repairable = False
 
     def __init__(self, model: Model) -> None:
         self.model = model
