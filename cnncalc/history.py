@@ -98,6 +98,8 @@ def versions(paths: Sequence[Path], ref: str, exclude: Sequence[str], blocks: Se
     gone = {each for each in commit.paths if each.suffix.lower() in SUFFIXES and not each.exists()}
     for path, new in now.items():
         old, origin = then.pop(path, None), None
+        if old and not new:  # a spec that was emptied or mangled is broken, not deleted
+            new = open_file(path, disk, blocks)
         if new and not old and (origin := _renamed_from(path, gone, commit)):
             gone.remove(origin)
             then = {each: blueprint for each, blueprint in then.items() if commit.located(each) != origin}

@@ -117,6 +117,10 @@ class TestAgainst:
         }
         assert result.status == 1
 
+    def test_an_emptied_spec_is_broken_and_not_deleted(self, cli, write):
+        write("nets/gone.yaml", "")
+        assert cli("diff", "--against", "HEAD").status == 1
+
     def test_a_new_spec_that_is_broken_fails(self, cli, write):
         assert cli("diff", write("nets/fresh.yaml", flow(4, "nothing")), "--against", "HEAD").status == 1
 

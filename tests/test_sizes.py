@@ -124,3 +124,15 @@ def test_sizes_far_apart_get_a_stride_or_another_skip_but_no_crop():
     hint = errors_of(flow("4x32x32", *down, "conv_transpose: {name: up, filters: 4, kernel: 2}", "concat: b"))[0].hint
     assert "give up stride: 2" in hint and "crop" not in hint
     assert errors_of(flow("4x32x32", *down, "upsample: 2", "concat: a"))[0].hint.endswith("join b in place of a")
+
+
+@pytest.mark.parametrize(
+    ("steps", "rule"),
+    [
+        (["add: {with: input, crop: true, via: [upsample: {size: 1000}]}"], (1, 1000, 1, (0,))),
+        (["dense: 5000 - height"], (1, 4999, 1, (0,))),
+        (["pixel_unshuffle: 4", "dense: 301 - height"], (4, 1200, 4, (0,))),
+    ],
+)
+def test_a_far_upper_bound_is_found(steps, rule):
+    assert find_sizes(report_of(flow("1x64x64", *steps))).axes[0].rule[:4] == rule

@@ -173,6 +173,7 @@ def test_check_finds_the_three_formats_and_tries_every_scale(cli, write):
         ("Conv, [128, 3, 2]", "Conv, [128, 0]", "bad-value", "kernel"),
         ("-1, 1, Conv, [128", "-1, Conv, [128", "structure", "3 parts"),
         ("-1, 1, Conv, [128, 3, 2]", "-1, 4, Conv, [128, 3, 2]", "input-mismatch", "for 16 input channels"),
+        ("SPPF", "sppf", "unknown-type", "write SPPF"),
         ("SPPF", "SPFF", "unknown-type", "did you mean"),
         ("SPPF", "CBAM", "unknown-type", "--blocks"),
         ("SPPF", "Tower", "unknown-type", "'Tower'"),

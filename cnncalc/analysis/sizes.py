@@ -158,8 +158,7 @@ class _AxisSearch:
         with suppress(OutOfBudget):
             for width in (self.width, 4 * self.width, 16 * self.width):
                 guess = self.guess(width)
-                if guess and all(self.works(size) == guess.admits(size) for size in self.far_sizes(guess, width)):
-                    rule = guess
+                if rule := guess and self.verified(guess, width):
                     break
         found = tuple(sorted(size for size, trial in self.seen.items() if trial))
         return AxisSizes(name, rule, found, max(self.seen), self.same_weights(found), self.probe.budget < 0)
@@ -191,11 +190,22 @@ class _AxisSearch:
             else None
         )
 
+    def verified(self, rule: Rule, width: int) -> Rule | None:
+        """The rule, ended at a far size if that is all that it lacks."""
+        wrong = [size for size in self.far_sizes(rule, width) if self.works(size) != rule.admits(size)]
+        if not wrong or rule.max or not rule.admits(min(wrong)):
+            return None if wrong else rule
+        # Whole periods that work, and then the one in which the sizes end.
+        starts = range(min(wrong) % rule.period, min(wrong) + 1, rule.period)
+        end = starts[bisect_left(starts, True, key=lambda size: size > self.anchor and not self.works(size))]
+        last = max(filter(self.works, range(max(end - rule.period, rule.min), end + rule.period)), default=self.anchor)
+        return self.verified(rule._replace(max=last), width)
+
     def far_sizes(self, rule: Rule, width: int) -> Iterable[int]:
         """Beyond what the rule was made from: the next period whole, and stretches further and further out."""
         high = self.anchor + width
         yield from range(high + 1, high + 1 + max(rule.period, width // 3))
-        for factor in (2, 3, 7, 20):
+        for factor in (2, 3, 7, 20, 200):
             start = high * factor // rule.period * rule.period
             yield from (
                 self.anchor * factor,

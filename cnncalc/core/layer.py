@@ -112,6 +112,8 @@ class Layer(_Declared):
     storage: ClassVar[Literal["new", "view", "in place"]] = "new"
     # Options of the frameworks that change no figure.
     ignored: ClassVar[tuple[str, ...]] = ()
+    # Options that say one thing in different ways, so that giving one replaces a default for another.
+    alternatives: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls, type: str | None = None, internal: bool = False) -> None:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Option)}

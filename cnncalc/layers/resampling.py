@@ -14,6 +14,7 @@ class Upsample(Layer, type="upsample"):
     """Interpolates by `scale` or to `size`. A fractional size is rounded down, as in PyTorch."""
 
     ignored: ClassVar = ("align_corners",)
+    alternatives: ClassVar = ("scale", "size")
 
     scale: Ratio | tuple[Ratio, ...] | None = option(
         "ratios", "output size over input size", default=None, aliases="scale_factor"

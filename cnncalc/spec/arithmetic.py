@@ -68,8 +68,8 @@ def _power(base: Number, exponent: Number) -> Number:
     digits = math.log10(math.fabs(base)) * exponent
     if digits > 400:
         raise _too_large()
-    if digits < -_DIGITS:
-        return 0
+    if digits < -35:
+        raise Fault("limit", "a power is smaller than 10^-35")
     if isinstance(exponent, int) and -200 <= exponent <= 200:
         return Fraction(base) ** exponent
     if base < 0 and not isinstance(exponent, int):

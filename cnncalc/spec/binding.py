@@ -47,14 +47,14 @@ def bind(step: Step, kind: Kind, module: "Module") -> Plan:
         else:
             hint = f"write - {kind.spelt}, or give options in braces"
             module.complain(Fault("unknown-option", f"{kind.spelt} has no main option", hint, step.main))
-    understood = len(complaints) == before and kind.label not in module.broken_defaults
+    understood = len(complaints) == before and kind.family not in module.broken_defaults
     plan = _Binder(step, kind, module).plan(own, understood)
     if "first" in plan.items:
         try:
             first = named_options(kind, pairs_of(plan.items["first"], "first", "first: {stride: 2}"), module.complain)
             if fixed := [name for name in first if name in ("name", "repeat", "first", "expect", "ignore")]:
                 raise Fault("unknown-option", f"first cannot change {fixed[0]}", at=first[fixed[0]])
-            plan.first = _Binder(step, kind, module).plan(own | first, understood)
+            plan.first = _Binder(step, kind, module).plan(_overridden(kind, own, first), understood)
         except Fault as fault:
             module.complain(fault)
     plan.broken = len(complaints) > before or not understood or (isinstance(kind, Block) and kind.broken)
@@ -62,6 +62,12 @@ def bind(step: Step, kind: Kind, module: "Module") -> Plan:
     if plan.first:
         plan.first.broken, plan.first.faults = plan.broken, plan.faults
     return plan
+
+
+def _overridden(kind: Kind, options: dict[str, Item], others: dict[str, Item]) -> dict[str, Item]:
+    if kind.alternatives and not others.keys().isdisjoint(kind.alternatives):
+        options = {name: item for name, item in options.items() if name not in kind.alternatives}
+    return options | others
 
 
 class _Binder:
@@ -75,7 +81,7 @@ class _Binder:
         plan = Plan()
         plan.kind, plan.at, plan.own = kind, self.step.at, own
         defaults = module.defaults_for(kind)
-        plan.items = defaults | own if defaults else own
+        plan.items = _overridden(kind, defaults, own) if defaults else own
         values: dict[str, Expression] = {}
         work = 0
         for name, item in plan.items.items():

@@ -43,7 +43,6 @@ class SpecBlueprint(Blueprint):
         self.expect: tuple[Stated, ...] = ()
         self.budget: list[Ceiling] = []
         self.ignore: tuple[str, ...] = ()
-        self._layers = Layers()
         try:
             self.module = self.library.load(root, path)
             self.library.compile()
@@ -64,6 +63,7 @@ class SpecBlueprint(Blueprint):
 
     def _read(self, module: Module) -> None:
         self.layout = module.layout.name
+        self._layers = Layers(module.layout.channels_last)
         self.name, self.description, self.citation = (
             (module.read(key, lambda item: text_of(item, "this")) or default).strip()
             for key, default in (("name", self.name), ("description", ""), ("source", ""))
@@ -129,7 +129,7 @@ class SpecBlueprint(Blueprint):
             return {}
         changed = self._add_inputs(builder, scope) or variables.changed
         first = next(iter(scope.steps.values())).node
-        last = Expansion(builder, self._layers, variables.by_module, scope.meter).run(
+        last = Expansion(builder, self._layers, variables.for_call, scope.meter).run(
             self.steps, self.module, scope, first
         )
         outputs = self._outputs(builder, scope, last)

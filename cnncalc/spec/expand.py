@@ -18,7 +18,7 @@ from .module import Module
 from .named_types import follower_plan, kind_named
 from .operations import Expression, constant
 from .plans import Plan, Step
-from .scope import UNKNOWN, Meter, Result, Run, Scope, Unknown, Value, Values, Word
+from .scope import UNKNOWN, Meter, Named, Result, Run, Scope, Unknown, Value, Values, Word
 from .sharing import share_weights, shared_run
 from .values import Reading
 
@@ -32,8 +32,9 @@ class Saturated(Exception):
 
 class Expansion:
     def __init__(
-        self, builder: Builder, layers: Layers, variables: dict[Module, dict[str, Value]], meter: Meter
+        self, builder: Builder, layers: Layers, variables: Callable[[Module, Named], Named], meter: Meter
     ) -> None:
+        """`variables` gives those of a block's file, given the caller's."""
         self.builder = builder
         self.nodes = builder.network.nodes
         self.layers = layers
@@ -91,7 +92,7 @@ class Expansion:
 
     def controlled(self, plan: Plan, module: Module, scope: Scope, previous: Tensor, name: str, named: bool) -> Result:
         """A step with `from`, `repeat`, `first`, `if`, `shares`, `frozen`, `expect` or `ignore`."""
-        start, outer = len(self.nodes), (scope.index, scope.group, scope.prefix)
+        start, outer_index, group, prefix = len(self.nodes), scope.index, scope.group, scope.prefix
         scope.tensor = entering = self.peek(plan.first or plan, scope, previous)
         count = self.repeats(plan, scope, name)
         if count is UNKNOWN:
@@ -110,10 +111,11 @@ class Expansion:
                 break  # later repeats would only say the same
         if count > 1 and scope.group:
             scope.group.repeats = ran if result.node else 1  # a row that an error cut short claims no count
-        scope.index, scope.group, scope.prefix = outer
+        scope.group, scope.prefix = group, prefix
         if ran and (plan.ignore or plan.expect):
             scope.tensor = entering
             self.annotate(plan, module, scope, result.node, name, self.nodes[start:])
+        scope.index = outer_index
         return result
 
     def peek(self, plan: Plan, scope: Scope, previous: Tensor) -> Tensor:
@@ -265,7 +267,7 @@ class Expansion:
         return [tensor, *([self.run(plan.via, module, scope, other) for other in others] if plan.via else others)]
 
     def call(self, plan: Plan, block: Block, scope: Scope, tensor: Tensor, name: str, at: Position) -> Tensor:
-        inner = Scope(self.variables[block.module], self.meter, scope)
+        inner = Scope(self.variables(block.module, scope.variables), self.meter, scope)
         arguments = inner.arguments
         for argument, expression in zip(plan.names, plan.expressions):
             arguments[argument] = self.evaluate((expression, plan.items[argument]), scope, name, _itself)

@@ -51,7 +51,7 @@ class Compiler:
         expression = self._or_word(item)
         if text in AXES or text.isdigit():
             return lambda scope: _named(expression(scope), scope, text)
-        if text.isidentifier() or text.replace(".", "").isdigit():
+        if text.isidentifier():
             return expression
         return lambda scope: scope.word(text) if text in scope.steps else expression(scope)
 

@@ -17,7 +17,8 @@ from .values import coerce
 class Layers:
     """Equal layers are one object, so that the builder infers each once for each input shape."""
 
-    def __init__(self) -> None:
+    def __init__(self, channels_last: bool = False) -> None:
+        self._channels_last = channels_last  # of the network, for an included file that states no layout
         self._made: dict[tuple[object, ...], Layer] = {}
 
     def make(self, plan: Plan, kind: LayerKind, scope: Scope, layout: Layout) -> Layer:
@@ -34,7 +35,8 @@ class Layers:
             key = (kind, plan.names, values, layout, tensor.shape if spelling.adapt else len(tensor.shape))
             layer = self._made.get(key)
             if layer is None:
-                layer = self._made[key] = _instantiate(plan, kind, values, tensor, layout)
+                last = layout.channels_last if layout.name else self._channels_last
+                layer = self._made[key] = _instantiate(plan, kind, values, tensor, layout, last)
             return layer
         except (Fault, Unknown):
             # Go through the options one by one, to report each that is wrong at its own place.
@@ -43,18 +45,20 @@ class Layers:
             raise
 
 
-def _instantiate(plan: Plan, kind: LayerKind, values: tuple[Value, ...], tensor: Node, layout: Layout) -> Layer:
+def _instantiate(
+    plan: Plan, kind: LayerKind, values: tuple[Value, ...], tensor: Node, layout: Layout, channels_last: bool
+) -> Layer:
     spelling, shape = kind.spelling, tensor.shape
     options: dict[str, Any] = {
         name: coerce(name, kind.options[name], value, layout, len(shape)) for name, value in zip(plan.names, values)
     }
     if spelling.ranks and len(shape) - 1 not in spelling.ranks:
-        shown = format_shape(shape, layout.channels_last)
+        shown = format_shape(shape, channels_last)
         message = (
             f"{kind.spelt} takes {spelling.ranks[-1]} spatial axes, but {tensor.name} gives {len(shape) - 1}: {shown}"
         )
         raise Fault("rank", message, f"{kind.label} takes any number")
-    layer = LAYER_TYPES[(spelling.adapt and spelling.adapt(options, shape, layout.channels_last)) or spelling.type]
+    layer = LAYER_TYPES[(spelling.adapt and spelling.adapt(options, shape, channels_last)) or spelling.type]
     return layer(**{name: value for name, value in options.items() if name in layer.options})
 
 

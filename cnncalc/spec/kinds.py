@@ -29,6 +29,8 @@ class LayerKind:
         self.spelling = spelling
         layer = spelling.layer
         self.label = layer.type
+        self.family = spelling.family or layer.type
+        self.alternatives = layer.alternatives
         inherited = {name: each for name, each in layer.options.items() if name not in spelling.options}
         self.options: dict[str, Option] = {**spelling.options, **inherited}
         self.is_join = layer.role == "join"
@@ -60,8 +62,10 @@ class LayerKind:
 
 
 class Block:
+    alternatives = ()
+
     def __init__(self, name: str, at: Position, module: "Module", body: Item) -> None:
-        self.spelt = self.label = name
+        self.spelt = self.label = self.family = name
         self.at = at
         self.module = module
         self.body = body

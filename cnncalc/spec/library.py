@@ -24,6 +24,7 @@ class Library:
         self.meter = Meter()
         self.complaints: list[Fault] = []
         self.runnable = True  # False where an error could change any figure
+        self.lacks_blocks = False  # after an error, so that an unknown type may be one of them
         self.modules: list[Module] = []
         self.blocks: dict[str, Block] = {}
         self.paths: dict[str, Module | None] = {}  # None while its includes are being read

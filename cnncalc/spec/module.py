@@ -61,7 +61,7 @@ class Module:
         except Fault as fault:
             fault.at = fault.at or self.keys[key]
             self.complain(fault)
-            self.library.runnable &= key not in SHAPING_KEYS
+            self._lose(key)
             return None
 
     def compile(self) -> None:
@@ -74,7 +74,7 @@ class Module:
 
     def defaults_for(self, kind: Kind) -> dict[str, Item]:
         if kind not in self._kind_defaults:
-            defaults = self._defaults.get(kind.label, {}).items()
+            defaults = self._defaults.get(kind.family, {}).items()
             self._kind_defaults[kind] = {name: item for name, item in defaults if kind.option_name(name) == name}
         return self._kind_defaults[kind]
 
@@ -97,7 +97,12 @@ class Module:
                 hint = word_hint(key.text) or did_you_mean(key.text, KEYS, f"the keys are {listed(KEYS)}")
                 self.complain(Fault("unknown-key", f"a spec has no key {quoted(key.text)}", hint, key))
                 meant = nearest(key.text, KEYS)
-                self.library.runnable &= meant[0] not in SHAPING_KEYS if meant else isinstance(value, Scalar)
+                self.library.runnable &= bool(meant) or isinstance(value, Scalar)
+                self._lose(meant[0] if meant else "")
+
+    def _lose(self, key: str) -> None:
+        self.library.runnable &= key not in SHAPING_KEYS
+        self.library.lacks_blocks |= key in ("include", "blocks")
 
     def _complain_fatally(self, fault: Fault) -> None:
         self.complain(fault)
@@ -159,15 +164,15 @@ class Module:
                 fault = self.library.unknown_type(key.text, key)
                 fault.hint = f"defaults go by layer type, as in defaults: {{conv: {{kernel: 3}}}}; {fault.hint}"
                 raise fault
-            if kind.label in self._defaults:
-                raise Fault("duplicate-key", f"the defaults of {kind.label} are already given", "merge them", key)
+            if kind.family in self._defaults:
+                raise Fault("duplicate-key", f"the defaults of {kind.family} are already given", "merge them", key)
             before = len(complaints)
             pairs = pairs_of(options, f"the defaults of {key.text}", f"{key.text}: {{option: value}}")
-            self._defaults[kind.label] = defaults = named_options(kind, pairs, self.complain)
+            self._defaults[kind.family] = defaults = named_options(kind, pairs, self.complain)
             if name := defaults.pop("name", None):
                 self.complain(Fault("unknown-option", "a name cannot be a default", at=name))
             if len(complaints) > before:
-                self.broken_defaults.add(kind.label)
+                self.broken_defaults.add(kind.family)
 
 
 def _check_variable_name(name: str, at: Position, reserved: tuple[str, ...]) -> None:

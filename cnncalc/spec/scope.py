@@ -60,6 +60,7 @@ class NamedNumber(int):
 
 
 Value = int | Fraction | Word | Values | None
+Named = dict[str, Value]
 UNKNOWN: Any = object()
 
 

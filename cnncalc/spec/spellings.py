@@ -25,6 +25,7 @@ class Spelling(NamedTuple):
     supplies: tuple[str, ...] = ()  # options that `adapt` fills in
     consults: int = 0  # how many of the input's axes `adapt` reads the size of
     ranks: tuple[int, ...] = ()  # the numbers of spatial axes that it takes, if it says
+    family: str = ""  # where its options mean something else than its type's, so that it has defaults of its own
 
     @property
     def layer(self) -> LayerClass:
@@ -173,7 +174,7 @@ _ALIASES = {
     "attention": "multiheadattention",
 }
 _POOLING = {name: Spelling(name, _pooling, supplies=("kernel",)) for name in ("maxpool", "avgpool")}
-_TORCH_PADDING = Spelling("pad", _torch_padding)
+_TORCH_PADDING = Spelling("pad", _torch_padding, family="ZeroPad")
 _DEPTHWISE_OPTIONS = _own("conv", "kernel") | _own("separable_conv", "depth_multiplier")
 _DIMS = {name: option("position", "PyTorch's", default=None) for name in ("start_dim", "end_dim")}
 _SLOPES = _own("prelu", "slopes") | {"shared_axes": option("dimensions", "Keras's", default=None)}
@@ -187,17 +188,21 @@ SPELLINGS: dict[str, Spelling] = {
     "lstm": _recurrent_spelling("lstm", 1, keras_by_default=False),
     "gru": _recurrent_spelling("gru", 2, keras_by_default=False),
     "groupnormalization": Spelling("groupnorm", _fixed(groups=32), supplies=("groups",)),
-    "depthwiseconv": Spelling("conv", _depthwise, _DEPTHWISE_OPTIONS, ("filters", "groups"), consults=1),
+    "depthwiseconv": Spelling(
+        "conv", _depthwise, _DEPTHWISE_OPTIONS, ("filters", "groups"), consults=1, family="depthwise"
+    ),
     "conv#dtranspose": Spelling("conv_transpose", _keras_transposed),
     "maxpool#d": _POOLING["maxpool"],
     "maxpooling#d": _POOLING["maxpool"],
     "avgpool#d": _POOLING["avgpool"],
     "averagepooling#d": _POOLING["avgpool"],
-    "upsampling#d": Spelling("upsample", _keras_upsampling, _own("upsample", "size")),
-    "upsamplingnearest#d": Spelling("upsample"),
-    "upsamplingbilinear#d": Spelling("upsample", _fixed(mode="bilinear")),
+    "upsampling#d": Spelling("upsample", _keras_upsampling, _own("upsample", "size"), family="UpSampling"),
+    "upsamplingnearest#d": Spelling("upsample", options=_own("upsample", "size")),
+    "upsamplingbilinear#d": Spelling("upsample", _fixed(mode="bilinear"), _own("upsample", "size")),
     "zeropadding#d": Spelling("pad", _keras_padding, supplies=("padding",)),
-    "cropping#d": Spelling("pad", _keras_cropping, {"cropping": option("margins", "what to trim")}, ("padding",)),
+    "cropping#d": Spelling(
+        "pad", _keras_cropping, {"cropping": option("margins", "what to trim")}, ("padding",), family="Cropping"
+    ),
     **{f"{kind}pad#d": _TORCH_PADDING for kind in ("zero", "constant", "reflection", "replication", "circular")},
 }
 # Spelt exactly so, these are the frameworks' classes, which differ from our types of the same name.
@@ -228,7 +233,7 @@ INSTEAD = {
     "unpool": "upsample gives the same shape and counts",
     "glu": "write multiply: {branches: [[slice: {stop: channels // 2}], [slice: {start: channels // 2}, sigmoid]]}",
 }
-_NAMESPACE = re.compile(r"^(?:(?:torch|nn|tf|keras|layers)\.)+")
+_NAMESPACE = re.compile(r"^(?:(?:torch|nn|tf|keras|layers)\.)*(?:Lazy(?=[A-Z]))?")
 _RANK = re.compile(r"([123])d")
 _CANONICAL = {name.replace("_", "") for name in LAYER_TYPES} | {"fc"}
 

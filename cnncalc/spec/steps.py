@@ -5,7 +5,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from ..core import limits
-from ..core.diagnostics import Fault, PastLimit, quoted
+from ..core.diagnostics import Fault, PastLimit, nearest, quoted
 from .binding import bind
 from .nodes import Item, Mapping, Scalar, Sequence, duplicate_key, is_empty, items_of, text_of
 from .plans import Namespace, Setting, Step
@@ -156,8 +156,11 @@ def _read_type(step: Step, written: Scalar, module: "Module") -> None:
     if kind:
         step.label = kind.label
         step.plan = bind(step, kind, module)
+        for key, value in step.pairs if step.plan.broken and not step.named else ():
+            if isinstance(value, Scalar) and not kind.option_name(key.text) and nearest(key.text, ["name"]):
+                step.name, step.named = value.text, True  # so that what reads it adds no error
     elif is_argument or text in module.variable_names or " if " in text or text.endswith("]"):
         step.label = text if text.isidentifier() else "step"
         step.type, step.plans = Setting(module.compiler.value(written), written), {}
-    else:
+    elif not module.library.lacks_blocks:
         raise module.library.unknown_type(text, written)

@@ -127,6 +127,8 @@ class Reading:
                 f"{axes[number]} {word} a batch axis" for axes, word in counts if -len(axes) <= number < len(axes)
             ]
             meaning = f"{self.name} {number} is {listed(readings)}" if readings else f"there is no axis {number}"
+            if -len(names) <= number < 0:
+                meaning = f"{self.name} {number} would be {in_layout[number]} here"
             hint = f"name it: {listed(names, 'or')}. A number needs a layout that starts with N"
             raise Fault("ambiguous", f"people count axes from different places: {meaning}", hint)
         if number == 0 or abs(number) > self.rank:

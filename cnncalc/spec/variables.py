@@ -1,6 +1,7 @@
 """The values of every file's `vars` for one build, with what overrides them."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from ..core.builder import Builder
 from ..core.diagnostics import Fault, UsageError, did_you_mean, listed, quoted
@@ -8,7 +9,7 @@ from ..core.source import Source
 from .document import compose
 from .module import Module
 from .nodes import Item, from_python, refuse
-from .scope import UNKNOWN, Scope, Unknown, Value
+from .scope import UNKNOWN, Named, Scope, Unknown, Value
 
 
 def item_from(value: object, what: str) -> Item:
@@ -18,9 +19,17 @@ def item_from(value: object, what: str) -> Item:
     return compose(Source(what, value), refuse)
 
 
+class _File(NamedTuple):
+    """A file, as reached by one chain of includes."""
+
+    module: Module
+    values: Named
+    passed_on: Named
+    view: dict[Module, Named]  # the values of the files that it reaches; empty until a call needs them
+
+
 class Variables:
     def __init__(self, root: Module, top: Scope, overrides: Mapping[str, object], builder: Builder) -> None:
-        self.by_module: dict[Module, dict[str, Value]] = {}
         self.changed = False  # by an override
         self._overrides = overrides
         self._builder = builder
@@ -29,15 +38,32 @@ class Variables:
             if name not in known:
                 hint = did_you_mean(name, known, f"its vars are {listed(known[:30])}" if known else "it has no vars")
                 raise UsageError("usage", f"the spec has no variable {quoted(name)} to set", hint)
-        self._evaluate(root, top, {})
+        self._meter = top.meter
+        self._files: dict[int, _File] = {}  # by the identity of their values
+        self.by_module = self._view(self._evaluate(root, top, {}))
 
-    def _evaluate(self, module: Module, scope: Scope, inherited: dict[str, Value]) -> None:
-        values = self.by_module[module] = scope.variables
+    def for_call(self, module: Module, caller: Named) -> Named:
+        """A file that two others include has the variables that the calling one gives it."""
+        file = self._files[id(caller)]
+        return (file.view or self._view(file)).get(module, self.by_module[module])
+
+    def _evaluate(self, module: Module, scope: Scope, inherited: Named) -> _File:
+        values = scope.variables
+        self._meter.charge(1 + len(inherited) // 64)
         for name in module.variables:
             values[name] = inherited[name] if name in inherited else self._value(module, name, scope)
-        for included in module.includes:
-            if included not in self.by_module:
-                self._evaluate(included, Scope({}, scope.meter), inherited | values)
+        file = self._files[id(values)] = _File(module, values, inherited | values, {})
+        return file
+
+    def _view(self, start: _File) -> dict[Module, Named]:
+        """Its includes, and theirs, each by the shortest way."""
+        start.view[start.module], files = start.values, [start]
+        for file in files:
+            for included in file.module.includes:
+                if included not in start.view:
+                    files.append(self._evaluate(included, Scope({}, self._meter), file.passed_on))
+                    start.view[included] = files[-1].values
+        return start.view
 
     def _value(self, module: Module, name: str, scope: Scope) -> Value:
         setting, stated = module.variables[name], UNKNOWN

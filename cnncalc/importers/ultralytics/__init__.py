@@ -86,7 +86,8 @@ class UltralyticsBlueprint(Blueprint):
         if image and len(image.shape) != 3:
             message = f"an Ultralytics model takes an image, not {format_shape(image.shape)}"
             raise UsageError("usage", message, "write it as 3x640x640")
-        expansion = Expansion(builder, self._layers, self._variables(builder, settings, scope), scope.meter)
+        variables = self._variables(builder, settings, scope)
+        expansion = Expansion(builder, self._layers, lambda module, _: variables[module], scope.meter)
         rows, nodes, starts = Rows(self.modules, settings, builder, expansion, scope), builder.network.nodes, []
         for row in self.rows:
             starts.append(len(nodes))

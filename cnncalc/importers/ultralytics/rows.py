@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import floor
 
 from ...core import limits
-from ...core.diagnostics import Fault, PastLimit
+from ...core.diagnostics import Fault, PastLimit, quoted
 from ...core.layer import Layer
 from ...core.network import Group, Node
 from ...core.shapes import format_shape
@@ -59,9 +59,13 @@ class Rows:
     def _build(self, row: Row, name: str) -> Node | None:
         block = self.modules.find(row.module.text)
         if block and block.label in _MODERN:
-            for variables in self.expansion.variables.values():
-                variables["legacy"] = False
+            for module_file in self.modules.library.modules:
+                self.expansion.variables(module_file, {})["legacy"] = False
         layer = Concat if block else self._plain_layer(row)
+        spelt = block.label if block and block.module is self.modules.own else "Concat"
+        if spelt != row.module.text and spelt.lower() == row.module.text.lower():
+            message = f"Ultralytics has no module {quoted(row.module.text)}: letter case matters"
+            raise Fault("unknown-type", message, f"write {spelt}", row.module)
         sources = self._sources(row, name, several="sources" in block.defaults if block else layer is Concat)
         repeats = self.settings.scaled_repeats(whole(value_of(row.repeats, self.scope, {}), "repeats", row.repeats, 0))
         if repeats > limits.LAYERS:
