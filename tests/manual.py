@@ -35,6 +35,7 @@ def run_examples(page, folder):
 
     def command(match):
         printed = _run(["bash", "-c", match["command"]], folder).stdout
+        assert "error internal" not in printed, printed
         if _agrees(match["output"], printed):
             return match[0]
         assert REFRESH and "...\n" not in match["output"], f"$ {match['command']}\n{printed}"

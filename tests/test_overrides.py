@@ -8,7 +8,7 @@ from support import errors_of, flow, good, output_of
 from cnncalc import SpecError, analyze
 
 
-@pytest.mark.parametrize("order", permutations("abc"))
+@pytest.mark.parametrize("order", list(permutations("abc")))
 def test_a_file_that_two_include_has_the_variables_of_each(write, order):
     write("a.yaml", "{vars: {w: 4, twice: 2 * w}, blocks: {A: [dense: twice]}}")
     write("b.yaml", "{include: a.yaml, vars: {w: 5}, blocks: {B: [A]}}")

@@ -46,7 +46,9 @@ def paragraph(text: str, width: int | None, style: str = "", lead: Line = ()) ->
         from textwrap import wrap
 
         # YAML that a hint offers stays on one line, to be copied. No printable text has a NUL.
-        bound = re.sub(r"\w+: (?:\[.{0,60}\]|\{.{0,60}\}|\w+)", lambda match: match[0].replace(" ", "\0"), pieces[0])
+        bound = re.sub(
+            r"\w+: (?:\[.{0,60}\]|\{.{0,60}\}|\d+|true|same)", lambda match: match[0].replace(" ", "\0"), pieces[0]
+        )
         pieces = [each.replace("\0", " ") for each in wrap(bound, room, break_long_words=False, break_on_hyphens=False)]
     return [
         [*(lead if index == 0 else [(" " * indent, "")]), (piece, style)] for index, piece in enumerate(pieces or [""])
