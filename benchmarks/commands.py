@@ -38,6 +38,7 @@ COMMANDS = {  # with the target, in floors
     "check flat": 30,
     "10000.yaml --json": None,
     "100000.yaml --json": 25,
+    "convolutions.yaml --json": 25,
     "repeated.yaml --json": 25,
 }
 _RESNET = "import torch, torchvision; m = torchvision.models.resnet50().eval(); x = torch.zeros(1, 3, 224, 224)\n"

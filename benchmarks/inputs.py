@@ -73,6 +73,8 @@ def write_inputs(folder: Path):
     (folder / "other.yaml").write_text(residual_spec(1000))
     for layers in (10_000, 100_000):
         (folder / f"{layers}.yaml").write_text(long_spec(layers))
+    convolutions = (f"  - conv: {{filters: {8 << index % 3}, kernel: 3, padding: 1}}\n" for index in range(100_000))
+    (folder / "convolutions.yaml").write_text(f"input: 3x32x32\nlayers:\n{''.join(convolutions)}")
     repeated = "  - conv: {filters: 8, kernel: 3, padding: 1, activation: relu, repeat: 50000}\n"
     (folder / "repeated.yaml").write_text(f"input: 3x32x32\nlayers:\n{repeated}")
     (folder / "skip.yaml").write_text(

@@ -10,14 +10,16 @@ from .formats import View
 def dumps(document: Mapping[str, object]) -> str:
     encode = json.JSONEncoder(check_circular=False).encode
 
-    def member(value: object) -> str:
+    pieces = ["{"]
+    for key, value in document.items():
+        pieces.append(f"{',' * (len(pieces) > 1)}\n  {encode(key)}: ")
         if isinstance(value, list) and value and isinstance(value[0], dict):
             # One call for all the rows. Inside a string, the quotes of this key would be escaped.
             start = "{" + encode(next(iter(value[0]), "")) + ": "
-            return "[\n    " + encode(value)[1:-1].replace(f"}}, {start}", f"}},\n    {start}") + "\n  ]"
-        return encode(value)
-
-    return "{\n" + ",\n".join(f"  {encode(key)}: {member(value)}" for key, value in document.items()) + "\n}\n"
+            pieces += "[\n    ", encode(value)[1:-1].replace(f"}}, {start}", f"}},\n    {start}"), "\n  ]"
+        else:
+            pieces.append(encode(value))
+    return "".join([*pieces, "\n}\n"])
 
 
 def render(report: Report, view: View) -> str:

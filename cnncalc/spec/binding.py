@@ -86,6 +86,10 @@ class _Binder:
         work = 0
         for name, item in plan.items.items():
             compiler = module.compiler if name in own else module.defaults_compiler
+            key = (kind, compiler, name, item.text if type(item) is Scalar else item)
+            if known := module.bound_options.get(key):
+                values[name], work = known[0], work + known[1]
+                continue
             try:
                 if isinstance(kind, LayerKind) and name in kind.options:
                     values[name] = _option_value(compiler, item, kind.options[name])
@@ -93,8 +97,10 @@ class _Binder:
                     values[name] = compiler.argument(item)
                 else:
                     self.control(plan, name, item, compiler)
-                if name not in ("via", "branches", "name"):
-                    work += work_of(item)
+                cost = 0 if name in ("via", "branches", "name") else work_of(item)
+                work += cost
+                if name in values:
+                    module.bound_options[key] = values[name], cost
             except Fault as fault:
                 fault.at = fault.at or item
                 module.complain(fault)

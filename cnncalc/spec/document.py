@@ -16,6 +16,9 @@ from .typing_slips import syntax_hint
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _SCALAR: Any = events.ScalarEvent
+_STARTS = {events.MappingStartEvent, events.SequenceStartEvent}
+_ENDS = {events.MappingEndEvent, events.SequenceEndEvent}
+_ODD = {"", "<<"}
 _HARMLESS_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map|python/tuple)")
 
 _ESCAPED_PAIR = r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
@@ -83,35 +86,38 @@ class _Composer:
         self.grow(event, 1, depth)
         if type(event) is scalar_event:
             return Scalar(source, line, column, event.value)
-        children: list[Item] = []
+        children: list[Any] = []
+        scalars, plain = 0, True  # whether every key is text, and nothing needs merging or joining
         while True:
             child: Any = next_event()
-            if child.__class__ is scalar_event and not (child.anchor or child.tag) and len(children) < 1000:
+            if (
+                type(child) is scalar_event
+                and scalars < 1000
+                and not (child.anchor or child.tag or child.value in _ODD)
+            ):
                 # Most of a file is short runs of plain scalars, which are counted together below.
                 mark = child.start_mark
                 children.append(Scalar(source, mark.line + 1, mark.column + 1, child.value))
-                self.values += 1
-            elif isinstance(child, events.CollectionEndEvent):
+                scalars += 1
+            elif type(child) in _ENDS:
                 break
             else:
+                plain = plain and len(children) % 2 == 1 and type(child) in _STARTS
                 children.append(self.item(child, depth + 1))
+        self.values += scalars
         if type(event) is events.SequenceStartEvent:
             return Sequence(source, line, column, rejoin_items(children) if event.flow_style else children)
-        return Mapping(source, line, column, self.pairs(children, event.flow_style))
+        pairs = list(zip(children[::2], children[1::2]))
+        return Mapping(source, line, column, pairs if plain else self.mended(pairs, event.flow_style))
 
-    def pairs(self, children: list[Item], in_braces: bool) -> list[Pair]:
+    def mended(self, written: list[tuple[Item, Item]], in_braces: bool) -> list[Pair]:
         pairs: list[Pair] = []
-        merges = cut = False
-        for key, value in zip(children[::2], children[1::2]):
-            if not isinstance(key, Scalar):
+        for key, value in written:
+            if isinstance(key, Scalar):
+                pairs.append((key, value))
+            else:
                 self.complain(Fault("syntax", "a key must be text", "look for a doubled brace or a stray colon", key))
-                continue
-            merges = merges or key.text == "<<"
-            cut = cut or (type(value) is Scalar and not value.text)
-            pairs.append((key, value))
-        if cut and in_braces:
-            pairs = rejoin_pairs(pairs)
-        return _merged(pairs) if merges else pairs
+        return _merged(rejoin_pairs(pairs) if in_braces else pairs)
 
     def alias(self, event: Any, depth: int) -> Item:
         name = quoted(f"*{event.anchor}")

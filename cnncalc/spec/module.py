@@ -14,7 +14,7 @@ from .expressions import Compiler, work_of
 from .kinds import STEP_OPTIONS, Block, Kind
 from .layout import Layout, read_layout
 from .nodes import Item, Mapping, Scalar, Sequence, is_empty, pairs_of, text_of, unique_pairs
-from .operations import constant
+from .operations import Expression, constant
 from .plans import Namespace, Plan, Setting
 from .spellings import is_reserved
 from .steps import read_body
@@ -45,6 +45,7 @@ class Module:
         self.variable_names: set[str] = set()
         self.broken_defaults: set[str] = set()
         self.follower_plans: dict[tuple[str, str], Plan] = {}  # of the layers that `norm` and `activation` imply
+        self.bound_options: dict[object, tuple[Expression, int]] = {}  # with their work; most lines repeat a few
         self._defaults: dict[str, dict[str, Item]] = {}
         self._kind_defaults: dict[Kind, dict[str, Item]] = {}
         self._read_keys(root)
