@@ -33,7 +33,13 @@ def compare(work, ours, peer, theirs, target=None):
     _, *runs = [(seconds(ours), seconds(theirs)) for _ in range(PAIRS + 1)]
     mine, others = (f"{median(times) * 1000:,.1f} ms" for times in zip(*runs))
     ratio = median(other / one for one, other in runs)
-    return work, mine, f"{peer}, {others}", f"{ratio:.1f}×", f"{target}×" if target else ""
+    return (
+        work,
+        mine,
+        f"{peer}, {others}",
+        f"{ratio:.2f}×" if ratio < 2 else f"{ratio:.1f}×",
+        f"{target}×" if target else "",
+    )
 
 
 def rows(folder):

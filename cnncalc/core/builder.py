@@ -45,9 +45,9 @@ class Builder:
         options_at: Mapping[str, Position] = {},
     ) -> Node | None:
         """`name` is dotted from the top. `options_at` lets an error point at the option that it is about."""
-        if None in inputs:
-            return None
         known: tuple[Node, ...] = tuple(inputs)  # type: ignore[arg-type]
+        if not all(known):
+            return None
         if self.request.edit:
             layer, known = self.request.edit(self, name, layer, known, at)
         if len(known) == 1:
@@ -70,7 +70,10 @@ class Builder:
         if len(nodes) >= limits.LAYERS:
             raise PastLimit(f"the network has more than {limits.LAYERS:,} layers", at)
         outcome, params, buffers = inferred
-        node = Node(self._unique(name), layer, known, outcome, params, buffers, group, at, outcome.fold or fold)
+        if name in self._uses:
+            name = self._unique(name)
+        self._uses[name] = 1
+        node = Node(name, layer, known, outcome, params, buffers, group, at, outcome.fold or fold)
         nodes.append(node)
         return node
 

@@ -11,6 +11,8 @@ def windows_over(
 ) -> tuple[Window, ...]:
     sizes = spatial_axes(shape)
     rank = len(sizes)
+    if isinstance(kernel, int) and isinstance(stride, int) and isinstance(dilation, int) and isinstance(padding, int):
+        return (padded_window(kernel, stride, dilation, padding, sizes[0]),) * rank  # the usual case: all axes alike
     paddings: tuple[int | str | tuple[int, int], ...] = per_axis("padding", padding, rank)
     kernels, strides = per_axis("kernel", kernel, rank), per_axis("stride", stride, rank)
     return tuple(map(padded_window, kernels, strides, per_axis("dilation", dilation, rank), paddings, sizes))

@@ -105,6 +105,7 @@ class _Binder:
                 fault.at = fault.at or item
                 module.complain(fault)
         plan.names, plan.expressions, plan.work = tuple(values), tuple(values.values()), 1 + work // 30
+        plan.form = module.forms.setdefault((kind, plan.names), plan)
         if understood:  # or else what is missing may just be misspelt
             self.check_complete(plan)
         return plan

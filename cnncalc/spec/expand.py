@@ -211,10 +211,10 @@ class Expansion:
         scope.tensor = tensor
         for fault in plan.faults:
             self.builder.fail(fault, at)
-        if isinstance(kind, Block):
-            tensor = self.call(plan, kind, scope, tensor, name, at)
-        else:
+        if isinstance(kind, LayerKind):
             tensor = self.layer(plan, kind, module, scope, name, named, at)
+        else:
+            tensor = self.call(plan, kind, scope, tensor, name, at)
         self.depth -= 1
         return tensor
 
@@ -236,12 +236,12 @@ class Expansion:
         if node and named:
             node.named = True
         for role, follower in followers:
-            if follower is UNKNOWN:
-                node = None
-            elif isinstance(follower, Step):
-                node = self.step(follower, module, scope, node, f"{name}.{role}")
-            elif follower:
+            if isinstance(follower, Plan):
                 node = self.once(follower, module, scope, node, f"{name}.{role}", False, at)
+            elif follower is UNKNOWN:
+                node = None
+            elif follower:
+                node = self.step(follower, module, scope, node, f"{name}.{role}")
         self.last_call = {}
         return node
 

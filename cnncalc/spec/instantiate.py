@@ -32,7 +32,7 @@ class Layers:
                 scope.meter.consulted.update(
                     (tensor, axis) for axis in range(min(spelling.consults, len(tensor.shape)))
                 )
-            key = (kind, plan.names, values, layout, tensor.shape if spelling.adapt else len(tensor.shape))
+            key = (plan.form, values, tensor.shape if spelling.adapt else len(tensor.shape))
             layer = self._made.get(key)
             if layer is None:
                 last = layout.channels_last if layout.name else self._channels_last

@@ -46,6 +46,7 @@ class Module:
         self.broken_defaults: set[str] = set()
         self.follower_plans: dict[tuple[str, str], Plan] = {}  # of the layers that `norm` and `activation` imply
         self.bound_options: dict[object, tuple[Expression, int]] = {}  # with their work; most lines repeat a few
+        self.forms: dict[tuple[Kind, tuple[str, ...]], Plan] = {}
         self._defaults: dict[str, dict[str, Item]] = {}
         self._kind_defaults: dict[Kind, dict[str, Item]] = {}
         self._read_keys(root)

@@ -22,6 +22,7 @@ class Plan:
     at: Position
     work: int
     names: tuple[str, ...]  # of the layer's options or the block's arguments
+    form: object  # the same for a file's plans of one type and those names, and quicker to compare
     expressions: tuple[Expression, ...]
     items: dict[str, Item]  # as written, for positions
     own: dict[str, Item]  # those that are not from `defaults`
