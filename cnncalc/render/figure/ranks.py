@@ -6,6 +6,7 @@ Directions are named for a flow from top to bottom: `x` runs across it and `y` a
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
+from math import fsum
 from typing import NamedTuple
 
 from ...core.network import Node
@@ -141,11 +142,13 @@ def columns_of(ranks: Sequence[Rank], page: tuple[float, float]) -> list[Column]
     crossing = [_feeds_of(rank) for rank in ranks]
     starts = [0, *accumulate(max(item.size.length for item in rank) + ARROW for rank in ranks)]
     breadths = [
-        rank[0].size.left + sum(gap_between(*pair) for pair in pairwise(rank)) + rank[-1].size.right for rank in ranks
+        rank[0].size.left + fsum(gap_between(*pair) for pair in pairwise(rank)) + rank[-1].size.right for rank in ranks
     ]
 
     def scale(cuts: Sequence[int]) -> float:
-        across = sum(max(breadths[start:stop]) + 30 + LANE_GAP * len(crossing[start]) for start, stop in pairwise(cuts))
+        across = fsum(
+            max(breadths[start:stop]) + 30 + LANE_GAP * len(crossing[start]) for start, stop in pairwise(cuts)
+        )
         along = max(starts[stop] - starts[start] for start, stop in pairwise(cuts))
         return min(1, page[0] / across, page[1] / along)
 

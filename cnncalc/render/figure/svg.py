@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from math import dist
+from math import dist, fsum
 from typing import NamedTuple
 
 from ..sheet import printable
@@ -49,7 +49,7 @@ class Label(NamedTuple):
 
     @property
     def width(self) -> float:
-        return self.size * sum([_EMS.get(character) or _foreign_em(character) for character in self.text])
+        return self.size * fsum([_EMS.get(character) or _foreign_em(character) for character in self.text])
 
     @property
     def height(self) -> float:
@@ -98,7 +98,7 @@ def width_of(labels: Iterable[Label]) -> float:
 
 
 def height_of(labels: Iterable[Label]) -> float:
-    return sum(label.height for label in labels)
+    return fsum(label.height for label in labels)
 
 
 def stacked(labels: Iterable[Label], x: float, top: float, anchor: str = "middle") -> str:
