@@ -87,10 +87,10 @@ def test_markdown(cli, write):
 class TestAgainst:
     @pytest.fixture(autouse=True)
     def repository(self, cli, write):
-        write("nets/net.yaml", flow(4, "head", top="include: ../shared/blocks.yaml"))
+        write("nets/net.yaml", flow(4, "head", top="include: ../common/blocks.yaml"))
         write("nets/moved.yaml", BASE)
         write("nets/gone.yaml", "{name: going, input: 7, layers: [relu, tanh]}")
-        write("shared/blocks.yaml", "blocks: {head: [dense: 2]}")
+        write("common/blocks.yaml", "blocks: {head: [dense: 2]}")
         subprocess.run(
             "git init -q . && git add . && git -c user.name=t -c user.email=t@example.com commit -qm base",
             shell=True,
@@ -98,7 +98,7 @@ class TestAgainst:
         )
 
     def test_includes_are_read_at_the_ref_too(self, cli, write, monkeypatch):
-        write("shared/blocks.yaml", "blocks: {head: [dense: 3]}")
+        write("common/blocks.yaml", "blocks: {head: [dense: 3]}")
         monkeypatch.chdir("nets")
         (diff,) = cli("diff", "net.yaml", "--against", "HEAD", "--json").json["diffs"]
         assert diff["totals"]["params"] == {"old": 10, "new": 15, "change": 5}
