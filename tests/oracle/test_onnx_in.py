@@ -147,3 +147,34 @@ def test_sizes(export, cli):
     )
     height, _ = cli("sizes", export(module, IMAGE), "--json").json["axes"]
     assert [height[key] for key in ("min", "max", "period", "residues")] == [4, None, 4, [0]]
+
+
+def test_weights_that_are_left_out_still_count(export):
+    module = nn.Sequential(conv(), nn.PReLU(4), nn.Linear(6, 5), nn.Flatten(), nn.Linear(120, 2))
+    report = analyze(export(module, IMAGE, export_params=False))
+    assert (report.totals.params, report.totals.macs) == counted_by_pytorch(module, IMAGE)
+    assert [node.name for node in report.network.inputs] == ["x"]
+
+
+def test_time_first_is_not_taken_for_a_batch(export):
+    module = Lambda(lambda self, x: self.block(x), block=nn.TransformerEncoderLayer(8, 2, 16))
+    assert analyze(export(module, (1, 8), batch=7)).totals.macs == 7 * (4 * 64 + 2 * 128) + 2 * 7 * 7 * 8
+
+
+def test_a_norm_that_is_called_again_counts_once(export):
+    module = Lambda(lambda self, x: self.norm(self.norm(x).relu()), norm=nn.LayerNorm(8))
+    nn.init.normal_(module.norm.weight), nn.init.normal_(module.norm.bias)
+    assert analyze(export(module, IMAGE, dynamo=True)).totals.params == 16
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Lambda(lambda self, x: x + self.gamma * self.a(x), a=conv(3, 3, 1), gamma=weights(1)),
+        lambda: nn.Sequential(nn.Flatten(), nn.utils.spectral_norm(nn.Linear(192, 5))),
+    ],
+    ids=["a single weight", "spectral norm"],
+)
+def test_parameters_that_the_older_exporter_names(make, export):
+    module = make()
+    assert analyze(export(module, IMAGE)).totals.params == counted_by_pytorch(module, IMAGE)[0]

@@ -40,6 +40,9 @@ SHAPES = [
     ("y = DepthToSpace<blocksize=2>(x)", {}),
     ('y = Einsum<equation="bchw,dc->bdw">(x, w)', {"w": (7, 4)}),
     ("s = Shape<end=2>(x) t = Concat<axis=0>(s, r) y = Reshape(x, t)", {"r": [-1, 5]}),
+    ("y = CenterCropPad<axes=[2,3]>(x, s)", {"s": [6, 12]}),
+    ("s = SplitToSequence<axis=1>(x) y = ConcatFromSequence<axis=2, new_axis=1>(s)", {}),
+    ("y = DeformConv<strides=[4,4]>(x, w, grid)", {"w": (6, 4, 3, 3), "grid": (1, 18, 2, 2)}),
     ("y = ReduceMean<keepdims=0>(x, a)", {"a": [1, -1]}),
 ]
 
@@ -69,6 +72,35 @@ def test_a_quantised_conv_is_one_layer_of_int8(nodes, read):
     report = read(model_of(nodes, **QUANTISED)).to_dict()
     assert [(each["type"], each["params"], each["macs"]) for each in report["layers"]] == [("conv", 222, 216 * 56)]
     assert (report["memory"]["dtype"], report["memory"]["weights"]) == ("int8", 222)
+
+
+def test_a_bias_is_not_moved_into_a_layer_that_others_read(read):
+    report = read(model_of("c = Conv(x, w) i = Identity(c) a = Add(i, b) y = Sub(a, c)", w=(6, 4, 3, 3), b=(6, 1, 1)))
+    assert [node.params for node in report.network.nodes if node.params] == [216, 6]
+
+
+@pytest.mark.parametrize(("end", "types"), [("m", ["silu"]), ("s", ["sigmoid", "multiply", "add"])])
+def test_a_sigmoid_gate_is_one_activation_unless_it_is_read_again(end, types, read):
+    last = "y = Identity(m)" if end == "m" else "y = Add(m, s)"
+    report = read(model_of(f"s = Sigmoid(x) m = Mul(x, s) {last}"))
+    assert [node.layer.type for node in report.network.nodes] == types
+
+
+def test_an_old_gemm_flattens(read):
+    assert read(model_of("a = ImageScaler(x) y = Gemm(a, w)", opset=3, w=(360, 2))).totals.macs == 720
+
+
+@pytest.mark.parametrize("shape", ["4,9,10", "4,H,W"])
+def test_an_image_without_a_batch_axis_is_one_sample(shape, write):
+    model = model_of("u = Unsqueeze(x, a) c = Conv(u, w) y = Squeeze(c, a)", shape, a=[0], w=(4, 4, 3, 3))
+    model.graph.output[0].type.CopyFrom(onnx.helper.make_tensor_type_proto(1, [4, "h", "w"]))
+    assert analyze(write("net.onnx", model.SerializeToString()), "4x9x10").totals.macs == 144 * 56
+
+
+def test_inputs_share_a_named_axis(write):
+    model = model_of("y = Concat<axis=1>(x, mask)", "N,length")
+    model.graph.input.append(onnx.helper.make_tensor_value_info("mask", 1, ["N", "length"]))
+    assert analyze(write("net.onnx", model.SerializeToString()), "12").outputs[0].shape == (24,)
 
 
 def test_nodes_may_be_out_of_order(read):

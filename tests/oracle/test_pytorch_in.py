@@ -41,6 +41,25 @@ def windowed(self, x):
     return ((query @ key.mT + self.table[self.index]).softmax(-1) @ value).reshape(1, -1)
 
 
+def hooked(self, x):
+    y = self.a(x)
+    y.register_hook(print)
+    return y
+
+
+def grown(self, x):
+    self.fc = self.fc or nn.Linear(x.shape[1], 3).to(x.device)
+    return self.fc(x)
+
+
+class Typed(nn.Conv2d):
+    def __init__(self):
+        super().__init__(3, 4, 3)
+
+    def forward(self, x):
+        return super().forward(x) if type(x) is torch.Tensor else x
+
+
 def encoder(**options):
     return nn.TransformerEncoder(nn.TransformerEncoderLayer(8, 2, 16, **options), 2)
 
@@ -70,6 +89,10 @@ CASES = {
     "branch on values": lambda: (Lambda(lambda self, x: self.a(x) if x.mean() > 0 else x, a=conv()), IMAGE),
     "mask of values": lambda: (Lambda(lambda self, x: torch.where(self.a(x) > 0)[0], a=conv()), IMAGE),
     "sampled": lambda: (Lambda(lambda self, x: torch.distributions.Normal(self.fc(x), 1).rsample(), fc=nn.Linear(6, 2)), (6,)),
+    "type of a tensor": lambda: (Typed(), IMAGE),
+    "printed value": lambda: (Lambda(lambda self, x: print(f"{x.mean():.2f}") or self.a(x), a=conv()), IMAGE),
+    "gradient hook": lambda: (Lambda(hooked, a=conv()), IMAGE),
+    "made in forward": lambda: (Lambda(grown, fc=None), (6,)),
     "scripted": lambda: (torch.jit.script(nn.Sequential(conv(), nn.ReLU())), IMAGE),
 }  # fmt: skip
 
@@ -122,6 +145,32 @@ def test_frozen_weights_and_the_stored_dtype():
     report = read(module, IMAGE)
     assert (report.totals.params, report.totals.trainable) == (186, 74)
     assert report.to_dict()["memory"]["weights"] == 2 * 186
+
+
+def test_a_scripted_module_keeps_what_is_trainable():
+    module = torch.jit.script(nn.Sequential(conv().requires_grad_(False), conv(4, 2)))
+    assert read(module, IMAGE).totals.trainable == 74
+
+
+def test_layers_in_a_plain_list_are_no_parameters():
+    module = Lambda(lambda self, x: self.rest[0](self.a(x)), a=conv(), rest=[conv(4, 2)])
+    report = read(module, IMAGE)
+    assert (report.totals.params, report.totals.macs) == counted_by_pytorch(module, IMAGE)
+    assert (report.totals.trainable, report.totals.buffers) == (112, 74)
+    assert "nn.ModuleList" in report.diagnostics[0].hint
+
+
+def test_distances_cost_a_mac_for_each_feature_of_each_pair():
+    assert read(Lambda(lambda self, x: torch.cdist(x, self.centres), centres=weights(7, 8)), TOKENS).totals.macs == 280
+
+
+def test_a_channel_shuffle_that_is_written_out_keeps_the_receptive_field():
+    def forward(self, x):
+        return self.b(self.a(x).view(1, 2, 3, 6, 6).transpose(1, 2).contiguous().view(1, -1, 6, 6))
+
+    layers = read(Lambda(forward, a=conv(3, 6), b=conv(6)), IMAGE).to_dict()["layers"]
+    assert [each["type"] for each in layers] == ["conv", "channel_shuffle", "conv"]
+    assert layers[-1]["receptive_field"] == [5, 5]
 
 
 def test_rows_are_named_for_modules_and_weights_and_fold():

@@ -48,6 +48,18 @@ def widths():
 def loud():
     os.write(1, b"from C")
     return Net()
+
+
+def on_gpu():
+    return Net().to(torch.device("cuda:0"))
+
+
+class Keyed(Skip):
+    def forward(self, batch):
+        return super().forward(batch["image"])
+
+
+made = Net().cuda()
 """
 DIGIT = ("--input", "1x28x28")
 
@@ -71,6 +83,11 @@ def test_what_is_written_to_the_descriptor_keeps_out_too(tmp_path):
 
 def test_a_constructor_that_needs_values(cli):
     assert cli("model.py:widths", *DIGIT, "--json").json["totals"]["params"] == 4 + 9
+
+
+@pytest.mark.parametrize("name", ["on_gpu", "made"])
+def test_a_model_for_a_gpu_needs_none(name, cli):
+    assert cli(f"model.py:{name}", *DIGIT, "--json").json["totals"]["params"] == 80 + 15690
 
 
 def test_a_mismatch_gives_the_table_so_far_the_line_and_the_diagnosis(cli):
@@ -129,7 +146,12 @@ def test_other_commands(arguments, said, cli):
 
 
 @pytest.mark.parametrize(
-    ("name", "input", "rule"), [("Net", "1x28x28", [28, 29, 1, [0]]), ("Skip", "3x30x30", [4, None, 4, [0]])]
+    ("name", "input", "rule"),
+    [
+        ("Net", "1x28x28", [28, 29, 1, [0]]),
+        ("Skip", "3x30x30", [4, None, 4, [0]]),
+        ("Keyed", "image=3x30x30", [4, None, 4, [0]]),
+    ],
 )
 def test_sizes(name, input, rule, cli):
     height, _ = cli("sizes", f"model.py:{name}", "--input", input, "--json").json["axes"]

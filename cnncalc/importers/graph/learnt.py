@@ -7,6 +7,7 @@ from typing import Any
 
 from ...core.diagnostics import Fault
 from ...core.layer import Layer, Mismatch
+from ...core.shapes import format_shape
 from ...layers.activations import Prelu
 from ...layers.convolution import Conv, Convolution, ConvTranspose
 from ...layers.dense import Dense, FullyConnected, Linear
@@ -29,6 +30,9 @@ def apply(graph: Graph, layer: Layer, tensor: Tensor, weights: Weights = (), sta
 def on_maps(graph: Graph, layer: Layer, tensor: Tensor, rank: int | None = None, weights: Weights = ()) -> Tensor:
     """A layer that takes a batch, channels and `rank` spatial axes. PyTorch lets the batch axis be left out."""
     if rank is not None and tensor.rank == rank + 1:
+        if weights and tensor.lead == 0 and tensor.shape[0] == graph.batch == 1:
+            message = f"{graph.name_for(layer.type, True)} gets too few axes, and takes the batch axis for its channel"
+            graph.note(message, f"if the input lacks its channel, use --input {'x'.join(map(str, tensor.shape))}")
         shape = (1, *tensor.shape)
         batch = viewed(graph, tensor, 0, shape) if tensor.node else static(shape, [tensor])
         output = on_maps(graph, layer, batch, rank, weights)
@@ -62,6 +66,10 @@ def linear(graph: Graph, tensor: Tensor, matrix: Tensor, bias: Tensor | None, ax
     tensor = as_node(graph, tensor, axis)
     options: dict[str, Any] = {"units": matrix.shape[0], "in_features": matrix.shape[1], "bias": bias is not None}
     is_vector = tensor.rank - (tensor.lead is not None) == 1
+    if tensor.node and matrix.shape[1] == prod(tensor.node.shape) and matrix.shape[1] not in tensor.shape:
+        name, source = graph.name_for("linear", True), tensor.node
+        message = f"{name} expects {matrix.shape[1]} features; {source.name} gives {format_shape(source.shape)}"
+        raise Fault("input-mismatch", message, f"flatten it first: {name} reads one axis only")
     layer = Dense(**options) if is_vector else Linear(**options, axis=tensor.inner(axis) or "channels")
     return settled(graph, apply(graph, layer, tensor, [matrix, bias]))
 

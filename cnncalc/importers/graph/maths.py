@@ -15,6 +15,7 @@ from .recorder import Graph
 from .tensors import Tensor, broadcast, split_lead, static
 
 _JOINS = ("add", "subtract", "multiply")
+_GATED = {"sigmoid": "silu", "hardsigmoid": "hardswish"}
 _GLOBAL_POOLS = {"mean": "global_avgpool", "max": "global_maxpool"}
 
 
@@ -65,6 +66,15 @@ def _weighted(function: str, tensor: Tensor, weights: Tensor) -> Layer | None:
     if function == "multiply" and shape[0] == weights.size == tensor.node.shape[0]:
         return Scale()
     return PositionEmbedding() if function == "add" and len(shape) > 1 and shape == tensor.node.shape else None
+
+
+def fuse_gate(gate: Tensor, tensor: Tensor) -> bool:
+    """Makes one activation of `tensor` times its own sigmoid, if that is what `gate` is. Nothing else may read it."""
+    node = gate.node
+    if not node or node.layer.type not in _GATED or node.inputs[0] is not tensor.node or gate.lead != tensor.lead:
+        return False
+    node.layer = LAYER_TYPES[_GATED[node.layer.type]]()
+    return True
 
 
 def reduce(graph: Graph, function: str, tensor: Tensor, axes: Sequence[int], keepdims: bool) -> Tensor:

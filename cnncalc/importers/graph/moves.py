@@ -13,7 +13,7 @@ from ...layers.attention import Tokens
 from ...layers.general import Constant, Operation, Parameter, Refold, StridedSlice
 from ...layers.joins import Concat
 from ...layers.resampling import Upsample
-from ...layers.reshaping import Flatten, Pad, Permute, Reshape, Slice
+from ...layers.reshaping import ChannelShuffle, Flatten, Pad, Permute, Reshape, Slice
 from .recorder import Graph
 from .tensors import Tensor, output_of, split_lead, static
 
@@ -102,6 +102,8 @@ def reshape(graph: Graph, tensor: Tensor, sizes: Sequence[int]) -> Tensor:
         raise Fault("reshape-mismatch", message)
     if tensor.node is None:
         return static(shape, [tensor])
+    if shuffled := _channel_shuffle(graph, tensor, shape):
+        return shuffled
     lead = likely_lead(graph, shape)
     if tensor.lead is not None:
         before, fold = prod(tensor.shape[: tensor.lead]), tensor.shape[tensor.lead]
@@ -109,6 +111,18 @@ def reshape(graph: Graph, tensor: Tensor, sizes: Sequence[int]) -> Tensor:
         if fold == graph.batch or (lead is not None and shape[lead] != graph.batch):
             lead = next(same, lead)
     return viewed(graph, tensor, lead, shape)
+
+
+def _channel_shuffle(graph: Graph, tensor: Tensor, shape: Shape) -> Tensor | None:
+    """Where a reshape to `shape` ends one that is written out. As one layer, it keeps the receptive field."""
+    swap = tensor.node
+    if not swap or not isinstance(swap.layer, Permute) or swap.layer.order != (1, 0, *range(2, len(swap.shape))):
+        return None
+    grouped = swap.inputs[0]
+    if not isinstance(grouped.layer, Reshape) or tensor.lead != 0 or len(shape) < 3 or grouped.shape[2:] != shape[2:]:
+        return None
+    source = output_of(grouped.inputs[0], 0)
+    return graph.add(ChannelShuffle(groups=grouped.shape[0]), [source], 0) if source.shape == shape else None
 
 
 def permute(graph: Graph, tensor: Tensor, axes: Sequence[int]) -> Tensor:
@@ -193,6 +207,12 @@ def concat(graph: Graph, tensors: Sequence[Tensor], axis: int) -> Tensor:
     tensors = aligned(graph, tensors, axis, broadcasts=False)
     inner = tensors[0].inner(axis)
     return settled(graph, graph.add(Concat(axis=inner or "channels"), tensors, tensors[0].lead))
+
+
+def stack(graph: Graph, tensors: Sequence[Tensor], axis: int) -> Tensor:
+    axis = tensors[0].axis(axis, 1)
+    parts = [reshape(graph, each, (*each.shape[:axis], 1, *each.shape[axis:])) for each in tensors]
+    return concat(graph, parts, axis)
 
 
 def pad(graph: Graph, tensor: Tensor, pairs: Sequence[tuple[int, int]]) -> Tensor:

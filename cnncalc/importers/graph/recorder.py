@@ -48,6 +48,7 @@ class Graph:
         self.network = builder.network
         self.at = at  # of the operator at hand
         self.batch = 1  # samples that the graph is written for
+        self.mixes_samples = False  # a product is not done once for each, so the axis was no batch after all
         self.scopes = [Scope(None, False, 0)]
         self.stored: list[Stored] = []  # all that must be counted, used or not
         self.dtypes: Counter[str] = Counter()  # of the weights
@@ -215,6 +216,7 @@ class Graph:
         for node in self.network.nodes:
             if not batched.isdisjoint(node.inputs):
                 batched.add(node)
+        self.mixes_samples = any(node.macs and node.fold % self.batch for node in batched)
         for node in batched:
             node.fold = max(node.fold // self.batch, 1)
             node.macs //= self.batch

@@ -15,8 +15,9 @@ from .. import Target
 from ..graph import moves
 from ..graph.recorder import Halt
 from ..graph.tensors import Tensor
+from .origins import weights_among_inputs
 from .scopes import Cursor, Scopes
-from .values import Value
+from .values import Value, stored_value
 from .walk import Walk, in_running_order
 from .weights import OnnxGraph
 
@@ -39,8 +40,12 @@ class OnnxBlueprint(Blueprint):
         self.nodes = in_running_order(list(model.graph.node))
         self.scopes = Scopes(self.nodes)
         stored = {each.name for each in model.graph.initializer}
+        self.left_out = weights_among_inputs(model.graph)
+        stored.update(each.name for each in self.left_out)
         self.inputs = {each.name: _sizes(each) for each in model.graph.input if each.name not in stored}
         self.batch = self._fixed_batch()
+        if self.batch > 1 and self._mixes_samples():
+            self.batch = 1
 
     def _fixed_batch(self) -> int:
         """A leading axis is a batch of several only if all inputs and an output have it."""
@@ -50,10 +55,18 @@ class OnnxBlueprint(Blueprint):
         is_batch = any(not sizes or first in sizes[:2] or isinstance(sizes[0], str) for sizes in outputs)
         return first if isinstance(first, int) and is_batch else 1
 
+    def _mixes_samples(self) -> bool:
+        """An image without a batch axis, or a sequence that has time first, starts with an axis like a batch's."""
+        if any(len(sizes or ()) > 3 for sizes in self.inputs.values()):
+            return False
+        samples = {name: self._sample(name) or () for name in self.inputs}
+        trial = {name: tuple(size if isinstance(size, int) else 64 for size in samples[name]) for name in samples}
+        return self._graph(Request({**trial})).mixes_samples
+
     def _batch_axis(self, name: str) -> int:
         """The second in a sequence that has time first."""
         sizes = self.inputs[name] or ()
-        if len(sizes) != 3:
+        if len(sizes) != 3 or (sizes[0] == 1 and isinstance(sizes[1], int)):
             return 0
         readers = [node for node in self.nodes if node.op_type in ("LSTM", "GRU", "RNN") and name in node.input]
         is_recurrent = any(not any(each.name == "layout" and each.i for each in node.attribute) for node in readers)
@@ -72,10 +85,17 @@ class OnnxBlueprint(Blueprint):
     def build(self, request: Request) -> Network:
         if request.variables:
             raise UsageError("usage", f"an ONNX file has no variables, such as {listed(request.variables)}")
-        request = request._replace(inputs={key: self._in_order(key, shape) for key, shape in request.inputs.items()})
+        inputs = {key: self._in_order(key, shape) for key, shape in request.inputs.items()}
+        graph = self._graph(request._replace(inputs=inputs))
+        self._add_notes(graph)
+        return graph.network
+
+    def _graph(self, request: Request) -> OnnxGraph:
         network = Network(self.target.path.stem, self.source)
-        graph = OnnxGraph(Builder(network, request), Position(Source(self.source)))
-        graph.batch, graph.is_from_pytorch = self.batch, self.model.producer_name == "pytorch"
+        graph = OnnxGraph(
+            Builder(network, request), Position(Source(self.source)), self.model.producer_name == "pytorch"
+        )
+        graph.batch = self.batch
         graph.ignore = ("cancelled-bias", "double-norm")
         walk, outputs = Walk(graph, self.model, self.target), {}
         try:
@@ -86,8 +106,7 @@ class OnnxBlueprint(Blueprint):
         except PastLimit as limit:
             graph.builder.abandon(limit)
         graph.finish(outputs)
-        self._add_notes(graph)
-        return network
+        return graph
 
     def _in_order(self, key: str | int, shape: Shape) -> Shape:
         """A requested shape comes channels first, but the file may have them last."""
@@ -103,27 +122,42 @@ class OnnxBlueprint(Blueprint):
         graph, frame = walk.graph, walk.initializers(self.model.graph)
         if not self.inputs:
             raise Fault("structure", "the graph has no input")
+        frame |= {each.name: stored_value(each, self.target, each.name, each.is_learnt) for each in self.left_out}
+        settled = self._settled(graph.builder.request)
         for name in self.inputs:
-            tensor = graph.input(name, self._stated(name), self._lead(name))
+            tensor = graph.input(name, self._stated(name, settled), self._lead(name))
             frame[name] = Value(tensor) if tensor else None
         cursor, names = Cursor(graph, self.scopes), [each.name for each in self.model.graph.output]
         values = walk.run(self.nodes, names, frame, {}, cursor)
         cursor.go(())
         return {name: moves.as_output(graph, value.tensor) for name, value in zip(names, values) if value}
 
-    def _stated(self, name: str) -> Shape | Fault:
+    def _settled(self, request: Request) -> dict[int | str, int]:
+        """The named axes that a requested shape gives a size, which other inputs may share."""
+        return {
+            axis: size
+            for index, name in enumerate(self.inputs)
+            for axis, size in zip(self._sample(name) or (), request.inputs.get(name) or request.inputs.get(index, ()))
+            if isinstance(axis, str) and axis != "?"
+        }
+
+    def _stated(self, name: str, settled: dict[int | str, int]) -> Shape | Fault:
         sizes = self._sample(name)
+        sizes = sizes and tuple(settled.get(size, size) for size in sizes)
         fixed = tuple(size for size in sizes or () if isinstance(size, int))
         if fixed == sizes:
             return fixed
         example = "x".join(str(size if isinstance(size, int) else 224) for size in sizes or (3, 224, 224))
         hint = f"give its size, as in --input {f'{name}=' if len(self.inputs) > 1 else ''}{example}"
-        if sizes and len(sizes) != 3:
+        if sizes and len(sizes) not in (1, 3):
             hint += " --layout channels_first"
         return Fault("structure", f"the input {name} has dynamic axes: {_written(sizes or ('?',))}", hint)
 
     def _add_notes(self, graph: OnnxGraph) -> None:
         nodes = graph.network.nodes
+        if self.left_out:
+            message = f"the file lists its weights as inputs: {len(self.left_out)} are taken for weights"
+            graph.note(f"{message}, and {listed(self.inputs)} for data", "export it with its weights to be sure")
         if self.batch > 1:
             graph.note(f"the input's axis of {self.batch} is taken for a batch; the figures are for one sample")
         for name, node in zip(self.inputs, graph.network.inputs):

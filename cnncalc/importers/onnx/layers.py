@@ -19,6 +19,7 @@ from .values import Call
 
 _FUNCTIONS = {"Sub": "subtract", "Mul": "multiply", "Div": "divide", "Sum": "add", "Max": "maximum", "Min": "minimum"}
 _FUNCTIONS |= {"Swish": "silu", "FastGelu": "gelu", "QuickGelu": "gelu"}
+_RELU6 = ((1, "min", 0), (2, "max", 6))  # Clip's inputs, its attributes before opset 11, and their values
 _REDUCTIONS = {"ReduceL1": "norm", "ReduceL2": "norm", "ArgMax": "argmax", "ArgMin": "argmin"}
 # A quantised operator's float counterpart, and where that one's inputs are among the scales and zero points.
 _QUANTISED = {
@@ -96,6 +97,15 @@ def _conv(call: Call) -> Tensor:
     return maths.elementwise(call.graph, "add", [output, call[3]]) if call.optional(3) else output
 
 
+@rule("DeformConv")
+def _deformable(call: Call) -> Tensor:
+    sampled = moves.operation(
+        call.graph, "deform", [call[0], call[2], *filter(None, [call.optional(4)])], call[0].shape
+    )
+    window = _window(call, call[1].shape[2:])
+    return learnt.convolve(call.graph, sampled, call[1], call.optional(3), call.get("group", 1), False, **window)
+
+
 @rule("MaxPool AveragePool LpPool", fits_any_size=True)
 def _pool(call: Call) -> list[Tensor]:
     kernel = tuple(call.get("kernel_shape", ()))
@@ -115,6 +125,8 @@ def _global_pool(call: Call) -> Tensor:
 def _product(call: Call) -> Tensor:
     graph = call.graph
     left, right = (moves.transpose(graph, call[at]) if call.get(f"trans{'AB'[at]}") else call[at] for at in (0, 1))
+    if call.type == "Gemm" and call.opset < 7 and left.rank > 2:  # Caffe2 flattened it
+        left = moves.reshape(graph, left, (left.shape[0], -1))
     return maths.matmul(graph, left, right, call.optional(2))
 
 
@@ -241,15 +253,12 @@ def _clip(call: Call) -> Tensor:
     return maths.elementwise(call.graph, function, call.tensors)
 
 
-_RELU6 = ((1, "min", 0), (2, "max", 6))
-
-
 @rule(
     "Relu Sigmoid Tanh Elu Selu Celu Gelu FastGelu QuickGelu Swish Mish HardSwish HardSigmoid Softplus "
     "Softsign ThresholdedRelu Shrink Abs Neg Sign Exp Log Sqrt Reciprocal Erf Floor Ceil Round Sin Cos Tan Asin Acos "
     "Atan Sinh Cosh Asinh Acosh Atanh Not IsNaN IsInf BitwiseNot "
     "Add Sub Mul Div Pow Mod Sum Mean Max Min Where Equal Less Greater LessOrEqual GreaterOrEqual And Or Xor BitShift "
-    "BitwiseAnd BitwiseOr BitwiseXor",
+    "BitwiseAnd BitwiseOr BitwiseXor ImageScaler Affine ParametricSoftplus ScaledTanh",
     fits_any_size=True,
 )
 def _elementwise(call: Call) -> Tensor:
@@ -257,9 +266,9 @@ def _elementwise(call: Call) -> Tensor:
     if call.get("broadcast") and "axis" in call.attributes:  # before opset 7
         ones = (1,) * (call[0].rank - call.get("axis") - call[1].rank)
         tensors[1] = moves.reshape(call.graph, call[1], call[1].shape + ones)
-    if call.type == "Add":
+    if fuse := {"Add": learnt.add_bias, "Mul": maths.fuse_gate}.get(call.type):
         for value, other in ((call.value(0), tensors[1]), (call.value(1), tensors[0])):
-            if value.is_read_once and learnt.add_bias(value.tensor, other):
+            if value.is_read_once and fuse(value.tensor, other):
                 return value.tensor
     return maths.elementwise(call.graph, _FUNCTIONS.get(call.type, call.type.lower()), tensors)
 

@@ -1,5 +1,6 @@
 """ONNX's operators that make, rearrange or pick from tensors."""
 
+from collections.abc import Sequence
 from math import ceil, prod
 
 import numpy as np
@@ -17,7 +18,7 @@ from .values import Call
 _LINEAR = ("linear", "bilinear", "trilinear")
 
 
-def _operation(call: Call, shape: "tuple[int, ...] | list[int]") -> Tensor:
+def _operation(call: Call, shape: Sequence[int]) -> Tensor:
     return moves.operation(call.graph, call.type.lower(), call.tensors, shape)
 
 
@@ -128,6 +129,12 @@ def _sequence_at(call: Call) -> Tensor:
     return call.value(0).parts[call.numbers(1)[0]]
 
 
+@rule("ConcatFromSequence")
+def _join_sequence(call: Call) -> Tensor:
+    join = moves.stack if call.get("new_axis") else moves.concat
+    return join(call.graph, call.value(0).parts, call.get("axis"))
+
+
 @rule("Gather")
 def _gather(call: Call) -> Tensor:
     source, indices = call[0], call[1]
@@ -184,6 +191,18 @@ def _one_hot(call: Call) -> Tensor:
 @rule("GridSample")
 def _grid_sample(call: Call) -> Tensor:
     return _operation(call, call[0].shape[:2] + call[1].shape[1:-1])
+
+
+@rule("RoiAlign")
+def _regions(call: Call) -> Tensor:
+    sizes = call.get("output_height", 1), call.get("output_width", 1)
+    return _operation(call, (call[1].shape[0], call[0].shape[1], *sizes))
+
+
+@rule("CenterCropPad")
+def _crop_or_pad(call: Call) -> Tensor:
+    sizes = dict(zip(map(call[0].axis, call.get("axes", range(call[0].rank))), call.numbers(1), strict=True))
+    return _operation(call, [sizes.get(axis, size) for axis, size in enumerate(call[0].shape)])
 
 
 @rule("AffineGrid")

@@ -13,6 +13,7 @@ import numpy as np
 from ...core.diagnostics import Fault, quoted
 from .. import Target
 from ..graph.tensors import Stored, Tensor
+from .origins import Absent
 from .weights import OnnxGraph
 from .wire import SMALL
 
@@ -63,6 +64,8 @@ def stored_value(proto: Any, target: Target, name: str = "", is_learnt: bool = F
 
 
 def _decode(proto: Any, target: Target) -> Any:
+    if isinstance(proto, Absent):
+        raise Unknown("the file leaves them out")
     dtype = NUMPY_TYPES.get(getattr(proto, "data_type", 0))
     if dtype is None:
         raise Unknown("cnncalc does not read their type")

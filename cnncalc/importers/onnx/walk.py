@@ -57,6 +57,7 @@ class Walk:
             raise PastLimit("the graph has too many nodes, or functions nested too deeply", self.graph.at)
         for index, node in enumerate(nodes):
             results: Sequence[Value | None] = ()
+            inputs: list[Value | None] = []
             try:
                 inputs = [self._find(name, frame) if name else None for name in node.input]
                 is_live = node.op_type not in ("Shape", "Size") and any(each.tensor.node for each in inputs if each)
@@ -70,7 +71,9 @@ class Walk:
             for position, name in enumerate(node.output):
                 value = frame[name] = results[position] if position < len(results) else None
                 if value:
-                    value.is_read_once = readers[name] == 1
+                    # An Identity or a Cast hands on its input, which others may read too.
+                    same = [each for each in inputs if each and each.tensor.node is value.tensor.node]
+                    value.is_read_once = readers[name] == 1 and all(each.is_read_once for each in same)
                 elif name and results and readers[name] and self.graph.network.complete:
                     message = f"cnncalc cannot count output {position + 1} of {node.op_type}"
                     self.graph.fail(Fault("unsupported", message))

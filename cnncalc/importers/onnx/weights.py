@@ -2,18 +2,23 @@
 
 from collections.abc import Sequence
 
-from ...core.network import Node
+from ...core.builder import Builder
+from ...core.network import Group, Node
+from ...core.source import Position
 from ...layers.convolution import Convolution
 from ...layers.dense import FullyConnected
 from ...layers.general import Embedding
 from ...layers.recurrent import Recurrent
 from ..graph.recorder import Graph
 from ..graph.tensors import Stored, Tensor
-from .origins import is_attribute, module_of
+from .origins import is_attribute, is_reparametrised, module_of
 
 
 class OnnxGraph(Graph):
-    is_from_pytorch = False
+    def __init__(self, builder: Builder, at: Position, is_from_pytorch: bool) -> None:
+        super().__init__(builder, at)
+        self.is_from_pytorch = is_from_pytorch
+        self._first_uses: dict[tuple[str, Stored], tuple[Node, Group]] = {}  # in each module
 
     def name_of(self, stored: Stored) -> str:
         """Only a module's attribute has a name worth reading."""
@@ -26,7 +31,8 @@ class OnnxGraph(Graph):
             node.buffers = 0
             return
         kernel = weights[0].stored if weights else ()
-        if isinstance(node.layer, Convolution | FullyConnected | Recurrent | Embedding) and kernel:
+        is_product = isinstance(node.layer, Convolution | FullyConnected | Recurrent | Embedding)
+        if kernel and (is_product or is_reparametrised(kernel[0].name)):
             largest = max(kernel, key=lambda each: each.size)
             if largest.owner and not largest.left:
                 node.share(largest.owner)
@@ -38,6 +44,11 @@ class OnnxGraph(Graph):
                 node.trainable = node.params
             largest.owner = largest.owner or node
             largest.left = max(largest.left - weights[0].size, 0)
+        elif kernel and node.group:  # or a module that is called again
+            first = self._first_uses.setdefault((node.group.name.partition("#")[0], kernel[0]), (node, node.group))
+            if first[1] is not node.group:
+                node.share(first[0])
+                return
         for tensor in weights:
             for stored in tensor.stored[:1]:
                 self.dtypes[stored.dtype] += min(stored.size, tensor.size)

@@ -6,24 +6,28 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
+from math import prod
 from typing import Any
 
 import torch
 
 from ...core.builder import Builder
-from ...core.diagnostics import Fault, PastLimit, UsageError
+from ...core.diagnostics import Diagnostic, Fault, PastLimit, UsageError
 from ...core.network import Blueprint, Network, Request
+from ...layers.general import Refold
 from ..graph import moves
 from ..graph.recorder import Graph, Halt
 from ..graph.tensors import Tensor
-from .forward import inputs_for, named_tensors
+from .devices import InForward
+from .forward import Feeding, inputs_for, named_tensors, other_feedings, wants_features_last
 from .models import Model
-from .modules import store_weights, watch
+from .modules import settle_strays, store_weights, watch
+from .sizes import can_be_heard
 from .tracer import Tracer
 from .twin import Twin
 
 # The meta device does not always give the strides that the CPU would, which decide whether `view` works.
-_WANTS_VALUES = re.compile(r"(\b|_)meta\b|data-dependent|size and stride|and strides", re.IGNORECASE)
+_WANTS_VALUES = re.compile(r"(\b|_)meta\b|data-dependent|size and stride|and strides|__format__", re.IGNORECASE)
 
 
 class _NeedsValues(Exception):
@@ -38,29 +42,51 @@ class ModuleBlueprint(Blueprint):
         self.source = model.source
         self.paths = model.paths
         self._has_run = False
+        self._named: list[str] = []  # inputs that were asked for by name, which a search then asks for by position
 
     def build(self, request: Request) -> Network:
         is_rerun, self._has_run = self._has_run, True
         if is_rerun:
             gc.collect(0)  # the last twin, even where collection is off
-        with self.model.running(), _uncollected(), _muted() if is_rerun else nullcontext():
-            network = self._on_a_device(request, False)
-            return self._on_a_device(request, True) if _wants_features_last(network) else network
+        if list(request.inputs) == list(range(len(self._named))):
+            request = request._replace(inputs=dict(zip(self._named, request.inputs.values())))
+        with self.model.running(), _uncollected(), _unfused(), _muted() if is_rerun else nullcontext():
+            try:
+                network = self._fed(request, Feeding())
+            except UsageError:  # forward has no arguments for these inputs
+                network = self._fed(request, Feeding(packed=True))
+                if not network.nodes:
+                    raise
+        if any(isinstance(key, str) for key in request.inputs):
+            self._named = [node.name for node in network.inputs]
+        return network
 
-    def _on_a_device(self, request: Request, features_last: bool) -> Network:
+    def _fed(self, request: Request, feeding: Feeding) -> Network:
+        network = self._on_a_device(request, feeding)
+        if wants_features_last(network):
+            feeding = feeding._replace(features_last=True)
+            network = self._on_a_device(request, feeding)
+        for other in () if network.complete else other_feedings(network, feeding):
+            with _muted():
+                attempt = self._on_a_device(request, other)
+            if attempt.complete:
+                return attempt
+        return network
+
+    def _on_a_device(self, request: Request, feeding: Feeding) -> Network:
         try:
-            return self._build(request, "meta", features_last)
+            return self._build(request, "meta", feeding)
         except _NeedsValues:
-            with _unfused():
-                return self._build(request, "cpu", features_last)
+            return self._build(request, "cpu", feeding)
 
-    def _build(self, request: Request, device: str, features_last: bool) -> Network:
+    def _build(self, request: Request, device: str, feeding: Feeding) -> Network:
         graph = Graph(Builder(Network(self.model.name, self.source), request), self.model.places.nowhere)
+        graph.batch = feeding.batch
         outputs = {}
         try:
             module = self.model.make(request.variables, device)
             with suppress(Halt), torch.inference_mode():
-                outputs = self._trace(graph, getattr(module, "_orig_mod", module), device, features_last)
+                outputs = self._trace(graph, getattr(module, "_orig_mod", module), device, feeding)
         except UsageError:
             raise
         except Fault as fault:
@@ -68,24 +94,28 @@ class ModuleBlueprint(Blueprint):
         except PastLimit as limit:
             graph.builder.abandon(limit)
         graph.at = self.model.places.nowhere
-        return graph.finish(outputs)
+        if feeding.batch > 1:
+            graph.note(f"{self.model.name} fails on a batch of 1, so it was run on 2; the figures are for one sample")
+        network = graph.finish(outputs)
+        network.complete &= not graph.mixes_samples
+        return network
 
-    def _trace(self, graph: Graph, module: Any, device: str, features_last: bool) -> dict[str, Tensor]:
+    def _trace(self, graph: Graph, module: Any, device: str, feeding: Feeding) -> dict[str, Tensor]:
         places = self.model.places
         if device != "meta" and any(each.is_meta for each in module.parameters()):
             message = f"{self.model.name} needs the values of tensors, but its weights are on the meta device"
             raise Fault("model-failed", message, "make it on the CPU")
-        if device != "meta" or any(isinstance(each, torch.jit.ScriptModule) for each in module.modules()):
+        if device != "meta" or not all(map(can_be_heard, module.modules())):
             graph.consulted = None
         twin = Twin(module, device)
         tracer = Tracer(graph, twin, places, sys._getframe())
-        args, kwargs = inputs_for(tracer, features_last)
+        args, kwargs = inputs_for(tracer, feeding)
         store_weights(tracer, twin.module)
         watch(tracer, twin.module)
         try:
-            with tracer:
+            with tracer, InForward():
                 result = twin.module(*args, **kwargs)
-        except PastLimit:
+        except (Fault, PastLimit):
             raise
         except (Exception, SystemExit) as error:
             if device == "meta" and _WANTS_VALUES.search(str(error)):
@@ -93,10 +123,13 @@ class ModuleBlueprint(Blueprint):
             group = graph.scopes[-1].group
             raise places.fault(error, group.name if group else "the forward pass") from None
         graph.at = places.nowhere
+        settle_strays(tracer, twin.module)
         outputs = {name: moves.as_output(graph, tracer.ours(each)) for name, each in named_tensors("", result)}
         if not outputs:
             message = f"{self.model.name}'s forward returns {type(result).__name__}, which holds no tensor"
             raise Fault("model-failed", message, "is a return missing?" if result is None else None)
+        for output in outputs.values():
+            _note_split_samples(graph, output)
         if device != "meta":
             graph.note(
                 f"{self.model.name} needs values, so it was run on random input; other input may take another path"
@@ -104,13 +137,22 @@ class ModuleBlueprint(Blueprint):
         return outputs
 
 
-def _wants_features_last(network: Network) -> bool:
-    """A sequence is given as channels by length. Whether the first layer has taken the length for its features."""
-    if not network.failures or any(node.params for node in network.nodes):
-        return False
-    mismatch = network.failures[0].mismatch
-    lengths = [node.shape[1] for node in network.inputs if len(node.shape) == 2 and node.shape[0] != node.shape[1]]
-    return mismatch.code == "input-mismatch" and mismatch.fix in lengths
+def _note_split_samples(graph: Graph, output: Tensor) -> None:
+    """`view(-1, n)` with too small an n runs, and the slip shows only when the loss meets the labels."""
+    node = output.node
+    if not node or not output.shape or output.shape[0] == graph.batch:
+        return
+    while node.inputs:
+        source = node.inputs[0]
+        is_split = isinstance(node.layer, Refold) and node.fold == output.shape[0] and source.fold == graph.batch
+        if is_split and len(node.shape) == 1 < len(source.shape) and node.shape[0] != source.shape[-1]:
+            message = (
+                f"a reshape cuts the {prod(source.shape)} values of {source.name} into {node.fold // graph.batch} "
+                f"rows of {node.shape[0]}, which the layers after it take for separate samples"
+            )
+            hint = f"to keep samples whole, use flatten(1), and {prod(source.shape)} features in the next layer"
+            graph.builder.report(Diagnostic("assumed", message, hint, node.at))
+        node = source
 
 
 @contextmanager
@@ -134,7 +176,7 @@ def _uncollected() -> Iterator[None]:
 
 @contextmanager
 def _unfused() -> Iterator[None]:
-    """On the CPU, PyTorch would run a whole transformer layer as one operator."""
+    """PyTorch would run a whole transformer layer as one operator, and read its mask's values first."""
     was_enabled = torch.backends.mha.get_fastpath_enabled()
     torch.backends.mha.set_fastpath_enabled(False)
     try:

@@ -4,11 +4,12 @@ import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from ...core.diagnostics import Fault
+from ...core.network import Network
 from ..graph import moves
 from ..graph.recorder import Halt
 from .tracer import Tracer
@@ -16,24 +17,58 @@ from .tracer import Tracer
 _MOST_REAL_VALUES = 2**24  # of an input, when the arithmetic has to be done
 
 
-def inputs_for(tracer: Tracer, features_last: bool) -> tuple[list[Any], dict[str, Any]]:
+class Feeding(NamedTuple):
+    """What a shape does not say of how a model takes its inputs."""
+
+    features_last: bool = False  # a sequence is length by channels
+    scalars: bool = False  # an input of one value, such as a label or a time step, has the batch axis alone
+    packed: bool = False  # all go into the first argument: a dict if they are named, or else a list
+    batch: int = 1
+
+
+def other_feedings(network: Network, feeding: Feeding) -> Iterator[Feeding]:
+    """Those that might suit a model that has failed."""
+    if not network.inputs:
+        return
+    if any(node.shape == (1,) for node in network.inputs):
+        yield (feeding := feeding._replace(scalars=True))
+    # A bare squeeze() drops a batch axis of 1, and statistics of a batch need two samples.
+    if any(each.code in ("rank", "model-failed") for each in network.diagnostics):
+        yield feeding._replace(batch=2)
+
+
+def wants_features_last(network: Network) -> bool:
+    """A sequence is given as channels by length. Whether the first layer has taken the length for its features."""
+    if not network.failures or any(node.params for node in network.nodes):
+        return False
+    mismatch = network.failures[0].mismatch
+    lengths = [node.shape[1] for node in network.inputs if len(node.shape) == 2 and node.shape[0] != node.shape[1]]
+    return mismatch.code == "input-mismatch" and mismatch.fix in lengths
+
+
+def inputs_for(tracer: Tracer, feeding: Feeding) -> tuple[list[Any], dict[str, Any]]:
     """A tensor for each argument of `forward` that has no default, or that the request gives a shape."""
     graph, module, requested = tracer.graph, tracer.twin.module, tracer.graph.builder.request.inputs
     dtype = next((each.dtype for each in module.parameters() if each.is_floating_point()), torch.float32)
-    args, kwargs = [], {}
-    arguments = list(_arguments(module, requested))
-    for name, by_keyword in arguments:
+    members = [key if isinstance(key, str) else _numbered(key) for key in requested] if feeding.packed else []
+    arguments = dict(_arguments(module, requested))
+    tensors = {}
+    for name in members or arguments:
         example = f"{name}=3x224x224" if len(arguments) > 1 else "3x224x224"
         missing = Fault("structure", f"the shape of the input {name} is not known", f"add --input {example}")
         if ours := graph.input(name, missing):
-            if features_last and ours.rank == 3:
+            if feeding.features_last and ours.rank == 3:
                 ours = moves.transpose(graph, ours)
-            tensor = _sample(ours.shape, dtype, tracer.twin.device)
-            tracer.bind(tensor, ours)
-            kwargs.update({name: tensor}) if by_keyword else args.append(tensor)
+            if feeding.scalars and ours.shape[1:] == (1,):
+                ours = moves.reshape(graph, ours, ours.shape[:1])
+            tensors[name] = _sample(ours.shape, dtype, tracer.twin.device)
+            tracer.bind(tensors[name], ours)
     if not graph.network.complete:
         raise Halt
-    return args, kwargs
+    if members:
+        return [list(tensors.values()) if 0 in requested else tensors], {}
+    args = [tensors.pop(name) for name, by_keyword in arguments.items() if not by_keyword]
+    return args, tensors
 
 
 def _arguments(module: Any, requested: Mapping[str | int, object]) -> Iterator[tuple[str, bool]]:
@@ -45,7 +80,7 @@ def _arguments(module: Any, requested: Mapping[str | int, object]) -> Iterator[t
     count, by_keyword = 0, False
     for each in parameters:
         if each.kind is each.VAR_POSITIONAL:
-            yield from ((f"input{index + 1 if index else ''}", False) for index in range(count, len(requested) or 1))
+            yield from ((_numbered(index), False) for index in range(count, len(requested) or 1))
             return
         if each.kind is not each.VAR_KEYWORD and (each.default is each.empty or {each.name, count} & requested.keys()):
             yield each.name, by_keyword or each.kind is each.KEYWORD_ONLY
@@ -54,6 +89,10 @@ def _arguments(module: Any, requested: Mapping[str | int, object]) -> Iterator[t
             by_keyword = True
     if not count and parameters:  # all have defaults
         yield parameters[0].name, False
+
+
+def _numbered(index: int) -> str:
+    return f"input{index + 1 if index else ''}"
 
 
 def _sample(shape: tuple[int, ...], dtype: Any, device: str) -> Any:

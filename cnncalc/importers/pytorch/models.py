@@ -16,9 +16,11 @@ from typing import Any
 import torch
 
 from ...core.diagnostics import UsageError, did_you_mean, listed, quoted
+from .devices import EmptyOnMeta, WithoutGpu
 from .places import Places, is_installed
 
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
+_STARRED = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 class Model:
@@ -86,7 +88,8 @@ class NamedModel(Model):
 
     def make(self, variables: Mapping[str, object], device: str) -> Any:
         if self.target is None:
-            self.target = self._find()
+            with WithoutGpu():
+                self.target = self._find()
         if isinstance(self.target, torch.nn.Module):
             return super().make(variables, device)
         arguments = {name: _python_value(value) for name, value in variables.items()}
@@ -100,11 +103,12 @@ class NamedModel(Model):
         return self._made[key]
 
     def _construct(self, arguments: dict[str, object], device: str) -> Any:
-        for context in (torch.device("meta"), _EmptyOnMeta()) if device == "meta" else ():
-            with suppress(Exception, SystemExit), context:
+        for context in (torch.device("meta"), EmptyOnMeta()) if device == "meta" else ():
+            with suppress(Exception, SystemExit), context, WithoutGpu():
                 return self.target(**arguments)
         try:
-            return self.target(**arguments)
+            with WithoutGpu():
+                return self.target(**arguments)
         except (Exception, SystemExit) as error:
             raise self.places.fault(error, f"making {self.name}") from None
 
@@ -152,16 +156,6 @@ class NamedModel(Model):
         if missing := [name for name, each in named.items() if each.default is each.empty and name not in arguments]:
             hint = f"add {' '.join(f'--set {name}=VALUE' for name in missing)}"
             raise UsageError("usage", f"{self.name} needs {listed(missing)}", hint)
-
-
-class _EmptyOnMeta(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
-    """Layers start their weights from `torch.empty`. Other tensors keep the values that RegNet's constructor needs."""
-
-    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        return function(*args, **(kwargs or {}) | ({"device": "meta"} if function is torch.empty else {}))
-
-
-_STARRED = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 def _is_model(value: object) -> bool:

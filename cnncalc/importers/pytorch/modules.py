@@ -31,6 +31,22 @@ def store_weights(tracer: Tracer, root: Any) -> None:
                     tracer.store(f"{prefix}.{name}" if prefix else name, tensor, "parameter" if kind else None)
 
 
+def settle_strays(tracer: Tracer, root: Any) -> None:
+    """Parameters that the module did not hold before its pass count as such only if it holds them now."""
+    held = {id(each) for each in root.parameters()}
+    unheld = 0
+    for tensor, stored in tracer.strays:
+        if id(tensor) not in held and stored.owner:
+            used, values = stored.owner, stored.size - stored.left
+            used.params, used.buffers = used.params - values, used.buffers + values
+            used.trainable -= values * stored.trainable
+            unheld += stored.size * stored.trainable
+        stored.kind = "parameter" if id(tensor) in held else "constant"
+    if unheld:
+        message = f"{unheld:,} weights are missing from parameters(), so no optimiser sees them; they count as buffers"
+        tracer.graph.note(message, "make layers in __init__, and keep a list of them in nn.ModuleList")
+
+
 def _watched(tracer: Tracer, name: str, module: Any) -> Callable[..., Any]:
     graph, forward = tracer.graph, module.forward
     whole = _WHOLE.get(getattr(forward, "__func__", None)) if tracer.on_meta else None

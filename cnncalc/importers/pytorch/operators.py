@@ -1,9 +1,8 @@
 """What each of PyTorch's operators stands for. A rule takes the graph and the operator's arguments, in their order.
 
-An operator that is not here is taken apart if PyTorch composes it of others, and is otherwise an error.
+An operator that is neither here nor in `kinds` is taken apart if PyTorch composes it of others, or is an error.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -24,56 +23,6 @@ R = TypeVar("R", bound=Rule)
 RULES: dict[str, Rule] = {}
 PRODUCTS: set[str] = set()  # whose MACs count even when no operand depends on the input
 CHECKED: set[str] = set()  # whose layers check all that PyTorch does, so that its slow shape functions need not run
-
-
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-ALIASES = _names(
-    "alias clone contiguous detach to _to_copy type_as lift_fresh lift_fresh_copy resolve_conj resolve_neg positive "
-    "requires_grad fake_quantize_per_tensor_affine fake_quantize_per_channel_affine fused_moving_avg_obs_fake_quant"
-)
-RESHAPES = _names("flatten unflatten squeeze unsqueeze view_as reshape_as _unsafe_view _reshape_alias ravel")
-FILLS = _names(
-    "zeros_like ones_like empty_like full_like rand_like randn_like randint_like new_zeros new_ones new_empty "
-    "new_full new_empty_strided zero fill normal uniform bernoulli exponential random"
-)
-POINTWISE = _names(
-    "relu6 hardswish hardsigmoid hardtanh log_sigmoid softplus mish elu selu celu threshold hardshrink softshrink "
-    "rrelu masked_fill floor_divide __and __or __xor __iand __ior __rshift __lshift complex polar"
-)
-REDUCTIONS = _names(
-    "sum nansum mean max min amax amin aminmax argmax argmin prod var std var_mean std_mean norm linalg_vector_norm "
-    "logsumexp all any median count_nonzero"
-)
-# They multiply nothing by weights, so their output's shape is all that there is to know.
-WITHOUT_MACS = _names(
-    "expand repeat repeat_interleave roll flip rot90 gather scatter scatter_add scatter_reduce index index_select "
-    "index_put index_add index_copy index_fill masked_select masked_scatter take as_strided unfold diagonal diag_embed "
-    "im2col col2im tril triu cumsum cumprod cummax cummin logcumsumexp sort topk kthvalue nonzero unique_dim _unique2 "
-    "unique_consecutive bucketize searchsorted one_hot grid_sampler affine_grid_generator max_unpool2d max_unpool3d "
-    "fractional_max_pool2d fractional_max_pool3d glu slice_scatter select_scatter view_as_real view_as_complex _conj "
-    "_fft_r2c _fft_c2c _fft_c2r renorm _pack_padded_sequence nms roi_align roi_pool ps_roi_align ps_roi_pool "
-    "_embedding_bag _embedding_bag_forward_only _is_all_true _is_any_true isin bincount histc mse_loss smooth_l1_loss "
-    "huber_loss nll_loss_forward nll_loss2d_forward binary_cross_entropy binary_cross_entropy_with_logits"
-)
-FUNCTIONS = {"sub": "subtract", "rsub": "subtract", "mul": "multiply", "div": "divide", "true_divide": "divide"}
-_FIT_ANY_SIZE = re.compile(
-    r"conv.*|(batch|layer|rms|group|instance)_norm|.*(max|avg)_pool[123]d.*|.*dropout|.*softmax|cat|linear|prelu|mean|"
-    r"sum|permute|transpose|pixel_.*shuffle|lstm|gru|clone|contiguous|detach|to|_to_copy"
-)
-
-
-def fits_any_size(name: str, arguments: list[Any]) -> bool:
-    """Whether the operator becomes the same layers, which check all that it does, whatever its input's size."""
-    if name in ("view", "reshape"):
-        return bool(arguments[1] == [1, -1])
-    if "upsample" in name:
-        return arguments[1] is None
-    if name == "flatten":
-        return arguments[1:] in ([1, -1], [2, -1])
-    return arguments[2] == "constant" if name == "pad" else bool(_FIT_ANY_SIZE.fullmatch(name))
 
 
 def rule(names: str, product: bool = False, checked: bool = False) -> Callable[[R], R]:
@@ -134,6 +83,12 @@ def _bilinear(graph: Graph, left: Tensor, right: Tensor, weight: Tensor, bias: T
     return maths.elementwise(graph, "add", [product, bias]) if bias else product
 
 
+@rule("cdist", product=True)
+def _distances(graph: Graph, left: Tensor, right: Tensor, *_: Any) -> Tensor:
+    """As an RBF layer, a MAC for each feature of each pair."""
+    return maths.matmul(graph, left, moves.transpose(graph, right))
+
+
 @rule("deform_conv2d", product=True)
 def _deformable(
     graph: Graph, tensor: Tensor, kernel: Tensor, offset: Tensor, mask: Tensor, bias: Tensor, *rest: Any
@@ -149,9 +104,14 @@ def _attention(graph: Graph, query: Tensor, key: Tensor, value: Tensor, mask: Te
 
 def _recurrent(kind: type[Layer], graph: Graph, tensor: Tensor, states: Any, weights: Any, *options: Any) -> Any:
     bias, layers, _, _, bidirectional, batch_first = options
+    if isinstance(bias, list):  # a packed sequence, whose second argument is the size of the batch at each step
+        if states.size != tensor.shape[0]:
+            return NotImplemented
+        steps = moves.reshape(graph, tensor, (1, *tensor.shape))
+        made = _recurrent(kind, graph, steps, weights, *options, True)
+        return made if made is NotImplemented else [moves.reshape(graph, made[0], made[0].shape[1:]), *made[1:]]
     states = states if isinstance(states, list) else [states]
-    # A packed sequence has its arguments in another order, and projections give the two states different sizes.
-    if isinstance(bias, list) or states[0].shape != states[-1].shape:
+    if states[0].shape != states[-1].shape:  # it has projections
         return NotImplemented
     layer = kind(
         units=weights[1].shape[1],
@@ -235,13 +195,6 @@ def _reshape(graph: Graph, tensor: Tensor, sizes: Any) -> Any:
     return moves.reshape(graph, tensor, sizes) if isinstance(sizes, list) else tensor  # or else it is a dtype
 
 
-@rule("stack")
-def _stack(graph: Graph, tensors: list[Tensor], axis: int) -> Tensor:
-    axis = tensors[0].axis(axis, 1)
-    parts = [moves.reshape(graph, each, (*each.shape[:axis], 1, *each.shape[axis:])) for each in tensors]
-    return moves.concat(graph, parts, axis)
-
-
 @rule("unbind")
 def _unbind(graph: Graph, tensor: Tensor, axis: int) -> Sequence[Tensor]:
     return [moves.select(graph, tensor, axis, position) for position in range(tensor.shape[tensor.axis(axis)])]
@@ -273,6 +226,7 @@ rule("slice")(lambda graph, tensor, axis, *part: moves.cut(graph, tensor, axis, 
 rule("select")(moves.select)
 rule("split unsafe_split split_with_sizes")(lambda graph, tensor, sizes, axis: moves.split(graph, tensor, axis, sizes))
 rule("cat")(moves.concat)
+rule("stack")(moves.stack)
 rule("pixel_shuffle")(partial(_rearrange, "pixel_shuffle", "factor"))
 rule("pixel_unshuffle")(partial(_rearrange, "pixel_unshuffle", "factor"))
 rule("channel_shuffle")(partial(_rearrange, "channel_shuffle", "groups"))

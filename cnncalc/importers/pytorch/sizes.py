@@ -10,6 +10,14 @@ Listener = Callable[[Any, int | None], None]  # takes the tensor, and the axis o
 _PLAIN = torch.Tensor
 
 
+def can_be_heard(module: Any) -> bool:
+    """Listening changes a tensor's class, which `type(x) is Tensor` would notice. TorchScript reads sizes in C++."""
+    if isinstance(module, torch.jit.ScriptModule):
+        return False
+    code = getattr(module.forward, "__code__", None)
+    return not code or not {"type", "Tensor"} <= set(code.co_names)
+
+
 def listen(tensor: Any, listener: Listener) -> None:
     """Reading a size is no operator, so a dispatch mode does not see it."""
     if type(tensor) is _PLAIN:

@@ -5,7 +5,7 @@ In inference mode a dispatch mode sees operators such as `linear` and `lstm` who
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from types import FrameType
 from typing import Any
 
@@ -17,7 +17,7 @@ from ...core.shapes import format_shape
 from ..graph import maths, moves
 from ..graph.recorder import Graph, Halt
 from ..graph.tensors import Kind, Stored, Tensor, static
-from . import operators
+from . import kinds, operators
 from .places import Places, is_installed
 from .sizes import listen
 from .twin import Twin
@@ -38,10 +38,12 @@ class Operator:
         self.rule = operators.RULES.get(self.name)
         self.arguments = [each.name for each in schema.arguments if not each.is_out]
         self.defaults = [each.default_value for each in schema.arguments if not each.is_out]
+        dtypes = [kinds.dtype_of(self.name, each) for each in self.arguments]
+        self.dtypes = {position: getattr(torch, dtype) for position, dtype in enumerate(dtypes) if dtype}
         self.mutates = schema.is_mutable
         self.is_view = not self.mutates and any(each.alias_info for each in schema.returns)
         self.gives_tensors = self.mutates or any("Tensor" in str(each.type) for each in schema.returns)
-        self.is_pointwise = torch.Tag.pointwise in function.tags or self.name in operators.POINTWISE
+        self.is_pointwise = torch.Tag.pointwise in function.tags or self.name in kinds.POINTWISE
 
 
 _operator = cache(Operator)
@@ -77,6 +79,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         self.places = places
         self.outermost = outermost
         self.on_meta = twin.device == "meta"
+        self.strays: list[tuple[Any, Stored]] = []  # parameters that the module did not hold before the pass
         self._known: dict[int, tuple[Any, Tensor]] = {}  # by id, with the tensor, which keeps the id its own
         self._bases: dict[int, Any] = {}  # of views
         self._written: dict[int, list[Tensor]] = {}  # what has gone into a tensor through its views
@@ -115,7 +118,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         if key not in self._known:
             if key in self.twin.copies:  # a closure has reached the caller's own
                 return self.ours(self.twin.copies[key])
-            return self.store("", tensor, "parameter" if isinstance(tensor, torch.nn.Parameter) else "constant")
+            if not isinstance(tensor, torch.nn.Parameter):
+                return self.store("", tensor, "constant")
+            self.strays.append((tensor, self.store("", tensor, "parameter").stored[0]))
         ours = self._known[key][1]
         if key in self._written:
             ours = self.bind(tensor, moves.operation(self.graph, "assign", [ours, *self._written.pop(key)], ours.shape))
@@ -129,18 +134,37 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         operator, kwargs = _operator(function), kwargs or {}
         if operator.mutates and args and id(args[0]) in self.twin.copies:
             args = (self.twin.copies[id(args[0])], *args[1:])
-        is_fill = operator.mutates and operator.name in operators.FILLS
+        is_fill = operator.mutates and operator.name in kinds.FILLS
         if args and (torch.nn.parameter.is_lazy(args[0]) or (is_fill and not self.knows(args[0]))):
             return function(*args, **kwargs)  # a lazy module is making its weights
         self.locate()
         self._depth += 1
         try:
-            return self._dispatch(operator, args, kwargs)
+            return self._dispatch(operator, self._retyped(operator, args), kwargs)
         except Fault as fault:
             self.graph.fail(fault)
             raise Halt from None
         finally:
             self._depth -= 1
+
+    def _retyped(self, operator: Operator, args: Sequence[Any]) -> Sequence[Any]:
+        """Inputs are made up of real numbers, since nothing says which are indices, masks or lengths."""
+
+        def cast(tensor: Any, dtype: Any) -> Any:
+            if not tensor.is_floating_point():
+                return tensor
+            made = tensor.to(dtype)
+            self.bind(made, self.ours(tensor))
+            return made
+
+        args = list(args)
+        for position, dtype in operator.dtypes.items():
+            args[position : position + 1] = _mapped(partial(cast, dtype=dtype), args[position : position + 1])
+        if operator.name == "cross_entropy_loss" and args[1].dim() < args[0].dim():  # or else they are probabilities
+            args[1] = cast(args[1], torch.long)
+        if operator.name == "_pack_padded_sequence" and not self.on_meta:
+            args[1] = args[1].masked_fill(args[1] == 0, args[0].shape[args[2]])
+        return args
 
     def _dispatch(self, operator: Operator, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         graph, name, count = self.graph, operator.name, len(args)
@@ -148,7 +172,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         given = [*args, *rest]
         tensors = [self.ours(each) for each in tensors_in(given)]
         is_live = any(each.node for each in tensors)
-        if is_live and not operator.is_pointwise and not operators.fits_any_size(name, given):
+        if is_live and not operator.is_pointwise and not kinds.fits_any_size(name, given):
             for each in tensors:
                 graph.consult(each)
         made: Any = NotImplemented
@@ -156,7 +180,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             made = operator.rule(graph, *_mapped(self.ours, given))
         elif operator.is_pointwise and tensors:
             made = maths.elementwise(graph, _function_name(name, given), tensors)
-        elif name in operators.ALIASES:
+        elif name in kinds.ALIASES:
             made = tensors[0]
         if made is not NotImplemented:
             result = self._result(operator, args, kwargs, is_live, made)
@@ -177,22 +201,20 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
 
     def _has_no_macs(self, operator: Operator, is_live: bool) -> bool:
         name = operator.name
-        if name in operators.RESHAPES or name in operators.FILLS or name in operators.WITHOUT_MACS:
+        if name in kinds.RESHAPES or name in kinds.FILLS or name in kinds.WITHOUT_MACS:
             return True
-        if name in operators.REDUCTIONS:
+        if name in kinds.REDUCTIONS:
             return "other" not in operator.arguments
         return not operator.gives_tensors or (not is_live and bool(operator.rule) and name not in operators.PRODUCTS)
 
     def _plain(self, operator: Operator, given: list[Any], tensors: list[Tensor], shape: Sequence[int]) -> Tensor:
         """The result of an operator without MACs, whose shape PyTorch has given."""
         name = operator.name
-        if name in operators.FILLS:
+        if name in kinds.FILLS:
             return static(shape)
-        if name in operators.RESHAPES or (
-            name in ("expand", "repeat") and tensors[0].size == torch.Size(shape).numel()
-        ):
+        if name in kinds.RESHAPES or (name in ("expand", "repeat") and tensors[0].size == torch.Size(shape).numel()):
             return moves.reshape(self.graph, tensors[0], shape)
-        if name in operators.REDUCTIONS:
+        if name in kinds.REDUCTIONS:
             named = dict(zip(operator.arguments, given))
             axes = named.get("dim")
             axes = [axes] if isinstance(axes, int) else axes or ()
@@ -207,7 +229,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             return self._run(operator, args, kwargs, is_live)
         if operator.mutates and (is_checked or operator.is_pointwise):
             return args[0]
-        if not is_checked or operator.is_pointwise or operator.name in operators.ALIASES:
+        if not is_checked or operator.is_pointwise or operator.name in kinds.ALIASES:
             return self._run(operator, args, kwargs, is_live)
         first = next(tensors_in(args))
         if isinstance(made, list):
@@ -217,8 +239,6 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
     def _run(self, operator: Operator, args: Sequence[Any], kwargs: dict[str, Any], is_live: bool) -> Any:
         """Constants that the model makes keep their values, until they meet a tensor that has none."""
         if not self.on_meta:
-            if operator.name == "embedding":  # nothing told us to make up an input of indices
-                args = (args[0], args[1].long(), *args[2:])
             return operator.function(*args, **kwargs)
         devices = {each.is_meta for each in tensors_in([*args, *kwargs.values()])}
         if not is_live and True not in devices:
@@ -246,14 +266,14 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
                 )
                 raise Fault("unsupported", message)
             self.bind(tensor, ours)
-            if operator.is_view and tensor is not args[0] and operator.name not in operators.ALIASES:
+            if operator.is_view and tensor is not args[0] and operator.name not in kinds.ALIASES:
                 self._bases[id(tensor)] = self._bases.get(id(args[0]), args[0])
             elif operator.mutates and id(tensor) in self._bases and ours.counts:
                 self._written.setdefault(id(self._bases[id(tensor)]), []).append(ours)
 
 
 def _function_name(name: str, given: list[Any]) -> str:
-    return "relu6" if name == "hardtanh" and given[1:] == [0, 6] else operators.FUNCTIONS.get(name, name.strip("_"))
+    return "relu6" if name == "hardtanh" and given[1:] == [0, 6] else kinds.FUNCTIONS.get(name, name.strip("_"))
 
 
 def _unsupported(graph: Graph, operator: Operator) -> Fault:

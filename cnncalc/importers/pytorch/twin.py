@@ -65,4 +65,7 @@ class Twin:
                 made = copy.deepcopy(value, self.copies)
         except Exception:  # a lock, an open file or the like
             return value
-        return made.eval() if isinstance(made, torch.nn.Module) else made
+        if isinstance(made, torch.nn.Module):
+            for original, copied in zip(value.parameters(), made.eval().parameters()):
+                copied.requires_grad_(original.requires_grad)  # which TorchScript's copy loses
+        return made

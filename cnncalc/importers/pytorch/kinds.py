@@ -1,0 +1,62 @@
+"""PyTorch's operators that need no rule of their own, by kind, and what else an operator's name tells."""
+
+import re
+from typing import Any
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ALIASES = _names(
+    "alias clone contiguous detach to _to_copy type_as lift_fresh lift_fresh_copy resolve_conj resolve_neg positive "
+    "requires_grad fake_quantize_per_tensor_affine fake_quantize_per_channel_affine fused_moving_avg_obs_fake_quant"
+)
+RESHAPES = _names("flatten unflatten squeeze unsqueeze view_as reshape_as _unsafe_view _reshape_alias ravel")
+FILLS = _names(
+    "zeros_like ones_like empty_like full_like rand_like randn_like randint_like new_zeros new_ones new_empty "
+    "new_full new_empty_strided zero fill normal uniform bernoulli exponential random"
+)
+POINTWISE = _names(
+    "relu6 hardswish hardsigmoid hardtanh log_sigmoid softplus mish elu selu celu threshold hardshrink softshrink "
+    "rrelu masked_fill floor_divide __and __or __xor __iand __ior __rshift __lshift complex polar"
+)
+REDUCTIONS = _names(
+    "sum nansum mean max min amax amin aminmax argmax argmin prod var std var_mean std_mean norm linalg_vector_norm "
+    "logsumexp all any median count_nonzero"
+)
+# They multiply nothing by weights, so their output's shape is all that there is to know.
+WITHOUT_MACS = _names(
+    "expand repeat repeat_interleave roll flip rot90 gather scatter scatter_add scatter_reduce index index_select "
+    "index_put index_add index_copy index_fill masked_select masked_scatter take as_strided unfold diagonal diag_embed "
+    "im2col col2im tril triu cumsum cumprod cummax cummin logcumsumexp sort topk kthvalue nonzero unique_dim _unique2 "
+    "unique_consecutive bucketize searchsorted one_hot grid_sampler affine_grid_generator max_unpool2d max_unpool3d "
+    "fractional_max_pool2d fractional_max_pool3d glu slice_scatter select_scatter view_as_real view_as_complex _conj "
+    "_fft_r2c _fft_c2c _fft_c2r renorm _pack_padded_sequence nms roi_align roi_pool ps_roi_align ps_roi_pool "
+    "_embedding_bag _embedding_bag_forward_only _is_all_true _is_any_true isin bincount histc mse_loss smooth_l1_loss "
+    "huber_loss nll_loss_forward nll_loss2d_forward binary_cross_entropy binary_cross_entropy_with_logits"
+)
+FUNCTIONS = {"sub": "subtract", "rsub": "subtract", "mul": "multiply", "div": "divide", "true_divide": "divide"}
+_FIT_ANY_SIZE = re.compile(
+    r"conv.*|(batch|layer|rms|group|instance)_norm|.*(max|avg)_pool[123]d.*|.*dropout|.*softmax|cat|linear|prelu|mean|"
+    r"sum|permute|transpose|pixel_.*shuffle|lstm|gru|clone|contiguous|detach|to|_to_copy"
+)
+
+
+def fits_any_size(name: str, arguments: list[Any]) -> bool:
+    """Whether the operator becomes the same layers, which check all that it does, whatever its input's size."""
+    if name in ("view", "reshape"):
+        return bool(arguments[1] == [1, -1])
+    if "upsample" in name:
+        return arguments[1] is None
+    if name == "flatten":
+        return arguments[1:] in ([1, -1], [2, -1])
+    return arguments[2] == "constant" if name == "pad" else bool(_FIT_ANY_SIZE.fullmatch(name))
+
+
+def dtype_of(name: str, argument: str) -> str | None:
+    """Where the operator takes no real numbers."""
+    if argument in ("indices", "index", "offsets") or name == "one_hot" or (argument == "target" and "nll_" in name):
+        return "long"
+    is_mask = argument == "condition" or (argument == "mask" and name.startswith("masked_"))
+    return "bool" if is_mask or name in ("__and", "__or") else None
