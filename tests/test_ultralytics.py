@@ -3,6 +3,8 @@
 import pytest
 from support import ROOT
 
+from cnncalc.importers.ultralytics.torch_names import MOST_ARGUMENTS
+
 POCKET = (ROOT / "tests" / "data" / "ultralytics" / "pocket1.yaml").read_text(encoding="utf-8")
 ROWS = [
     ("1, Conv, [48, 3, 2]", (48, 8, 6), 55_392, 2_654_208),
@@ -22,6 +24,7 @@ ROWS = [
     ("1, GhostBottleneck, [48, 3, 2]", (48, 8, 6), 11_068, 769_536),
     ("1, ResNetLayer, [128, 16, 2, False, 2]", (64, 8, 6), 18_432, 1_155_072),
     ("1, ELAN1, [48, 32, 16]", (48, 16, 12), 12_000, 2_260_992),
+    ("1, ELAN1, [48, 33, 16]", (48, 16, 12), 12_178, 2_294_784),
     ("1, RepNCSPELAN4, [48, 32, 16, 2]", (48, 16, 12), 18_208, 3_391_488),
     ("1, PSA, [128]", (128, 16, 12), 63_424, 15_446_016),
     ("1, HGStem, [16, 48]", (48, 4, 3), 25_040, 998_400),
@@ -181,6 +184,19 @@ def test_check_finds_the_three_formats_and_tries_every_scale(cli, write):
         ('"nearest"', "neerest", "bad-value", "nearest, bilinear or bicubic"),
         ("Detect, [nc]", "Detect, [nc, anchors]", "unsupported", "older yolov5"),
         ("Detect, [nc]", "Pose, [nc, kpt_shape]", "unknown-name", "--set kpt_shape"),
+        ("SPPF, [512, 5]", "nn.relu, []", "unknown-type", "write nn.ReLU"),
+        ("SPPF, [512, 5]", "nn.Sigmoid, [512]", "unknown-option", "at most 0"),
+        ("SPPF, [512, 5]", "nn.Swish, []", "unsupported", "'nn.Swish'"),
+        ("SPPF, [512, 5]", "nn.MaxPool2d, [3, 1, 2]", "bad-value", "more than half"),
+        ("SPPF, [512, 5]", "nn.AvgPool2d, [[3, 1], 1, 1]", "bad-value", "more than half"),
+        ("SPPF, [512, 5]", "C3Ghost, [512, True, 3]", "not-divisible", "3 groups"),
+        ("SPPF, [512, 5]", "C2fCIB, [512, True, False, 3]", "not-divisible", "3 groups"),
+        ("SPPF, [512, 5]", "C3k2, [256, True, 0.3, False, 3]", "not-divisible", "19 hidden"),
+        ("Conv, [128, 3, 2]", "ConvModule, [128, 3, 2]", "unknown-type", "write Conv"),
+        ("nn.Upsample", "nn.upsample", "unknown-type", "write nn.Upsample"),
+        ('"nearest"', "nearest, False", "bad-value", "align_corners"),
+        ("nc: 5", "activation: nn.relu()\nnc: 5", "bad-value", "write nn.ReLU()"),
+        ("head:", "heads:", "unknown-key", "did you mean 'head'?"),
         ("scales:", "scalse:", "unknown-key", "'scales'"),
         ("head:", "neck: [[-1, 1, Conv, [8]]]\nhead:", "unknown-key", "backbone and head alone"),
     ],
@@ -192,6 +208,30 @@ def test_a_mistake_is_reported_on_its_line(show, written, edited, code, words):
     assert error["line"] == POCKET[: POCKET.index(written)].count("\n") + 1
     assert words in f"{error['message']} {error['hint']}"
     assert report["totals"] is None
+
+
+@pytest.mark.parametrize("name", MOST_ARGUMENTS)
+def test_pytorchs_modules_without_weights(show, name):
+    assert figures(show(table("-1, 1, Conv, [8]", f"-1, 1, {name}, []"), "--input", "3x1x1")) == (40, 24)
+
+
+@pytest.mark.parametrize(
+    ("top", "options"), [("activation: torch.nn.LeakyReLU(0.1)", ()), ("nc: 7", ("--set", "activation=leaky_relu"))]
+)
+def test_the_activation_of_every_conv(show, top, options):
+    assert show(table("-1, 1, Conv, [8]", top=top), *options)["layers"][-1]["type"] == "leaky_relu"
+
+
+@pytest.mark.parametrize("row", ["nn.Conv2d, [64, 32, 1]", "ResNetLayer, [64, 16, 1, False, 1, 2]"])
+def test_a_row_whose_channels_the_package_miscounts(show, row):
+    (error,) = show(table("-1, 1, Conv, [64]", f"-1, 1, {row}", "-1, 1, Conv, [8]"))["diagnostics"]
+    assert (error["line"], error["message"]) == (5, "Ultralytics builds model.2 for 64 input channels, but it gets 32")
+
+
+@pytest.mark.parametrize(("top", "notes"), [("ch: 3", 0), ("ch: 4", 1), ("max_channels: 4", 1)])
+def test_a_key_that_only_seems_to_change_the_figures_gets_a_note(show, top, notes):
+    report = show(table("-1, 1, Conv, [8]", top=top))
+    assert (figures(report)[0], [each["code"] for each in report["diagnostics"]]) == (40, ["assumed"] * notes)
 
 
 def test_the_table_stands_up_to_an_unknown_module(show):

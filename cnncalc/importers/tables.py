@@ -38,6 +38,19 @@ def index_hint(key: str, outputs: Sequence[Node | None], first: Node) -> str:
     return f"check the strides, and the indexes in {key}{those}"
 
 
+def check_index(reader: str, index: int, count: int, hint: str, at: Position) -> None:
+    """Of one of the `count` layers before `reader`; a negative one counts back."""
+    if not -count <= index < count:
+        before = f"only the layers 0 to {count - 1} come" if count else "no layer comes"
+        raise Fault("out-of-range", f"{reader} reads layer {index}, but {before} before it", hint, at)
+
+
+def warn_unused(builder: Builder, name: str, output: Node, hint: str, at: Position | None) -> None:
+    """In place of the general warning: here it mostly means a wrong index further down."""
+    ignore(output, "unused-output")
+    builder.fail(Fault("unused-output", f"nothing uses the output of {name}", hint), at, name)
+
+
 def cost_of(rows: Sized) -> int:
     """A build walks every row, however few layers an early error leaves."""
     return 1 + len(rows) // 1000

@@ -1,6 +1,7 @@
 """The YAML files of the Ultralytics package. The modules are blocks in modules.yaml; here are the table's rules."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from ...spec.nodes import Scalar, pairs_of, unique_pairs
 from ...spec.scope import Meter, Scope, Value
 from ...spec.variables import Variables
 from .. import Target
-from ..tables import check_variables, cost_of, ignore
+from ..tables import check_variables, cost_of, warn_unused
 from .modules import Modules, TableBuilder
 from .rows import Rows
 from .settings import Settings, named_scale, unknown_scale
@@ -78,10 +79,9 @@ class UltralyticsBlueprint(Blueprint):
         scope = Scope({}, Meter())
         builder.network.consulted = scope.meter.consulted
         scale = self._scale(builder, request)
-        settings = Settings(self.keys, scale, self.scales, request, self.modules.library, scope)
-        for name in self._unread_settings(request):
-            message = f"no row reads {name}, so setting it changes nothing"
-            builder.fail(Fault("assumed", message, "look at the arguments of the head"), self.keys["head"])
+        settings = Settings(self.keys, scale, self.scales, request, scope)
+        for note in self._unread_keys(request, settings):
+            builder.fail(note, self.keys["head"])
         image = builder.input("input", (settings.channels, 640, 640), self.keys["backbone"])
         if image and len(image.shape) != 3:
             message = f"an Ultralytics model takes an image, not {format_shape(image.shape)}"
@@ -96,22 +96,30 @@ class UltralyticsBlueprint(Blueprint):
                 raise Saturated
         return self._outputs(builder, rows.outputs, nodes[starts[-1] :]) if builder.network.complete else {}
 
-    def _unread_settings(self, request: Request) -> list[str]:
+    def _unread_keys(self, request: Request, settings: Settings) -> Iterator[Fault]:
+        """Notes on what seems to change the figures, and does not."""
+        if isinstance(old := self.keys.get("ch"), Scalar) and old.text != str(settings.channels) and not request.inputs:
+            message = f"Ultralytics no longer reads ch, so the input has {settings.channels} channels"
+            yield Fault("assumed", message, "give others with --input", old)
+        if "max_channels" in self.keys:
+            hint = "it is the third number of a scale, as in scales: {m: [0.67, 0.75, 768]}"
+            yield Fault("assumed", "Ultralytics does not read max_channels as a key", hint, self.keys["max_channels"])
         rows = [row for row in self.rows if isinstance(row, Row)]
         read = {item.text for row in rows for item in row.arguments.items if isinstance(item, Scalar)}
         if any(row.module.text.lower().startswith(("detect", "segment", "pose", "obb")) for row in rows):
             read |= {"reg_max", "end2end"}
         unread = {"nc", "kpt_shape", "reg_max", "end2end"} - read
-        return [name for name in request.variables if name in unread and not self.modules.custom]
+        for name in request.variables:
+            if name in unread and not self.modules.custom:
+                message = f"no row reads {name}, so setting it changes nothing"
+                yield Fault("assumed", message, "look at the arguments of the head")
 
     def _outputs(self, builder: TableBuilder, outputs: list[Node | None], last_row: list[Node]) -> dict[str, Node]:
         """Whatever the last row makes and does not read itself. Another row that nothing reads gets a warning."""
         read = {source for node in builder.network.nodes for source in node.inputs}
         for index, (row, output) in enumerate(zip(self.rows[:-1], outputs)):
             if output and output not in read and output is not outputs[-1]:
-                ignore(output, "unused-output")
-                message, hint = f"nothing uses the output of model.{index}", "check the indexes in the rows after it"
-                builder.fail(Fault("unused-output", message, hint), row.at, f"model.{index}")
+                warn_unused(builder, f"model.{index}", output, "check the indexes in the rows after it", row.at)
         ends = [node for node in last_row if node not in read] or [node for node in outputs[-1:] if node]
         if len(ends) == 1:
             return {f"model.{len(outputs) - 1}": ends[0]}

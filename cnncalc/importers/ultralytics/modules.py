@@ -18,9 +18,11 @@ from ...spec.spellings import find_spelling, type_key
 from ...spec.typing_slips import lookalike_hint
 from .. import Target
 from ..tables import FormatBuilder
+from .torch_names import MOST_ARGUMENTS
 
 SOURCE_NAME = "built-in:ultralytics"
 _DECLARATION = re.compile(r"^(?=  \w)", re.MULTILINE)
+_WITHOUT_BLOCK = ("Concat", *MOST_ARGUMENTS)
 _NOT_COUNTED = (
     "AIFI C2fAttn C3TR Conv2 ImagePoolingAttn Index LRPCHead RepConv RepVGGDW RTDETRDecoder TorchVision"
     " WorldDetect YOLOEDetect YOLOESegment YOLOESegment26"
@@ -32,6 +34,11 @@ def _declarations() -> tuple[str, dict[str, str]]:
     """What stands before the blocks of modules.yaml, and the text of each block by its name."""
     start, *blocks = _DECLARATION.split(Files().read(Path(__file__).with_name("modules.yaml")).text)
     return start, {re.split(r"[(:]", text.lstrip(), maxsplit=1)[0]: text for text in blocks}
+
+
+@cache
+def _own_names() -> list[str]:
+    return [_shown(each) for each in _declarations()[1] if not each.endswith("Part")]
 
 
 def _keys(module: str) -> tuple[str, ...]:
@@ -62,19 +69,28 @@ class Modules:
                 keys += map(type_key, re.findall(r"\b[A-Z]\w+", text))
         return Source(SOURCE_NAME, start + "".join(needed))
 
-    def find(self, name: str) -> Block | None:
-        block = next((self.library.blocks[key] for key in _keys(name) if key in self.library.blocks), None)
-        return None if block and block.module is self.own and type_key(name).endswith("part") else block
+    def find(self, name: Scalar) -> Block | None:
+        """None for a module that needs no block."""
+        block = next((self.library.blocks[key] for key in _keys(name.text) if key in self.library.blocks), None)
+        if block and (block.module is not self.own or name.text in _own_names()):
+            return block
+        if name.text in _WITHOUT_BLOCK:
+            return None
+        raise self._unknown(name)
 
-    def unknown(self, name: Scalar) -> Fault:
+    def _unknown(self, name: Scalar) -> Fault:
+        known = [*_WITHOUT_BLOCK, *_own_names()]
+        if meant := next((each for each in known if _keys(name.text.removeprefix("torch."))[0] in _keys(each)), None):
+            why = ": letter case matters" * (meant.lower() == name.text.lower())
+            return Fault("unknown-type", f"Ultralytics has no module {quoted(name.text)}{why}", f"write {meant}", name)
         block = name.text.replace(".", "_") + "Module" * bool(find_spelling(name.text.replace(".", "_")))
         define = f"define it as the block {quoted(block)} in a spec, and pass that with --blocks FILE"
-        ours = [_shown(each) for each in _declarations()[1] if not each.endswith("Part")]
-        known = ["Concat", *ours, *(each.label for module in self.custom for each in module.blocks)]
-        is_real = name.text in _NOT_COUNTED.split()
+        known += [each.label for module in self.custom for each in module.blocks]
+        # PyTorch has many modules that we lack, and all their names start alike.
+        is_real = name.text in _NOT_COUNTED.split() or name.text.startswith(("torchvision.", "nn."))
         guess = None if is_real else did_you_mean(name.text, known)
         hint = lookalike_hint(name.text) or (f"{guess} If not, {define}" if guess else define)
-        if not is_real and not name.text.startswith(("torchvision.", "nn.")):
+        if not is_real:
             return Fault("unknown-type", f"there is no module {quoted(name.text)}", hint, name)
         return Fault("unsupported", f"cnncalc cannot count the module {quoted(name.text)}", hint, name)
 

@@ -210,14 +210,14 @@ blocks:
     - ConvModule: {c2: c2, name: cv2}
   ELAN1(c2, c3, c4):
     - ConvModule: {c2: c3, name: cv1}
-    - slice: {start: channels / 2}
+    - slice: {start: ceil(channels / 2)}
     - ConvModule: {c2: c4, k: 3, name: cv2}
     - ConvModule: {c2: c4, k: 3, name: cv3}
     - concat: {from: cv1, with: [cv2, cv3]}
     - ConvModule: {c2: c2, name: cv4}
   RepNCSPELAN4(c2, c3, c4, n=1):
     - ConvModule: {c2: c3, name: cv1}
-    - slice: {start: channels / 2}
+    - slice: {start: ceil(channels / 2)}
     - RepCSPPart: {c2: c4, n: n, name: cv2.0}
     - ConvModule: {c2: c4, k: 3, name: cv2.1}
     - RepCSPPart: {c2: c4, n: n, name: cv3.0}

@@ -1,30 +1,26 @@
 """The rules by which a row becomes a call of a block."""
 
-from fractions import Fraction
-from math import floor
-
 from ...core import limits
-from ...core.diagnostics import Fault, PastLimit, quoted
-from ...core.layer import Layer
+from ...core.diagnostics import Fault, PastLimit
 from ...core.network import Group, Node
-from ...core.shapes import format_shape
 from ...layers.joins import Concat
 from ...spec.expand import Expansion
-from ...spec.kinds import Block, LayerKind
+from ...spec.kinds import Block
 from ...spec.nodes import Sequence
 from ...spec.operations import constant
 from ...spec.plans import Plan
 from ...spec.scope import Result, Scope, Value, Values
-from ..tables import consult, index_hint
+from ..tables import check_index, consult, index_hint
 from .arguments import bind, lengths, takes_channels, takes_repeats
 from .modules import Modules, TableBuilder
-from .settings import Settings, is_weightless
+from .refusals import check_arguments, check_input
+from .settings import Settings
 from .splits import cuts_of, picked
 from .table import Row, value_of, whole, wrong_value
+from .torch_names import plain_layer
 
 # These switch the heads after them to the lighter class branch.
 _MODERN = ("C3k2", "A2C2f", "C2fCIB")
-_KEEP_CHANNELS = ("PSA", "C2PSA", "C2fPSA")
 
 
 class Rows:
@@ -40,7 +36,7 @@ class Rows:
         self.scope = scope
         self.image = next(iter(builder.network.inputs), None)
         self.outputs: list[Node | None] = []
-        # The package takes PyTorch's own modules to keep their channels, and builds the next module for those.
+        # Where the package takes a module to give other channels than it does, and builds the next module for those.
         self.miscounted: dict[Node, tuple[int, str]] = {}
         self.cuts: dict[Node, list[int]] = {}  # of each CBLinear
 
@@ -57,27 +53,23 @@ class Rows:
             self.builder.row_names.setdefault(output, name)
 
     def _build(self, row: Row, name: str) -> Node | None:
-        block = self.modules.find(row.module.text)
+        block = self.modules.find(row.module)
+        module = block.label if block and block.module is self.modules.own else None
         if block and block.label in _MODERN:
             for module_file in self.modules.library.modules:
                 self.expansion.variables(module_file, {})["legacy"] = False
-        layer = Concat if block else self._plain_layer(row)
-        spelt = block.label if block and block.module is self.modules.own else "Concat"
-        if spelt != row.module.text and spelt.lower() == row.module.text.lower():
-            message = f"Ultralytics has no module {quoted(row.module.text)}: letter case matters"
-            raise Fault("unknown-type", message, f"write {spelt}", row.module)
-        sources = self._sources(row, name, several="sources" in block.defaults if block else layer is Concat)
+        joins = "sources" in block.defaults if block else row.module.text == "Concat"
+        sources = self._sources(row, name, several=joins)
         repeats = self.settings.scaled_repeats(whole(value_of(row.repeats, self.scope, {}), "repeats", row.repeats, 0))
         if repeats > limits.LAYERS:
             raise PastLimit(f"a repeat of {repeats:,} is more than the {limits.LAYERS:,} layers of the limit", row.at)
         values = [value_of(item, self.scope, self.settings.names) for item in row.arguments.items]
-        module = block.label if block and block.module is self.modules.own else None
         if module != "CBFuse" and not self.cuts.keys().isdisjoint(sources):
             raise Fault("bad-value", "only CBFuse can read a CBLinear, which gives a list of maps", at=row.sources)
         if block is None:
-            if layer is Concat:
+            if joins:
                 return self._concat(row, name, sources, values)
-            return self.builder.add(name, layer(), sources, row.at)
+            return self.builder.add(name, plain_layer(row)(), sources, row.at)
         repeats_inside = takes_repeats(block)
         arguments = bind(row, block, values, self.settings) | ({"n": repeats} if repeats_inside else {})
         known = [source for source in sources if source]
@@ -92,7 +84,7 @@ class Rows:
         if module == "CBFuse":
             consult(self.builder, known[-1], [1, 2])
             arguments |= picked(row, arguments["idx"], known, self.cuts)
-        if "sources" in block.defaults:
+        if joins:
             if repeats > 1:
                 raise wrong_value(f"the repeats of {block.label}", "1", repeats, row.repeats)
             self.scope.steps = {f"source{index}": Result(node) for index, node in enumerate(sources)}
@@ -103,14 +95,6 @@ class Rows:
             self.cuts[output] = cuts
         return output
 
-    def _plain_layer(self, row: Row) -> type[Layer]:
-        if row.module.text.lower() == "concat":
-            return Concat
-        kind = self.modules.library.kind(row.module.text) if row.module.text.lower().startswith("nn.") else None
-        if isinstance(kind, LayerKind) and (is_weightless(kind) or kind.label == "dropout"):
-            return kind.spelling.layer
-        raise self.modules.unknown(row.module)
-
     def _sources(self, row: Row, name: str, several: bool) -> list[Node | None]:
         items, count = row.sources.items if isinstance(row.sources, Sequence) else [row.sources], len(self.outputs)
         if several != isinstance(row.sources, Sequence) or not items:
@@ -120,10 +104,9 @@ class Rows:
         sources = []
         for item in items:
             index = whole(value_of(item, self.scope, {}), "from", item, least=None)
-            if index != -1 and not -count <= index < count:
-                before = f"only the layers 0 to {count - 1} come" if count else "no layer comes"
+            if index != -1:
                 hint = "rows count from 0 through backbone and head, so a row more or less shifts every index after it"
-                raise Fault("out-of-range", f"{name} reads layer {index}, but {before} before it", hint, item)
+                check_index(name, index, count, hint, item)
             sources.append(self.outputs[index] if count else self.image)
         return sources
 
@@ -146,9 +129,9 @@ class Rows:
         plan.items, plan.broken = dict.fromkeys(arguments, row.arguments), block.broken
         first = sources[0]
         tensor: Node | None = first
-        is_ours, from_torch = block.module is self.modules.own, block.label.startswith("nn.")
+        is_ours = block.module is self.modules.own
         if is_ours:
-            self._check_channels(row, name, block, arguments, sources)
+            self._check(row, name, arguments, sources)
         self.scope.group = Group(name, block.label, repeats=repeats) if repeats > 1 else None
         for index in range(repeats):
             if tensor is None:
@@ -168,37 +151,29 @@ class Rows:
             tensor = self.expansion.call(
                 plan, block, self.scope, tensor, f"{name}.{index}" if repeats > 1 else name, row.at
             )
-        if tensor and is_ours and from_torch and "c2" not in arguments:
-            counted, origin = self.miscounted.get(first, (first.shape[0], f"{name}, {block.label},"))
-            if counted != tensor.shape[0]:
-                self.miscounted[tensor] = counted, origin
+        if tensor and is_ours:
+            self._note_miscount(row, name, arguments, first, tensor)
         return tensor
 
-    def _check_channels(
-        self, row: Row, name: str, block: Block, arguments: dict[str, Value], tensors: list[Node]
-    ) -> None:
-        channels, giver = tensors[0].shape[0], self.builder.row_names.get(tensors[0], tensors[0].name)
-        consult(self.builder, tensors[0], [0])
-        if len(tensors[0].shape) != 3:
-            raise Fault("rank", f"{name} needs maps, but {giver} gives {format_shape(tensors[0].shape)}")
-        if arguments.get("c1", channels) != channels:
-            message = f"{name} expects {arguments['c1']} channels; {giver} gives {channels}"
-            raise Fault("input-mismatch", message, f"write {channels} first: it is not scaled", row.arguments)
-        if block.label in _KEEP_CHANNELS and arguments["c2"] != channels:
-            message = (
-                f"{block.label} must keep its channels, but {name} has {arguments['c2']}; {giver} gives {channels}"
-            )
-            raise Fault("input-mismatch", message, "give both rows the same channels", row.arguments)
-        if block.label == "A2C2f" and (hidden := _hidden(arguments)) % 32:
-            message = f"{name} has {hidden} hidden channels, but A2C2f needs a multiple of 32"
-            raise Fault("not-divisible", message, "change its channels or the width of the scale", row.arguments)
-        wrong = next((each for each in tensors if each in self.miscounted), None)
-        if wrong and ({"c2", "nc"} & {*arguments} or block.label == "nn.BatchNorm2d"):
-            counted, origin = self.miscounted[wrong]
+    def _note_miscount(self, row: Row, name: str, arguments: dict[str, Value], source: Node, output: Node) -> None:
+        module, filters = row.module.text, arguments.get("filters")
+        if module.startswith("nn.") and "c2" not in arguments:
+            why = f"it takes {name}, {module}, to keep its channels; use Conv to change them"
+            counted, why = self.miscounted.get(source, (source.shape[0], why))
+        elif module == "ResNetLayer" and isinstance(filters, int) and not arguments["is_first"]:
+            counted, why = 4 * filters, f"it takes {name}, {module}, to widen by 4, whatever its e is"
+        else:
+            return
+        if counted != output.shape[0]:
+            self.miscounted[output] = counted, why
+
+    def _check(self, row: Row, name: str, arguments: dict[str, Value], sources: list[Node]) -> None:
+        first = sources[0]
+        consult(self.builder, first, [0])
+        check_input(row, name, arguments, first.shape, self.builder.row_names.get(first, first.name))
+        check_arguments(row, name, arguments)
+        wrong = next((each for each in sources if each in self.miscounted), None)
+        if wrong and ({"c2", "nc"} & {*arguments} or row.module.text == "nn.BatchNorm2d"):
+            counted, why = self.miscounted[wrong]
             message = f"Ultralytics builds {name} for {counted} input channels, but it gets {wrong.shape[0]}"
-            raise Fault("input-mismatch", message, f"it takes {origin} to keep its channels; use Conv to change them")
-
-
-def _hidden(arguments: dict[str, Value]) -> int:
-    channels, ratio = arguments["c2"], arguments.get("e", Fraction(1, 2))
-    return floor(channels * ratio) if isinstance(channels, int) and isinstance(ratio, int | Fraction) else 0
+            raise Fault("input-mismatch", message, why)

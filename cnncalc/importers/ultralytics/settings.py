@@ -8,12 +8,11 @@ from typing import TypeVar
 
 from ...core.diagnostics import Fault, UsageError, listed, quoted
 from ...core.network import Request
-from ...spec.kinds import LayerKind
-from ...spec.library import Library
 from ...spec.nodes import Item, Sequence
-from ...spec.scope import Scope, Value, Values, Word
+from ...spec.scope import Scope, Value, Values
 from ...spec.variables import item_from
 from .table import value_of, whole, wrong_value
+from .torch_names import activation
 
 T = TypeVar("T")
 
@@ -22,13 +21,7 @@ class Settings:
     """Raises a `Fault` for a wrong key, and a `UsageError` for a wrong override."""
 
     def __init__(
-        self,
-        keys: dict[str, Item],
-        scale: str,
-        scales: dict[str, Item],
-        request: Request,
-        library: Library,
-        scope: Scope,
+        self, keys: dict[str, Item], scale: str, scales: dict[str, Item], request: Request, scope: Scope
     ) -> None:
         self._keys, self._overrides, self._scope = keys, request.variables, scope
         self.scale = scale
@@ -38,7 +31,7 @@ class Settings:
         self.width = self._read("width_multiple", _factor, width, from_file=not scales)
         self.max_channels = ceiling
         self.channels = self._read("channels", whole, 3)
-        self.activation = self._read("activation", lambda *read: _activation(library, *read), "silu")
+        self.activation = self._read("activation", activation, "silu")
         self.names: dict[str, Value] = {
             "nc": self._read("nc", whole, None),
             "kpt_shape": self._read("kpt_shape", _keypoints, None),
@@ -89,21 +82,6 @@ def _keypoints(value: Value, name: str, at: Item) -> Value:
     if not isinstance(value, Values) or len(value) != 2:
         raise wrong_value(name, "[keypoints, values of each]", value, at)
     return Values([whole(each, f"each number of {name}", at) for each in value])
-
-
-def _activation(library: Library, value: Value, name: str, at: Item) -> str:
-    """The package evaluates the text, and shares the one module among all its convolutions."""
-    text = value.partition("(")[0].strip() if isinstance(value, Word) else ""
-    kind = library.kind(text)
-    if not isinstance(kind, LayerKind) or not is_weightless(kind):
-        message = f"cnncalc cannot count the activation {quoted(value)}"
-        raise Fault("unsupported", message, "it counts those without weights, such as nn.ReLU()", at)
-    return kind.label
-
-
-def is_weightless(kind: LayerKind) -> bool:
-    """Whether it is an activation without weights, or nothing at all."""
-    return kind.label == "identity" or (kind.spelling.layer.role == "activation" and kind.label != "prelu")
 
 
 def named_scale(stem: str) -> str | None:

@@ -49,7 +49,10 @@ def read_keys(root: Item, complain: Complain) -> dict[str, Item]:
         if not hint and isinstance(value, Sequence) and any(isinstance(_row(each), Row) for each in value.items[:1]):
             hint = "it reads rows from backbone and head alone"
         if hint:
-            complain(Fault("unknown-key", f"Ultralytics does not read the key {quoted(key.text)}", hint, key))
+            fault = Fault("unknown-key", f"Ultralytics does not read the key {quoted(key.text)}", hint, key)
+            if not {"backbone", "head"} <= keys.keys():
+                raise fault  # more to the point than that a part is missing
+            complain(fault)
     if "scale" in keys and isinstance(keys["scale"], Mapping):
         complain(Fault("unknown-key", "scale names one scale", "did you mean 'scales'?", keys["scale"]))
     return keys
