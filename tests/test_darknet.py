@@ -46,6 +46,9 @@ CONV = "[conv] filters=8 size=3 pad=1"  # 296 parameters
         ("[conv] size=3 stride_x=2", [1, 11, 6], 37),
         (f"{CONV} stride=2 antialiasing=1", [8, 7, 7], 296),
         (f"{CONV} groups=4 batch_normalize=1", [8, 13, 13], 8 * 9 + 2 * 8),
+        (f"{CONV} cbn=1", [8, 13, 13], 8 * 36 + 2 * 8),
+        ("[local_avgpool] size=5 stride=2 padding=0 antialiasing=2", [4, 5, 5], 0),
+        ("[conv] [reorg] extra=1 stride=1 [softmax]", [13 * 13 + 1], 5),
         ("[conv] filters=4 [conv] filters=4 share_index=0", [4, 13, 13], 20),
         ("[deconvolutional] filters=2 size=4 stride=2 padding=1", [2, 26, 26], 4 * 16 * 2 + 2),
         ("[local] filters=2 size=3 stride=2 pad=1", [2, 7, 7], 49 * 2 * 37),
@@ -110,7 +113,7 @@ def test_changing_classes_names_the_filters_and_their_lines(show):
         ("[conv] filters=(1+5)*3", "filters=(1+5)*3", "bad-value", "no formula"),
         ("[upsampel]", "[upsampel]", "unknown-type", "'upsample'"),
         ("[lstm]", "[lstm]", "unsupported", "[lstm]"),
-        ("[reorg] extra=2", "extra=2", "unsupported", "extra"),
+        ("[depthwise_convolutional]", "[depthwise_convolutional]", "unsupported", "[depthwise_convolutional]"),
     ],
 )
 def test_a_mistake_is_reported_on_its_line(show, sections, marked, code, words):

@@ -9,7 +9,7 @@ from ...core.shapes import Shape, format_shape
 from ...core.source import Position, Source
 from ...spec.scope import Unknown
 from .. import Target
-from ..tables import FormatBuilder, check_variables, cost_of, ignore, index_hint
+from ..tables import FormatBuilder, check_variables, cost_of, index_hint, warn_unused
 from .cfg import Options, Section, parse
 from .place import Place
 from .sections import KINDS, UNSUPPORTED
@@ -104,10 +104,8 @@ def _unknown_section(section: Section) -> Fault:
 
 
 def _warn_of_unread(builder: Builder, places: list[Place], outputs: set[Node]) -> None:
-    """In Darknet's words. A layer that nothing reads mostly means a wrong index further down."""
     read = {source for node in builder.network.nodes for source in node.inputs} | outputs
     for place in places if builder.network.complete else ():
         if place.output and place.output not in read:
-            ignore(place.output, "unused-output")
-            message, hint = f"nothing uses the output of {place.name}", "check the indexes of the [route] that follows"
-            builder.fail(Fault("unused-output", message, hint), place.section.at, place.name)
+            hint = "check the indexes of the [route] that follows"
+            warn_unused(builder, place.name, place.output, hint, place.section.at)

@@ -11,7 +11,7 @@ from ...layers.activations import LeakyRelu
 from ...layers.norm import BatchNorm
 from ...layers.reshaping import Reshape
 from ...spec.scope import Unknown
-from ..tables import consult, excuse_subsampling, foreign
+from ..tables import check_index, consult, excuse_subsampling, foreign
 from .cfg import Options, Section
 
 _LEAKY = LeakyRelu(slope=Fraction(1, 10))
@@ -59,19 +59,16 @@ class Place(Options):
 
     def places(self, key: str) -> list["Place"]:
         """The sections that an option names by their indexes."""
-        return [self._place(key, index) for index in self.numbers(key)]
+        indexes = self.numbers(key)
+        hint = "sections count from 0, leaving out [net]; a negative index counts back from this one"
+        for index in indexes:
+            check_index(self.name, index, self.index, hint, self.section.place(key))
+        return [self.earlier[index % self.index] for index in indexes]
 
-    def _place(self, key: str, index: int) -> "Place":
-        if not -self.index <= index < self.index:
-            message = f"{self.name} reads layer {index}, but " + (
-                f"only the layers 0 to {self.index - 1} come before it" if self.index else "no layer comes before it"
-            )
-            hint = "sections count from 0, leaving out [net]; a negative index counts back from this one"
-            raise Fault("out-of-range", message, hint, self.section.place(key))
-        return self.earlier[index % self.index]
-
-    def normalised(self, node: Node) -> Node:
-        return self.add(BatchNorm(), [node], "norm") if self.flag("batch_normalize") else node
+    def weighted(self, layer: Layer, source: Node, has_norm: bool = False) -> Node:
+        """With a batch norm, the bias is the norm's shift."""
+        node = self.add(layer.replace(bias=False) if has_norm else layer, [source])
+        return self.activated(self.add(BatchNorm(), [node], "norm") if has_norm else node, "logistic")
 
     def activated(self, node: Node, default: str, part: str = "activation") -> Node:
         name = self.text("activation", default)

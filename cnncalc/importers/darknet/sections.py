@@ -15,7 +15,7 @@ from ...layers.joins import Add, Concat, Multiply
 from ...layers.norm import BatchNorm, Lrn
 from ...layers.pooling import AvgPool, GlobalAvgPool, MaxPool
 from ...layers.resampling import PixelShuffle, PixelUnshuffle, Upsample
-from ...layers.reshaping import Crop, Slice
+from ...layers.reshaping import Crop, Flatten, Slice
 from ...spec.sharing import share_weights
 from ..tables import brief, consult, foreign, padding_of, truncating
 from .heads import detection, gaussian_yolo, region, yolo
@@ -43,7 +43,7 @@ def convolutional(place: Place) -> Node:
     # Dilation does not change the size, whatever padding that takes.
     total = 2 * padding + (dilation - 1) * (size - 1)
     before = min(padding * dilation, total)
-    bias, source = not place.flag("batch_normalize"), place.image()
+    source = place.image()
     windows = [Window(size, 1 if blurs else stride, dilation, before, total - before) for stride in strides]
     layer = Conv(
         filters=filters,
@@ -52,9 +52,8 @@ def convolutional(place: Place) -> Node:
         padding=padding_of(truncating(place.builder, source, windows)),
         dilation=dilation,
         groups=groups,
-        bias=bias,
     )
-    node = place.activated(place.normalised(place.add(layer, [source])), "logistic")
+    node = place.weighted(layer, source, place.flag("batch_normalize") or place.flag("cbn"))
     if "share_index" in place.section.options:
         _share(place, place.places("share_index")[0])
     return _blurred(place, node, strides) if blurs else node
@@ -71,14 +70,9 @@ def _share(place: Place, owner: Place) -> None:
 
 def deconvolutional(place: Place) -> Node:
     size = place.count("size")
-    layer = ConvTranspose(
-        filters=place.count("filters"),
-        kernel=size,
-        stride=place.count("stride"),
-        padding=_padding(place, size),
-        bias=not place.flag("batch_normalize"),
-    )
-    return place.activated(place.normalised(place.add(layer, [place.image()])), "logistic")
+    filters, stride = place.count("filters"), place.count("stride")
+    layer = ConvTranspose(filters=filters, kernel=size, stride=stride, padding=_padding(place, size))
+    return place.weighted(layer, place.image(), place.flag("batch_normalize"))
 
 
 def local(place: Place) -> Node:
@@ -86,18 +80,16 @@ def local(place: Place) -> Node:
     window = Window(size, stride, 1, size // 2, (size - 1) // 2) if place.flag("pad") else Window(size, stride)
     source = place.image()
     padding = padding_of(truncating(place.builder, source, [window] * 2))
-    layer = Local(filters=filters, kernel=size, stride=stride, padding=padding)
-    return place.activated(place.add(layer, [source]), "logistic")
+    return place.weighted(Local(filters=filters, kernel=size, stride=stride, padding=padding), source)
 
 
 def connected(place: Place) -> Node:
-    layer = Dense(units=place.count("output"), bias=not place.flag("batch_normalize"))
-    return place.activated(place.normalised(place.add(layer, [place.previous])), "logistic")
+    return place.weighted(Dense(units=place.count("output")), place.previous, place.flag("batch_normalize"))
 
 
-def _pool(place: Place, pooling: type[Layer]) -> Node:
+def _pool(place: Place, pooling: type[Layer], blurs: bool = False) -> Node:
     stride = place.count("stride")
-    size, strides, blurs = place.count("size", stride), _strides(place, stride), place.flag("antialiasing")
+    size, strides = place.count("size", stride), _strides(place, stride)
     total, source = place.number("padding", size - 1), place.image()
     steps = (1, 1) if blurs else strides
     windows = truncating(place.builder, source, [Window(size, step, 1, total // 2, (total + 1) // 2) for step in steps])
@@ -112,7 +104,7 @@ def _pool(place: Place, pooling: type[Layer]) -> Node:
 def maxpool(place: Place) -> Node:
     if place.flag("maxpool_depth"):
         return place.add(foreign("maxpool_depth")(channels=place.count("out_channels")), [place.image()])
-    return _pool(place, MaxPool)
+    return _pool(place, MaxPool, place.flag("antialiasing"))
 
 
 def upsample(place: Place) -> Node:
@@ -124,8 +116,10 @@ def upsample(place: Place) -> Node:
 
 def reorg(place: Place) -> Node:
     stride, reverse, source = place.count("stride"), place.flag("reverse"), place.image()
-    if place.flag("extra"):
-        raise Fault("unsupported", "cnncalc cannot count [reorg] with extra", at=place.section.place("extra"))
+    if extra := place.number("extra", 0):  # the original's: all the values in a row, and so many more
+        consult(place.builder, source, [0, 1, 2])
+        vector = place.add(Flatten(), [source], "flatten")
+        return place.add(foreign("extra_values")(channels=vector.shape[0] + extra), [vector])
     if reverse:
         return place.add(PixelShuffle(factor=stride), [source])
     consult(place.builder, source, [1, 2])
@@ -227,18 +221,18 @@ class Kind(NamedTuple):
     is_output: bool = False
 
 
-_WINDOW = "size stride stride_x stride_y padding antialiasing"
-_CONVOLUTION = f"filters {_WINDOW} pad groups dilation batch_normalize share_index activation"
+_WINDOW = "size stride stride_x stride_y padding"
+_CONVOLUTION = f"filters {_WINDOW} pad groups dilation antialiasing batch_normalize cbn share_index activation"
 _KINDS = {
     "convolutional conv": Kind("conv", convolutional, _CONVOLUTION),
     "deconvolutional deconv": Kind("deconv", deconvolutional, "filters size stride pad padding batch_normalize"),
     "local": Kind("local", local, "filters size stride pad"),
     "connected conn": Kind("connected", connected, "output batch_normalize"),
-    "maxpool max": Kind("maxpool", maxpool, f"{_WINDOW} maxpool_depth out_channels"),
+    "maxpool max": Kind("maxpool", maxpool, f"{_WINDOW} antialiasing maxpool_depth out_channels"),
     "local_avgpool local_avg": Kind("local_avgpool", lambda place: _pool(place, AvgPool), _WINDOW),
     "avgpool avg": Kind("avgpool", lambda place: place.add(GlobalAvgPool(keepdims=True), [place.image()])),
     "upsample": Kind("upsample", upsample, "stride"),
-    "reorg reorg3d": Kind("reorg", reorg, "stride reverse"),
+    "reorg reorg3d": Kind("reorg", reorg, "stride reverse extra"),
     "route": Kind("route", route, "layers groups group_id"),
     "shortcut": Kind("shortcut", shortcut, "from weights_type"),
     "scale_channels": Kind("scale_channels", product, "from"),
@@ -259,4 +253,7 @@ _KINDS = {
     "detection": Kind("detection", detection, "classes num coords side", is_output=True),
 }
 KINDS = {name: kind for names, kind in _KINDS.items() for name in names.split()}
-UNSUPPORTED = ("rnn", "gru", "lstm", "crnn", "conv_lstm", "history", "iseg", "implicit", "implicit_add", "implicit_mul")
+UNSUPPORTED = (
+    "rnn gru lstm crnn conv_lstm history iseg implicit"
+    " implicit_add implicit_mul shift_channels control_channels route_lhalf depthwise_convolutional"  # of other forks
+).split()
