@@ -55,6 +55,9 @@ def test_check_tries_both_phases(cli, write):
         layer("MemoryData", "memory_data_param { batch_size: 1 channels: 3 height: 8 width: 8 }", "", "x"),
         layer("ImageData", "image_data_param { new_height: 8 new_width: 8 }", "", "x"),
         layer("Data", "transform_param { crop_size: 8 mean_value: [104, 117, 123] }", "", "x"),
+        layer(
+            "AnnotatedData", "transform_param { mean_value: [1, 2, 3] resize_param { height: 8 width: 8 } }", "", "x"
+        ),
     ],
 )
 def test_ways_to_state_the_input(show, declared):
@@ -68,6 +71,47 @@ def test_a_shape_that_only_the_data_knows_must_be_given(show, type):
     assert show(text, "--input", "1x8x8")["totals"]["params"] == 8
 
 
+def test_a_python_layer_names_its_class_in_a_field_called_layer(show):
+    python = 'python_param { module: "mine" layer: "Mine" }'
+    text = layer("Python", python, "", "x") + layer("Convolution", CONV)
+    assert show(text, "--input", "1x8x8")["totals"]["params"] == 8
+    (error,) = show(INPUT + layer("Python", python))["diagnostics"]
+    assert (error["code"], "'Python'" in error["message"]) == ("unsupported", True)
+
+
+def test_what_is_made_from_a_label_asks_for_the_shape_of_that_label(show):
+    text = layer("HDF5Data", 'top: "more"', "", "x") + layer("ReLU", "", "more") + layer("Convolution", CONV, "y", "z")
+    assert "--input more=" in show(text, "--input", "1x8x8")["diagnostics"][0]["hint"]
+    assert show(text, "--input", "x=1x8x8", "--input", "more=2x8x8")["totals"]["params"] == 12
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "base_lr: 0.01 net_param {\n" + INPUT + layer("Convolution", CONV) + "}",
+        "base_lr: 0.01 net_param {\n" + INPUT + layer("Convolution", CONV).replace("layer", "layers") + "}",
+        "default_forward_type: FLOAT16\n" + INPUT + layer("Convolution", f"{CONV} forward_math: FLOAT"),
+    ],
+)
+def test_a_network_among_settings_that_change_no_figure(show, text):
+    report = show(text)
+    assert (report["totals"]["params"], report["diagnostics"]) == (20, [])
+
+
+def test_a_file_whose_data_all_belongs_to_stages(show, cli):
+    rules = {3: 'phase: TRAIN stage: "fit"', 4: 'phase: TEST stage: "one"', 5: 'phase: TEST stage: "other"'}
+    text = "".join(
+        layer("Input", f"input_param {{ shape {{ dim: [1, {channels}, 6, 6] }} }} include {{ {rule} }}", "", "x")
+        for channels, rule in rules.items()
+    )
+    report = show(text + layer("Convolution", CONV))
+    assert (report["totals"]["params"], [each["code"] for each in report["diagnostics"]]) == (20, ["assumed"])
+    assert show(text + layer("Convolution", CONV), "--set", "phase=train")["totals"]["params"] == 16
+    assert show(text + layer("Convolution", CONV.replace("}", "group: 2 }")))["ok"]
+    status, out, err = cli("check", "net.prototxt")
+    assert (status, "stage=fit" in out + err, "stage=other" in out + err) == (1, True, True)
+
+
 @pytest.mark.parametrize(
     ("layers", "shape", "params"),
     [
@@ -78,6 +122,7 @@ def test_a_shape_that_only_the_data_knows_must_be_given(show, type):
         (layer("Pooling", "pooling_param { kernel_size: 1 stride: 2 }"), [4, 4, 4], 0),
         (layer("Pooling", "pooling_param { kernel_size: 3 stride: 4 pad: 2 }"), [4, 2, 2], 0),
         (layer("Pooling", "pooling_param { kernel_h: 1 kernel_w: 3 stride: 2 pad_h: 0 pad_w: 1 }"), [4, 3, 4], 0),
+        (layer("Pooling", 'top: "mask" pooling_param { kernel_size: 2 stride: 2 }'), [4, 3, 3], 0),
         (layer("Pooling", "pooling_param { pool: AVE global_pooling: true }"), [4, 1, 1], 0),
         (layer("Convolution", "convolution_param { num_output: 2 kernel_size: 7 stride: 2 }"), [2, 1, 1], 2 * 197),
         (layer("Convolution", "convolution_param { num_output: 2 kernel_size: [1, 3] dilation: 2 }"), [2, 6, 2], 26),
@@ -95,6 +140,7 @@ def test_a_shape_that_only_the_data_knows_must_be_given(show, type):
         (layer("BatchNorm") + layer("Scale", "", "y"), [4, 6, 6], 4),
         (layer("BatchNorm") + layer("Scale", "scale_param { bias_term: true }", "y"), [4, 6, 6], 8),
         (layer("Scale", "scale_param { num_axes: 2 }"), [4, 6, 6], 24),
+        (layer("Flatten") + layer("MVN", "", "y", "z"), [144, 1, 1], 0),
         (layer("Bias"), [4, 6, 6], 4),
         (layer("PReLU"), [4, 6, 6], 4),
         (layer("PReLU", "prelu_param { channel_shared: true }"), [4, 6, 6], 1),
@@ -150,6 +196,8 @@ def test_stages_and_levels(show, options, params):
         ("kernel_size: 3\n", "kernal_size: 3\n", 16, "unknown-option", "'kernel_size'"),
         ("pooling_param", "pool_param", 29, "unknown-option", "write pooling_param"),
         ("pool: MAX", "pool: MAX stride: 2 stride_h: 2", 29, "duplicate-key", "stride_h"),
+        ("pool: MAX", "pool: MAX pad_w: 1", 29, "missing-option", "needs both"),
+        ('"ReLU"', '"LRN" lrn_param { local_size: 4 }', 23, "bad-value", "odd"),
         ("slice_point: 3", "slice_point: 8", 40, "out-of-range", "below 8"),
         ("dim: 0 dim: -1", "dim: 1 dim: -1", 42, "unsupported", "batch axis"),
         ('top: "prob"', 'top: "sum"', 44, "duplicate-name", "line 39"),

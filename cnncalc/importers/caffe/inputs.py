@@ -75,8 +75,11 @@ def _data_shape(entry: Entry) -> Shape | Fault:
     name = next((name for name in layer.fields if name.endswith("data_param")), "data_param")
     options = layer.message(name)
     crop = transform.number("crop_size", options.number("crop_size", 0, least=0), least=0)
+    resize = transform.message("resize_param")  # of the SSD fork; with FIT_SMALL_SIZE each image has its own size
+    resizes = "resize_param" in transform and resize.text("resize_mode") != "FIT_SMALL_SIZE"
     height, width = (
-        crop or options.number(axis, options.number(f"new_{axis}", 0, least=0), least=0) for axis in ("height", "width")
+        crop or (resize if resizes else options).number(axis, options.number(f"new_{axis}", 0, least=0), least=0)
+        for axis in ("height", "width")
     )
     channels, means = options.number("channels", 0, least=0), len(transform.scalars("mean_value"))
     if entry.key in ("imagedata", "windowdata"):

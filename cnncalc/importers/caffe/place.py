@@ -66,7 +66,7 @@ class Place:
         if stray and f"{name}_param" not in message:
             text = f"{self.entry.type} reads {name}_param, and not {stray[0]}"
             raise Fault("unknown-option", text, f"write {name}_param", message.place(stray[0]))
-        return message.message(f"{name}_param", f"{known} engine")
+        return message.message(f"{name}_param", known)
 
     def add(self, layer: Layer, inputs: Sequence[Node] = (), part: str = "", options: Message | None = None) -> Node:
         name = f"{self.name}.{part}" if part else self.name

@@ -53,11 +53,12 @@ def slice_(place: Place) -> list[Node]:
 def crop(place: Place) -> list[Node]:
     place.count_bottoms(2, 2)
     options, (node, pattern) = place.options("crop", "axis offset"), place.bottoms
-    first, rank = max(place.axis(options, default=2, batch=True), 0), len(node.shape)
+    axis, rank = place.axis(options, default=2, batch=True), len(node.shape)
+    first = max(axis, 0)
     if len(pattern.shape) != rank:
         message = f"{place.name} crops {node.name}, of {rank} axes, to {pattern.name}, of {len(pattern.shape)}"
         raise Fault("rank", message)
-    offsets, cut = options.numbers("offset", least=0) or [0], rank - place.axis(options, default=2, batch=True)
+    offsets, cut = options.numbers("offset", least=0) or [0], rank - axis
     if len(offsets) not in (1, cut):
         message = f"{place.name} has {len(offsets)} offsets for the {cut} axes that it crops"
         raise Fault("rank", message, "give one, or one for each axis", options.place("offset"))

@@ -13,6 +13,8 @@ from ..tables import whole_number
 _TOKEN = re.compile(
     r"""(?:\s++|\#.*+)*+(?:(?P<word>[A-Za-z0-9_.+-]++)|(?P<string>"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')|(.|\Z))"""
 )
+# Fields, mostly of forks, that say how to compute and not what.
+_TUNING = re.compile(r"engine|mem_param|global_grad_scale|(?:default_)?(?:forward|backward)_(?:type|math)")
 _CLOSERS = {"{": "}", "<": ">"}
 _FLAGS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
 
@@ -34,7 +36,7 @@ class Message(Position):
         return next((self.fields[name][0] for name in names if name in self.fields), self)
 
     def check_fields(self, known: Collection[str]) -> None:
-        if name := next((name for name in self.fields if name not in known), None):
+        if name := next((name for name in self.fields if name not in known and not _TUNING.fullmatch(name)), None):
             hint = did_you_mean(name, known, f"it has {listed(known)}")
             raise Fault("unknown-option", f"{self.name} has no field {quoted(name)}", hint, self.place(name))
 
@@ -73,10 +75,10 @@ class Message(Position):
             raise Fault("missing-option", f"{self.name} needs {name}", f"add {name}: to {self.name} {{ }}", self)
         return default
 
-    def choice(self, name: str, choices: str) -> str:
-        """The first of the choices is the default. They may also be given by number, from 0."""
+    def choice(self, name: str, choices: str, default: str = "") -> str:
+        """The default is otherwise the first of the choices. They may also be given by number, from 0."""
         words = choices.split()
-        text = self.text(name, words[0])
+        text = self.text(name, default or words[0])
         if word := next((each for index, each in enumerate(words) if text.upper() in (each, str(index))), None):
             return word
         message = f"{name} must be {listed(words, 'or')}, but is {quoted(text)}"
@@ -140,12 +142,14 @@ class _Parser:
         if depth > limits.NESTING:
             raise Fault("limit", f"the file is nested more than {limits.NESTING} deep", at=message)
         while self.kind != closer:
-            if not self.kind or (depth and self.token.text == "layers") or (depth > 1 and self.token.text == "layer"):
+            if not self.kind:
                 raise _unclosed(message)
             name = self.take("word")
             if name is None or not name.text.isidentifier():
                 raise self.unexpected("the name of a field", name)
-            if depth == 1 and name.text == message.name:
+            if not self.take(":") and self.kind not in ("{", "<", "["):
+                raise self.unexpected(f"a colon or a brace after {quoted(name.text)}")
+            if depth and self.kind in _CLOSERS and _is_stray_layer(name.text, message):
                 raise _unclosed(message)
             if values := self.values(name, depth):
                 message.fields.setdefault(name.text.lower(), []).extend(values)
@@ -153,8 +157,6 @@ class _Parser:
         return message
 
     def values(self, name: Scalar, depth: int) -> list[Scalar | Message]:
-        if not self.take(":") and self.kind not in ("{", "<", "["):
-            raise self.unexpected(f"a colon or a brace after {quoted(name.text)}")
         if not self.take("["):
             return [self.value(name, depth)]
         values = []
@@ -189,6 +191,12 @@ class _Parser:
         hint = lookalike_hint(token.text) or hints.get(token.text.replace("'", '"'))
         message = f"the text does not parse: it needs {wanted}, but has {found if token.text else 'ended'}"
         return Fault("syntax", message, hint or "a field is name: value, or name { fields }", token)
+
+
+def _is_stray_layer(name: str, outer: Message) -> bool:
+    """Only a solver's network holds layers, and in the oldest format `layers` holds a `layer`."""
+    may_hold = outer.name.endswith("net_param") or (outer.name, name) == ("layers", "layer")
+    return name in ("layer", "layers") and not may_hold
 
 
 def _unclosed(message: Message) -> Fault:

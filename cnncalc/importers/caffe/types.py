@@ -20,7 +20,8 @@ from .place import Place
 from .text_format import Message
 
 Rule = Callable[[Place], list[Node]]
-SCALE_FIELDS = "axis num_axes filler bias_term bias_filler"
+_SCALE_FIELDS = "axis num_axes filler bias_term bias_filler"
+BUILT_IN_SCALE = "scale_bias scale_filler bias_filler"  # fields of NVIDIA's BatchNorm
 
 
 def _decimal(options: Message, name: str) -> Fraction | None:
@@ -43,10 +44,10 @@ def inner_product(place: Place) -> list[Node]:
 
 def batch_norm(place: Place) -> list[Node]:
     """It learns nothing, unless a Scale completes it or NVIDIA's fork builds one in."""
-    known = "use_global_stats moving_average_fraction eps scale_bias scale_filler bias_filler"
-    options = place.options("batch_norm", known)
+    options = place.options("batch_norm", f"use_global_stats moving_average_fraction eps {BUILT_IN_SCALE}")
     if place.scale:
-        return [place.add(BatchNorm(bias=place.scale.message.message("scale_param", SCALE_FIELDS).flag("bias_term")))]
+        completing = place.scale.message.message("scale_param", _SCALE_FIELDS)
+        return [place.add(BatchNorm(bias=completing.flag("bias_term")))]
     affine = options.flag("scale_bias") or "scale_filler" in options or "bias_filler" in options
     return [place.add(BatchNorm(affine=affine))]
 
@@ -78,7 +79,7 @@ def _broadcast(place: Place, options: Message, join: Layer) -> Node:
 
 def scale(place: Place) -> list[Node]:
     place.count_bottoms(1, 2)
-    options = place.options("scale", SCALE_FIELDS)
+    options = place.options("scale", _SCALE_FIELDS)
     bias = options.flag("bias_term")
     if len(place.bottoms) == 2:
         if bias:
@@ -115,7 +116,7 @@ def normalize(place: Place) -> list[Node]:
 def eltwise(place: Place) -> list[Node]:
     place.count_bottoms(2)
     options = place.options("eltwise", "operation coeff stable_prod_grad")
-    operation = options.choice("operation", "PROD SUM MAX") if "operation" in options else "SUM"
+    operation = options.choice("operation", "PROD SUM MAX", "SUM")
     signs = [text.rstrip("0").rstrip(".") if "." in text else text for text in options.texts("coeff")]
     if signs and len(signs) != len(place.bottoms):
         message = f"{place.name} has {len(signs)} coeff for {len(place.bottoms)} bottoms"
@@ -153,7 +154,19 @@ def dropout(place: Place) -> list[Node]:
 
 
 def lrn(place: Place) -> list[Node]:
-    return [place.add(Lrn(size=place.entry.message.message("lrn_param").number("local_size", 5, least=1)))]
+    options = place.entry.message.message("lrn_param")
+    size = options.number("local_size", 5, least=1)
+    if size % 2 == 0:
+        raise Fault("bad-value", f"Caffe needs an odd local_size, but it is {size}", at=options.place("local_size"))
+    return [place.add(Lrn(size=size))]
+
+
+def mvn(place: Place) -> list[Node]:
+    """Its top always has four axes."""
+    node = place.bottom
+    if len(node.shape) < 3:
+        node = place.add(Reshape(shape=(*place.shape(node), 1, 1)[:3]), part="image")
+    return [place.add(foreign("mvn")(), [node])]
 
 
 def _plain(name: str) -> Rule:
@@ -161,8 +174,7 @@ def _plain(name: str) -> Rule:
 
 
 _PLAIN = {"AbsVal": "abs", "BNLL": "softplus", "Swish": "silu"} | {
-    name: name.lower()
-    for name in ("Sigmoid", "TanH", "ELU", "Exp", "ReLU6", "Power", "Log", "Threshold", "Clip", "MVN")
+    name: name.lower() for name in ("Sigmoid", "TanH", "ELU", "Exp", "ReLU6", "Power", "Log", "Threshold", "Clip")
 }
 TYPES: dict[str, Rule] = {
     **dict.fromkeys(
@@ -175,6 +187,7 @@ TYPES: dict[str, Rule] = {
     "Bias": bias,
     "Normalize": normalize,
     "LRN": lrn,
+    "MVN": mvn,
     "ReLU": relu,
     "PReLU": prelu,
     "Softmax": softmax,

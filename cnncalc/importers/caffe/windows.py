@@ -1,6 +1,7 @@
 """Convolution and pooling."""
 
 from ...core.diagnostics import Fault
+from ...core.layer import Layer
 from ...core.network import Node
 from ...core.shapes import format_shape
 from ...core.window import Window
@@ -66,14 +67,24 @@ def convolution(place: Place) -> list[Node]:
 
 
 def pooling(place: Place) -> list[Node]:
+    place.count_bottoms(1, 1)
     options = place.options("pooling", f"pool {_WINDOW} global_pooling round_mode ceil_mode")
-    maximum, bottom = options.choice("pool", "MAX AVE STOCHASTIC") == "MAX", place.bottom
+    maximum = options.choice("pool", "MAX AVE STOCHASTIC") == "MAX"
+    node = place.add(_pooling_layer(place, options, maximum))
+    # A second top holds where each maximum was.
+    return [node] * (2 if maximum and len(place.entry.tops) == 2 else 1)
+
+
+def _pooling_layer(place: Place, options: Message, maximum: bool) -> Layer:
     if options.flag("global_pooling"):
         for name in _WINDOW.split():
             if name in options and options.number(name) != {"p": 0, "s": 1}.get(name[0]):
                 message = f"{place.name} pools globally, so Caffe allows it no {name}"
                 raise Fault("bad-value", message, f"remove {name}", options.place(name))
-        return [place.add((GlobalMaxPool if maximum else GlobalAvgPool)(keepdims=True), [bottom])]
+        return (GlobalMaxPool if maximum else GlobalAvgPool)(keepdims=True)
+    if ("pad_h" in options) != ("pad_w" in options):
+        message = f"{place.name} has only one of pad_h and pad_w, but Caffe's pooling needs both"
+        raise Fault("missing-option", message, "add the other, with 0", options.place("pad_h", "pad_w"))
     windows = _windows(place, options)
     if wide := next((window for window in windows if window.before >= window.kernel), None):
         message = f"{place.name}'s pad of {wide.before} is not below its kernel of {wide.kernel}"
@@ -82,10 +93,9 @@ def pooling(place: Place) -> list[Node]:
     if ceil and not any(window.before for window in windows) and any(each.kernel < each.stride for each in windows):
         # Without padding, Caffe keeps even a last window that starts beyond the input.
         windows, ceil = [window._replace(after=window.stride - 1) for window in windows], False
-    layer = (MaxPool if maximum else AvgPool)(
+    return (MaxPool if maximum else AvgPool)(
         kernel=brief([window.kernel for window in windows]),
         stride=brief([window.stride for window in windows]),
         padding=padding_of(windows),
         ceil=ceil and any(window.stride > 1 for window in windows),
     )
-    return [place.add(layer, [bottom])]

@@ -7,10 +7,10 @@ from ...core.diagnostics import Fault, did_you_mean, quoted
 from ...core.network import Node
 from ...spec.scope import Unknown
 from ..tables import ignore
-from .inputs import Declared, is_source, of_layer, unstated
+from .inputs import Declared, is_source, of_layer
 from .params import Blob, apply_params
 from .place import Entry, Place
-from .types import RULES, TYPES
+from .types import BUILT_IN_SCALE, RULES, TYPES
 
 # They judge or decode the network's outputs, as do all whose type ends in Loss.
 _JUDGES = ("accuracy", "detectionoutput", "detectionevaluate", "argmax", "hdf5output")
@@ -89,7 +89,10 @@ class Wiring:
                     self.sized_by.add(node)
                     if is_judge and node.inputs:
                         self.judged[name] = node
-            tops = [Declared(top, unstated(top, "it is made from labels"), entry.message, True) for top in entry.tops]
+            # Should a layer need one of them after all, it is the label's shape that the user can give.
+            unknown = [each.shape for each in bottoms if isinstance(each, Declared) and isinstance(each.shape, Fault)]
+            why = unknown[0] if unknown and only_labels else None
+            tops = [Declared(top, why or _not_counted(top, entry), entry.message, True) for top in entry.tops]
         names = (scale or entry).tops
         self.blobs.update(zip(names, tops))
         self.unread.update(dict.fromkeys(names))
@@ -150,8 +153,12 @@ def _completes(scale: Entry, norm: Entry, readers: Counter[str]) -> bool:
     except Fault:
         return False  # each reports its own fault
     alone = scale.tops == scale.bottoms or sum(readers[top] for top in norm.tops) == 1 + (norm.tops == norm.bottoms)
-    built_in = any(name in own for name in ("scale_bias", "scale_filler", "bias_filler"))
+    built_in = any(name in own for name in BUILT_IN_SCALE.split())
     return len(norm.tops) == 1 and per_channel and alone and not built_in
+
+
+def _not_counted(top: str, entry: Entry) -> Fault:
+    return Fault("unsupported", f"cnncalc cannot count a layer that reads {quoted(top)}, the top of {entry.type}")
 
 
 def _unknown_type(entry: Entry) -> Fault:
