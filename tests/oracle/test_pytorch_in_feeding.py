@@ -30,6 +30,7 @@ CASES = {
     "loss": (lambda self, x, y: F.cross_entropy(self.fc(x), y), [(8,), (1,)], 32),
     "mask": (lambda self, x, mask: self.fc(x).masked_fill(~mask[..., None], 0), [(5, 8), (5,)], 160),
     "bare squeeze": (lambda self, x: self.fc(x.mean(2, keepdim=True).squeeze()).softmax(1), [(8, 5)], 32),
+    "gpu type": (lambda self, x: self.fc(x.type(torch.cuda.FloatTensor)), [(8,)], 32),
     "gpu": (lambda self, x: self.fc(x.cuda() + torch.ones(8, device="cuda:0")).to("cuda").cpu(), [(8,)], 32),
 }
 

@@ -19,6 +19,8 @@ class WithoutGpu(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         kwargs = kwargs or {}
         if function in _MOVES:
             return args[0]
+        if function is torch.Tensor.type and len(args) > 1 and isinstance(args[1], type(torch.FloatTensor)):
+            return args[0].to(args[1].dtype)  # such a type names a device too
         is_move = function is torch.Tensor.to
         if is_move and len(args) > 1 and type(args[1]) in _DEVICES:
             args = (args[0], _place(args[1], args[0]), *args[2:])
