@@ -160,3 +160,9 @@ def test_a_banner_comment_in_other_yaml_takes_no_time(cli, write):
     write("other.yaml", f"backbone:\n  {'#' * 80}\n  type: resnet\n")
     write("good.yaml", GOOD)
     assert cli("check", "--json").json["summary"]["skipped"] == 1
+
+
+def test_a_misspelt_backbone_is_still_an_ultralytics_file(cli, write):
+    write("net.yaml", "nc: 3\nbackbones:\n  - [-1, 1, Conv, [8, 3]]\nhead:\n  - [-1, 1, Classify, [nc]]\n")
+    result = cli("check")
+    assert result.status == 1 and result.out.startswith("net.yaml:2:1: ") and "backbone" in result.out

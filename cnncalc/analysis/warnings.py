@@ -44,7 +44,10 @@ def _norms(network: Network, readers: Readers, outputs: set[Node]) -> Iterator[F
             continue
         if before.layer.role == "norm":
             message = f"{node.name} normalises {before.name}, which is a norm already"
-            yield node, node.diagnostic("double-norm", message, "remove one; the first may come from norm in defaults")
+            yield (
+                node,
+                node.diagnostic("double-norm", message, "remove one; in a spec, the first may come from defaults"),
+            )
         elif isinstance(node.layer, BatchNorm) and (biases := _biases_along(before, node.layer.axis)):
             message = f"{node.name} subtracts the mean, which cancels the {biases} biases of {before.name}"
             diagnostic = before.diagnostic("cancelled-bias", message, f"give {before.name} bias: false")
@@ -62,7 +65,7 @@ def _unused(readers: Readers, outputs: set[Node]) -> Iterator[Finding]:
     for node, its_readers in readers.items():
         # A node without inputs stands for weights that an imported model never uses, and says so itself.
         if not its_readers and node not in outputs and (node.inputs or node.layer.type == "input"):
-            hint = "read it with from or with, list it under outputs, or remove it"
+            hint = "have a later layer read it, make it one of the outputs, or remove it"
             yield node, node.diagnostic("unused-output", f"nothing uses the output of {node.name}", hint)
 
 
@@ -88,7 +91,7 @@ def _unread(network: Network, outputs: set[Node]) -> Iterator[Finding]:
             if any(window.kernel < window.stride or window.dilation > 1 for window in reader.outcome.windows):
                 hint = "its windows leave gaps; use a larger kernel or a smaller stride, or pool first"
             else:
-                ceil = "ceil: true, " if "ceil" in reader.layer.options else ""
+                ceil = "ceil mode, " if "ceil" in reader.layer.options else ""
                 hint = f"the stride does not divide what is left; use {ceil}more padding or another input size"
             yield reader, reader.diagnostic("unread-pixels", message, hint)
 

@@ -36,7 +36,10 @@ FORMATS = (
     Format("onnx", (".onnx",)),
     Format("keras", (".keras",)),
     Format("keras", signature=r'\A\s*\{\s*"(?:module|class_name)"\s*:|"class_name"\s*:\s*"(?:Sequential|InputLayer)"'),
-    Format("ultralytics", signature=r"^(?i:backbone)\s*+:\s*+(?:#.*+\s*+)*+[-\[]"),
+    Format(
+        "ultralytics",
+        signature=r"^(?i:backbone)\s*+:\s*+(?:#.*+\s*+)*+[-\[]|^head\s*+:\s*+(?:#.*+\s*+)*+-\s*+\[+-1\s*+,",
+    ),
     Format("darknet", (".cfg",), r"^[ \t]*\[ *(?i:net(?:work)?|conv(?:olutional)?) *\]"),
     Format("caffe", (".prototxt",), r"^[ \t]*(?i:layers?)\s*(?:\{|:\s*\{\s*(?:name|bottom|top)\s*:\s*\".*\"\s+\w)"),
 )
