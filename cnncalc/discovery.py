@@ -116,13 +116,12 @@ def _is_spec(root: Item) -> bool:
     steps = [value for key, value in values.items() if meant.get(key) in ("layers", "blocks")]
     if any(_has_layer(value) for value in steps) or ("input" in values and any(map(_has_layer, values.values()))):
         return True
+    if {"input", "inputs"}.isdisjoint(meant.values()):
+        return all(meant.values()) and any(map(_could_be_steps, steps))
     mostly_ours = 3 * sum(map(bool, meant.values())) >= 2 * len(meant)
     has_shape = isinstance(shape := values.get("input"), Items) or (
         isinstance(shape, Scalar) and shape.text[:1].isdigit()
     )
-    has_input = not {"input", "inputs"}.isdisjoint(meant.values())
-    if not has_input:
-        return all(meant.values()) and any(map(_could_be_steps, steps))
     return mostly_ours and (
         has_shape or any(map(_could_be_steps, steps)) or bool(steps and values.keys() & {"input", "inputs"})
     )

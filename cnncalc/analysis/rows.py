@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from ..core.layer import TAKES_FOLLOWERS
 from ..core.network import Group, Network, Node
 from .totals import Totals, totals_of
 from .warnings import readers_of
@@ -76,7 +77,7 @@ def _follows(before: Node, node: Node, readers: dict[Node, list[Node]]) -> bool:
 
 
 def _takes_followers(row: Row) -> bool:
-    return len(row.nodes) < 4 and row.nodes[0].layer.role in ("weighted", "norm", "join")
+    return len(row.nodes) < 4 and row.nodes[0].layer.role in TAKES_FOLLOWERS
 
 
 def _default_depth(network: Network, followers: set[Node]) -> int:

@@ -44,10 +44,8 @@ def _norms(network: Network, readers: Readers, outputs: set[Node]) -> Iterator[F
             continue
         if before.layer.role == "norm":
             message = f"{node.name} normalises {before.name}, which is a norm already"
-            yield (
-                node,
-                node.diagnostic("double-norm", message, "remove one; in a spec, the first may come from defaults"),
-            )
+            hint = "remove one; in a spec, the first may come from defaults"
+            yield node, node.diagnostic("double-norm", message, hint)
         elif isinstance(node.layer, BatchNorm) and (biases := _biases_along(before, node.layer.axis)):
             message = f"{node.name} subtracts the mean, which cancels the {biases} biases of {before.name}"
             diagnostic = before.diagnostic("cancelled-bias", message, f"give {before.name} bias: false")

@@ -40,6 +40,7 @@ class Weights(NamedTuple):
 
 
 Role = Literal["weighted", "norm", "activation", "join", "pooling", "other"]
+TAKES_FOLLOWERS: tuple[Role, ...] = ("weighted", "norm", "join")  # a norm and an activation, as options
 Reaches = tuple[tuple[Reach, ...], ...]
 POINTWISE: Reaches = ()
 

@@ -100,6 +100,11 @@ class Dropout(Elementwise, type="dropout"):
         return Kept(values=0 if self.rate == 0 else prod(shape))
 
 
+def unused_banks(learnable: int, buffers: int) -> tuple[Weights, ...]:
+    banks = Weights("weight", (learnable,)), Weights("statistics", (buffers,), buffer=True)
+    return tuple(bank for bank in banks if bank.size)
+
+
 class UnusedWeights(Layer, type="unused_weights"):
     """Weights that a model holds but that the counted pass does not use, such as an auxiliary head's."""
 
@@ -109,8 +114,7 @@ class UnusedWeights(Layer, type="unused_weights"):
     buffers: int = option("count", "statistics and fixed weights", default=0)
 
     def apply(self, shape: Shape) -> Outcome:
-        banks = Weights("weight", (self.count,)), Weights("statistics", (self.buffers,), buffer=True)
-        return Outcome(shape, tuple(bank for bank in banks if bank.size), reach=POINTWISE)
+        return Outcome(shape, unused_banks(self.count, self.buffers), reach=POINTWISE)
 
 
 class Identity(Elementwise, type="identity"):

@@ -10,6 +10,7 @@ from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Role, Weight
 from ..core.options import option
 from ..core.shapes import Shape
 from ..core.window import Window
+from .activations import unused_banks
 from .joins import Broadcasting, Matmul
 from .norm import LayerNorm
 from .recurrent import Recurrent
@@ -45,8 +46,7 @@ class Unused(Layer, type="unused", internal=True):
     buffers: int = option("position", "statistics and fixed weights", default=0)
 
     def infer(self, *shapes: Shape) -> Outcome:
-        banks = Weights("weight", (self.values,)), Weights("statistics", (self.buffers,), buffer=True)
-        return Outcome((0,), tuple(bank for bank in banks if bank.size))
+        return Outcome((0,), unused_banks(self.values, self.buffers))
 
 
 class Refold(Stated, type="refold", internal=True):

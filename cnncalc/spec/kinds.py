@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from ..core.diagnostics import Fault, did_you_mean, listed, quoted
+from ..core.layer import TAKES_FOLLOWERS
 from ..core.options import REQUIRED, Option
 from ..core.source import Position
 from .nodes import Item, Scalar
@@ -34,7 +35,7 @@ class LayerKind:
         inherited = {name: each for name, each in layer.options.items() if name not in spelling.options}
         self.options: dict[str, Option] = {**spelling.options, **inherited}
         self.is_join = layer.role == "join"
-        takes_followers = layer.role in ("weighted", "norm", "join") or layer.type == "prelu"
+        takes_followers = layer.role in TAKES_FOLLOWERS or layer.type == "prelu"
         own = (*(JOIN_OPTIONS if self.is_join else ()), *self.options)
         self.names = (*own, *(FOLLOWERS if takes_followers else ()))
         self._main = own[0] if own else None

@@ -33,9 +33,9 @@ class OneLayer:
         self.ignored: list[str] = []
         for key, text in _pairs(words):
             item = _unplaced(item_from(text, "command line"))
-            if key is None and (self.options or not self.kind.main(item)):
+            key = key or (None if self.options else self.kind.main(item))
+            if key is None:
                 raise UsageError("usage", f"{quoted(text)} belongs to no option", f"cnncalc layer {type} lists them")
-            key = key or self.kind.main(item) or text
             if self.kind.option_name(key) in self.options:
                 raise UsageError("usage", f"--{key} is given twice")
             self.add((_text(key), item))

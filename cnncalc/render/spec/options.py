@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from ...core.diagnostics import Diagnostic
-from ...core.layer import Layer, axis_index
+from ...core.layer import TAKES_FOLLOWERS, Layer, axis_index
 from ...core.network import Network, Node
 from ...core.options import Option
 from ...core.shapes import MAX_NAMED_RANK, Shape, axis_names
@@ -124,7 +124,7 @@ def _shorthand(node: Node) -> str | None:
 
 
 def _takes_followers(layer: Layer) -> bool:
-    return layer.role in ("weighted", "norm", "join")
+    return layer.role in TAKES_FOLLOWERS
 
 
 def fold_followers(call: Part, network: Network) -> None:
