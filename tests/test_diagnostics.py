@@ -107,6 +107,57 @@ def test_independent_faults_are_all_reported_and_nothing_follows_from_them():
     assert report.totals is report.memory is None
 
 
+def test_faults_after_a_wrongly_stated_size_are_reported_in_the_same_run():
+    steps = [
+        "conv: {name: first, filters: 3, kernel: 1}",
+        "conv: {name: a, in_channels: 1, filters: 6, kernel: 5}",
+        "maxpool: 2",
+        "conv: {name: b, in_channels: 8, filters: 16, kernel: 5}",
+        "maxpool: 2",
+        "dense: {name: c, in_features: 256, units: 120}",
+        "reshape: [7, -1]",
+    ]
+    report = report_of(flow("3x32x32", *steps))
+    assert [(each.line, each.code) for each in report.diagnostics] == [
+        (4, "input-mismatch"), (6, "input-mismatch"), (8, "input-mismatch"), (9, "reshape-mismatch"),
+    ]  # fmt: skip
+    repairs = [each.hint.split(";")[0] for each in report.diagnostics[:3]]
+    assert repairs == ["give a in_channels: 3", "give b in_channels: 6", f"give c in_features: {16 * 5 * 5}"]
+    assert [layer.name for layer in report.layers] == ["first"]
+    assert report.totals is None
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        ["conv: {in_channels: 16, filters: 16, kernel: 1}", "add: stem"],
+        ["relu", "conv: {in_channels: 16, filters: 16, kernel: 1}", "add: stem"],
+        [
+            "conv: {in_channels: 16, filters: 4, kernel: 1}",
+            "concat: stem",
+            "conv: {in_channels: 20, filters: 4, kernel: 1}",
+        ],
+        [
+            "conv: {in_channels: 16, filters: 16, groups: 16, kernel: 1}",
+            "conv: {in_channels: 16, filters: 4, kernel: 1}",
+        ],
+        ["batchnorm: {in_channels: 16}", "conv: {in_channels: 16, filters: 4, kernel: 1}"],
+    ],
+    ids=["residual", "preactivation", "dense block", "depthwise", "norm"],
+)
+def test_one_wrong_count_of_filters_is_one_error(rest):
+    def with_filters(count):
+        return flow("3x8x8", f"conv: {{name: stem, filters: {count}, kernel: 1}}", *rest)
+
+    assert not errors_of(with_filters(16))
+    assert [each.code for each in errors_of(with_filters(12))] == ["input-mismatch"]
+
+
+def test_a_repeated_line_with_a_wrongly_stated_size_is_one_error():
+    steps = ["conv: {in_channels: 3, filters: 8, kernel: 1, repeat: 5}", "dense: {in_features: 100, units: 2}"]
+    assert [each.line for each in errors_of(flow("3x4x4", *steps))] == [3, 4]
+
+
 def test_a_fault_in_a_block_names_the_calls_that_led_there():
     (error,) = errors_of(
         flow("1x8x8", "outer: {name: body, repeat: 5}", top="blocks:\n  outer: [inner]\n  inner: [maxpool: 2]")

@@ -14,6 +14,8 @@ from ..core.source import Position
 from ..layers.convolution import Conv, ConvTranspose
 from ..layers.dense import Dense
 from ..layers.joins import Broadcasting, CroppingJoin
+from .edits import Inputs, is_edited, set_option, with_edit
+from .later_faults import rounds
 from .nearest import nearest_sizes
 from .probe import OutOfBudget, Probe, outcome_of
 
@@ -21,7 +23,6 @@ _BUDGET = 400_000  # a tenth of a second for each of the two searches, however l
 _MOST_NODES = 5_000
 _MOST_FAILURES = 5
 _SIZE_ERRORS = ("kernel-too-large", "reshape-mismatch", "out-of-range", "empty-output")
-Inputs = tuple[Node, ...]
 
 
 class Repair(NamedTuple):
@@ -32,19 +33,27 @@ class Repair(NamedTuple):
 def with_repairs(blueprint: Blueprint, request: Request, network: Network) -> list[Diagnostic]:
     if len(network.nodes) > _MOST_NODES:
         return network.diagnostics
-    probe = Probe(blueprint, request, network, _BUDGET, hasty=True)
+    hints: dict[Diagnostic, str] = {}
+    failed: list[Diagnostic] = []
+    for number, found in enumerate(rounds(blueprint, request, network)):
+        probe = Probe(blueprint, found.request, found.network, _BUDGET >> number, hasty=True)
+        hints.update(_hints(probe, found.failures[:_MOST_FAILURES]))
+        failed += [failure.diagnostic for failure in found.failures] if number else []
+    return [each._replace(hint=hints.get(each) or each.hint) for each in (*network.diagnostics, *failed)]
+
+
+def _hints(probe: Probe, failures: list[Failure]) -> Iterator[tuple[Diagnostic, str]]:
+    budget = probe.budget
     other_input = _other_input(probe)
-    probe.budget = _BUDGET
-    hints = {}
-    for failure in network.failures[:_MOST_FAILURES]:
+    probe.budget = budget
+    for failure in failures:
         advice: list[str] = []
         with suppress(OutOfBudget):
             advice.extend(repair.advice for repair in _candidates(probe, failure) if _mends(probe, failure, repair))
         advice = (
             advice + other_input if failure.mismatch.fix else other_input + (advice or [failure.diagnostic.hint or ""])
         )
-        hints[failure.diagnostic] = "; or ".join(filter(None, advice))
-    return [each._replace(hint=hints.get(each) or each.hint) for each in network.diagnostics]
+        yield failure.diagnostic, "; or ".join(filter(None, advice))
 
 
 def _other_input(probe: Probe) -> list[str]:
@@ -83,8 +92,8 @@ def _depends_on_size(failure: Failure) -> bool:
 
 
 def _mends(probe: Probe, failure: Failure, repair: Repair) -> bool:
-    rebuilt = probe.rebuild(probe.request._replace(edit=repair.edit))
-    code, at = failure.diagnostic.code, failure.at
+    rebuilt = probe.rebuild(with_edit(probe.blueprint, probe.request, repair.edit))
+    code, at = failure.diagnostic.code, failure.at if probe.blueprint.is_spec else None
     if at and at.line and any(each.diagnostic.code == code and str(each.at) == str(at) for each in rebuilt.failures):
         return False
     return {failure.diagnostic.layer, *(node.name for node in probe.network.nodes)} <= {
@@ -147,18 +156,9 @@ def _other_skip(network: Network, failure: Failure) -> Iterator[Repair]:
         yield Repair(f"join {leaving[-1].name} in place of {skip.name}", edit)
 
 
-def _is_edited(name: str, at: Position | None, target: str, target_at: Position | None) -> bool:
-    """Editing a line of the source changes every layer that the line makes."""
-    return name == target or bool(at and at.line and at is target_at)
-
-
 def _setting(target: str, original: Layer, target_at: Position | None, option: str, value: Any) -> Repair:
-    def edit(_: Builder, name: str, layer: Layer, inputs: Inputs, at: Position | None) -> tuple[Layer, Inputs]:
-        edited = type(layer) is type(original) and _is_edited(name, at, target, target_at)
-        return layer.replace(**{option: value}) if edited else layer, inputs
-
     written = format_per_axis(value) if isinstance(value, tuple) else str(value).lower()
-    return Repair(f"give {target} {option}: {written}", edit)
+    return Repair(f"give {target} {option}: {written}", set_option(target, original, target_at, option, value))
 
 
 def _path_repairs(failure: Failure) -> Iterator[Repair]:
@@ -237,7 +237,7 @@ def _projection(failure: Failure, is_spec: bool) -> Iterator[Repair]:
 
     def edit(builder: Builder, name: str, layer: Layer, inputs: Inputs, at: Position | None) -> tuple[Layer, Inputs]:
         # In a block, each call that needs a projection gets its own.
-        if len(inputs) == 2 and _is_edited(name, at, failure.diagnostic.layer or "", failure.at):
+        if len(inputs) == 2 and is_edited(name, at, failure.diagnostic.layer, failure.at):
             needed = inputs[0].shape != inputs[1].shape and _projecting(inputs[0].shape, inputs[1].shape)
             if needed and (projected := builder.add(f"{name}.projection", needed, inputs[1:])):
                 return layer, (inputs[0], projected)

@@ -86,6 +86,18 @@ def test_a_missing_flatten_is_named():
         read(nn.Sequential(conv(), nn.Linear(144, 2)), IMAGE)
 
 
+def test_each_wrong_size_in_a_sequential_gets_its_own_repair():
+    def model(second, third, features):
+        convolutions = nn.Conv2d(3, 6, 3), nn.Conv2d(second, 16, 3), nn.Conv2d(third, 4, 1)
+        return nn.Sequential(*convolutions, nn.Flatten(), nn.Linear(features, 2))
+
+    with pytest.raises(SpecError) as raised:
+        read(model(8, 12, 100), IMAGE)
+    repairs = [each.hint.split(";")[0] for each in raised.value.diagnostics]
+    assert repairs == ["give 1 in_channels: 6", "give 2 in_channels: 16", "give 4 in_features: 64"]
+    assert model(6, 16, 64)(torch.zeros(1, *IMAGE)).shape == (1, 2)
+
+
 def test_a_missing_channel_is_pointed_out():
     assert "--input 1x8x8" in read(conv(1), (8, 8)).diagnostics[0].hint
 
