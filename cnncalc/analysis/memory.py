@@ -1,6 +1,5 @@
 """Memory for the weights, for running the network, and for training it."""
 
-from collections.abc import Sequence
 from itertools import accumulate, count
 from math import prod
 from typing import NamedTuple
@@ -159,19 +158,12 @@ def _backward_pass(network: Network, storage: dict[Node, Node], values: dict[Nod
             known[key] = keeps, node.layer.backward_macs(node.outcome, learns, upstream)
         keeps, own_macs = known[key]
         if keeps.inputs:
-            kept.update(_needed_operands(node, learns, needs_gradient))
+            kept.update(node.inputs)
+        elif keeps.factors:
+            kept.update(source for source in node.inputs if learns + upstream > (source in needs_gradient))
         if keeps.output:
             kept.add(node)
         macs += own_macs * node.fold
         own_values += keeps.values * node.fold
         indices += keeps.indices * node.fold
     return sum([values[node] for node in {storage[node] for node in kept}]) + own_values, indices, macs
-
-
-def _needed_operands(node: Node, learns: bool, needs_gradient: set[Node]) -> Sequence[Node]:
-    """A plain product keeps a factor only for the gradient of the other. A convolution keeps both regardless."""
-    if node.layer.type in ("dense", "linear", "attention", "scale"):
-        return node.inputs if learns else ()
-    if node.layer.type in ("multiply", "matmul") and len(node.inputs) == 2:
-        return [source for source, other in zip(node.inputs, node.inputs[::-1]) if other in needs_gradient]
-    return node.inputs

@@ -64,6 +64,7 @@ class Kept(NamedTuple):
     output: bool = False
     values: int = 0  # of its own making, at the network's dtype
     indices: int = 0  # int64
+    factors: bool = False  # the inputs of a plain product, each kept only if another operand needs a gradient
 
 
 class Mismatch(Exception):

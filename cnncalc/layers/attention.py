@@ -94,7 +94,7 @@ class Attention(Layer, type="attention"):
 
     def kept(self, shape: Shape, outcome: Outcome) -> Kept:
         # The fused kernel keeps query, key, value, their result and one sum for each row, but no attention matrix.
-        return Kept(inputs=True, values=(4 * self.inner_channels(shape[0]) + self.heads) * shape[1])
+        return Kept(factors=True, values=(4 * self.inner_channels(shape[0]) + self.heads) * shape[1])
 
 
 class Select(Layer, type="select"):

@@ -3,7 +3,7 @@
 from math import prod
 from typing import ClassVar
 
-from ..core.layer import POINTWISE, Layer, Mismatch, Outcome, Weights, axis_index, check_stated, with_axis
+from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights, axis_index, check_stated, with_axis
 from ..core.options import Axis, option
 from ..core.shapes import Shape
 
@@ -18,6 +18,9 @@ class FullyConnected(Layer):
     def bank(self, fan_in: Shape) -> Weights:
         check_stated("in_features", self.in_features, prod(fan_in), "features")
         return Weights("weight", (self.units,), (prod(fan_in),), int(self.bias))
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        return Kept(factors=True)
 
 
 class Dense(FullyConnected, type="dense"):

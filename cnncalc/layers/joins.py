@@ -77,7 +77,7 @@ class Broadcasting(CroppingJoin):
         return Outcome(output, reach=reach)
 
     def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=self.keeps_inputs)
+        return Kept(factors=self.keeps_inputs)
 
 
 class Add(Broadcasting, type="add"):
@@ -148,4 +148,4 @@ class Matmul(Join, type="matmul"):
         return Outcome(output, macs=macs, connections=macs)
 
     def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=True)
+        return Kept(factors=True)

@@ -121,3 +121,6 @@ class Scale(Layer, type="scale"):
 
     def apply(self, shape: Shape) -> Outcome:
         return Outcome(shape, (Weights("weight", shape[:1], biases=int(self.bias)),), reach=POINTWISE)
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        return Kept(factors=True)
