@@ -44,6 +44,23 @@ def test_a_broken_spec_gets_its_rule_and_the_nearest_sizes(cli, write):
     assert nearest[-1]["input"] == [1, 42, 54]
 
 
+@pytest.mark.parametrize(
+    ("input", "maps", "nearest"),
+    [
+        ("1x32x32", 149 * 149, (600, 600)),
+        ("1x2000x2000", 149 * 149, (603, 603)),
+        ("1x30x40", 149 * 199, (600, 800)),
+        ("1x100", 39_999, (160_000,)),
+    ],
+)
+def test_stated_features_lead_to_a_far_size(input, maps, nearest):
+    """A side of n leaves (n - 4) // 4."""
+    steps = ["conv: {filters: 3, kernel: 5}", "maxpool: 4", f"dense: {{in_features: {3 * maps}, units: 2}}"]
+    report = report_of(flow(input, *steps, top="layout: channels_first"))
+    assert find_sizes(report).anchor == nearest
+    assert f"use an input of 1×{'×'.join(map(str, nearest))}" in report.diagnostics[0].hint
+
+
 def test_the_range_that_keeps_the_weights(cli):
     assert [axis["same_weights"] for axis in cli("sizes", "lenet5", "--json").json["axes"]] == [
         {"min": 32, "max": 35}

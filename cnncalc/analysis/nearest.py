@@ -1,12 +1,14 @@
 """Finds input sizes that work, near one that does not."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import product
 
+from ..core import limits
 from ..core.layer import with_axis
 from ..core.shapes import Shape
+from ..layers.dense import FullyConnected
 from .probe import OutOfBudget, Probe
 
 _RADIUS = 300
@@ -17,7 +19,7 @@ def nearest_sizes(probe: Probe) -> list[Shape]:
     """The nearest spatial sizes below and above the stated ones, as far as the probe's budget goes."""
     found: list[Shape] = []
     with suppress(OutOfBudget):
-        for search in (_all_axes, _one_axis, _grid):
+        for search in (_all_axes, _by_features, _one_axis, _grid):
             for sizes in search(probe):
                 if sizes not in found and probe.at(sizes):
                     found.append(sizes)
@@ -45,6 +47,31 @@ def _all_axes(probe: Probe) -> Iterator[Shape]:
             sizes.append(near)
         else:
             yield tuple(sizes)
+
+
+def _by_features(probe: Probe) -> Iterator[Shape]:
+    """A stated `in_features` may be meant for a far size of the same proportions. Features grow with the size."""
+    for failure in probe.network.failures[:1]:
+        layer, given = failure.layer, failure.mismatch.fix
+        if isinstance(layer, FullyConnected) and layer.in_features and given:
+            yield _size_giving(probe, failure.diagnostic.layer, layer.in_features, given)
+
+
+def _size_giving(probe: Probe, layer: str | None, wanted: int, given: int) -> Shape:
+    longest = max(probe.stated)
+
+    def scaled(size: int) -> Shape:
+        return tuple(max(each * size // longest, 1) for each in probe.stated)
+
+    def features(size: int) -> int:
+        network = probe.rebuild(probe.request._replace(inputs=dict(enumerate(probe.inputs(scaled(size))))))
+        failed = (each.mismatch.fix or 0 for each in network.failures if each.diagnostic.layer == layer)
+        return next(failed, wanted if any(node.name == layer for node in network.nodes) else 0)
+
+    if wanted < given:
+        return scaled(bisect_right(range(longest), wanted, key=features) - 1)
+    ample = min(int(2 * longest * (wanted / given) ** (1 / len(probe.stated))), limits.NUMBER)
+    return scaled(bisect_left(range(ample), wanted, longest, key=features))
 
 
 def _one_axis(probe: Probe) -> Iterator[Shape]:
