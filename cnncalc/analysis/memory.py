@@ -160,7 +160,8 @@ def _backward_pass(network: Network, storage: dict[Node, Node], values: dict[Nod
         if keeps.inputs:
             kept.update(node.inputs)
         elif keeps.factors:
-            kept.update(source for source in node.inputs if learns + upstream > (source in needs_gradient))
+            gradients = learns + upstream  # a factor is kept unless the only one is its own
+            kept.update(source for source in node.inputs if gradients > 1 or source not in needs_gradient)
         if keeps.output:
             kept.add(node)
         macs += own_macs * node.fold

@@ -64,7 +64,7 @@ def _size_giving(probe: Probe, layer: str | None, wanted: int, given: int) -> Sh
         return tuple(max(each * size // longest, 1) for each in probe.stated)
 
     def features(size: int) -> int:
-        network = probe.rebuild(probe.request._replace(inputs=dict(enumerate(probe.inputs(scaled(size))))))
+        network = probe.rebuild(probe.request_for(probe.inputs(scaled(size))))
         failed = (each.mismatch.fix or 0 for each in network.failures if each.diagnostic.layer == layer)
         return next(failed, wanted if any(node.name == layer for node in network.nodes) else 0)
 

@@ -85,6 +85,9 @@ class Probe:
             (*node.shape[:1], *sizes) if node.shape[1:] == self.stated else node.shape for node in self.network.inputs
         ]
 
+    def request_for(self, inputs: list[Shape]) -> Request:
+        return self.request._replace(inputs=dict(enumerate(inputs)))
+
     def at(self, sizes: Shape) -> Trial | None:
         if sizes not in self._trials:
             self._trials[sizes] = self._try(self.inputs(sizes)) if min(sizes, default=1) >= 1 else None
@@ -98,7 +101,7 @@ class Probe:
                     # What a broken network has so far can only rule a size out.
                     if trial is None or (recording.exact and recording.complete):
                         return trial
-        network = self.rebuild(self.request._replace(inputs=dict(enumerate(inputs))))
+        network = self.rebuild(self.request_for(inputs))
         # The next size to be tried is a neighbour, and more like this one than like the stated size.
         self._latest[network.complete] = _Recording(network)
         if not self.template.complete and (network.complete or len(network.nodes) > len(self.template.nodes)):

@@ -69,7 +69,7 @@ def _other_input(probe: Probe) -> list[str]:
 def _fits_by_accident(probe: Probe, inputs: list[Shape]) -> bool:
     """Whether a failed sum passes only because one side has shrunk to a pixel, which broadcasts."""
     sums = {each.diagnostic.layer: each for each in probe.network.failures if isinstance(each.layer, Broadcasting)}
-    rebuilt = probe.blueprint.build(probe.request._replace(inputs=dict(enumerate(inputs)))).nodes if sums else []
+    rebuilt = probe.blueprint.build(probe.request_for(inputs)).nodes if sums else []
     return any(
         new == 1 < min(old, whole)
         for node in rebuilt

@@ -52,7 +52,6 @@ def _centred(size: int, cropped: int) -> Window:
 
 class Broadcasting(CroppingJoin):
     storage: ClassVar = "in place"
-    keeps_inputs: ClassVar[bool] = True
 
     def infer(self, *shapes: Shape) -> Outcome:
         if shapes.count(shapes[0]) == len(shapes):
@@ -76,24 +75,20 @@ class Broadcasting(CroppingJoin):
         )
         return Outcome(output, reach=reach)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(factors=self.keeps_inputs)
-
 
 class Add(Broadcasting, type="add"):
     """The sum. A vector spreads over positions, and an axis of size 1 broadcasts."""
-
-    keeps_inputs: ClassVar = False
 
 
 class Subtract(Broadcasting, type="subtract"):
     """The current tensor minus the others, broadcast as in `add`."""
 
-    keeps_inputs: ClassVar = False
-
 
 class Multiply(Broadcasting, type="multiply"):
     """The product, value by value, broadcast as in `add`."""
+
+    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+        return Kept(factors=True)
 
 
 class Concat(CroppingJoin, type="concat"):
