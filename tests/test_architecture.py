@@ -16,6 +16,7 @@ BELOW = {
 }
 FRAMEWORKS = ("torch", "onnx", "keras", "tensorflow", "numpy", "google", "ultralytics")
 FILES = sorted((ROOT / "cnncalc").rglob("*.py"))
+TEST_FILES = sorted((ROOT / "tests").rglob("*.py"))
 
 
 def reachable(folder):
@@ -41,3 +42,10 @@ def test_imports(path):
     assert folder in ("cli", "__main__.py") or not [
         parts for parts in imported if parts[0] == "typer" or parts[1:2] == ["cli"]
     ]
+
+
+def test_no_test_module_is_imported():
+    """What tests share belongs in tests/support."""
+    modules = {path.stem for path in TEST_FILES if path.match("test_*.py")} | {"conftest"}
+    imported = [(path.relative_to(ROOT).as_posix(), parts) for path in TEST_FILES for parts in imports_of(path)]
+    assert [(path, ".".join(parts)) for path, parts in imported if modules.intersection(parts)] == []

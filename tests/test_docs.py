@@ -5,8 +5,8 @@ from inspect import getdoc
 from itertools import groupby
 
 import pytest
-from manual import NEED_FRAMEWORKS, PAGES, keep_current, run_examples
 from support import ROOT
+from support.manual import NEED_FRAMEWORKS, PAGES, keep_current, run_examples
 
 from cnncalc.core import codes
 from cnncalc.core.options import REQUIRED

@@ -6,7 +6,7 @@ import re
 
 import pytest
 from support import flow, report_of
-from test_layers import CASES
+from support.layer_cases import CASES
 
 from cnncalc.analysis.working import explain
 from cnncalc.layers import LAYER_TYPES

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import pytest
-from browser.specimens import SPECIMENS, tangle
 from support import report_of
+from support.specimens import SPECIMENS, tangle
 
 from cnncalc import analyze
 from cnncalc.render.figure import STYLES, figure

@@ -3,8 +3,8 @@ import shutil
 import subprocess
 
 import pytest
-from browser.specimens import SPECIMENS
 from support import report_of
+from support.specimens import SPECIMENS
 
 from cnncalc import analyze
 from cnncalc.render.latex import document, escape

@@ -1,8 +1,8 @@
 """The HTML report, opened from a file with no network."""
 
 import pytest
-from browser.specimens import BROKEN_JOIN, ODD_NAMES, SHOWN, SPECIMENS
 from support import report_of
+from support.specimens import BROKEN_JOIN, ODD_NAMES, SHOWN, SPECIMENS
 
 from cnncalc import analyze
 

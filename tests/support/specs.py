@@ -1,17 +1,10 @@
-"""Ways to run cnncalc that many tests share."""
-
-import os
-import subprocess
-import sys
-from pathlib import Path
+"""Specs written in a line, and their reports."""
 
 from cnncalc.api import Report
 from cnncalc.core.diagnostics import Fault
 from cnncalc.core.source import Source
 from cnncalc.sources import Refused, prepare
 from cnncalc.spec.blueprint import SpecBlueprint
-
-ROOT = Path(__file__).parent.parent
 
 
 def blueprint_of(text):
@@ -24,20 +17,6 @@ def blueprint_of(text):
 def report_of(text, input=None, **variables):
     """The report of a spec's text, broken or not."""
     return Report(*prepare(blueprint_of(text), {0: input} if input else {}, variables))
-
-
-def run(*arguments, cwd=None, stdin=None, **environment):
-    """The command line, as a process."""
-    inherited = {key: value for key, value in os.environ.items() if key not in ("COLUMNS", "NO_COLOR")}
-    return subprocess.run(
-        [sys.executable, "-m", "cnncalc", *map(str, arguments)],
-        capture_output=True,
-        encoding="utf-8",
-        cwd=cwd,
-        input=stdin,
-        env=inherited | {"PYTHONIOENCODING": "utf-8"} | environment,
-        timeout=120,
-    )
 
 
 def flow(input, *steps, top=""):

@@ -4,9 +4,9 @@ import json
 
 import pytest
 import torch
-from oracle.exported import weights_of
-from random_specs import Dice
 from support import report_of
+from support.random_specs import Dice
+from support.torch_exports import weights_of
 
 
 def window(dice, rank):

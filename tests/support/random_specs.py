@@ -7,10 +7,9 @@ import json
 import random
 from math import prod
 
-from support import report_of
-
 from cnncalc.core.shapes import axis_names
 from cnncalc.layers import LAYER_TYPES
+from support import report_of
 
 _MOST_VALUES = 6000
 _MOST_PARAMS = 200_000

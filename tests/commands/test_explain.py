@@ -4,7 +4,7 @@ from math import ceil, floor
 
 import pytest
 from support import flow, good
-from test_layers import CASES
+from support.layer_cases import CASES
 
 from cnncalc.analysis.working import working_of
 from cnncalc.spec.builtins import builtin_names

@@ -4,8 +4,8 @@ import json
 
 import pytest
 import torch
-from oracle.exported import as_tuple, inputs_of, model_of
 from support import report_of
+from support.torch_exports import as_tuple, inputs_of, model_of
 from torch.utils.flop_counter import FlopCounterMode
 
 from cnncalc import analyze

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
 from support import flow, good
+from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
 
 from cnncalc import analyze
 from cnncalc.render import spec

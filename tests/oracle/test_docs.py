@@ -1,5 +1,5 @@
 import pytest
-from manual import NEED_FRAMEWORKS, run_examples
+from support.manual import NEED_FRAMEWORKS, run_examples
 
 
 @pytest.mark.parametrize("page", NEED_FRAMEWORKS, ids=lambda page: page.name)

@@ -2,7 +2,7 @@ import pytest
 import yaml
 from jsonschema import Draft7Validator
 from support import flow
-from test_layers import CASES
+from support.layer_cases import CASES
 
 from cnncalc.render.report_schema import report_schema
 from cnncalc.spec.builtins import builtin_names, builtin_path

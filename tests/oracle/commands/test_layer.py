@@ -5,7 +5,7 @@ import json
 import pytest
 import torch
 import torch.nn.functional as F
-from random_specs import Dice
+from support.random_specs import Dice
 
 
 def whole_numbers(dice, *shape):

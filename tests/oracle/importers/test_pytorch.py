@@ -3,7 +3,7 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from oracle.modules import Lambda, conv, counted_by_pytorch, weights
+from support.torch_modules import Lambda, conv, counted_by_pytorch, weights
 from torch import nn
 
 from cnncalc import SpecError, analyze

@@ -6,9 +6,9 @@ import io
 import re
 
 import pytest
-from browser.specimens import BROKEN_CHAIN, ODD_NAMES, SHOWN, SPECIMENS
 from markdown_it import MarkdownIt
 from support import report_of, run
+from support.specimens import BROKEN_CHAIN, ODD_NAMES, SHOWN, SPECIMENS
 
 from cnncalc import analyze
 from cnncalc.render import latex, markdown

@@ -3,9 +3,9 @@
 import onnx
 import pytest
 import torch
-from oracle.exported import check_totals, inputs_of, model_of
-from random_specs import random_spec
 from support import report_of
+from support.random_specs import random_spec
+from support.torch_exports import check_totals, inputs_of, model_of
 
 from cnncalc import analyze
 from cnncalc.cli.commands.convert import converted

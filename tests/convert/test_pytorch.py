@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from random_specs import HOSTILE_NAMES, named_spec, random_spec
 from support import flow, good
+from support.random_specs import HOSTILE_NAMES, named_spec, random_spec
 
 from cnncalc import analyze
 from cnncalc.layers import LAYER_TYPES

@@ -6,8 +6,8 @@ from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
 import pytest
-from browser.specimens import BROKEN_CHAIN, BROKEN_JOIN, ODD_NAMES, SHOWN, SOUND, TOWERS, VOLUME, tangle
 from support import ROOT, report_of, run
+from support.specimens import BROKEN_CHAIN, BROKEN_JOIN, ODD_NAMES, SHOWN, SOUND, TOWERS, VOLUME, tangle
 
 from cnncalc import analyze
 from cnncalc.core.diagnostics import UsageError

@@ -4,9 +4,9 @@ import json
 
 import pytest
 import torch
-from oracle.exported import as_tuple, check_every_layer, check_every_shape, check_totals, inputs_of, model_of
-from random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
 from support import report_of
+from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
+from support.torch_exports import as_tuple, check_every_layer, check_every_shape, check_totals, inputs_of, model_of
 
 from cnncalc import analyze
 from cnncalc.render import spec
