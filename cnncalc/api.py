@@ -10,7 +10,7 @@ from .analysis.memory import Usage, usage_of
 from .core.diagnostics import Diagnostic, Fault
 from .core.shapes import AXES
 from .render.formats import FORMATS, View, render
-from .sources import builtin_behind, open_source, prepare
+from .sources.opening import builtin_behind, open_source, prepare
 from .spec.assertions import ceiling, warning_code
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from ..analysis.memory import OPTIMIZER_STATES
 from ..core.diagnostics import UsageError, listed, quoted
 from ..core.network import Blueprint, Ceiling, Request
 from ..core.quantities import DTYPE_BITS
-from ..sources import open_source, prepare
+from ..sources.opening import open_source, prepare
 from ..spec.assertions import ceiling, warning_code
 from ..spec.builtins import builtin_names
 

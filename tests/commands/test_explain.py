@@ -6,7 +6,7 @@ import pytest
 from support import flow, good
 from support.layer_cases import CASES
 
-from cnncalc.analysis.working import working_of
+from cnncalc.analysis.explain import working_of
 from cnncalc.spec.builtins import builtin_names
 
 EQUATION = re.compile(r"(?:^|\s{2})([⌊⌈(−\d][^=a-z\n]*?) = (−?[\d,]+)(?:;|$)", re.MULTILINE)

@@ -9,9 +9,9 @@ from support import flow, good
 from support.random_specs import HOSTILE_NAMES, named_spec, random_spec
 
 from cnncalc import analyze
+from cnncalc.convert import pytorch
+from cnncalc.convert.pytorch.lowering import LOWERINGS
 from cnncalc.layers import LAYER_TYPES
-from cnncalc.render import pytorch
-from cnncalc.render.pytorch.lowering import LOWERINGS
 from cnncalc.spec.builtins import builtin_names
 
 

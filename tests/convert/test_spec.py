@@ -7,9 +7,9 @@ from support import flow, good
 from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
 
 from cnncalc import analyze
-from cnncalc.render import spec
-from cnncalc.render.spec.comparison import check_same_figures
-from cnncalc.render.structure.parts import Inexpressible
+from cnncalc.analysis.parts import Inexpressible
+from cnncalc.convert import spec
+from cnncalc.convert.spec.comparison import check_same_figures
 from cnncalc.spec.builtins import builtin_names
 
 

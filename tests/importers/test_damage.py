@@ -12,7 +12,7 @@ from support import ROOT
 from cnncalc.api import Report
 from cnncalc.core.files import Files
 from cnncalc.core.network import Request
-from cnncalc.sources import open_file
+from cnncalc.sources.opening import open_file
 
 DATA = ROOT / "tests" / "data"
 SAMPLES = sorted(path for folder in ("ultralytics", "darknet", "caffe") for path in (DATA / folder).glob("*.*"))

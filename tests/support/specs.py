@@ -3,7 +3,7 @@
 from cnncalc.api import Report
 from cnncalc.core.diagnostics import Fault
 from cnncalc.core.source import Source
-from cnncalc.sources import Refused, prepare
+from cnncalc.sources.opening import Refused, prepare
 from cnncalc.spec.blueprint import SpecBlueprint
 
 

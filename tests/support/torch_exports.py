@@ -6,7 +6,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from cnncalc.analysis.totals import totals_of
-from cnncalc.render import pytorch
+from cnncalc.convert import pytorch
 
 BATCH = 2  # a batch norm without statistics refuses 1
 

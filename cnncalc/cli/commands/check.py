@@ -12,9 +12,9 @@ from ...analysis.report import Report
 from ...core.diagnostics import UsageError
 from ...core.files import Files
 from ...core.network import Blueprint, Ceiling
-from ...discovery import open_if_network, scan
-from ...render import gate
-from ...sources import open_source, prepare
+from ...render import check as gate
+from ...sources.discovery import open_if_network, scan
+from ...sources.opening import open_source, prepare
 from .. import options
 from ..batches import run_all
 from ..output import deliver

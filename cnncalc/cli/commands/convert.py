@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
+from ...analysis.parts import Inexpressible
 from ...analysis.report import Report
 from ...core.diagnostics import Diagnostic, Fault, UsageError, listed
 from ...core.network import Network, Request
 from ...core.source import Source
-from ...render.structure.parts import Inexpressible
-from ...sources import Refused, builtin_behind
+from ...sources.opening import Refused, builtin_behind
 from ...spec.blueprint import SpecBlueprint
 from .. import options
 from ..output import complain, deliver, notify
@@ -55,11 +55,11 @@ def converted(network: Network, target: str) -> str:
         hint = "convert a spec that includes it and has layers"
         raise Inexpressible([Diagnostic("structure", f"{network.source} has blocks, but no network", hint)])
     if target == "pytorch":
-        from ...render import pytorch
+        from ...convert import pytorch
 
         return pytorch.render(network)
-    from ...render import spec
-    from ...render.spec.comparison import check_same_figures
+    from ...convert import spec
+    from ...convert.spec.comparison import check_same_figures
 
     text = spec.render(network)
     try:

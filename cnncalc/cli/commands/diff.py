@@ -15,7 +15,7 @@ from ...core.network import Blueprint
 from ...core.quantities import parse_amount
 from ...render import diff as rendering
 from ...render.json import dumps
-from ...sources import open_source, prepare
+from ...sources.opening import open_source, prepare
 from ...spec.assertions import ceiling
 from .. import options
 from ..output import complain, deliver
@@ -55,7 +55,7 @@ def command(
         return Report(*prepare(blueprint, inputs, variables, layout), usage) if blueprint else None
 
     if against is not None:
-        from ...history import versions
+        from ...sources.history import versions
 
         pairs = versions([Path(path) for path in paths], against, exclude or (), blocks or ())
         diffs = [Diff(report(old), report(new), allowances, renamed) for old, new, renamed in pairs]

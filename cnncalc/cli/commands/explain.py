@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from ...analysis.explain import explain
 from ...analysis.report import Report
-from ...analysis.working import explain
-from ...render import working
+from ...render import explain as working
 from ...render.table import title
 from .. import options
 from ..output import complain, deliver

@@ -5,17 +5,18 @@ from typing import Annotated, Any
 
 import typer
 
+from ...analysis.explain import explain
 from ...analysis.report import JSON_FORMAT, Report
 from ...analysis.sharing import compare_sharing
-from ...analysis.working import explain
 from ...core.diagnostics import Diagnostic, Fault, UsageError
 from ...core.network import Blueprint, Request
 from ...core.shapes import Shape
-from ...render import one_layer, working
+from ...render import explain as working
+from ...render import one_layer
 from ...render.json import dumps
 from ...render.terminal import Line
 from ...render.windows import window_lines
-from ...sources import read_inputs
+from ...sources.opening import read_inputs
 from .. import options
 from ..layer.values import work_file
 from ..layer.want import solve_for

@@ -11,7 +11,7 @@ from ...core.shapes import format_shape
 from ...render.json import dumps
 from ...render.sheet import Column, Sheet
 from ...render.terminal import table
-from ...sources import open_builtin
+from ...sources.opening import open_builtin
 from ...spec.builtins import builtin_names, builtin_path
 from ..output import show, write
 

@@ -7,7 +7,7 @@ import typer
 from ...analysis.memory import usage_of
 from ...analysis.report import Report
 from ...render.formats import FORMATS, View, render
-from ...sources import builtin_behind
+from ...sources.opening import builtin_behind
 from .. import options
 from ..output import complain, deliver, notify
 

@@ -15,7 +15,7 @@ from ...core.diagnostics import UsageError, listed, quoted
 from ...render.json import dumps
 from ...render.sweep import FORMATS, sweep_sheet
 from ...render.terminal import table
-from ...sources import open_source, prepare
+from ...sources.opening import open_source, prepare
 from .. import options
 from ..batches import run_all
 from ..output import deliver

@@ -12,9 +12,9 @@ from ...core.source import Position, Source
 from ...layers.convolution import Convolution
 from ...layers.dense import FullyConnected
 from .. import Target
-from ..graph import moves
-from ..graph.recorder import Halt
-from ..graph.tensors import Tensor
+from ..operators import shape_ops
+from ..operators.recorder import Halt
+from ..operators.tensors import Tensor
 from .origins import weights_among_inputs
 from .scopes import Cursor, Scopes
 from .values import Value, stored_value
@@ -130,7 +130,7 @@ class OnnxBlueprint(Blueprint):
         cursor, names = Cursor(graph, self.scopes), [each.name for each in self.model.graph.output]
         values = walk.run(self.nodes, names, frame, {}, cursor)
         cursor.go(())
-        return {name: moves.as_output(graph, value.tensor) for name, value in zip(names, values) if value}
+        return {name: shape_ops.as_output(graph, value.tensor) for name, value in zip(names, values) if value}
 
     def _settled(self, request: Request) -> dict[int | str, int]:
         """The named axes that a requested shape gives a size, which other inputs may share."""

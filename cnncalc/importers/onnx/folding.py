@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..graph.tensors import Tensor
+from ..operators.tensors import Tensor
 from .values import NUMPY_TYPES, Call, Unknown
 
 _AS_IN_NUMPY = "Abs Add Ceil Floor Round Sqrt Sign Reciprocal Equal Less Greater Where Tile".split()

@@ -10,9 +10,9 @@ from ...layers import LAYER_TYPES
 from ...layers.activations import LeakyRelu
 from ...layers.general import RmsNorm, Rnn
 from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm, LayerNorm, Lrn
-from ..graph import learnt, maths, moves
-from ..graph.moves import margins, tidy
-from ..graph.tensors import Stored, Tensor, static
+from ..operators import math_ops, shape_ops, weighted_ops
+from ..operators.shape_ops import margins, tidy
+from ..operators.tensors import Stored, Tensor, static
 from .origins import is_generated
 from .rules import RULES, rule
 from .values import Call
@@ -93,17 +93,17 @@ def _window(call: Call, kernel: tuple[int, ...]) -> dict[str, Any]:
 def _conv(call: Call) -> Tensor:
     groups, transposed = call.get("group", 1), call.type == "ConvTranspose"
     window = _window(call, call[1].shape[2:])
-    output = learnt.convolve(call.graph, call[0], call[1], call.optional(2), groups, transposed, **window)
-    return maths.elementwise(call.graph, "add", [output, call[3]]) if call.optional(3) else output
+    output = weighted_ops.convolve(call.graph, call[0], call[1], call.optional(2), groups, transposed, **window)
+    return math_ops.elementwise(call.graph, "add", [output, call[3]]) if call.optional(3) else output
 
 
 @rule("DeformConv")
 def _deformable(call: Call) -> Tensor:
-    sampled = moves.operation(
+    sampled = shape_ops.operation(
         call.graph, "deform", [call[0], call[2], *filter(None, [call.optional(4)])], call[0].shape
     )
     window = _window(call, call[1].shape[2:])
-    return learnt.convolve(call.graph, sampled, call[1], call.optional(3), call.get("group", 1), False, **window)
+    return weighted_ops.convolve(call.graph, sampled, call[1], call.optional(3), call.get("group", 1), False, **window)
 
 
 @rule("MaxPool AveragePool LpPool", fits_any_size=True)
@@ -112,22 +112,22 @@ def _pool(call: Call) -> list[Tensor]:
     ceil = bool(call.get("ceil_mode")) and not call.get("auto_pad", "").startswith("SAME")
     kind = LAYER_TYPES["maxpool" if call.type == "MaxPool" else "avgpool"]
     layer = kind(**_window(call, kernel), kernel=tidy(kernel), ceil=ceil)
-    return [learnt.on_maps(call.graph, layer, call[0])] * 2
+    return [weighted_ops.on_maps(call.graph, layer, call[0])] * 2
 
 
 @rule("GlobalAveragePool GlobalMaxPool GlobalLpPool", fits_any_size=True)
 def _global_pool(call: Call) -> Tensor:
     kind = LAYER_TYPES["global_maxpool" if call.type == "GlobalMaxPool" else "global_avgpool"]
-    return learnt.on_maps(call.graph, kind(keepdims=True), call[0])
+    return weighted_ops.on_maps(call.graph, kind(keepdims=True), call[0])
 
 
 @rule("Gemm FusedGemm MatMul FusedMatMul", fits_any_size=True)
 def _product(call: Call) -> Tensor:
     graph = call.graph
-    left, right = (moves.transpose(graph, call[at]) if call.get(f"trans{'AB'[at]}") else call[at] for at in (0, 1))
+    left, right = (shape_ops.transpose(graph, call[at]) if call.get(f"trans{'AB'[at]}") else call[at] for at in (0, 1))
     if call.type == "Gemm" and call.opset < 7 and left.rank > 2:  # Caffe2 flattened it
-        left = moves.reshape(graph, left, (left.shape[0], -1))
-    return maths.matmul(graph, left, right, call.optional(2))
+        left = shape_ops.reshape(graph, left, (left.shape[0], -1))
+    return math_ops.matmul(graph, left, right, call.optional(2))
 
 
 @rule("Einsum")
@@ -155,7 +155,7 @@ def _einsum(call: Call) -> Tensor:
         summed = held.intersection(term) - later
         held = held.union(term) & later
         macs += prod(sizes[letter] for letter in held | summed) if summed else 0
-    return moves.operation(call.graph, "einsum", tensors, [sizes[letter] for letter in wanted], macs)
+    return shape_ops.operation(call.graph, "einsum", tensors, [sizes[letter] for letter in wanted], macs)
 
 
 @rule("Attention")
@@ -164,12 +164,12 @@ def _attention(call: Call) -> Tensor:
     if call.optional(4) or "num_heads" in call.attributes:
         raise Fault("unsupported", "cnncalc cannot count Attention with a cache or with projections of its own")
     if call[0].rank == 4:
-        return maths.attend(graph, call[0], call[1], call[2], call.optional(3))
+        return math_ops.attend(graph, call[0], call[1], call[2], call.optional(3))
     heads = (call.get("q_num_heads"), *[call.get("kv_num_heads")] * 2)
-    apart = (moves.reshape(graph, each, (*each.shape[:2], count, -1)) for each, count in zip(call.tensors, heads))
-    query, key, value = (moves.transpose(graph, each, 1, 2) for each in apart)
-    mixed = moves.transpose(graph, maths.attend(graph, query, key, value, call.optional(3)), 1, 2)
-    return moves.reshape(graph, mixed, (*mixed.shape[:2], -1))
+    apart = (shape_ops.reshape(graph, each, (*each.shape[:2], count, -1)) for each, count in zip(call.tensors, heads))
+    query, key, value = (shape_ops.transpose(graph, each, 1, 2) for each in apart)
+    mixed = shape_ops.transpose(graph, math_ops.attend(graph, query, key, value, call.optional(3)), 1, 2)
+    return shape_ops.reshape(graph, mixed, (*mixed.shape[:2], -1))
 
 
 @rule("LSTM GRU RNN")
@@ -181,11 +181,11 @@ def _recurrent(call: Call) -> list[Tensor]:
     kind = LAYER_TYPES.get(call.type.lower(), Rnn)
     layer = kind(units=units, bidirectional=ways == 2, bias=bool(call.optional(3)), in_channels=channels)
     weights, states = [call[1], call[2], call.optional(3)], [call.optional(5), call.optional(6)]
-    sequence = learnt.on_sequence(graph, layer, call[0], batch_first, weights, states)
+    sequence = weighted_ops.on_sequence(graph, layer, call[0], batch_first, weights, states)
     last = (sequence.shape[0], ways, units) if batch_first else (ways, sequence.shape[1], units)
-    apart = moves.reshape(graph, sequence, (*sequence.shape[:2], ways, units))
-    lasts = [learnt.last_state(graph, sequence, last) for _ in range(call.outputs - 1)]
-    return [apart if batch_first else moves.transpose(graph, apart, 1, 2), *lasts]
+    apart = shape_ops.reshape(graph, sequence, (*sequence.shape[:2], ways, units))
+    lasts = [weighted_ops.last_state(graph, sequence, last) for _ in range(call.outputs - 1)]
+    return [apart if batch_first else shape_ops.transpose(graph, apart, 1, 2), *lasts]
 
 
 def _affine(call: Call) -> list[Tensor | None]:
@@ -198,19 +198,22 @@ def _affine(call: Call) -> list[Tensor | None]:
 def _batch_norm(call: Call) -> list[Tensor]:
     if call[0].node is None:  # a kernel is being standardised
         return [static(call[0].shape, [call[0], *filter(None, _affine(call))]), *[call[3]] * 4]
-    return [learnt.channel_norm(call.graph, BatchNorm, call[0], [*_affine(call), call[3], call[4]]), *[call[3]] * 4]
+    return [
+        weighted_ops.channel_norm(call.graph, BatchNorm, call[0], [*_affine(call), call[3], call[4]]),
+        *[call[3]] * 4,
+    ]
 
 
 @rule("InstanceNormalization", fits_any_size=True)
 def _instance_norm(call: Call) -> Tensor:
-    return learnt.channel_norm(call.graph, InstanceNorm, call[0], _affine(call))
+    return weighted_ops.channel_norm(call.graph, InstanceNorm, call[0], _affine(call))
 
 
 @rule("GroupNormalization", fits_any_size=True)
 def _group_norm(call: Call) -> Tensor:
     # Before opset 21 the weights were for each group, and exporters disagreed.
     weights = [each and static(call[0].shape[1:2], [each]) for each in _affine(call)]
-    return learnt.channel_norm(call.graph, GroupNorm, call[0], weights, groups=call.get("num_groups"))
+    return weighted_ops.channel_norm(call.graph, GroupNorm, call[0], weights, groups=call.get("num_groups"))
 
 
 @rule("LayerNormalization RMSNormalization SimplifiedLayerNormalization")
@@ -219,28 +222,28 @@ def _layer_norm(call: Call) -> list[Tensor]:
     sizes = call[1].shape if call[1].rank == call[0].rank - axis else call[0].shape[axis:]
     statistics = static(call[0].shape[:axis] + (1,) * len(sizes))
     kind = LayerNorm if call.type == "LayerNormalization" else RmsNorm
-    return [learnt.layer_norm(call.graph, call[0], sizes, scale, shift, kind), statistics, statistics]
+    return [weighted_ops.layer_norm(call.graph, call[0], sizes, scale, shift, kind), statistics, statistics]
 
 
 @rule("LRN", fits_any_size=True)
 def _lrn(call: Call) -> Tensor:
-    return maths.unary(call.graph, Lrn(size=call.get("size", 5)), call[0])
+    return math_ops.unary(call.graph, Lrn(size=call.get("size", 5)), call[0])
 
 
 @rule("PRelu", fits_any_size=True)
 def _prelu(call: Call) -> Tensor:
-    return learnt.prelu(call.graph, call[0], call[1])
+    return weighted_ops.prelu(call.graph, call[0], call[1])
 
 
 @rule("LeakyRelu", fits_any_size=True)
 def _leaky_relu(call: Call) -> Tensor:
-    return maths.unary(call.graph, LeakyRelu(slope=moves.exact(call.attributes.get("alpha", 0.01))), call[0])
+    return math_ops.unary(call.graph, LeakyRelu(slope=shape_ops.exact(call.attributes.get("alpha", 0.01))), call[0])
 
 
 @rule("Softmax LogSoftmax", fits_any_size=True)
 def _softmax(call: Call) -> Tensor:
     type = "softmax" if call.type == "Softmax" else "log_softmax"
-    return maths.softmax(call.graph, type, call[0], call.get("axis", -1 if call.opset >= 13 else 1))
+    return math_ops.softmax(call.graph, type, call[0], call.get("axis", -1 if call.opset >= 13 else 1))
 
 
 @rule("Clip", fits_any_size=True)
@@ -250,7 +253,7 @@ def _clip(call: Call) -> Tensor:
         for at, name, bound in _RELU6
     ]
     function = "relu6" if all(bounds) else "clamp" if any(each.node for each in call.tensors[1:]) else "hardtanh"
-    return maths.elementwise(call.graph, function, call.tensors)
+    return math_ops.elementwise(call.graph, function, call.tensors)
 
 
 @rule(
@@ -265,12 +268,12 @@ def _elementwise(call: Call) -> Tensor:
     tensors = call.tensors
     if call.get("broadcast") and "axis" in call.attributes:  # before opset 7
         ones = (1,) * (call[0].rank - call.get("axis") - call[1].rank)
-        tensors[1] = moves.reshape(call.graph, call[1], call[1].shape + ones)
-    if fuse := {"Add": learnt.add_bias, "Mul": maths.fuse_gate}.get(call.type):
+        tensors[1] = shape_ops.reshape(call.graph, call[1], call[1].shape + ones)
+    if fuse := {"Add": weighted_ops.add_bias, "Mul": math_ops.fuse_gate}.get(call.type):
         for value, other in ((call.value(0), tensors[1]), (call.value(1), tensors[0])):
             if value.is_read_once and fuse(value.tensor, other):
                 return value.tensor
-    return maths.elementwise(call.graph, _FUNCTIONS.get(call.type, call.type.lower()), tensors)
+    return math_ops.elementwise(call.graph, _FUNCTIONS.get(call.type, call.type.lower()), tensors)
 
 
 @rule(
@@ -283,4 +286,4 @@ def _reduce(call: Call) -> Tensor:
     if not axes and call.get("noop_with_empty_axes"):
         return call[0]
     function = _REDUCTIONS.get(call.type, call.type.removeprefix("Reduce").lower())
-    return maths.reduce(call.graph, function, call[0], axes, bool(call.get("keepdims", 1)))
+    return math_ops.reduce(call.graph, function, call[0], axes, bool(call.get("keepdims", 1)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..graph.tensors import Tensor
+from ..operators.tensors import Tensor
 from .values import Call
 
 Rule = Callable[[Call], Tensor | list[Tensor]]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ..graph.recorder import Graph
+from ..operators.recorder import Graph
 from .origins import module_of, names_in
 
 Path = tuple[tuple[str, str], ...]  # from the outermost module in: its dotted name, and its class

@@ -9,8 +9,8 @@ from ...core.diagnostics import Fault
 from ...core.layer import with_axis
 from ...core.shapes import ceil_div, format_shape
 from ...layers.resampling import PixelShuffle, PixelUnshuffle
-from ..graph import learnt, moves
-from ..graph.tensors import Stored, Tensor, broadcast, static
+from ..operators import shape_ops, weighted_ops
+from ..operators.tensors import Stored, Tensor, broadcast, static
 from .folding import slices
 from .rules import rule
 from .values import Call
@@ -19,7 +19,7 @@ _LINEAR = ("linear", "bilinear", "trilinear")
 
 
 def _operation(call: Call, shape: Sequence[int]) -> Tensor:
-    return moves.operation(call.graph, call.type.lower(), call.tensors, shape)
+    return shape_ops.operation(call.graph, call.type.lower(), call.tensors, shape)
 
 
 @rule("Shape")
@@ -61,13 +61,13 @@ def _reshape(call: Call) -> Tensor:
     sizes = call.numbers(1, "shape")
     if not call.get("allowzero"):
         sizes = [size or call[0].shape[axis] for axis, size in enumerate(sizes)]
-    return moves.reshape(call.graph, call[0], sizes)
+    return shape_ops.reshape(call.graph, call[0], sizes)
 
 
 @rule("Flatten")
 def _flatten(call: Call) -> Tensor:
     shape, axis = call[0].shape, call.get("axis", 1)
-    return moves.reshape(call.graph, call[0], (prod(shape[:axis]), prod(shape[axis:])))
+    return shape_ops.reshape(call.graph, call[0], (prod(shape[:axis]), prod(shape[axis:])))
 
 
 @rule("Squeeze")
@@ -75,7 +75,7 @@ def _squeeze(call: Call) -> Tensor:
     shape = call[0].shape
     axes = [call[0].axis(axis) for axis in call.numbers(1, "axes")]
     kept = [size for axis, size in enumerate(shape) if (axis not in axes if axes else size != 1)]
-    return moves.reshape(call.graph, call[0], kept)
+    return shape_ops.reshape(call.graph, call[0], kept)
 
 
 @rule("Unsqueeze")
@@ -83,24 +83,24 @@ def _unsqueeze(call: Call) -> Tensor:
     axes, shape = call.numbers(1, "axes"), list(call[0].shape)
     for axis in sorted(call[0].axis(axis, len(axes)) for axis in axes):
         shape.insert(axis, 1)
-    return moves.reshape(call.graph, call[0], shape)
+    return shape_ops.reshape(call.graph, call[0], shape)
 
 
 @rule("Transpose", fits_any_size=True)
 def _transpose(call: Call) -> Tensor:
-    return moves.permute(call.graph, call[0], call.get("perm") or range(call[0].rank)[::-1])
+    return shape_ops.permute(call.graph, call[0], call.get("perm") or range(call[0].rank)[::-1])
 
 
 @rule("Concat", fits_any_size=True)
 def _concat(call: Call) -> Tensor:
-    return moves.concat(call.graph, call.tensors, call.get("axis", 1))
+    return shape_ops.concat(call.graph, call.tensors, call.get("axis", 1))
 
 
 @rule("Slice")
 def _slice(call: Call) -> Tensor:
     tensor = call[0]
     for axis, part in slices(call):
-        tensor = moves.cut(call.graph, tensor, axis, part)
+        tensor = shape_ops.cut(call.graph, tensor, axis, part)
     return tensor
 
 
@@ -108,15 +108,15 @@ def _slice(call: Call) -> Tensor:
 def _split(call: Call) -> list[Tensor]:
     axis = call[0].axis(call.get("axis", 0))
     sizes = call.numbers(1, "split") or ceil_div(call[0].shape[axis], call.outputs)
-    return moves.split(call.graph, call[0], axis, sizes)
+    return shape_ops.split(call.graph, call[0], axis, sizes)
 
 
 @rule("SplitToSequence")
 def _split_to_sequence(call: Call) -> list[Tensor]:
     graph, axis, sizes = call.graph, call[0].axis(call.get("axis", 0)), call.numbers(1)
     if not sizes and not call.get("keepdims", 1):
-        return [moves.select(graph, call[0], axis, position) for position in range(call[0].shape[axis])]
-    return moves.split(graph, call[0], axis, 1 if not sizes else sizes if call[1].rank else sizes[0])
+        return [shape_ops.select(graph, call[0], axis, position) for position in range(call[0].shape[axis])]
+    return shape_ops.split(graph, call[0], axis, 1 if not sizes else sizes if call[1].rank else sizes[0])
 
 
 @rule("SequenceConstruct")
@@ -131,7 +131,7 @@ def _sequence_at(call: Call) -> Tensor:
 
 @rule("ConcatFromSequence")
 def _join_sequence(call: Call) -> Tensor:
-    join = moves.stack if call.get("new_axis") else moves.concat
+    join = shape_ops.stack if call.get("new_axis") else shape_ops.concat
     return join(call.graph, call.value(0).parts, call.get("axis"))
 
 
@@ -140,9 +140,9 @@ def _gather(call: Call) -> Tensor:
     source, indices = call[0], call[1]
     axis = source.axis(call.get("axis", 0))
     if source.node is None and source.stored and axis == 0:
-        return learnt.look_up(call.graph, source, indices)
+        return weighted_ops.look_up(call.graph, source, indices)
     if source.node and not indices.node and not indices.rank:
-        return moves.select(call.graph, source, axis, call.numbers(1)[0])
+        return shape_ops.select(call.graph, source, axis, call.numbers(1)[0])
     return _operation(call, source.shape[:axis] + indices.shape + source.shape[axis + 1 :])
 
 
@@ -173,7 +173,7 @@ def _repeat(call: Call) -> Tensor:
         raise Fault("join-mismatch", f"{call[0]} does not expand to {format_shape(sizes)}")
     else:
         shape = broadcast(old, sizes)
-    return moves.reshape(call.graph, call[0], shape) if prod(shape) == call[0].size else _operation(call, shape)
+    return shape_ops.reshape(call.graph, call[0], shape) if prod(shape) == call[0].size else _operation(call, shape)
 
 
 @rule("TopK")
@@ -228,13 +228,13 @@ def _pad(call: Call) -> Tensor:
     amounts = call.get("paddings") or call.numbers(1, "pads")
     axes = [call[0].axis(axis) for axis in call.numbers(3)] or range(call[0].rank)
     pairs = dict(zip(axes, zip(amounts[: len(axes)], amounts[len(axes) :], strict=True), strict=True))
-    return moves.pad(call.graph, call[0], [pairs.get(axis, (0, 0)) for axis in range(call[0].rank)])
+    return shape_ops.pad(call.graph, call[0], [pairs.get(axis, (0, 0)) for axis in range(call[0].rank)])
 
 
 @rule("DepthToSpace SpaceToDepth", fits_any_size=True)
 def _shuffle(call: Call) -> Tensor:
     kind = PixelShuffle if call.type == "DepthToSpace" else PixelUnshuffle
-    return learnt.on_maps(call.graph, kind(factor=call.get("blocksize")), call[0], 2)
+    return weighted_ops.on_maps(call.graph, kind(factor=call.get("blocksize")), call[0], 2)
 
 
 @rule("Resize Upsample")
@@ -254,6 +254,6 @@ def _resize(call: Call) -> Tensor:
     if min(shape) < 1:
         raise Fault("empty-output", f"{call.graph.name_for('resize')} scales {tensor} down to nothing")
     if tuple(shape[:2]) != tensor.shape[:2] or not 3 <= tensor.rank <= 5:
-        return moves.operation(call.graph, "resize", [tensor], shape)
+        return shape_ops.operation(call.graph, "resize", [tensor], shape)
     mode = "bicubic" if mode == "cubic" else mode if mode == "nearest" else _LINEAR[tensor.rank - 3]
-    return moves.resize(call.graph, tensor, mode, shape[2:], () if sizes else scales[2:])
+    return shape_ops.resize(call.graph, tensor, mode, shape[2:], () if sizes else scales[2:])

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.diagnostics import Fault, quoted
 from .. import Target
-from ..graph.tensors import Stored, Tensor
+from ..operators.tensors import Stored, Tensor
 from .origins import Absent
 from .weights import OnnxGraph
 from .wire import SMALL

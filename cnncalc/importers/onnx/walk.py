@@ -13,8 +13,8 @@ import numpy as np
 from ...core import limits
 from ...core.diagnostics import Fault, PastLimit, quoted
 from .. import Target
-from ..graph.recorder import Halt
-from ..graph.tensors import static
+from ..operators.recorder import Halt
+from ..operators.tensors import static
 from . import layers, shapes  # noqa: F401, as they fill RULES
 from .folding import fold
 from .origins import initializers

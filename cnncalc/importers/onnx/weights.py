@@ -9,8 +9,8 @@ from ...layers.convolution import Convolution
 from ...layers.dense import FullyConnected
 from ...layers.general import Embedding
 from ...layers.recurrent import Recurrent
-from ..graph.recorder import Graph
-from ..graph.tensors import Stored, Tensor
+from ..operators.recorder import Graph
+from ..operators.tensors import Stored, Tensor
 from .origins import is_attribute, is_reparametrised, module_of
 
 

@@ -15,9 +15,9 @@ from ...core.builder import Builder
 from ...core.diagnostics import Diagnostic, Fault, PastLimit, UsageError
 from ...core.network import Blueprint, Network, Request
 from ...layers.general import Refold
-from ..graph import moves
-from ..graph.recorder import Graph, Halt
-from ..graph.tensors import Tensor
+from ..operators import shape_ops
+from ..operators.recorder import Graph, Halt
+from ..operators.tensors import Tensor
 from .devices import InForward
 from .forward import Feeding, inputs_for, named_tensors, other_feedings, wants_features_last
 from .models import Model
@@ -124,7 +124,7 @@ class ModuleBlueprint(Blueprint):
             raise places.fault(error, group.name if group else "the forward pass") from None
         graph.at = places.nowhere
         settle_strays(tracer, twin.module)
-        outputs = {name: moves.as_output(graph, tracer.ours(each)) for name, each in named_tensors("", result)}
+        outputs = {name: shape_ops.as_output(graph, tracer.ours(each)) for name, each in named_tensors("", result)}
         if not outputs:
             message = f"{self.model.name}'s forward returns {type(result).__name__}, which holds no tensor"
             raise Fault("model-failed", message, "is a return missing?" if result is None else None)

@@ -10,8 +10,8 @@ import torch
 
 from ...core.diagnostics import Fault
 from ...core.network import Network
-from ..graph import moves
-from ..graph.recorder import Halt
+from ..operators import shape_ops
+from ..operators.recorder import Halt
 from .tracer import Tracer
 
 _MOST_REAL_VALUES = 2**24  # of an input, when the arithmetic has to be done
@@ -58,9 +58,9 @@ def inputs_for(tracer: Tracer, feeding: Feeding) -> tuple[list[Any], dict[str, A
         missing = Fault("structure", f"the shape of the input {name} is not known", f"add --input {example}")
         if ours := graph.input(name, missing):
             if feeding.features_last and ours.rank == 3:
-                ours = moves.transpose(graph, ours)
+                ours = shape_ops.transpose(graph, ours)
             if feeding.scalars and ours.shape[1:] == (1,):
-                ours = moves.reshape(graph, ours, ours.shape[:1])
+                ours = shape_ops.reshape(graph, ours, ours.shape[:1])
             tensors[name] = _sample(ours.shape, dtype, tracer.twin.device)
             tracer.bind(tensors[name], ours)
     if not graph.network.complete:

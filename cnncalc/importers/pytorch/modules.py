@@ -8,9 +8,9 @@ import torch
 from ...core.diagnostics import Fault
 from ...layers.attention import Attention
 from ...layers.norm import Lrn
-from ..graph import learnt, maths, moves
-from ..graph.recorder import Halt
-from ..graph.tensors import Tensor
+from ..operators import math_ops, shape_ops, weighted_ops
+from ..operators.recorder import Halt
+from ..operators.tensors import Tensor
 from .tracer import Tracer
 
 
@@ -101,17 +101,17 @@ def _self_attention(
     weights = [tracer.ours(each) for each in tensors if each is not None]
     masks = [tracer.ours(each) for each in (key_padding_mask, attn_mask) if each is not None]
     layer = Attention(heads=module.num_heads, bias=module.in_proj_bias is not None, in_channels=module.embed_dim)
-    output = learnt.on_sequence(tracer.graph, layer, tracer.ours(query), module.batch_first, weights, masks)
+    output = weighted_ops.on_sequence(tracer.graph, layer, tracer.ours(query), module.batch_first, weights, masks)
     scores = None
     if need_weights:
         batch, length = output.shape[:2] if module.batch_first else output.shape[1::-1]
         shape = (batch, length, length) if average_attn_weights else (batch, module.num_heads, length, length)
-        scores = _blank(tracer, query, moves.operation(tracer.graph, "scores", [output], shape))
+        scores = _blank(tracer, query, shape_ops.operation(tracer.graph, "scores", [output], shape))
     return _blank(tracer, query, output), scores
 
 
 def _local_response_norm(tracer: Tracer, module: Any, input: Any) -> Any:
-    return _blank(tracer, input, maths.unary(tracer.graph, Lrn(size=module.size), tracer.ours(input)))
+    return _blank(tracer, input, math_ops.unary(tracer.graph, Lrn(size=module.size), tracer.ours(input)))
 
 
 _WHOLE: dict[object, Callable[..., Any]] = {

@@ -13,10 +13,10 @@ from ...layers.activations import Dropout, LeakyRelu
 from ...layers.general import RmsNorm, Rnn
 from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm, LayerNorm
 from ...layers.recurrent import Gru, Lstm
-from ..graph import learnt, maths, moves
-from ..graph.moves import tidy
-from ..graph.recorder import Graph
-from ..graph.tensors import Tensor
+from ..operators import math_ops, shape_ops, weighted_ops
+from ..operators.recorder import Graph
+from ..operators.shape_ops import tidy
+from ..operators.tensors import Tensor
 
 Rule = Callable[..., Any]  # gives a tensor, several, or NotImplemented to have the operator taken apart
 R = TypeVar("R", bound=Rule)
@@ -57,49 +57,49 @@ def _convolution(graph: Graph, tensor: Tensor, kernel: Tensor, bias: Tensor | No
     window = {"stride": tidy(stride), "dilation": tidy(dilation)}
     window |= {"padding": padding if isinstance(padding, str) else tidy(padding)}
     window |= {"output_padding": tidy(output_padding)} if transposed else {}
-    return learnt.convolve(graph, tensor, kernel, bias, groups, transposed, **window)
+    return weighted_ops.convolve(graph, tensor, kernel, bias, groups, transposed, **window)
 
 
 @rule("linear", product=True)
 def _linear(graph: Graph, tensor: Tensor, matrix: Tensor, bias: Tensor | None) -> Tensor:
     if matrix.node is None and matrix.stored and matrix.rank == 2 and tensor.size and not (bias and bias.node):
-        return learnt.linear(graph, tensor, matrix, bias)
-    return maths.matmul(graph, tensor, moves.transpose(graph, matrix) if matrix.rank > 1 else matrix, bias)
+        return weighted_ops.linear(graph, tensor, matrix, bias)
+    return math_ops.matmul(graph, tensor, shape_ops.transpose(graph, matrix) if matrix.rank > 1 else matrix, bias)
 
 
 @rule("addmm baddbmm", product=True)
 @rule("addmv")
 def _add_product(graph: Graph, bias: Tensor, left: Tensor, right: Tensor, *_: Any) -> Tensor:
-    return maths.matmul(graph, left, right, bias)
+    return math_ops.matmul(graph, left, right, bias)
 
 
 @rule("bilinear", product=True)
 def _bilinear(graph: Graph, left: Tensor, right: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     units, rows, columns = weight.shape
-    half = learnt.linear(graph, left, Tensor((units * columns, rows), stored=weight.stored), None)
-    half = moves.reshape(graph, half, (*left.shape[:-1], units, columns))
-    product = maths.matmul(graph, half, moves.reshape(graph, right, (*right.shape, 1)))
-    product = moves.reshape(graph, product, product.shape[:-1])
-    return maths.elementwise(graph, "add", [product, bias]) if bias else product
+    half = weighted_ops.linear(graph, left, Tensor((units * columns, rows), stored=weight.stored), None)
+    half = shape_ops.reshape(graph, half, (*left.shape[:-1], units, columns))
+    product = math_ops.matmul(graph, half, shape_ops.reshape(graph, right, (*right.shape, 1)))
+    product = shape_ops.reshape(graph, product, product.shape[:-1])
+    return math_ops.elementwise(graph, "add", [product, bias]) if bias else product
 
 
 @rule("cdist", product=True)
 def _distances(graph: Graph, left: Tensor, right: Tensor, *_: Any) -> Tensor:
     """As an RBF layer, a MAC for each feature of each pair."""
-    return maths.matmul(graph, left, moves.transpose(graph, right))
+    return math_ops.matmul(graph, left, shape_ops.transpose(graph, right))
 
 
 @rule("deform_conv2d", product=True)
 def _deformable(
     graph: Graph, tensor: Tensor, kernel: Tensor, offset: Tensor, mask: Tensor, bias: Tensor, *rest: Any
 ) -> Any:
-    sampled = moves.operation(graph, "deform", [tensor, offset, mask], tensor.shape)
+    sampled = shape_ops.operation(graph, "deform", [tensor, offset, mask], tensor.shape)
     return _conv(graph, sampled, kernel, bias if bias.stored else None, rest[:2], rest[2:4], rest[4:6], rest[6])
 
 
 @rule("scaled_dot_product_attention", product=True)
 def _attention(graph: Graph, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, *_: Any) -> Tensor:
-    return maths.attend(graph, query, key, value, mask)
+    return math_ops.attend(graph, query, key, value, mask)
 
 
 def _recurrent(kind: type[Layer], graph: Graph, tensor: Tensor, states: Any, weights: Any, *options: Any) -> Any:
@@ -107,9 +107,9 @@ def _recurrent(kind: type[Layer], graph: Graph, tensor: Tensor, states: Any, wei
     if isinstance(bias, list):  # a packed sequence, whose second argument is the size of the batch at each step
         if states.size != tensor.shape[0]:
             return NotImplemented
-        steps = moves.reshape(graph, tensor, (1, *tensor.shape))
+        steps = shape_ops.reshape(graph, tensor, (1, *tensor.shape))
         made = _recurrent(kind, graph, steps, weights, *options, True)
-        return made if made is NotImplemented else [moves.reshape(graph, made[0], made[0].shape[1:]), *made[1:]]
+        return made if made is NotImplemented else [shape_ops.reshape(graph, made[0], made[0].shape[1:]), *made[1:]]
     states = states if isinstance(states, list) else [states]
     if states[0].shape != states[-1].shape:  # it has projections
         return NotImplemented
@@ -120,38 +120,38 @@ def _recurrent(kind: type[Layer], graph: Graph, tensor: Tensor, states: Any, wei
         bias=bias,
         in_channels=weights[0].shape[1],
     )
-    sequence = learnt.on_sequence(graph, layer, tensor, batch_first, weights, states)
-    return [sequence, *[learnt.last_state(graph, sequence, each.shape) for each in states]]
+    sequence = weighted_ops.on_sequence(graph, layer, tensor, batch_first, weights, states)
+    return [sequence, *[weighted_ops.last_state(graph, sequence, each.shape) for each in states]]
 
 
 @rule("batch_norm", checked=True)
 def _batch_norm(graph: Graph, tensor: Tensor, *arguments: Any) -> Tensor:
-    return learnt.channel_norm(graph, BatchNorm, tensor, arguments[:4])
+    return weighted_ops.channel_norm(graph, BatchNorm, tensor, arguments[:4])
 
 
 @rule("instance_norm", checked=True)
 def _instance_norm(graph: Graph, tensor: Tensor, *arguments: Any) -> Tensor:
-    return learnt.channel_norm(graph, InstanceNorm, tensor, arguments[:4])
+    return weighted_ops.channel_norm(graph, InstanceNorm, tensor, arguments[:4])
 
 
 @rule("group_norm", checked=True)
 def _group_norm(graph: Graph, tensor: Tensor, groups: int, *arguments: Any) -> Tensor:
-    return learnt.channel_norm(graph, GroupNorm, tensor, arguments[:2], groups=groups)
+    return weighted_ops.channel_norm(graph, GroupNorm, tensor, arguments[:2], groups=groups)
 
 
 @rule("layer_norm", checked=True)
 def _layer_norm(graph: Graph, tensor: Tensor, sizes: list[int], scale: Tensor | None, shift: Any, *_: Any) -> Tensor:
-    return learnt.layer_norm(graph, tensor, sizes, scale, shift, LayerNorm)
+    return weighted_ops.layer_norm(graph, tensor, sizes, scale, shift, LayerNorm)
 
 
 @rule("rms_norm", checked=True)
 def _rms_norm(graph: Graph, tensor: Tensor, sizes: list[int], scale: Tensor | None, *_: Any) -> Tensor:
-    return learnt.layer_norm(graph, tensor, sizes, scale, None, RmsNorm)
+    return weighted_ops.layer_norm(graph, tensor, sizes, scale, None, RmsNorm)
 
 
 @rule("leaky_relu")
 def _leaky_relu(graph: Graph, tensor: Tensor, slope: float) -> Tensor:
-    return maths.unary(graph, LeakyRelu(slope=moves.exact(slope)), tensor)
+    return math_ops.unary(graph, LeakyRelu(slope=shape_ops.exact(slope)), tensor)
 
 
 def _pool(
@@ -162,13 +162,13 @@ def _pool(
         raise ValueError("a pooling's kernel, stride and dilation must be positive")
     window = {"kernel": kernel, "stride": stride or kernel, "padding": padding, "dilation": dilation}
     layer = LAYER_TYPES[type](ceil=ceil, **{name: tidy(sizes) for name, sizes in window.items()})
-    return learnt.on_maps(graph, layer, tensor, rank)
+    return weighted_ops.on_maps(graph, layer, tensor, rank)
 
 
 def _adaptive(kind: str, rank: int, graph: Graph, tensor: Tensor, sizes: list[int]) -> Tensor:
     if set(sizes) == {1}:
-        return learnt.on_maps(graph, LAYER_TYPES[f"global_{kind}pool"](keepdims=True), tensor, rank)
-    return learnt.on_maps(graph, LAYER_TYPES[f"adaptive_{kind}pool"](size=tidy(sizes)), tensor, rank)
+        return weighted_ops.on_maps(graph, LAYER_TYPES[f"global_{kind}pool"](keepdims=True), tensor, rank)
+    return weighted_ops.on_maps(graph, LAYER_TYPES[f"adaptive_{kind}pool"](size=tidy(sizes)), tensor, rank)
 
 
 def _with_indices(pool: Rule, graph: Graph, *arguments: Any) -> list[Tensor]:
@@ -176,57 +176,59 @@ def _with_indices(pool: Rule, graph: Graph, *arguments: Any) -> list[Tensor]:
 
 
 def _upsample(mode: str, graph: Graph, tensor: Tensor, sizes: list[int] | None, *rest: Any) -> Tensor:
-    return moves.resize(graph, tensor, mode, sizes or (), () if sizes else rest[-1])
+    return shape_ops.resize(graph, tensor, mode, sizes or (), () if sizes else rest[-1])
 
 
 @rule("pad constant_pad_nd")
 def _pad(graph: Graph, tensor: Tensor, amounts: list[int], *_: Any) -> Tensor:
     pairs = list(zip(amounts[::2], amounts[1::2]))
-    return moves.pad(graph, tensor, [*pairs, *[(0, 0)] * tensor.rank][: tensor.rank][::-1])
+    return shape_ops.pad(graph, tensor, [*pairs, *[(0, 0)] * tensor.rank][: tensor.rank][::-1])
 
 
 @rule("dropout feature_dropout alpha_dropout feature_alpha_dropout", checked=True)
 def _dropout(graph: Graph, tensor: Tensor, rate: float, _: bool) -> Tensor:
-    return maths.unary(graph, Dropout(rate=moves.exact(rate)), tensor) if rate else tensor
+    return math_ops.unary(graph, Dropout(rate=shape_ops.exact(rate)), tensor) if rate else tensor
 
 
 @rule("view reshape")
 def _reshape(graph: Graph, tensor: Tensor, sizes: Any) -> Any:
-    return moves.reshape(graph, tensor, sizes) if isinstance(sizes, list) else tensor  # or else it is a dtype
+    return shape_ops.reshape(graph, tensor, sizes) if isinstance(sizes, list) else tensor  # or else it is a dtype
 
 
 @rule("unbind")
 def _unbind(graph: Graph, tensor: Tensor, axis: int) -> Sequence[Tensor]:
-    return [moves.select(graph, tensor, axis, position) for position in range(tensor.shape[tensor.axis(axis)])]
+    return [shape_ops.select(graph, tensor, axis, position) for position in range(tensor.shape[tensor.axis(axis)])]
 
 
 @rule("copy")
 def _copy(graph: Graph, target: Tensor, source: Tensor, *_: Any) -> Tensor:
-    return source if source.shape == target.shape else moves.operation(graph, "expand", [source], target.shape)
+    return source if source.shape == target.shape else shape_ops.operation(graph, "expand", [source], target.shape)
 
 
 def _rearrange(type: str, option: str, graph: Graph, tensor: Tensor, count: int) -> Any:
     fits = tensor.rank == 4 or type == "channel_shuffle"
-    return learnt.on_maps(graph, LAYER_TYPES[type](**{option: count}), tensor) if fits else NotImplemented
+    return weighted_ops.on_maps(graph, LAYER_TYPES[type](**{option: count}), tensor) if fits else NotImplemented
 
 
-rule("matmul mm bmm", product=True)(maths.matmul)
-rule("mv dot vdot")(maths.matmul)
+rule("matmul mm bmm", product=True)(math_ops.matmul)
+rule("mv dot vdot")(math_ops.matmul)
 rule("lstm", product=True)(partial(_recurrent, Lstm))
 rule("rnn_tanh rnn_relu", product=True)(partial(_recurrent, Rnn))
 rule("gru", product=True)(partial(_recurrent, Gru))
-rule("embedding", checked=True)(lambda graph, table, indices, *_: learnt.look_up(graph, table, indices))
-rule("prelu", checked=True)(learnt.prelu)
-rule("softmax _softmax", checked=True)(lambda graph, tensor, axis, _: maths.softmax(graph, "softmax", tensor, axis))
-rule("log_softmax", checked=True)(lambda graph, tensor, axis, _: maths.softmax(graph, "log_softmax", tensor, axis))
-rule("permute")(moves.permute)
-rule("transpose")(moves.transpose)
-rule("t")(lambda graph, tensor: moves.transpose(graph, tensor, 0, -1) if tensor.rank > 1 else tensor)
-rule("slice")(lambda graph, tensor, axis, *part: moves.cut(graph, tensor, axis, slice(*part)))
-rule("select")(moves.select)
-rule("split unsafe_split split_with_sizes")(lambda graph, tensor, sizes, axis: moves.split(graph, tensor, axis, sizes))
-rule("cat")(moves.concat)
-rule("stack")(moves.stack)
+rule("embedding", checked=True)(lambda graph, table, indices, *_: weighted_ops.look_up(graph, table, indices))
+rule("prelu", checked=True)(weighted_ops.prelu)
+rule("softmax _softmax", checked=True)(lambda graph, tensor, axis, _: math_ops.softmax(graph, "softmax", tensor, axis))
+rule("log_softmax", checked=True)(lambda graph, tensor, axis, _: math_ops.softmax(graph, "log_softmax", tensor, axis))
+rule("permute")(shape_ops.permute)
+rule("transpose")(shape_ops.transpose)
+rule("t")(lambda graph, tensor: shape_ops.transpose(graph, tensor, 0, -1) if tensor.rank > 1 else tensor)
+rule("slice")(lambda graph, tensor, axis, *part: shape_ops.cut(graph, tensor, axis, slice(*part)))
+rule("select")(shape_ops.select)
+rule("split unsafe_split split_with_sizes")(
+    lambda graph, tensor, sizes, axis: shape_ops.split(graph, tensor, axis, sizes)
+)
+rule("cat")(shape_ops.concat)
+rule("stack")(shape_ops.stack)
 rule("pixel_shuffle")(partial(_rearrange, "pixel_shuffle", "factor"))
 rule("pixel_unshuffle")(partial(_rearrange, "pixel_unshuffle", "factor"))
 rule("channel_shuffle")(partial(_rearrange, "channel_shuffle", "groups"))

@@ -14,9 +14,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from ...core.diagnostics import Fault
 from ...core.shapes import format_shape
-from ..graph import maths, moves
-from ..graph.recorder import Graph, Halt
-from ..graph.tensors import Kind, Stored, Tensor, static
+from ..operators import math_ops, shape_ops
+from ..operators.recorder import Graph, Halt
+from ..operators.tensors import Kind, Stored, Tensor, static
 from . import kinds, operators
 from .places import Places, is_installed
 from .sizes import listen
@@ -123,7 +123,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             self.strays.append((tensor, self.store("", tensor, "parameter").stored[0]))
         ours = self._known[key][1]
         if key in self._written:
-            ours = self.bind(tensor, moves.operation(self.graph, "assign", [ours, *self._written.pop(key)], ours.shape))
+            ours = self.bind(
+                tensor, shape_ops.operation(self.graph, "assign", [ours, *self._written.pop(key)], ours.shape)
+            )
         return ours
 
     def locate(self) -> None:
@@ -179,7 +181,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         if operator.rule and (is_live or name in operators.PRODUCTS):
             made = operator.rule(graph, *_mapped(self.ours, given))
         elif operator.is_pointwise and tensors:
-            made = maths.elementwise(graph, _function_name(name, given), tensors)
+            made = math_ops.elementwise(graph, _function_name(name, given), tensors)
         elif name in kinds.ALIASES:
             made = tensors[0]
         if made is not NotImplemented:
@@ -213,14 +215,14 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         if name in kinds.FILLS:
             return static(shape)
         if name in kinds.RESHAPES or (name in ("expand", "repeat") and tensors[0].size == torch.Size(shape).numel()):
-            return moves.reshape(self.graph, tensors[0], shape)
+            return shape_ops.reshape(self.graph, tensors[0], shape)
         if name in kinds.REDUCTIONS:
             named = dict(zip(operator.arguments, given))
             axes = named.get("dim")
             axes = [axes] if isinstance(axes, int) else axes or ()
             function = {"amax": "max", "amin": "min", "linalg_vector_norm": "norm"}.get(name, name)
-            return maths.reduce(self.graph, function, tensors[0], axes, named.get("keepdim", False))
-        return moves.operation(self.graph, name.strip("_"), tensors, shape)
+            return math_ops.reduce(self.graph, function, tensors[0], axes, named.get("keepdim", False))
+        return shape_ops.operation(self.graph, name.strip("_"), tensors, shape)
 
     def _result(self, operator: Operator, args: Sequence[Any], kwargs: Any, is_live: bool, made: Any) -> Any:
         """What the model gets back from an operator whose layers have been added."""

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import count
 
+from ...analysis.explain import Statement, working_of
 from ...analysis.report import Report
 from ...analysis.rows import Row, fold
-from ...analysis.working import Statement, working_of
 from ...core.network import Node
 from ..columns import layer_sheet
 from ..figure.svg import escape

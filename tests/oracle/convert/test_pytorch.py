@@ -9,7 +9,7 @@ from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_
 from support.torch_exports import as_tuple, check_every_layer, check_every_shape, check_totals, inputs_of, model_of
 
 from cnncalc import analyze
-from cnncalc.render import spec
+from cnncalc.convert import spec
 from cnncalc.spec.builtins import builtin_names
 
 SEEDS = range(120)

@@ -8,7 +8,7 @@ from torch import nn
 
 from cnncalc import SpecError, analyze
 from cnncalc.core.network import Request
-from cnncalc.sources import open_source
+from cnncalc.sources.opening import open_source
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 IMAGE, TOKENS = (3, 8, 8), (5, 8)

@@ -1,0 +1,185 @@
+"""A network as a tree: the leaves are layers, and the rest are calls of blocks or modules."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from ..core.diagnostics import Diagnostic
+from ..core.network import Group, Network, Node
+
+if TYPE_CHECKING:
+    from ..convert.templates import Parameter, Slot, Template
+
+_REUSE = re.compile(r"#\d+")  # tells the calls of one module apart
+_CONTAINERS = ("Sequential", "ModuleList", "ModuleDict", "")
+_UNTYPED = "module"  # where an ONNX file names a module, but not its class
+
+
+class Inexpressible(Exception):
+    """The target has no way to say some of the network."""
+
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        self.diagnostics = diagnostics
+
+
+class Part:
+    """A run of nodes: one layer, or a call with parts of its own."""
+
+    def __init__(self, name: str, type: str, nodes: Sequence[Node], parts: list["Part"], outputs: list[Node]) -> None:
+        self.name = name  # dotted, from the top
+        self.named = bool(nodes) and not parts and nodes[0].named  # by the user
+        self.type = type
+        self.nodes = nodes
+        self.parts = parts
+        self.outputs = outputs  # what is read after it
+        self.inputs = list(nodes[0].inputs) if nodes and not parts else _read_from_outside(parts)
+        self.is_container = False  # it only holds others: the repeats of a step, or a Sequential
+        self.twin: Part | None = None  # an earlier part beside it, all of whose weights it uses
+        # A target fills these in: what must be equal in every call of a template, and what may differ.
+        self.form: Hashable = None
+        self.slots: list[Slot] = []
+        self.template: Template | None = None
+        self.counterpart = self  # in the body of its caller's template
+        self.condition: Parameter | None = None  # where some calls of that template leave it out
+
+    @property
+    def node(self) -> Node:
+        return self.nodes[-1]
+
+    @property
+    def weighted(self) -> list[Node]:
+        return [node for node in self.nodes if node.outcome.weights]
+
+    @property
+    def is_frozen(self) -> bool:
+        owners = [node.shares or node for node in self.weighted]
+        return any(node.params for node in owners) and not any(node.trainable for node in owners)
+
+    def walk(self) -> Iterator["Part"]:
+        """Each part after its own parts."""
+        for part in self.parts:
+            yield from part.walk()
+        yield self
+
+    def local_name(self, part: "Part") -> str:
+        """What this call knows one of its parts as."""
+        if not self.name:
+            return part.name
+        name, own = _REUSE.sub("", part.name), _REUSE.sub("", self.name)
+        return part.type if name == own else name.removeprefix(f"{own}.")
+
+    def passed_on(self, part: "Part") -> Node:
+        """What stands for a part's output when it is left out: that of the part before it, if it reads that."""
+        position = self.parts.index(part)
+        before = self.parts[position - 1].outputs if position else []
+        return next((node for node in part.inputs if node in before), part.inputs[0])
+
+    def wiring(self) -> Hashable:
+        """Which tensor goes where, by number."""
+        tensors = [*self.inputs, *(node for part in self.parts for node in part.outputs)]
+        number = {node: index for index, node in enumerate(tensors)}
+        position = {part: index for index, part in enumerate(self.parts)}
+        reads = tuple((tuple(map(number.get, part.inputs)), part.twin and position[part.twin]) for part in self.parts)
+        return reads, tuple(map(number.get, self.outputs))
+
+    def is_chain(self) -> bool:
+        """Whether each part reads the one before it and nothing else."""
+        tensors = [self.inputs[:1], *(part.outputs for part in self.parts)]
+        return self.outputs == tensors[-1] and all(
+            len(part.outputs) == 1 and part.inputs == before != [] for before, part in zip(tensors, self.parts)
+        )
+
+
+def _read_from_outside(parts: list[Part]) -> list[Node]:
+    made = {node for part in parts for node in part.outputs}
+    return list(dict.fromkeys(node for part in parts for node in part.inputs if node not in made))
+
+
+class Tree:
+    def __init__(self, network: Network) -> None:
+        nodes = network.nodes
+        self._position = {node: index for index, node in enumerate(nodes)}
+        self._last_read = {source: index for index, node in enumerate(nodes) for source in node.inputs}
+        self._last_read |= dict.fromkeys(network.outputs.values(), len(nodes))
+        self._paths = {group: [*group.outwards()][::-1] for group in {node.group for node in nodes} if group}
+        self.root = Part("", network.name, nodes, self._parts(nodes, 0), list(network.outputs.values()))
+        self.root.inputs = list(network.inputs)
+
+    def call(self, name: str, type: str, parts: list[Part]) -> Part:
+        nodes = [node for part in parts for node in part.nodes]
+        end = self._position[nodes[-1]]
+        outputs = [node for part in parts for node in part.outputs if self._last_read.get(node, 0) > end]
+        return Part(name, type, nodes, parts, outputs or nodes[-1:])
+
+    def _parts(self, nodes: Iterable[Node], depth: int) -> list[Part]:
+        def group_of(node: Node) -> Group | None:
+            return self._paths[node.group][depth] if node.group and node.group.depth > depth else None
+
+        parts: list[Part] = []
+        for group, run in groupby(nodes, group_of):
+            if group is None:
+                parts += [Part(node.name, node.layer.type, [node], [], [node]) for node in run]
+            else:
+                call = self.call(group.name, group.type, self._parts(run, depth + 1))
+                is_list = group.type == _UNTYPED and all(call.local_name(each).isdigit() for each in call.parts)
+                call.is_container = group.repeats != 1 or group.type in _CONTAINERS or is_list
+                call.type = "block" if group.type == _UNTYPED else group.type
+                parts.append(call)
+        return parts
+
+
+def dissolve(call: Part, should: Callable[[Part], bool]) -> None:
+    """Puts the parts of such calls in their place, from the inside outwards."""
+    parts = []
+    for part in call.parts:
+        dissolve(part, should)
+        parts += part.parts if part.parts and should(part) else [part]
+    call.parts = parts
+
+
+def find_twins(call: Part, alike: Callable[[Part, Part], bool]) -> None:
+    first: dict[tuple[Node, ...], Part] = {}
+    for part in call.parts:
+        owners = tuple(node.shares or node for node in part.weighted)
+        earlier = first.setdefault(owners, part) if owners else part
+        part.twin = earlier if earlier is not part and alike(earlier, part) else None
+
+
+def entangled(parts: Sequence[Part]) -> set[Part]:
+    """Those that have some of their weights in common with another, but not all."""
+    owners = {part: tuple(node.shares or node for node in part.weighted) for part in parts}
+    company: dict[Node, set[tuple[Node, ...]]] = {}
+    for together in set(owners.values()):
+        for owner in together:
+            company.setdefault(owner, set()).add(together)
+    return {part for part, together in owners.items() if any(len(company[owner]) > 1 for owner in together)}
+
+
+class Names:
+    """Hands out each name once."""
+
+    def __init__(self, reserved: Iterable[str] = (), separator: str = "_") -> None:
+        self._uses = dict.fromkeys(reserved, 1)
+        self._separator = separator
+
+    def take(self, wanted: str) -> str:
+        name = wanted
+        while name in self._uses:
+            self._uses[wanted] += 1
+            name = f"{wanted}{self._separator}{self._uses[wanted]}"
+        self._uses[name] = 1
+        return name
+
+
+def words_of(type: str) -> list[str]:
+    """Of snake_case or CamelCase."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", type))
+
+
+def each_once(diagnostics: Iterable[Diagnostic], most: int = 10) -> list[Diagnostic]:
+    """The first of each kind, told apart by the hint."""
+    first: dict[str | None, Diagnostic] = {}
+    for each in diagnostics:
+        first.setdefault(each.hint, each)
+    return list(first.values())[:most]

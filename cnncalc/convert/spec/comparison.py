@@ -1,0 +1,42 @@
+"""Holds a written spec, read back, against the network that it was written from."""
+
+from collections.abc import Iterator
+
+from ...analysis.memory import Usage, memory_of
+from ...analysis.parts import Inexpressible
+from ...analysis.totals import Totals, totals_of
+from ...core.diagnostics import Diagnostic
+from ...core.network import Network
+from ..restating import restated
+
+_HINT = "nothing is written, since the spec would not have the source's figures"
+
+
+def check_same_figures(source: Network, written: Network) -> None:
+    """Raises `Inexpressible`."""
+    if difference := next(_differences(restated(source), written), None):
+        raise Inexpressible([difference])
+
+
+def _differences(source: Network, written: Network) -> Iterator[Diagnostic]:
+    for error in (each for each in written.diagnostics if each.severity == "error"):
+        yield Diagnostic("unsupported", f"the spec for {source.name} would not read back: {error.message}", _HINT)
+    for node, other in zip(source.nodes, written.nodes):
+        for figure in ("shape", *Totals._fields):
+            if (mine := getattr(node, figure)) != (theirs := getattr(other, figure)):
+                message = f"a spec cannot say {node.name}: its {figure} would be {theirs} rather than {mine}"
+                yield node.diagnostic("unsupported", message, _HINT)
+    for (figure, mine), theirs in zip(_figures(source).items(), _figures(written).values()):
+        if mine != theirs:
+            message = f"a spec cannot say {source.name}: its {figure} would be {theirs} rather than {mine}"
+            yield Diagnostic("unsupported", message, _HINT)
+
+
+def _figures(network: Network) -> dict[str, object]:
+    totals = totals_of(network.nodes)
+    return {
+        "inputs": [node.shape for node in network.inputs],
+        "outputs": [node.shape for node in network.outputs.values()],
+        **totals._asdict(),
+        "peak_activations": memory_of(network, totals, Usage("float32")).peak_activations,
+    }
