@@ -17,7 +17,7 @@ from inputs import residual_spec
 
 import cnncalc
 from cnncalc.analysis.report import Report
-from cnncalc.core.network import Request
+from cnncalc.core.request import Request
 from cnncalc.sources.opening import open_source
 
 logging.disable(logging.WARNING)

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from .analysis import report as analysis
 from .analysis.memory import Usage, usage_of
-from .core.diagnostics import Diagnostic, Fault
+from .core.codes import Code
+from .core.diagnostics import Diagnostic
+from .core.errors import SourceError
 from .core.shapes import AXES
 from .render.formats import FORMATS, View, render
 from .sources.opening import builtin_behind, open_source, prepare
@@ -29,9 +31,9 @@ class Report(analysis.Report):
         """The text that `cnncalc show --format` gives."""
         try:
             if format not in FORMATS:
-                raise Fault("usage", f"there is no format {format!r}", f"they are {', '.join(FORMATS)}")
+                raise SourceError(Code.USAGE, f"there is no format {format!r}", f"they are {', '.join(FORMATS)}")
             return render(self, format, View(depth, tuple(columns), unfold))
-        except Fault as fault:
+        except SourceError as fault:
             raise SpecError([fault.diagnostic()]) from None
 
     def __str__(self) -> str:
@@ -93,7 +95,7 @@ def analyze(
         codes = [warning_code(code) for code in ([ignore] if isinstance(ignore, str) else ignore)]
         ceilings = [ceiling(figure, str(amount)) for figure, amount in (budget or {}).items()]
         report = Report(blueprint, request, usage_of(dtype, batch, optimizer), codes, ceilings)
-    except Fault as fault:
+    except SourceError as fault:
         raise SpecError([fault.diagnostic()]) from None
     if not report.ok:
         raise SpecError(report.diagnostics, report)

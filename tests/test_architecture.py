@@ -1,6 +1,7 @@
 """Imports go one way, as docs/architecture.md says."""
 
 import ast
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -13,6 +14,8 @@ BELOW = {
     "importers": ["spec"],
     "analysis": ["layers"],
     "render": ["analysis"],
+    "convert": ["render", "spec"],
+    "sources": ["importers"],
 }
 FRAMEWORKS = ("torch", "onnx", "keras", "tensorflow", "numpy", "google", "ultralytics")
 FILES = sorted((ROOT / "cnncalc").rglob("*.py"))
@@ -42,6 +45,30 @@ def test_imports(path):
     assert folder in ("cli", "__main__.py") or not [
         parts for parts in imported if parts[0] == "typer" or parts[1:2] == ["cli"]
     ]
+
+
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+MODULES = {module_name(path): path for path in FILES}
+
+
+def modules_imported_by(path):
+    """An import inside a function or under TYPE_CHECKING counts too."""
+    for parts in imports_of(path):
+        candidates = (".".join(parts[:length]) for length in range(len(parts), 0, -1))
+        if module := next((name for name in candidates if name in MODULES), None):
+            yield module
+
+
+@pytest.mark.parametrize("package", sorted(path.parent.name for path in ROOT.glob("cnncalc/*/__init__.py")))
+def test_no_modules_import_each_other_in_a_circle(package):
+    """`prepare` raises a `CycleError` that lists the circle."""
+    if package in ("spec", "importers", "analysis"):
+        pytest.xfail("has circles")
+    inside = {name: path for name, path in MODULES.items() if name.split(".")[1:2] == [package]}
+    TopologicalSorter({name: set(modules_imported_by(path)) for name, path in inside.items()}).prepare()
 
 
 def test_no_test_module_is_imported():

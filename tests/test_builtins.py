@@ -66,7 +66,8 @@ def test_figures_are_torchvisions(name):
 @pytest.mark.parametrize("name", BY_ARITHMETIC)
 def test_figures_by_arithmetic(name):
     report = analyze(name)
-    weighted = [(node.params, node.macs) for node in report.network.nodes if node.layer.role == "weighted"]
+    network = report.network
+    weighted = [(network.counts[node].params, node.macs) for node in network.nodes if node.layer.role == "weighted"]
     assert weighted == [
         (units * (inputs + 1) * sets, units * inputs * positions)
         for units, inputs, sets, positions in BY_ARITHMETIC[name]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.network import Network, Node
-from .totals import totals_of
+from ..core.network import Network
+from ..core.node import Node
 
 _MOST_CELLS = 1_000_000
 # These only restate the input, and the window is compared as worked out, so that `same` equals the number it means.
@@ -14,11 +14,11 @@ _NOT_COMPARED = ("in_channels", "in_features", "kernel", "stride", "dilation", "
 class Entry:
     """A layer with the norm and activation that its options imply."""
 
-    def __init__(self, nodes: list[Node]) -> None:
+    def __init__(self, network: Network, nodes: list[Node]) -> None:
         first = nodes[0]
         self.nodes = nodes
         self.name, self.type, self.shape = first.name, first.layer.type, nodes[-1].shape
-        self.totals = totals_of(nodes)
+        self.totals = network.total(nodes)
         windows = first.outcome.windows
         self.settings: dict[str, Any] = {
             name: getattr(first.layer, name)
@@ -50,7 +50,7 @@ def entries_of(network: Network, by_role: bool) -> list[Entry]:
             runs[-1].append(node)
         else:
             runs.append([node])
-    return list(map(Entry, runs))
+    return [Entry(network, nodes) for nodes in runs]
 
 
 def align(old: list[Entry], new: list[Entry]) -> list[Pair]:

@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ..core.diagnostics import Diagnostic, listed
-from ..core.network import Ceiling, Expectation, calls_of
+from ..core.codes import Code
+from ..core.diagnostics import Diagnostic
+from ..core.dtypes import bytes_of
+from ..core.expectations import Ceiling, Expectation
+from ..core.messages import listed
+from ..core.node import calls_of
 from ..core.quantities import BYTE_FIGURES, format_bytes, format_share
 from ..core.shapes import Shape, format_shape
-from ..core.source import Position, Source
-from .memory import Memory, Usage, bytes_of, memory_of
+from ..core.spans import SourceFile, Span
+from .memory import Memory, Usage, memory_of, stored_dtype
 from .rows import fold
-from .totals import totals_of
 
 if TYPE_CHECKING:
     from .report import Report
@@ -30,7 +33,7 @@ def failed_expectations(report: "Report") -> Iterator[Diagnostic]:
         if found:
             message = f"expected {expected.figure} {found[0]}, but {expected.step or 'the network'} has {found[1]}"
             hint = f"mend the network, or if it is right, write {expected.figure}: {found[2]}"
-            yield Diagnostic("expect-failed", message, hint, expected.at, expected.step, calls_of(expected.group))
+            yield Diagnostic(Code.EXPECT_FAILED, message, hint, expected.at, expected.step, calls_of(expected.group))
 
 
 def _wrong_count(report: "Report", expected: Expectation, value: Fraction) -> tuple[str, str, str] | None:
@@ -38,7 +41,7 @@ def _wrong_count(report: "Report", expected: Expectation, value: Fraction) -> tu
     if expected.figure in BYTE_FIGURES:
         actual = getattr(_memory(report, Usage()), expected.figure)
     else:
-        actual = getattr(totals_of(expected.nodes) if expected.step else report.totals, expected.figure)
+        actual = getattr(report.network.total(expected.nodes) if expected.step else report.totals, expected.figure)
     if abs(actual - value) <= expected.tolerance:
         return None
     if expected.tolerance:
@@ -75,7 +78,9 @@ def exceeded_ceilings(report: "Report", ceilings: Sequence[Ceiling]) -> Iterator
             memory = _memory(report, Usage(ceiling.dtype, ceiling.batch))
             actual = getattr(memory, figure)
             unit = f" bytes ({format_bytes(actual)})"
-            conditions = f" at {ceiling.dtype}" + ("" if figure == "weights" else f" and batch {ceiling.batch}")
+            conditions = f" at {ceiling.dtype or stored_dtype(report.network)}" + (
+                "" if figure == "weights" else f" and batch {ceiling.batch}"
+            )
         else:
             actual = getattr(report.totals, figure)
         if actual <= ceiling.value:
@@ -85,7 +90,9 @@ def exceeded_ceilings(report: "Report", ceilings: Sequence[Ceiling]) -> Iterator
         else:
             rows = fold(report.network)
             parts = {
-                row.name: bytes_of(row.totals.params + row.totals.buffers, ceiling.dtype)
+                row.name: bytes_of(
+                    row.totals.params + row.totals.buffers, ceiling.dtype or stored_dtype(report.network)
+                )
                 if unit
                 else getattr(row.totals, figure)
                 for row in rows
@@ -97,5 +104,5 @@ def exceeded_ceilings(report: "Report", ceilings: Sequence[Ceiling]) -> Iterator
             f"{figure} is {actual:,}{unit}{conditions}, {actual - ceiling.value:,} over the budget of {ceiling.text}"
         )
         yield Diagnostic(
-            "over-budget", message, f"{lead} {contributors}", ceiling.at or Position(Source(report.source))
+            Code.OVER_BUDGET, message, f"{lead} {contributors}", ceiling.at or Span(SourceFile(report.source))
         )

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
-from ..core.network import Node
-from ..core.source import Position, Source
+from ..core.node import Node
+from ..core.spans import SourceFile, Span
 from .alignment import Entry, Pair, align, entries_of
 from .report import Report
 from .sweep import figures_of
@@ -83,7 +84,7 @@ class Diff:
         share = f" ({(after - before) / before:+.2%})" if before else ""
         growth = f"from {before:,} to {after:,}, by {after - before:,}{share}"
         message = f"{allowance.figure} grows {growth}, where {allowance.text} is allowed"
-        return Diagnostic("max-increase", message, at=Position(Source(self.new.source)))
+        return Diagnostic(Code.MAX_INCREASE, message, at=Span(SourceFile(self.new.source)))
 
     def to_dict(self) -> dict[str, Any]:
         totals = {}

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..core.diagnostics import UsageError, did_you_mean, listed, quoted
+from ..core.codes import Code
+from ..core.errors import UsageError
 from ..core.layer import Layer, Outcome, axis_index
-from ..core.network import Failure, Node
+from ..core.messages import did_you_mean, listed, quoted
+from ..core.network import FailedLayer, Network
+from ..core.node import Node
 from ..core.shapes import Shape, axis_names, format_shape
 from ..core.window import Window
 from ..layers.convolution import Conv, Convolution
@@ -51,7 +54,7 @@ def explain(report: Report, names: Sequence[str] = ()) -> list[Section]:
             hint = did_you_mean(
                 name, [node.name for node in network.nodes], "--unfold shows every layer's name", count=3
             )
-            raise UsageError("usage", f"{report.name} has no layer {quoted(name)}", hint)
+            raise UsageError(Code.USAGE, f"{report.name} has no layer {quoted(name)}", hint)
     return sections if names or not report.totals or len(sections) < 2 else [*sections, _totals(report)]
 
 
@@ -73,10 +76,10 @@ def _section(report: Report, node: Node) -> Section:
     return Section(node.name, _about(report, node.layer, node.inputs, node.shape), working_of(report, node), grid)
 
 
-def _failed(report: Report, failure: Failure) -> Section:
+def _failed(report: Report, failure: FailedLayer) -> Section:
     layer, shapes = _traced(failure.layer, failure.inputs)
     working = _Working()
-    if failure.diagnostic.code == "kernel-too-large" and isinstance(layer, Convolution | WindowPooling):
+    if failure.diagnostic.code == Code.KERNEL_TOO_LARGE and isinstance(layer, Convolution | WindowPooling):
         for name, window, size in zip(axis_names(len(shapes[0]))[1:], layer.windows(shapes[0]), shapes[0][1:]):
             working.state(name, window.output(size, getattr(layer, "ceil", False)))
     statements = [*working.statements, Statement("error", note=failure.diagnostic.message)]
@@ -86,7 +89,7 @@ def _failed(report: Report, failure: Failure) -> Section:
 def _totals(report: Report) -> Section:
     working = _Working()
     for label, figure in (("params", "params"), ("connections", "connections"), ("MACs", "macs")):
-        counts = [count for node in report.network.nodes if (count := getattr(node, figure))]
+        counts = [count for node in report.network.nodes if (count := getattr(report.network.counts[node], figure))]
         working.state(label, total := sum(traced(tuple(counts), "") if len(counts) <= 12 else counts))
     working.state("FLOPs", 2 * traced(int(total), "MACs"))
     return Section("total", "", working.statements)
@@ -137,7 +140,7 @@ def working_of(report: Report, node: Node) -> list[Statement]:
         working.state(
             "groups", layer.per_group(shapes[0][0]), "the channels that each filter reads", "channels of a group"
         )
-    _counts(working, node, outcome)
+    _counts(working, report.network, node, outcome)
     for statement in _receptive_field(report, node):
         working.add(statement)
     if not working.statements:
@@ -163,25 +166,29 @@ def _sizes(working: _Working, node: Node, outcome: Outcome) -> None:
     for name, size in zip(names, outcome.shape):
         if term_of(size).operator:
             working.state(name, size, name=f"output {name}")
-    windows = node.outcome.windows if node.outcome.reach == (node.outcome.windows,) else ()
+    windows = node.outcome.windows if node.outcome.axis_maps == (node.outcome.windows,) else ()
     slides = zip(names[1:], windows, node.inputs[0].shape[1:] if windows else (), node.shape[1:])
     if unread := [part for name, window, old, new in slides if (part := describe_unread(old, {(window, new)}, name))]:
         working.add(Statement("unread", note=f"no window of this layer reads {listed(unread)}"))
 
 
-def _counts(working: _Working, node: Node, outcome: Outcome) -> None:
-    for label, counted, is_buffer in (("params", node.params, False), ("buffers", node.buffers, True)):
-        if size := sum([bank.size for bank in outcome.weights if bank.buffer == is_buffer]):
-            note = "frozen, so not trainable" if not is_buffer and counted and not node.trainable else ""
-            if not (note or is_buffer or outcome.weights[0].fan_in) and outcome.weights[0].biases:
+def _counts(working: _Working, network: Network, node: Node, outcome: Outcome) -> None:
+    counts = network.counts[node]
+    owner = network.shares_with(node)
+    for label, counted, is_buffer in (("params", counts.params, False), ("buffers", counts.buffers, True)):
+        if size := sum([bank.size for bank in outcome.weight_shapes if bank.buffer == is_buffer]):
+            note = "frozen, so not trainable" if not is_buffer and counted and not counts.trainable else ""
+            if not (note or is_buffer or outcome.weight_shapes[0].fan_in) and outcome.weight_shapes[0].biases:
                 note = "a weight and a bias for each"
             if counted != size:
-                where = f"shared with {node.shares.name}" if node.shares else "shared in part"
+                where = f"shared with {owner.name}" if owner else "shared in part"
                 note = f"{where}, so {counted:,} are counted here"
             working.state(label, size, note)
     for label, count in (("MACs", outcome.macs), ("connections", outcome.connections)):
         if count:
-            working.state(label, count * traced(node.fold, "copies") if node.fold > 1 else count)
+            working.state(
+                label, count * traced(node.batch_multiplier, "copies") if node.batch_multiplier > 1 else count
+            )
 
 
 def _receptive_field(report: Report, node: Node) -> Iterator[Statement]:
@@ -202,7 +209,7 @@ def _receptive_field(report: Report, node: Node) -> Iterator[Statement]:
 def _through_windows(node: Node, before: Field, field: Field) -> Iterator[Statement]:
     """The textbook recurrence, where it holds: after upsampling the field depends on the position."""
     windows = node.outcome.windows
-    if node.outcome.reach != (windows,) or not all(isinstance(stride, int) for stride in before.stride):
+    if node.outcome.axis_maps != (windows,) or not all(isinstance(stride, int) for stride in before.stride):
         return
     sizes, strides = traced(before.size, "field"), traced(before.stride, "effective stride")
     named = [Window(*map(traced, window, Window._fields)) for window in windows]

@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..core.blueprint import Blueprint
 from ..core.layer import Layer
-from ..core.network import Blueprint, Failure, Network, Node, Request
+from ..core.network import FailedLayer, Network
+from ..core.node import Node
+from ..core.request import Request
 from .edits import set_option, with_edit
 
 _MOST_REBUILDS = 8
@@ -15,23 +18,23 @@ _MOST_WORK = 20_000  # layers of a spec, over all the rebuilds
 class Round(NamedTuple):
     request: Request
     network: Network
-    failures: list[Failure]  # that no earlier round had, or explains
+    failures: list[FailedLayer]  # that no earlier round had, or explains
 
 
 def rounds(blueprint: Blueprint, request: Request, network: Network) -> Iterator[Round]:
     """The network as it is, and then with each batch of wrongly stated sizes left out."""
-    failures, work = network.failures, 0
+    failures, work = list(network.failures), 0
     yield Round(request, network, failures)
     suspects: set[str] = set()
     for _ in range(_MOST_REBUILDS):
-        misstated = [each for each in failures if each.mismatch.fix and _sets_channels(each.layer)][:_MOST_AT_ONCE]
+        misstated = [each for each in failures if each.error.right_value and _sets_channels(each.layer)][:_MOST_AT_ONCE]
         work += len(network.nodes) * blueprint.cost
         if not misstated or work > _MOST_WORK:
             return
         suspects |= _channel_sources(node for each in misstated for node in each.inputs)
         known = {each.diagnostic.layer for each in network.failures}
         for each in misstated:
-            waiver = set_option(each.diagnostic.layer, each.layer, each.at, each.mismatch.option or "", None)
+            waiver = set_option(each.diagnostic.layer, each.layer, each.at, each.error.option or "", None)
             request = with_edit(blueprint, request, waiver)
         network = blueprint.build(request)
         # One wrong count of filters upsets every layer that those channels reach, and is still one fault.

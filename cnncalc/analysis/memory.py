@@ -5,12 +5,14 @@ from math import prod
 from typing import NamedTuple
 
 from ..core import limits
-from ..core.diagnostics import UsageError, listed, quoted
-from ..core.layer import Kept
-from ..core.network import Network, Node
-from ..core.quantities import DTYPE_BITS
-from ..core.shapes import ceil_div
-from .totals import Totals
+from ..core.codes import Code
+from ..core.counts import Counts
+from ..core.dtypes import DEFAULT_DTYPE, SELECTABLE_DTYPES, bytes_of
+from ..core.errors import UsageError
+from ..core.layer import SavedForBackward
+from ..core.messages import listed, quoted
+from ..core.network import Network
+from ..core.node import Node
 
 OPTIMIZER_STATES = {"sgd": 0, "momentum": 1, "adam": 2}  # values kept for each trainable weight
 NOT_COUNTED = "a framework's workspace, its allocator's overhead, and gradients of activations in flight"
@@ -25,11 +27,11 @@ class Usage(NamedTuple):
 
 
 def usage_of(dtype: str | None, batch: int, optimizer: str | None) -> Usage:
-    for name, value, known in (("dtype", dtype, DTYPE_BITS), ("optimizer", optimizer, OPTIMIZER_STATES)):
+    for name, value, known in (("dtype", dtype, SELECTABLE_DTYPES), ("optimizer", optimizer, OPTIMIZER_STATES)):
         if value is not None and str(value).lower() not in known:
-            raise UsageError("usage", f"there is no {name} {quoted(value)}", f"choose {listed(known, 'or')}")
+            raise UsageError(Code.USAGE, f"there is no {name} {quoted(value)}", f"choose {listed(known, 'or')}")
     if type(batch) is not int or not 1 <= batch <= limits.NUMBER:
-        raise UsageError("usage", "batch must be a whole number from 1 to 10^18")
+        raise UsageError(Code.USAGE, "batch must be a whole number from 1 to 10^18")
     return Usage(dtype and dtype.lower(), batch, optimizer and optimizer.lower())
 
 
@@ -56,16 +58,17 @@ class Memory(NamedTuple):
     training: Training | None  # None for integer dtypes, which have no gradients
 
 
-def bytes_of(values: int, dtype: str) -> int:
-    return ceil_div(values * DTYPE_BITS[dtype], 8)
+def stored_dtype(network: Network) -> str:
+    values = network.weights_by_dtype()
+    return max(values, key=values.__getitem__, default=DEFAULT_DTYPE)
 
 
 def values_of(node: Node) -> int:
-    return prod(node.shape) * node.fold
+    return prod(node.shape) * node.batch_multiplier
 
 
-def memory_of(network: Network, totals: Totals, usage: Usage) -> Memory:
-    dtype, batch = usage.dtype or network.dtype, usage.batch
+def memory_of(network: Network, totals: Counts, usage: Usage) -> Memory:
+    dtype, batch = usage.dtype or stored_dtype(network), usage.batch
     weights = bytes_of(totals.params + totals.buffers, dtype)
     storage = _storages(network)
     values = {node: values_of(node) for node in storage}
@@ -74,7 +77,11 @@ def memory_of(network: Network, totals: Totals, usage: Usage) -> Memory:
     when = timeline.index(max(timeline)) if timeline else 0
     peak = (network.nodes or network.inputs)[when // 2]
     alive = {node.name: values[node] for node, (first, last) in lives.items() if first <= when <= last}
-    alive |= {f"{peak.name}.depthwise": peak.outcome.between * peak.fold} if peak.outcome.between else {}
+    alive |= (
+        {f"{peak.name}.depthwise": peak.outcome.intermediate_size * peak.batch_multiplier}
+        if peak.outcome.intermediate_size
+        else {}
+    )
     tensors = {name: bytes_of(size * batch, dtype) for name, size in alive.items()}
     training = None
     if "float" in dtype:
@@ -114,7 +121,7 @@ def _lifetimes(network: Network, storage: dict[Node, Node], values: dict[Node, i
     """
     lives = {node: [0, 0] for node in network.inputs}
     for tick, node in zip(count(0, 2), network.nodes):
-        halved = node.outcome.between > 0
+        halved = node.outcome.intermediate_size > 0
         if storage[node] is node:
             lives[node] = [tick + halved, tick + 1]
         for source in node.inputs:
@@ -132,7 +139,7 @@ def _lifetimes(network: Network, storage: dict[Node, Node], values: dict[Node, i
 def _timeline(network: Network, lives: dict[Node, list[int]], values: dict[Node, int]) -> list[int]:
     changes = [0] * (2 * len(network.nodes) + 2)
     for tick, node in zip(count(0, 2), network.nodes):
-        if between := node.outcome.between * node.fold:
+        if between := node.outcome.intermediate_size * node.batch_multiplier:
             changes[tick] += between
             changes[tick + 2] -= between
     for node, (first, last) in lives.items():
@@ -145,16 +152,16 @@ def _backward_pass(network: Network, storage: dict[Node, Node], values: dict[Nod
     """The values and indices that autograd keeps, each storage once, and the MACs. No input needs a gradient."""
     needs_gradient: set[Node] = set()
     kept: set[Node] = set()
-    known: dict[tuple[int, bool, int], tuple[Kept, int]] = {}  # the repeats of a layer have one outcome
+    known: dict[tuple[int, bool, int], tuple[SavedForBackward, int]] = {}  # the repeats of a layer have one outcome
     own_values = indices = macs = 0
     for node in network.nodes:
-        learns = (node.shares or node).trainable > 0
+        learns = any(tensor.trainable for tensor in node.weights)
         upstream = sum(map(needs_gradient.__contains__, node.inputs))
         if not (learns or upstream):
             continue
         needs_gradient.add(node)
         if (key := (id(node.outcome), learns, upstream)) not in known:
-            keeps = node.layer.kept(node.inputs[0].shape if node.inputs else (), node.outcome)
+            keeps = node.layer.saved_for_backward(node.inputs[0].shape if node.inputs else (), node.outcome)
             known[key] = keeps, node.layer.backward_macs(node.outcome, learns, upstream)
         keeps, own_macs = known[key]
         if keeps.inputs:
@@ -164,7 +171,7 @@ def _backward_pass(network: Network, storage: dict[Node, Node], values: dict[Nod
             kept.update(source for source in node.inputs if gradients > 1 or source not in needs_gradient)
         if keeps.output:
             kept.add(node)
-        macs += own_macs * node.fold
-        own_values += keeps.values * node.fold
-        indices += keeps.indices * node.fold
+        macs += own_macs * node.batch_multiplier
+        own_values += keeps.values * node.batch_multiplier
+        indices += keeps.indices * node.batch_multiplier
     return sum([values[node] for node in {storage[node] for node in kept}]) + own_values, indices, macs

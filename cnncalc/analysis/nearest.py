@@ -6,8 +6,7 @@ from contextlib import suppress
 from itertools import product
 
 from ..core import limits
-from ..core.layer import with_axis
-from ..core.shapes import Shape
+from ..core.shapes import Shape, with_axis
 from ..layers.dense import FullyConnected
 from .probe import OutOfBudget, Probe
 
@@ -52,7 +51,7 @@ def _all_axes(probe: Probe) -> Iterator[Shape]:
 def _by_features(probe: Probe) -> Iterator[Shape]:
     """A stated `in_features` may be meant for a far size of the same proportions. Features grow with the size."""
     for failure in probe.network.failures[:1]:
-        layer, given = failure.layer, failure.mismatch.fix
+        layer, given = failure.layer, failure.error.right_value
         if isinstance(layer, FullyConnected) and layer.in_features and given:
             yield _size_giving(probe, failure.diagnostic.layer, layer.in_features, given)
 
@@ -65,7 +64,7 @@ def _size_giving(probe: Probe, layer: str | None, wanted: int, given: int) -> Sh
 
     def features(size: int) -> int:
         network = probe.rebuild(probe.request_for(probe.inputs(scaled(size))))
-        failed = (each.mismatch.fix or 0 for each in network.failures if each.diagnostic.layer == layer)
+        failed = (each.error.right_value or 0 for each in network.failures if each.diagnostic.layer == layer)
         return next(failed, wanted if any(node.name == layer for node in network.nodes) else 0)
 
     if wanted < given:

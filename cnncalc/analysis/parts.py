@@ -3,13 +3,11 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ..core.diagnostics import Diagnostic
-from ..core.network import Group, Network, Node
-
-if TYPE_CHECKING:
-    from ..convert.templates import Parameter, Slot, Template
+from ..core.network import Network
+from ..core.node import Group, Node
 
 _REUSE = re.compile(r"#\d+")  # tells the calls of one module apart
 _CONTAINERS = ("Sequential", "ModuleList", "ModuleDict", "")
@@ -26,7 +24,10 @@ class Inexpressible(Exception):
 class Part:
     """A run of nodes: one layer, or a call with parts of its own."""
 
-    def __init__(self, name: str, type: str, nodes: Sequence[Node], parts: list["Part"], outputs: list[Node]) -> None:
+    def __init__(
+        self, network: Network, name: str, type: str, nodes: Sequence[Node], parts: list["Part"], outputs: list[Node]
+    ) -> None:
+        self.network = network
         self.name = name  # dotted, from the top
         self.named = bool(nodes) and not parts and nodes[0].named  # by the user
         self.type = type
@@ -38,10 +39,10 @@ class Part:
         self.twin: Part | None = None  # an earlier part beside it, all of whose weights it uses
         # A target fills these in: what must be equal in every call of a template, and what may differ.
         self.form: Hashable = None
-        self.slots: list[Slot] = []
-        self.template: Template | None = None
+        self.slots: list[Any] = []
+        self.template: Any = None
         self.counterpart = self  # in the body of its caller's template
-        self.condition: Parameter | None = None  # where some calls of that template leave it out
+        self.condition: Any = None  # where some calls of that template leave it out
 
     @property
     def node(self) -> Node:
@@ -49,12 +50,12 @@ class Part:
 
     @property
     def weighted(self) -> list[Node]:
-        return [node for node in self.nodes if node.outcome.weights]
+        return [node for node in self.nodes if node.outcome.weight_shapes]
 
     @property
     def is_frozen(self) -> bool:
-        owners = [node.shares or node for node in self.weighted]
-        return any(node.params for node in owners) and not any(node.trainable for node in owners)
+        learnt = [tensor for node in self.nodes for tensor in node.weights if tensor.kind == "parameter"]
+        return bool(learnt) and all(tensor.frozen for tensor in learnt)
 
     def walk(self) -> Iterator["Part"]:
         """Each part after its own parts."""
@@ -98,19 +99,20 @@ def _read_from_outside(parts: list[Part]) -> list[Node]:
 
 class Tree:
     def __init__(self, network: Network) -> None:
+        self.network = network
         nodes = network.nodes
         self._position = {node: index for index, node in enumerate(nodes)}
         self._last_read = {source: index for index, node in enumerate(nodes) for source in node.inputs}
         self._last_read |= dict.fromkeys(network.outputs.values(), len(nodes))
         self._paths = {group: [*group.outwards()][::-1] for group in {node.group for node in nodes} if group}
-        self.root = Part("", network.name, nodes, self._parts(nodes, 0), list(network.outputs.values()))
+        self.root = Part(network, "", network.name, nodes, self._parts(nodes, 0), list(network.outputs.values()))
         self.root.inputs = list(network.inputs)
 
     def call(self, name: str, type: str, parts: list[Part]) -> Part:
         nodes = [node for part in parts for node in part.nodes]
         end = self._position[nodes[-1]]
         outputs = [node for part in parts for node in part.outputs if self._last_read.get(node, 0) > end]
-        return Part(name, type, nodes, parts, outputs or nodes[-1:])
+        return Part(self.network, name, type, nodes, parts, outputs or nodes[-1:])
 
     def _parts(self, nodes: Iterable[Node], depth: int) -> list[Part]:
         def group_of(node: Node) -> Group | None:
@@ -119,7 +121,7 @@ class Tree:
         parts: list[Part] = []
         for group, run in groupby(nodes, group_of):
             if group is None:
-                parts += [Part(node.name, node.layer.type, [node], [], [node]) for node in run]
+                parts += [Part(self.network, node.name, node.layer.type, [node], [], [node]) for node in run]
             else:
                 call = self.call(group.name, group.type, self._parts(run, depth + 1))
                 is_list = group.type == _UNTYPED and all(call.local_name(each).isdigit() for each in call.parts)
@@ -141,35 +143,19 @@ def dissolve(call: Part, should: Callable[[Part], bool]) -> None:
 def find_twins(call: Part, alike: Callable[[Part, Part], bool]) -> None:
     first: dict[tuple[Node, ...], Part] = {}
     for part in call.parts:
-        owners = tuple(node.shares or node for node in part.weighted)
+        owners = tuple(part.network.shares_with(node) or node for node in part.weighted)
         earlier = first.setdefault(owners, part) if owners else part
         part.twin = earlier if earlier is not part and alike(earlier, part) else None
 
 
 def entangled(parts: Sequence[Part]) -> set[Part]:
     """Those that have some of their weights in common with another, but not all."""
-    owners = {part: tuple(node.shares or node for node in part.weighted) for part in parts}
+    owners = {part: tuple(part.network.shares_with(node) or node for node in part.weighted) for part in parts}
     company: dict[Node, set[tuple[Node, ...]]] = {}
     for together in set(owners.values()):
         for owner in together:
             company.setdefault(owner, set()).add(together)
     return {part for part, together in owners.items() if any(len(company[owner]) > 1 for owner in together)}
-
-
-class Names:
-    """Hands out each name once."""
-
-    def __init__(self, reserved: Iterable[str] = (), separator: str = "_") -> None:
-        self._uses = dict.fromkeys(reserved, 1)
-        self._separator = separator
-
-    def take(self, wanted: str) -> str:
-        name = wanted
-        while name in self._uses:
-            self._uses[wanted] += 1
-            name = f"{wanted}{self._separator}{self._uses[wanted]}"
-        self._uses[name] = 1
-        return name
 
 
 def words_of(type: str) -> list[str]:

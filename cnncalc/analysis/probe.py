@@ -5,9 +5,14 @@ from contextlib import suppress
 from math import inf
 from typing import NamedTuple
 
-from ..core.layer import Application, Layer, Mismatch, Outcome, Weights
-from ..core.network import Blueprint, Network, Node, Request
+from ..core.blueprint import Blueprint
+from ..core.errors import ShapeError
+from ..core.layer import Layer, LayerAndShapes, Outcome
+from ..core.network import Network
+from ..core.node import Node
+from ..core.request import Request
 from ..core.shapes import Shape
+from ..core.weights import WeightShape
 
 # What a layer costs, in replays of one whose outcome is remembered.
 _INFERRED, _REBUILT = 20, 40
@@ -21,7 +26,7 @@ class Trial(NamedTuple):
     """A size that works."""
 
     outputs: tuple[Shape, ...]
-    weights: tuple[tuple[Weights, ...], ...]
+    weights: tuple[tuple[WeightShape, ...], ...]
 
 
 class _Step(NamedTuple):
@@ -38,9 +43,9 @@ class _Recording:
     """The layers of one build, the failed ones too, with their inputs by position."""
 
     def __init__(self, network: Network) -> None:
-        self.complete, self.exact = network.complete, network.consulted is not None
+        self.complete, self.exact = network.complete, network.size_dependencies is not None
         consulted: dict[Node, list[tuple[int, int]]] = {}
-        for node, axis in network.consulted or ():
+        for node, axis in network.size_dependencies or ():
             consulted.setdefault(node, []).append((axis, node.shape[axis]))
         nodes = [*network.inputs, *network.nodes]
         index = {node: position for position, node in enumerate(nodes)}
@@ -50,7 +55,7 @@ class _Recording:
         ]
         self.steps += [_Step(each.layer, tuple(map(index.__getitem__, each.inputs)), ()) for each in network.failures]
         self.outputs = [index[node] for node in network.outputs.values()]
-        self.shared = [(index[node], index[node.shares]) for node in nodes if node.shares]
+        self.shared = [(index[node], index[owner]) for node in nodes if (owner := network.shares_with(node))]
 
 
 class Probe:
@@ -67,7 +72,7 @@ class Probe:
         self.budget = budget
         self.stated = network.inputs[0].shape[1:] if network.inputs else ()
         self._trials: dict[Shape, Trial | None] = {}
-        self._outcomes: dict[Application, Outcome | None] = {}
+        self._outcomes: dict[LayerAndShapes, Outcome | None] = {}
         self.template = network  # the most of the network that has been seen
         self._latest = {network.complete: _Recording(network)}  # that worked, and that did not
 
@@ -108,7 +113,7 @@ class Probe:
             self.template = network
         if not network.complete:
             return None
-        weights = tuple(node.outcome.weights for node in network.nodes if node.outcome.weights)
+        weights = tuple(node.outcome.weight_shapes for node in network.nodes if node.outcome.weight_shapes)
         return Trial(tuple(node.shape for node in network.outputs.values()), weights)
 
     def _replay(self, recording: _Recording, inputs: list[Shape]) -> Trial | None:
@@ -116,7 +121,7 @@ class Probe:
         for position, (layer, sources, consulted) in enumerate(recording.steps):
             if position >= len(inputs):
                 if len(sources) == 1:
-                    key: Application = (layer, outcomes[sources[0]].shape)
+                    key: LayerAndShapes = (layer, outcomes[sources[0]].shape)
                 else:
                     key = (layer, *[outcomes[source].shape for source in sources])
                 if (outcome := remembered.get(key) or self._infer(key)) is None:
@@ -128,14 +133,16 @@ class Probe:
                     raise _Changed
         self.spend(len(outcomes))
         for one, other in recording.shared:
-            if [bank.size for bank in outcomes[one].weights] != [bank.size for bank in outcomes[other].weights]:
+            if [bank.size for bank in outcomes[one].weight_shapes] != [
+                bank.size for bank in outcomes[other].weight_shapes
+            ]:
                 raise _Changed
         return Trial(
             tuple([outcomes[each].shape for each in recording.outputs]),
-            tuple([each.weights for each in outcomes if each.weights]),
+            tuple([each.weight_shapes for each in outcomes if each.weight_shapes]),
         )
 
-    def _infer(self, key: Application) -> Outcome | None:
+    def _infer(self, key: LayerAndShapes) -> Outcome | None:
         if key not in self._outcomes:
             self.spend(_INFERRED)
             self._outcomes[key] = outcome_of(key[0], key[1:])
@@ -145,5 +152,5 @@ class Probe:
 def outcome_of(layer: Layer, shapes: Sequence[Shape]) -> Outcome | None:
     try:
         return layer.infer(*shapes)
-    except Mismatch:
+    except ShapeError:
         return None

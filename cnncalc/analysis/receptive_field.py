@@ -9,8 +9,9 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import NamedTuple, TypeVar
 
-from ..core.network import Network, Node
-from ..core.window import Reach, Window
+from ..core.network import Network
+from ..core.node import Node
+from ..core.window import AxisMap, Window
 from ..layers.joins import Concat
 
 S = TypeVar("S")
@@ -50,7 +51,7 @@ def receptive_fields(network: Network) -> dict[Node, Field | None]:
     }
     fields: dict[Node, Field | None] = {node: _field(tracks[node], node) for node in network.inputs}
     for node in network.nodes:
-        reach = node.outcome.reach
+        reach = node.outcome.axis_maps
         if reach is None:
             tracks[node], fields[node] = (), None
         elif not reach and len(node.inputs) == 1:
@@ -78,7 +79,7 @@ class _Tracer:
         for index, tracks in enumerate(inputs):
             if tracks is None:
                 raise _TooIntricate
-            if tracks and node.outcome.reach and (reach := node.outcome.reach[index]):
+            if tracks and node.outcome.axis_maps and (reach := node.outcome.axis_maps[index]):
                 tracks = _each_axis(self.along, tracks, reach)
                 if isinstance(node.layer, Concat):
                     tracks = _as_piece(tracks, reach, node.inputs[index], node)
@@ -89,10 +90,10 @@ class _Tracer:
         rank = max(map(len, paths))
         return tuple([self.merge(axes) for axes in zip(*[path for path in paths if len(path) == rank])])
 
-    def along(self, tracks: tuple[Track, ...], reach: Reach) -> tuple[Track, ...]:
+    def along(self, tracks: tuple[Track, ...], reach: AxisMap) -> tuple[Track, ...]:
         return tuple([self.through(track, reach) for track in tracks])
 
-    def through(self, track: Track, reach: Reach) -> Track:
+    def through(self, track: Track, reach: AxisMap) -> Track:
         origin, shift, spans = track
         period = len(spans)
         if period == 1 and isinstance(reach, Window) and spans[0]:
@@ -107,7 +108,7 @@ class _Tracer:
         reached = []
         for position in range(outputs * period // common):
             # Within a phase the intervals only move one way, so a period at each end holds the extremes.
-            sources = reach.sources(position)
+            sources = reach.input_positions(position)
             ends = {*sources[:period], *sources[-period:]}
             self.spend(len(ends))
             reached.append(_union(map(track.at, ends)))
@@ -137,7 +138,7 @@ def _each_axis(function: Callable[[tuple[Track, ...], S], T], tracks: Tracks, ot
     return tuple(map(function, tracks, others))
 
 
-def _as_piece(tracks: Tracks, reach: tuple[Reach, ...], piece: Node, joined: Node) -> Tracks:
+def _as_piece(tracks: Tracks, reach: tuple[AxisMap, ...], piece: Node, joined: Node) -> Tracks:
     """Along a concatenated axis, a unit belongs to one piece; a seam is a border."""
     return tuple(
         tuple(track._replace(origin=(*track.origin[:8], each)) for track in axis) if old < new else axis

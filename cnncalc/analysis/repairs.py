@@ -5,12 +5,16 @@ from contextlib import suppress
 from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
-from ..core.builder import Builder
-from ..core.diagnostics import Diagnostic, listed
+from ..core.blueprint import Blueprint
+from ..core.codes import Code
+from ..core.diagnostics import Diagnostic
 from ..core.layer import Layer
-from ..core.network import Blueprint, Edit, Failure, Network, Node, Request
+from ..core.messages import listed
+from ..core.network import FailedLayer, Network
+from ..core.node import Node
+from ..core.request import LayerEdit, NetworkSoFar, Request
 from ..core.shapes import Shape, format_per_axis, format_shape
-from ..core.source import Position
+from ..core.spans import Span
 from ..layers.convolution import Conv, ConvTranspose
 from ..layers.dense import Dense
 from ..layers.joins import Broadcasting, CroppingJoin
@@ -22,17 +26,17 @@ from .probe import OutOfBudget, Probe, outcome_of
 _BUDGET = 400_000  # a tenth of a second for each of the two searches, however large the network
 _MOST_NODES = 5_000
 _MOST_FAILURES = 5
-_SIZE_ERRORS = ("kernel-too-large", "reshape-mismatch", "out-of-range", "empty-output")
+_SIZE_ERRORS = (Code.KERNEL_TOO_LARGE, Code.RESHAPE_MISMATCH, Code.OUT_OF_RANGE, Code.EMPTY_OUTPUT)
 
 
 class Repair(NamedTuple):
     advice: str
-    edit: Edit
+    edit: LayerEdit
 
 
 def with_repairs(blueprint: Blueprint, request: Request, network: Network) -> list[Diagnostic]:
     if len(network.nodes) > _MOST_NODES:
-        return network.diagnostics
+        return list(network.diagnostics)
     hints: dict[Diagnostic, str] = {}
     failed: list[Diagnostic] = []
     for number, found in enumerate(rounds(blueprint, request, network)):
@@ -42,7 +46,7 @@ def with_repairs(blueprint: Blueprint, request: Request, network: Network) -> li
     return [each._replace(hint=hints.get(each) or each.hint) for each in (*network.diagnostics, *failed)]
 
 
-def _hints(probe: Probe, failures: list[Failure]) -> Iterator[tuple[Diagnostic, str]]:
+def _hints(probe: Probe, failures: list[FailedLayer]) -> Iterator[tuple[Diagnostic, str]]:
     budget = probe.budget
     other_input = _other_input(probe)
     probe.budget = budget
@@ -51,7 +55,9 @@ def _hints(probe: Probe, failures: list[Failure]) -> Iterator[tuple[Diagnostic, 
         with suppress(OutOfBudget):
             advice.extend(repair.advice for repair in _candidates(probe, failure) if _mends(probe, failure, repair))
         advice = (
-            advice + other_input if failure.mismatch.fix else other_input + (advice or [failure.diagnostic.hint or ""])
+            advice + other_input
+            if failure.error.right_value
+            else other_input + (advice or [failure.diagnostic.hint or ""])
         )
         yield failure.diagnostic, "; or ".join(filter(None, advice))
 
@@ -79,7 +85,7 @@ def _fits_by_accident(probe: Probe, inputs: list[Shape]) -> bool:
     )
 
 
-def _depends_on_size(failure: Failure) -> bool:
+def _depends_on_size(failure: FailedLayer) -> bool:
     """Spares the search where only channels disagree. Those of a vector may have come from flatten."""
     shapes = [node.shape for node in failure.inputs]
     if (
@@ -91,9 +97,9 @@ def _depends_on_size(failure: Failure) -> bool:
     return outcome_of(failure.layer, [(shape[0], *(5040,) * len(shape[1:])) for shape in shapes]) is not None
 
 
-def _mends(probe: Probe, failure: Failure, repair: Repair) -> bool:
+def _mends(probe: Probe, failure: FailedLayer, repair: Repair) -> bool:
     rebuilt = probe.rebuild(with_edit(probe.blueprint, probe.request, repair.edit))
-    code, at = failure.diagnostic.code, failure.at if probe.blueprint.is_spec else None
+    code, at = failure.diagnostic.code, failure.at if probe.blueprint.line_defines_its_layers else None
     if at and at.line and any(each.diagnostic.code == code and str(each.at) == str(at) for each in rebuilt.failures):
         return False
     return {failure.diagnostic.layer, *(node.name for node in probe.network.nodes)} <= {
@@ -101,8 +107,8 @@ def _mends(probe: Probe, failure: Failure, repair: Repair) -> bool:
     }
 
 
-def _candidates(probe: Probe, failure: Failure) -> Iterator[Repair]:
-    layer, mismatch = failure.layer, failure.mismatch
+def _candidates(probe: Probe, failure: FailedLayer) -> Iterator[Repair]:
+    layer, mismatch = failure.layer, failure.error
 
     def setting(option: str, *values: Any) -> Iterator[Repair]:
         """The first of the values that suits the failed layer."""
@@ -116,28 +122,28 @@ def _candidates(probe: Probe, failure: Failure) -> Iterator[Repair]:
             _setting(failure.diagnostic.layer or "", layer, failure.at, option, value) for value in islice(suiting, 1)
         )
 
-    if mismatch.fix and mismatch.option:
-        yield from setting(mismatch.option, mismatch.fix)
-    elif mismatch.code == "kernel-too-large":
+    if mismatch.right_value and mismatch.option:
+        yield from setting(mismatch.option, mismatch.right_value)
+    elif mismatch.code == Code.KERNEL_TOO_LARGE:
         kernel = getattr(layer, "kernel", 1)
         half = (min(kernel) if isinstance(kernel, tuple) else kernel) // 2
         yield from setting("ceil", True)
         yield from setting("padding", *range(1, min(half, 8) + 1), "same")
-    elif mismatch.code == "join-mismatch" and isinstance(layer, CroppingJoin):
-        yield from _projection(failure, probe.blueprint.is_spec)
+    elif mismatch.code == Code.JOIN_MISMATCH and isinstance(layer, CroppingJoin):
+        yield from _projection(failure, probe.blueprint.line_defines_its_layers)
         yield from islice(_path_repairs(failure), 3)
         if _is_another_scale(failure):
             yield from _other_skip(probe.network, failure)
-        elif probe.blueprint.is_spec:
+        elif probe.blueprint.line_defines_its_layers:
             yield from setting("crop", True)
 
 
-def _is_another_scale(failure: Failure) -> bool:
+def _is_another_scale(failure: FailedLayer) -> bool:
     """Cropping would hide a missing stride or a wrong skip. The original U-Net keeps over two thirds."""
     return any(5 * min(sizes) < 3 * max(sizes) for sizes in zip(*[node.shape[1:] for node in failure.inputs]))
 
 
-def _other_skip(network: Network, failure: Failure) -> Iterator[Repair]:
+def _other_skip(network: Network, failure: FailedLayer) -> Iterator[Repair]:
     """The last layer that had the right size before the network left that size."""
     if len(failure.inputs) != 2:
         return
@@ -146,22 +152,22 @@ def _other_skip(network: Network, failure: Failure) -> Iterator[Repair]:
     earlier = order[: order.index(current)]
     leaving = [node for node, after in pairwise(earlier) if node.shape[1:] == current.shape[1:] != after.shape[1:]]
 
-    def edit(builder: Builder, name: str, layer: Layer, inputs: Inputs, _: Position | None) -> tuple[Layer, Inputs]:
+    def edit(builder: NetworkSoFar, name: str, layer: Layer, inputs: Inputs, _: Span | None) -> tuple[Layer, Inputs]:
         if name != failure.diagnostic.layer:
             return layer, inputs
-        built = (*builder.network.inputs, *builder.network.nodes)
+        built = (*builder.inputs, *builder.nodes)
         return layer, (inputs[0], next((node for node in built if node.name == leaving[-1].name), inputs[1]))
 
     if leaving:
         yield Repair(f"join {leaving[-1].name} in place of {skip.name}", edit)
 
 
-def _setting(target: str, original: Layer, target_at: Position | None, option: str, value: Any) -> Repair:
+def _setting(target: str, original: Layer, target_at: Span | None, option: str, value: Any) -> Repair:
     written = format_per_axis(value) if isinstance(value, tuple) else str(value).lower()
     return Repair(f"give {target} {option}: {written}", set_option(target, original, target_at, option, value))
 
 
-def _path_repairs(failure: Failure) -> Iterator[Repair]:
+def _path_repairs(failure: FailedLayer) -> Iterator[Repair]:
     """Changes to one layer on the way to a join, tried first on the few layers between it and the join."""
     if len({node.shape[1:] for node in failure.inputs}) == 1:
         return
@@ -203,7 +209,7 @@ def _alternatives(node: Node) -> Iterator[tuple[str, Any]]:
     yield from (("padding", padding) for padding in (halves, *range(min(*halves, 3) + 1), "same"))
 
 
-def _fits(failure: Failure, upstream: list[Node], edited: Node, layer: Layer) -> bool:
+def _fits(failure: FailedLayer, upstream: list[Node], edited: Node, layer: Layer) -> bool:
     shapes: dict[Node, Shape] = {}
     for node in upstream:
         if node is edited or any(source in shapes for source in node.inputs):
@@ -227,7 +233,7 @@ def _projecting(main: Shape, shortcut: Shape) -> Conv | None:
     return conv if conv.apply(shortcut).shape == main else None
 
 
-def _projection(failure: Failure, is_spec: bool) -> Iterator[Repair]:
+def _projection(failure: FailedLayer, is_spec: bool) -> Iterator[Repair]:
     """A 1×1 convolution on a residual's shortcut."""
     if not isinstance(failure.layer, Broadcasting) or len(failure.inputs) != 2:
         return
@@ -235,7 +241,7 @@ def _projection(failure: Failure, is_spec: bool) -> Iterator[Repair]:
     if not (conv := _projecting(main.shape, shortcut.shape)):
         return
 
-    def edit(builder: Builder, name: str, layer: Layer, inputs: Inputs, at: Position | None) -> tuple[Layer, Inputs]:
+    def edit(builder: NetworkSoFar, name: str, layer: Layer, inputs: Inputs, at: Span | None) -> tuple[Layer, Inputs]:
         # In a block, each call that needs a projection gets its own.
         if len(inputs) == 2 and is_edited(name, at, failure.diagnostic.layer, failure.at):
             needed = inputs[0].shape != inputs[1].shape and _projecting(inputs[0].shape, inputs[1].shape)

@@ -7,13 +7,18 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from ..core import limits
+from ..core.blueprint import Blueprint
+from ..core.codes import Code
+from ..core.counts import Counts
 from ..core.diagnostics import Diagnostic
-from ..core.network import Blueprint, Ceiling, Node, Request
+from ..core.expectations import Ceiling
+from ..core.network import Network
+from ..core.node import Node
+from ..core.request import Request
 from ..core.shapes import Shape
 from .assertions import exceeded_ceilings, failed_expectations
 from .memory import Memory, Usage, memory_of
 from .receptive_field import Field, receptive_fields
-from .totals import Totals, totals_of
 from .warnings import find_warnings
 
 JSON_FORMAT = 1
@@ -61,15 +66,15 @@ class Report:
         self.ignore = {*ignore, *network.ignore}
         self.budget = [
             *network.budget,
-            *(each._replace(dtype=usage.dtype or network.dtype, batch=usage.batch) for each in budget),
+            *(each._replace(dtype=usage.dtype, batch=usage.batch) for each in budget),
         ]
         self.inputs = [Tensor(node.name, node.shape) for node in network.inputs]
         self.outputs = [Tensor(name, node.shape) for name, node in network.outputs.items()]
 
     @cached_property
-    def totals(self) -> Totals | None:
+    def totals(self) -> Counts | None:
         """None when an error leaves the network incomplete, and for a file of blocks alone."""
-        return totals_of(self.network.nodes) if self.network.complete and self.network.inputs else None
+        return self.network.total() if self.network.complete and self.network.inputs else None
 
     @cached_property
     def memory(self) -> Memory | None:
@@ -84,10 +89,10 @@ class Report:
         return [
             LayerFigures(
                 *(node.name, node.layer.type, tuple(source.name for source in node.inputs), node.shape),
-                *(node.params, node.trainable, node.buffers, node.macs, node.connections),
+                *self.network.counts[node],
                 (field := self.fields[node]) and field.size,
                 field and field.stride,
-                node.shares.name if node.shares else None,
+                owner.name if (owner := self.network.shares_with(node)) else None,
             )
             for node in self.network.nodes
         ]
@@ -95,13 +100,17 @@ class Report:
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
         """Errors first, then in the order of the file."""
-        found = self.network.diagnostics
+        found = list(self.network.diagnostics)
         if self.network.failures:
             from .repairs import with_repairs  # only a broken network pays for the import
 
             found = with_repairs(self.blueprint, self.request, self.network)
         checks = chain(failed_expectations(self), exceeded_ceilings(self, self.budget))
-        warnings = (each for node, each in find_warnings(self.network) if each.code not in {*node.ignore, *self.ignore})
+        warnings = (
+            each
+            for node, each in find_warnings(self.network)
+            if each.code not in self.ignore and not self.network.ignores(each.code, node)
+        )
         found = [*(each for each in found if each.code not in self.ignore), *_once_each(checks), *_once_each(warnings)]
         found.sort(
             key=lambda each: (
@@ -114,7 +123,7 @@ class Report:
         )
         if len(found) > limits.DIAGNOSTICS:
             found[limits.DIAGNOSTICS :] = [
-                Diagnostic("more-diagnostics", f"only the first {limits.DIAGNOSTICS} are listed")
+                Diagnostic(Code.MORE_DIAGNOSTICS, f"only the first {limits.DIAGNOSTICS} are listed")
             ]
         return found
 
@@ -139,31 +148,32 @@ class Report:
                 {"name": name, "shape": list(node.shape), "layer": node.name}
                 for name, node in self.network.outputs.items()
             ],
-            "layers": [_layer_dict(node, self.fields[node]) for node in self.network.nodes],
+            "layers": [_layer_dict(self.network, node, self.fields[node]) for node in self.network.nodes],
             "totals": totals and totals._asdict(),
             "memory": memory and memory._asdict() | {"training": memory.training and memory.training._asdict()},
             "diagnostics": [each.to_dict() for each in self.diagnostics],
         }
 
 
-def _layer_dict(node: Node, field: Field | None) -> dict[str, object]:
+def _layer_dict(network: Network, node: Node, field: Field | None) -> dict[str, object]:
+    counts = network.counts[node]
     row: dict[str, object] = {
         "name": node.name,
         "type": node.layer.type,
         "from": [source.name for source in node.inputs],
         "shape": list(node.shape),
-        "params": node.params,
-        "trainable": node.trainable,
-        "buffers": node.buffers,
-        "macs": node.macs,
-        "connections": node.connections,
+        "params": counts.params,
+        "trainable": counts.trainable,
+        "buffers": counts.buffers,
+        "macs": counts.macs,
+        "connections": counts.connections,
         "receptive_field": field and list(field.size),
         "effective_stride": field and [each if type(each) is int else float(each) for each in field.stride],
     }
-    if node.shares:
-        row["shares"] = node.shares.name
-    if node.fold > 1:
-        row["copies"] = node.fold
+    if owner := network.shares_with(node):
+        row["shares"] = owner.name
+    if node.batch_multiplier > 1:
+        row["copies"] = node.batch_multiplier
     return row
 
 

@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from ..core.layer import TAKES_FOLLOWERS
-from ..core.network import Group, Network, Node
-from .totals import Totals, totals_of
-from .warnings import readers_of
+from ..core.counts import Counts
+from ..core.layer import TAKES_NORM_AND_ACTIVATION
+from ..core.network import Network
+from ..core.node import Group, Node
 
 _COMFORTABLE_ROWS = 40
 
@@ -13,15 +13,16 @@ _COMFORTABLE_ROWS = 40
 class Row:
     """A layer with its norm and activation, or a folded group."""
 
-    def __init__(self, first: Node, group: Group | None) -> None:
+    def __init__(self, network: Network, first: Node, group: Group | None) -> None:
+        self.network = network
         self.group = group  # if it is folded
         self.nodes = [first]
         self.name = group.name if group else first.name
         self.sources: list[Row] = []  # the rows that it reads; an input has a row of its own for this
 
     @cached_property
-    def totals(self) -> Totals:
-        return totals_of(self.nodes)
+    def totals(self) -> Counts:
+        return self.network.total(self.nodes)
 
     @property
     def output(self) -> Node:
@@ -43,16 +44,15 @@ class Row:
 
 def fold(network: Network, depth: int | None = None, unfold: bool = False) -> list[Row]:
     """Groups `depth` deep become one row each: 1 shows the top-level steps. `unfold` gives every node a row."""
-    readers = readers_of(network)
     followers = (
         set()
         if unfold
-        else {node for before, node in zip(network.nodes, network.nodes[1:]) if _follows(before, node, readers)}
+        else {node for before, node in zip(network.nodes, network.nodes[1:]) if _follows(before, node, network)}
     )
     if depth is None and not unfold:
         depth = _default_depth(network, followers)
     rows: list[Row] = []
-    row_of = {node: Row(node, None) for node in network.inputs}
+    row_of = {node: Row(network, node, None) for node in network.inputs}
     folded: dict[Group | None, Group | None] = {None: None}
     for node in network.nodes:
         if node.group not in folded and node.group:
@@ -61,7 +61,7 @@ def fold(network: Network, depth: int | None = None, unfold: bool = False) -> li
         if rows and rows[-1].group is group and (group or (node in followers and _takes_followers(rows[-1]))):
             rows[-1].nodes.append(node)
         else:
-            rows.append(Row(node, group))
+            rows.append(Row(network, node, group))
         row = row_of[node] = rows[-1]
         row.sources += [row_of[source] for source in node.inputs if row_of[source] is not row]
     for row in rows:
@@ -70,14 +70,14 @@ def fold(network: Network, depth: int | None = None, unfold: bool = False) -> li
     return rows
 
 
-def _follows(before: Node, node: Node, readers: dict[Node, list[Node]]) -> bool:
+def _follows(before: Node, node: Node, network: Network) -> bool:
     if node.layer.role not in ("norm", "activation") or node.layer.type == "lrn" or node.named:
         return False
-    return node.inputs == (before,) and len(readers[before]) == 1 and node.group is before.group
+    return node.inputs == (before,) and len(network.readers(before)) == 1 and node.group is before.group
 
 
 def _takes_followers(row: Row) -> bool:
-    return len(row.nodes) < 4 and row.nodes[0].layer.role in TAKES_FOLLOWERS
+    return len(row.nodes) < 4 and row.nodes[0].layer.role in TAKES_NORM_AND_ACTIVATION
 
 
 def _default_depth(network: Network, followers: set[Node]) -> int:

@@ -3,8 +3,9 @@
 from math import prod
 from typing import NamedTuple
 
-from ..core.diagnostics import UsageError
-from ..core.network import Node
+from ..core.codes import Code
+from ..core.errors import UsageError
+from ..core.node import Node
 from ..layers.convolution import Conv, Local
 from ..layers.dense import Dense
 
@@ -17,7 +18,7 @@ class Wiring(NamedTuple):
 
 def compare_sharing(node: Node) -> list[Wiring]:
     if not isinstance(node.layer, Conv):
-        raise UsageError("usage", "--sharing takes a conv or a local layer")
+        raise UsageError(Code.USAGE, "--sharing takes a conv or a local layer")
     options = {name: getattr(node.layer, name) for name in Conv.options}
     layers = {
         "fully connected": Dense(units=prod(node.shape), bias=node.layer.bias),
@@ -25,4 +26,6 @@ def compare_sharing(node: Node) -> list[Wiring]:
         "convolutional": Conv(**options),
     }
     outcomes = {name: layer.infer(node.inputs[0].shape) for name, layer in layers.items()}
-    return [Wiring(name, sum(bank.size for bank in each.weights), each.connections) for name, each in outcomes.items()]
+    return [
+        Wiring(name, sum(bank.size for bank in each.weight_shapes), each.connections) for name, each in outcomes.items()
+    ]

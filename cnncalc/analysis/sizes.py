@@ -7,9 +7,9 @@ from fractions import Fraction
 from math import lcm, prod
 from typing import Any, NamedTuple
 
-from ..core.layer import with_axis
+from ..core.codes import Code
 from ..core.network import Network
-from ..core.shapes import Shape, axis_names
+from ..core.shapes import Shape, axis_names, with_axis
 from ..layers.reshaping import Reshape
 from .nearest import nearest_sizes
 from .probe import OutOfBudget, Probe, Trial
@@ -19,7 +19,11 @@ _BUDGET = 30_000_000  # some ten seconds
 _LONGEST_PERIOD = 4096
 _SCANNED_FROM_ONE = 1024
 _MOST_EXCEPTIONS = 40
-_SIZE_FAULTS = ("bad-value", "bad-expression", "shares-mismatch")  # errors of an expression may depend on the size
+_SIZE_FAULTS = (
+    Code.BAD_VALUE,
+    Code.BAD_EXPRESSION,
+    Code.SHARES_MISMATCH,
+)  # errors of an expression may depend on the size
 
 
 class Rule(NamedTuple):
@@ -128,8 +132,8 @@ def _likely_period(network: Network, axis: int) -> int:
     period = 1
     for node in network.nodes:
         stride = max([strides[source] for source in node.inputs], default=Fraction(1))
-        if node.outcome.reach and len(node.outcome.reach[0]) > axis:
-            outputs, inputs = node.outcome.reach[0][axis].period
+        if node.outcome.axis_maps and len(node.outcome.axis_maps[0]) > axis:
+            outputs, inputs = node.outcome.axis_maps[0][axis].period
             stride = min(stride * Fraction(inputs or outputs, outputs), Fraction(_LONGEST_PERIOD)).limit_denominator(64)
         strides[node] = stride
         wanted = stride.numerator or 1

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from itertools import islice, product
 from typing import Any, NamedTuple
 
-from ..core.layer import Layer, Mismatch, per_axis
+from ..core.errors import ShapeError
+from ..core.layer import Layer, per_axis
 from ..core.shapes import Shape, axis_names
 from ..core.window import padded_window
 from ..layers.convolution import ConvTranspose
@@ -35,7 +36,7 @@ def solve(layer: Layer, shape: Shape, wanted: Shape, open_options: Collection[st
     """`layer` holds the options that are given; those in `open_options` are free."""
     try:
         axes = [_Axis(layer, shape, axis, size, open_options) for axis, size in enumerate(wanted)]
-    except Mismatch as mismatch:
+    except ShapeError as mismatch:
         return Solutions([], f"{mismatch.option} does not have a value for each spatial axis")
     found = [axis.solutions() for axis in axes]
     for axis, choices in zip(axes, found):
@@ -137,7 +138,7 @@ class _Axis:
     def cost(self, choice: _Choice) -> tuple[int, ...]:
         """Simplest is: no output made of padding alone, no pixel skipped, and then small numbers."""
         window = padded_window(choice.kernel, choice.stride, self.dilation, choice.padding, self.size)
-        last_read = window.sources(self.output(choice) - 1)[-1]
+        last_read = window.input_positions(self.output(choice) - 1)[-1]
         wasteful = window.padding >= window.extent
         skips = window.stride > window.extent or (not self.transposed and last_read < self.size - 1)
         total = window.kernel + window.stride + window.padding + choice.output_padding

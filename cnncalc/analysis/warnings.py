@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
-from ..core.diagnostics import Diagnostic, listed
+from ..core.codes import Code
+from ..core.diagnostics import Diagnostic
 from ..core.layer import POINTWISE
-from ..core.network import Network, Node
+from ..core.messages import listed
+from ..core.network import Network
+from ..core.node import Node
 from ..core.shapes import axis_names, format_shape
 from ..core.window import Window
 from ..layers.convolution import Convolution, Local
@@ -13,58 +16,53 @@ from ..layers.norm import BatchNorm
 from ..layers.reshaping import Pad
 
 Finding = tuple[Node, Diagnostic]
-Readers = dict[Node, list[Node]]
 _POSITIONS = {"length": "positions", "depth": "slices", "height": "rows", "width": "columns"}
 _LONGEST_AXIS = 1_000_000
 
 
-def readers_of(network: Network) -> Readers:
-    readers: Readers = {node: [] for node in (*network.inputs, *network.nodes)}
-    for node in network.nodes:
-        for source in node.inputs:
-            readers[source].append(node)
-    return readers
-
-
 def find_warnings(network: Network) -> Iterator[Finding]:
     """Each with the node whose `ignore` silences it."""
-    readers, outputs = readers_of(network), set(network.outputs.values())
-    yield from _norms(network, readers, outputs)
+    outputs = set(network.outputs.values())
+    yield from _norms(network, outputs)
     if network.complete:  # or else a reader may just be missing
-        yield from _unused(readers, outputs)
+        yield from _unused(network, outputs)
         yield from _unread(network, outputs)
 
 
-def _norms(network: Network, readers: Readers, outputs: set[Node]) -> Iterator[Finding]:
+def _norms(network: Network, outputs: set[Node]) -> Iterator[Finding]:
     for node in network.nodes:
         if node.layer.role != "norm" or len(node.inputs) != 1:
             continue
         before = node.inputs[0]
-        if len(readers[before]) > 1 or before in outputs:
+        if len(network.readers(before)) > 1 or before in outputs:
             continue
         if before.layer.role == "norm":
             message = f"{node.name} normalises {before.name}, which is a norm already"
             hint = "remove one; in a spec, the first may come from defaults"
-            yield node, node.diagnostic("double-norm", message, hint)
-        elif isinstance(node.layer, BatchNorm) and (biases := _biases_along(before, node.layer.axis)):
+            yield node, node.diagnostic(Code.DOUBLE_NORM, message, hint)
+        elif (
+            isinstance(node.layer, BatchNorm)
+            and not network.shares_with(before)
+            and (biases := _biases_along(before, node.layer.axis))
+        ):
             message = f"{node.name} subtracts the mean, which cancels the {biases} biases of {before.name}"
-            diagnostic = before.diagnostic("cancelled-bias", message, f"give {before.name} bias: false")
-            yield node if "cancelled-bias" in node.ignore else before, diagnostic
+            diagnostic = before.diagnostic(Code.CANCELLED_BIAS, message, f"give {before.name} bias: false")
+            yield node if network.ignores(Code.CANCELLED_BIAS, node) else before, diagnostic
 
 
 def _biases_along(node: Node, axis: str | int) -> int:
     layer = node.layer
-    if not isinstance(layer, Convolution | FullyConnected) or isinstance(layer, Local) or not layer.bias or node.shares:
+    if not isinstance(layer, Convolution | FullyConnected) or isinstance(layer, Local) or not layer.bias:
         return 0
     return node.shape[0] if {axis, getattr(layer, "axis", None) or 0} <= {0, "channels"} else 0
 
 
-def _unused(readers: Readers, outputs: set[Node]) -> Iterator[Finding]:
-    for node, its_readers in readers.items():
+def _unused(network: Network, outputs: set[Node]) -> Iterator[Finding]:
+    for node in (*network.inputs, *network.nodes):
         # A node without inputs stands for weights that an imported model never uses, and says so itself.
-        if not its_readers and node not in outputs and (node.inputs or node.layer.type == "input"):
+        if not network.readers(node) and node not in outputs and (node.inputs or node.layer.type == "input"):
             hint = "have a later layer read it, make it one of the outputs, or remove it"
-            yield node, node.diagnostic("unused-output", f"nothing uses the output of {node.name}", hint)
+            yield node, node.diagnostic(Code.UNUSED_OUTPUT, f"nothing uses the output of {node.name}", hint)
 
 
 def _unread(network: Network, outputs: set[Node]) -> Iterator[Finding]:
@@ -74,9 +72,9 @@ def _unread(network: Network, outputs: set[Node]) -> Iterator[Finding]:
     whole: set[Node] = set()
     for node in network.nodes:
         outcome = node.outcome
-        passes_on = outcome.reach == POINTWISE and len(node.inputs) == 1
+        passes_on = outcome.axis_maps == POINTWISE and len(node.inputs) == 1
         roots[node] = roots[node.inputs[0]] if passes_on else node
-        if outcome.windows and outcome.reach == (outcome.windows,) and not _plainly_reads_all(node):
+        if outcome.windows and outcome.axis_maps == (outcome.windows,) and not _plainly_reads_all(node):
             sliding.setdefault(roots[node.inputs[0]], []).append(node)
         elif not passes_on:
             whole.update([roots[source] for source in node.inputs])
@@ -91,7 +89,7 @@ def _unread(network: Network, outputs: set[Node]) -> Iterator[Finding]:
             else:
                 ceil = "ceil mode, " if "ceil" in reader.layer.options else ""
                 hint = f"the stride does not divide what is left; use {ceil}more padding or another input size"
-            yield reader, reader.diagnostic("unread-pixels", message, hint)
+            yield reader, reader.diagnostic(Code.UNREAD_PIXELS, message, hint)
 
 
 def _plainly_reads_all(node: Node) -> bool:
@@ -118,9 +116,9 @@ def describe_unread(size: int, slides: set[tuple[Window, int]], axis: str, margi
     read = bytearray(size)
     for window, count in slides:
         if count < window.kernel:
-            runs = [window.sources(position) for position in range(count)]
+            runs = [window.input_positions(position) for position in range(count)]
         else:
-            runs = [range(tap, tap + count * window.stride, window.stride) for tap in window.sources(0)]
+            runs = [range(tap, tap + count * window.stride, window.stride) for tap in window.input_positions(0)]
         for run in runs:
             inside = slice(run.start if run.start >= 0 else run.start % run.step, max(run.stop, 0), run.step)
             read[inside] = b"\1" * len(range(size)[inside])

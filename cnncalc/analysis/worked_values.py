@@ -6,8 +6,9 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from ..core.diagnostics import UsageError
-from ..core.network import Node
+from ..core.codes import Code
+from ..core.errors import UsageError
+from ..core.node import Node
 from ..core.shapes import Shape
 from ..layers.convolution import Conv
 from ..layers.pooling import MaxPool
@@ -89,11 +90,11 @@ def work_through(node: Node, input: Array, kernels: Array | None, biases: Sequen
     """`kernels` is filters, channels of a group, and then the kernel's axes."""
     if node.connections > _MOST_PRODUCTS:
         raise UsageError(
-            "usage", f"--values works through up to {_MOST_PRODUCTS:,} products, and this has {node.connections:,}"
+            Code.USAGE, f"--values works through up to {_MOST_PRODUCTS:,} products, and this has {node.connections:,}"
         )
     units = []
     for channel, *position in product(*map(range, node.shape)):
-        taps = list(product(*(window.sources(each) for window, each in zip(node.outcome.windows, position))))
+        taps = list(product(*(window.input_positions(each) for window, each in zip(node.outcome.windows, position))))
         if kernels:
             sums, bias = list(_convolved(node, input, kernels, channel, taps)), biases[channel] if biases else None
         else:
@@ -117,7 +118,7 @@ def _pooled(node: Node, input: Array, channel: int, taps: list[Shape]) -> Channe
     """A maximum ignores padding. A mean counts it as zeros, as in PyTorch; but not overhang, nor that of `same`."""
     values = [value for tap in taps if (value := input.at((channel, *tap))) is not None]
     if not values:
-        raise UsageError("usage", "a window lies wholly in the padding, so it has no value", "use less padding")
+        raise UsageError(Code.USAGE, "a window lies wholly in the padding, so it has no value", "use less padding")
     if isinstance(node.layer, MaxPool):
         return ChannelSum(channel, values, [], max(values))
     if node.layer.settings().get("padding") != "same":

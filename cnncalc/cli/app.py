@@ -8,7 +8,9 @@ import typer
 from typer.core import TyperGroup
 
 from .. import __version__
-from ..core.diagnostics import Diagnostic, Fault
+from ..core.codes import Code
+from ..core.diagnostics import Diagnostic
+from ..core.errors import SourceError
 from .output import allow_any_encoding, complain
 
 COMMANDS = ("show", "check", "list", "explain", "layer", "draw", "sizes", "sweep", "diff", "convert", "schema")
@@ -65,12 +67,12 @@ def run(arguments: list[str]) -> int:
         typer.main.get_command(app).main(arguments, "cnncalc")
     except SystemExit as exit:
         return exit.code if isinstance(exit.code, int) else 2
-    except Fault as fault:
+    except SourceError as fault:
         diagnostic = fault.diagnostic()
         complain([diagnostic if diagnostic.line else diagnostic._replace(at=None)])
     except Exception as error:
         if os.environ.get("CNNCALC_TRACEBACK"):
             raise
         hint = "this is a fault in cnncalc; CNNCALC_TRACEBACK=1 shows where, for a bug report"
-        complain([Diagnostic("internal", f"{type(error).__name__}: {error}", hint)])
+        complain([Diagnostic(Code.INTERNAL, f"{type(error).__name__}: {error}", hint)])
     return 2

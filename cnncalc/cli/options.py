@@ -8,9 +8,13 @@ from typing import Annotated
 import typer
 
 from ..analysis.memory import OPTIMIZER_STATES
-from ..core.diagnostics import UsageError, listed, quoted
-from ..core.network import Blueprint, Ceiling, Request
-from ..core.quantities import DTYPE_BITS
+from ..core.blueprint import Blueprint
+from ..core.codes import Code
+from ..core.dtypes import SELECTABLE_DTYPES
+from ..core.errors import UsageError
+from ..core.expectations import Ceiling
+from ..core.messages import listed, quoted
+from ..core.request import Request
 from ..sources.opening import open_source, prepare
 from ..spec.assertions import ceiling, warning_code
 from ..spec.builtins import builtin_names
@@ -55,7 +59,9 @@ Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
 Ignore = Annotated[Texts, typer.Option("--ignore", metavar="CODE", help="Silence a warning.")]
 Budget = Annotated[Texts, typer.Option("--budget", metavar="FIGURE=AMOUNT", help="Add a ceiling, such as `params=5M`.")]
 Exclude = Annotated[Texts, typer.Option("--exclude", metavar="PATTERN", help="Leave these out of a folder.")]
-Dtype = Annotated[str | None, typer.Option("--dtype", metavar="DTYPE", help=f"For memory: {listed(DTYPE_BITS, 'or')}.")]
+Dtype = Annotated[
+    str | None, typer.Option("--dtype", metavar="DTYPE", help=f"For memory: {listed(SELECTABLE_DTYPES, 'or')}.")
+]
 Batch = Annotated[int, typer.Option("--batch", metavar="N", help="The batch size, for memory.")]
 Optimizer = Annotated[
     str | None,
@@ -76,17 +82,17 @@ def format_option(formats: Collection[str]) -> object:
 def choose_format(formats: Mapping[str, Sequence[str]], asked: str | None, json: bool, output: Path | None) -> str:
     """`formats` has the extensions of each, and the default first."""
     if asked and json and asked.lower() != "json":
-        raise UsageError("usage", f"--json and --format {asked} contradict each other")
+        raise UsageError(Code.USAGE, f"--json and --format {asked} contradict each other")
     by_extension = (name for name, suffixes in formats.items() if output and output.suffix.lower() in suffixes)
     default = next(iter(formats))
     name = "json" if json else asked.lower() if asked else next(by_extension, "")
     if not name and output and output.suffix.lower() in _TELLING_SUFFIXES:
         suffixes = listed((each[0] for each in formats.values() if each), "or")
-        raise UsageError("usage", f"this command does not write {output.suffix} files", f"it writes {suffixes}")
+        raise UsageError(Code.USAGE, f"this command does not write {output.suffix} files", f"it writes {suffixes}")
     if not name or {name, default} == {"table", "text"}:
         return default
     if name not in formats:
-        raise UsageError("usage", f"there is no format {quoted(name)} here", f"choose {listed(formats, 'or')}")
+        raise UsageError(Code.USAGE, f"there is no format {quoted(name)} here", f"choose {listed(formats, 'or')}")
     return name
 
 
@@ -96,10 +102,10 @@ def assignments(texts: Texts, option: str, example: str) -> dict[str, str]:
         name, equals, value = (part.strip() for part in text.partition("="))
         if not (name and equals and value):
             raise UsageError(
-                "usage", f"{option} takes a name and a value, not {quoted(text)}", f"as in {option} {example}"
+                Code.USAGE, f"{option} takes a name and a value, not {quoted(text)}", f"as in {option} {example}"
             )
         if name in values:
-            raise UsageError("usage", f"{option} gives {name} twice")
+            raise UsageError(Code.USAGE, f"{option} gives {name} twice")
         values[name] = value
     return values
 

@@ -9,7 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
-from ..core.diagnostics import Diagnostic, UsageError
+from ..core.codes import Code
+from ..core.diagnostics import Diagnostic
+from ..core.errors import UsageError
 from ..render.diagnostics import diagnostic_lines
 from ..render.terminal import Line, plain, segments
 
@@ -68,13 +70,13 @@ def deliver(content: str | Page, output: Path | None, inputs: Iterable[Path] = (
     text = content if isinstance(content, str) else plain(content(None))
     try:
         if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-            raise UsageError("usage", f"{output} is an input of this command", "choose another --output")
+            raise UsageError(Code.USAGE, f"{output} is an input of this command", "choose another --output")
         if failed and output.is_file():
             notify(f"{output} is left as it was, because of the errors")
         else:
             _replace(output, text.encode(errors="backslashreplace"))
     except OSError as error:
-        raise UsageError("usage", f"cannot write {output}: {error.strerror}") from None
+        raise UsageError(Code.USAGE, f"cannot write {output}: {error.strerror}") from None
 
 
 def _replace(path: Path, data: bytes) -> None:

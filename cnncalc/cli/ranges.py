@@ -3,7 +3,9 @@
 import re
 from decimal import Decimal
 
-from ..core.diagnostics import UsageError, quoted
+from ..core.codes import Code
+from ..core.errors import UsageError
+from ..core.messages import quoted
 from ..spec.commas import split_at_commas
 
 MOST_COMBINATIONS = 20_000
@@ -15,9 +17,9 @@ _SHAPE_RANGE = re.compile(rf"{_SHAPE}\.\.{_SHAPE}(?:(?:\.\.|:)(\d{{1,18}}))?")
 
 def _count(start: Decimal | int, stop: Decimal | int, step: Decimal | int, text: str) -> int:
     if step <= 0 or stop < start:
-        raise UsageError("usage", f"the range {quoted(text)} is empty", "write start..stop:step, going up")
+        raise UsageError(Code.USAGE, f"the range {quoted(text)} is empty", "write start..stop:step, going up")
     if stop - start >= step * MOST_COMBINATIONS:
-        raise UsageError("usage", f"the range {quoted(text)} has more than {MOST_COMBINATIONS:,} values")
+        raise UsageError(Code.USAGE, f"the range {quoted(text)} has more than {MOST_COMBINATIONS:,} values")
     return int((stop - start) // step) + 1
 
 
@@ -43,7 +45,7 @@ def shapes_of(text: str) -> list[str]:
     growth = {new - old for old, new in zip(first, last)} - {0} or {0}
     if len(first) != len(last) or len(growth) > 1:
         raise UsageError(
-            "usage", f"the axes of {quoted(text)} do not grow by the same amount", "as in 3x96x96..3x224x224:32"
+            Code.USAGE, f"the axes of {quoted(text)} do not grow by the same amount", "as in 3x96x96..3x224x224:32"
         )
     step = int(match[3] or 1)
     steps = range(_count(0, growth.pop(), step, text))

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from ..analysis.parts import Part, Tree
-from ..core.network import Network, Node
+from ..core.network import Network
+from ..core.node import Node
 
 _LONGEST_BLOCK = 60  # parts
 

@@ -1,28 +1,28 @@
 """What both targets do about the things that only imported models have."""
 
 import re
-from copy import copy
+from dataclasses import replace
 
 from ..core.layer import Layer
-from ..core.network import Network, Node
+from ..core.network import Network
+from ..core.node import Node
+from ..core.passes import replace_nodes
 from ..layers.activations import UnusedWeights
 
 
 def restated(network: Network) -> Network:
     """Weights that the forward pass never touches become a layer that passes on the last output."""
-    if not any(node.layer.type == "unused" for node in network.nodes):
+    unused = next((node for node in network.nodes if node.layer.type == "unused"), None)
+    if unused is None or not network.outputs:
         return network
-    result = copy(network)
-    result.nodes, result.outputs = [], dict(network.outputs)
-    for node in network.nodes:
-        if node.layer.type == "unused" and result.outputs:
-            name, last = next(reversed(result.outputs.items()))
-            node = result.outputs[name] = copy(node)
-            node.layer = UnusedWeights(count=node.params, buffers=node.buffers)
-            node.inputs, node.shape, node.fold = (last,), last.shape, last.fold
-            node.outcome = node.layer.infer(last.shape)
-        result.nodes.append(node)
-    return result
+    name, last = list(network.outputs.items())[-1]
+    counts = network.counts[unused]
+    layer = UnusedWeights(count=counts.params, buffers=counts.buffers)
+    node = replace(
+        unused, layer=layer, inputs=(last,), outcome=layer.infer(last.shape), batch_multiplier=last.batch_multiplier
+    )
+    network = replace_nodes(network, {unused: node})
+    return replace(network, outputs={**network.outputs, name: node})
 
 
 def function_of(layer: Layer) -> str:
@@ -30,17 +30,19 @@ def function_of(layer: Layer) -> str:
     return re.sub(r"\W", "_", getattr(layer, "function", layer.type))
 
 
-def irregularity(node: Node) -> tuple[str, str] | None:
+def irregularity(network: Network, node: Node) -> tuple[str, str] | None:
     """How a node's weights are not simply its layer's, or those of another node: what it does, and why that is bad."""
-    banks = () if node.shares else node.outcome.weights
+    owner = network.shares_with(node)
+    counts = network.counts[node]
+    banks = () if owner else node.outcome.weight_shapes
     params, buffers = (sum(bank.size for bank in banks if bank.buffer == kind) for kind in (False, True))
-    if node.shares and (node.params or node.buffers or _sizes(node) != _sizes(node.shares)):
-        return f"shares some of its weights with {node.shares.name}", "a layer can share all of its weights, or none"
-    if (node.params, node.buffers) != (params, buffers):
-        what = f"has {node.params:,} parameters and {node.buffers:,} buffers"
+    if owner and (counts.params or counts.buffers or _sizes(node) != _sizes(owner)):
+        return f"shares some of its weights with {owner.name}", "a layer can share all of its weights, or none"
+    if (counts.params, counts.buffers) != (params, buffers):
+        what = f"has {counts.params:,} parameters and {counts.buffers:,} buffers"
         plain = f"a plain {node.layer.type} has {params:,} and {buffers:,}"
         return f"{what}, where {plain}", "a layer can have only the weights that its options give it"
-    if 0 < node.trainable < node.params:
+    if 0 < counts.trainable < counts.params:
         return "has some weights frozen", "a layer can have all of its weights frozen, or none"
     if len(node.inputs) > 1 and node.layer.role != "join" and not node.layer.internal:
         return f"takes its weights or state from {node.inputs[1].name}", "a layer can only have weights of its own"
@@ -48,4 +50,6 @@ def irregularity(node: Node) -> tuple[str, str] | None:
 
 
 def _sizes(node: Node) -> list[int]:
-    return [bank.size for bank in node.outcome.weights[:1]] + [sum(bank.size for bank in node.outcome.weights)]
+    return [bank.size for bank in node.outcome.weight_shapes[:1]] + [
+        sum(bank.size for bank in node.outcome.weight_shapes)
+    ]

@@ -1,1 +1,1 @@
-"""Shapes, the window formula, the layer protocol, the network and diagnostics."""
+"""What every reader makes and every analysis reads: shapes, layers, nodes, weights, networks and diagnostics."""

@@ -1,38 +1,100 @@
 """Builds a network one layer at a time, inferring shapes as it goes. Every reader uses it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from . import limits
-from .diagnostics import Diagnostic, Fault, PastLimit, UsageError, did_you_mean, listed, quoted
-from .layer import Application, Layer, Mismatch, Outcome
-from .network import Failure, Group, Input, Network, Node, Request, calls_of
+from .codes import Code
+from .diagnostics import Diagnostic
+from .dtypes import DEFAULT_DTYPE
+from .errors import LimitError, ShapeError, SourceError, UsageError
+from .expectations import Ceiling, Expectation
+from .layer import Layer, LayerAndShapes, Outcome
+from .messages import did_you_mean, listed, quoted
+from .names import UniqueNames
+from .network import FailedLayer, Network
+from .node import Group, Input, Node, SizeLog, calls_of
+from .passes import replace_weights
+from .request import Request
 from .shapes import Shape, format_shape
-from .source import Position
+from .spans import Span
+from .weights import WeightTensor, new_weights
+from .wording import Wording
 
 
 class Builder:
-    """A tensor that an error left unknown is None. Layers that read one are left out, with no further error."""
+    """Collects the parts of a `Network`.
 
-    def __init__(self, network: Network, request: Request) -> None:
-        self.network = network
+    A tensor that an error left unknown is None. A layer that reads one is left out, with no further error.
+    """
+
+    def __init__(self, name: str, source: str, request: Request, wording: Wording) -> None:
         self.request = request
-        self._input_names: list[str] = []
-        self._uses: dict[str, int] = {}
-        self._reported: set[object] = set()
-        self._inferred: dict[Application, tuple[Outcome, int, int]] = {}
+        self.wording = wording
+        # A reader may set these, which go into the network as they are.
+        self.name = name
+        self.source = source
+        self.description = ""
+        self.citation = ""
+        self.channels_last = False
+        self.complete = True
+        self.expectations: list[Expectation] = []
+        self.budget: list[Ceiling] = []
+        self.ignore: tuple[Code, ...] = ()
+        self.sees_all_size_reads = True  # False if the model can read a size without asking a node
 
-    def input(self, name: str, stated: Shape | Fault | None, at: Position | None = None) -> Node | None:
-        """Adds an input, at the requested shape if there is one. A `Fault` says why the source states no shape."""
+        self.dtype = DEFAULT_DTYPE  # of inputs and new weights, where no other is given
+        self.labels: dict[Node, str] = {}  # what errors call a node, where that is not its name
+
+        self.inputs: list[Node] = []
+        self.nodes: list[Node] = []
+        self.diagnostics: list[Diagnostic] = []
+        self.failures: list[FailedLayer] = []
+        self._size_log = SizeLog()
+        self._names = UniqueNames()
+        self._input_names: list[str] = []
+        self._ignore_at: dict[Node, frozenset[Code]] = {}
+        self._weight_replacements: dict[WeightTensor, WeightTensor] = {}
+        self._reported: set[object] = set()
+        self._outcomes: dict[LayerAndShapes, Outcome] = {}
+
+    # Nodes
+
+    def input(
+        self,
+        name: str,
+        stated: Shape | SourceError | None,
+        at: Span | None = None,
+        *,
+        dtype: str | None = None,
+        batch_multiplier: int = 1,
+    ) -> Node | None:
+        """Adds an input, at the requested shape if there is one, and otherwise at the one that the source states.
+
+        Where the source states none, `stated` is the error that says why, or None if that has been reported.
+        """
         requested = self.request.inputs
         shape = requested.get(name) or requested.get(len(self._input_names)) or stated
         self._input_names.append(name)
+        if isinstance(shape, SourceError):
+            self.fail(shape, at)
         if not isinstance(shape, tuple):
-            self.network.complete = False
-            if shape:
-                self.fail(shape, at)
+            self.complete = False
             return None
-        node = Node(self._unique(name), Input(), (), Outcome(shape), at=at)
-        self.network.inputs.append(node)
+        node = Node(
+            name=self._names.take(name),
+            layer=Input(),
+            inputs=(),
+            outcome=Outcome(shape),
+            dtype=dtype or self.dtype,
+            weights=(),
+            batch_multiplier=batch_multiplier,
+            group=None,
+            at=at,
+            named=False,
+            size_log=self._size_log,
+        )
+        self.inputs.append(node)
         return node
 
     def add(
@@ -40,110 +102,167 @@ class Builder:
         name: str,
         layer: Layer,
         inputs: Sequence[Node | None],
-        at: Position | None = None,
+        at: Span | None = None,
         group: Group | None = None,
-        options_at: Mapping[str, Position] = {},
+        options_at: Mapping[str, Span] = {},
+        *,
+        named: bool = False,
+        weights: tuple[WeightTensor, ...] | None = None,
+        dtype: str | None = None,
     ) -> Node | None:
-        """`name` is dotted from the top. `options_at` lets an error point at the option that it is about."""
-        known: tuple[Node, ...] = tuple(inputs)  # type: ignore[arg-type]
-        if not all(known):
+        """Adds a layer. If it cannot take its inputs, reports why and returns None.
+
+        `name` is dotted from the top. `options_at` lets an error point at the option that it is about. By default the
+        node gets new weights of the shapes that the layer needs, and the dtype of its first input.
+        """
+        known = tuple([node for node in inputs if node is not None])
+        if len(known) < len(inputs):
             return None
         if self.request.edit:
             layer, known = self.request.edit(self, name, layer, known, at)
-        if len(known) == 1:
-            key: Application = (layer, known[0].shape)
-            fold = known[0].fold
-        else:
-            key = (layer, *[node.shape for node in known])
-            fold = max([node.fold for node in known], default=1)
-        inferred = self._inferred.get(key)
-        if inferred is None:
-            try:
-                inferred = self._inferred[key] = _infer(*key)
-            except Mismatch as mismatch:
-                where = options_at.get(mismatch.option or "", at)
-                diagnostic = self._describe(mismatch, name, known)._replace(at=where, calls=calls_of(group))
-                if self.report(diagnostic):
-                    self.network.failures.append(Failure(layer, known, at, diagnostic, mismatch))
-                return None
-        nodes = self.network.nodes
-        if len(nodes) >= limits.LAYERS:
-            raise PastLimit(f"the network has more than {limits.LAYERS:,} layers", at)
-        outcome, params, buffers = inferred
-        if name in self._uses:
-            name = self._unique(name)
-        self._uses[name] = 1
-        node = Node(name, layer, known, outcome, params, buffers, group, at, outcome.fold or fold)
-        nodes.append(node)
+        try:
+            outcome = self._infer(layer, known)
+        except ShapeError as error:
+            diagnostic = self._diagnostic_for(error, name, layer, known)
+            diagnostic = diagnostic._replace(at=options_at.get(error.option or "", at), calls=calls_of(group))
+            if self.report(diagnostic):
+                self.failures.append(FailedLayer(layer, known, at, self.diagnostics[-1], error))
+            return None
+        if len(self.nodes) >= limits.LAYERS:
+            raise LimitError(f"the network has more than {limits.LAYERS:,} layers", at)
+        if weights is None:
+            weights = new_weights(outcome.weight_shapes, self.dtype)
+        if dtype is None:
+            dtype = known[0].dtype if known else self.dtype
+        batch_multiplier = outcome.batch_multiplier or max([node.batch_multiplier for node in known], default=1)
+        name = self._names.take(name)
+        node = Node(name, layer, known, outcome, dtype, weights, batch_multiplier, group, at, named, self._size_log)
+        self.nodes.append(node)
         return node
 
-    def fail(self, fault: Fault, at: Position | None, layer: str | None = None, group: Group | None = None) -> None:
-        self.report(fault.diagnostic(at)._replace(layer=layer, calls=calls_of(group)))
+    def _infer(self, layer: Layer, inputs: tuple[Node, ...]) -> Outcome:
+        """Runs the layer's `infer`, once for each set of input shapes. This is not a size dependency."""
+        key: LayerAndShapes = (layer, *[node.outcome.shape for node in inputs])
+        outcome = self._outcomes.get(key)
+        if outcome is None:
+            outcome = layer.infer(*key[1:])
+            if outcome.shape and max(outcome.shape) > limits.NUMBER:
+                raise ShapeError(Code.LIMIT, "{layer} makes an axis longer than 10^18")
+            self._outcomes[key] = outcome
+        return outcome
+
+    # Weights. Nodes never change, so these take effect in `finish`.
+
+    def replace_weight(self, old: WeightTensor, new: WeightTensor) -> None:
+        """Makes every user of one tensor use another. To share weights, `new` is that of an earlier node."""
+        new = self._latest_weight(new)
+        if new is not old:
+            self._weight_replacements[old] = new
+
+    def freeze(self, tensors: Iterable[WeightTensor]) -> None:
+        """Makes weights untrainable, in every node that shares them."""
+        for tensor in map(self._latest_weight, tensors):
+            if tensor.trainable:
+                self.replace_weight(tensor, replace(tensor, frozen=True))
+
+    def _latest_weight(self, tensor: WeightTensor) -> WeightTensor:
+        while tensor in self._weight_replacements:
+            tensor = self._weight_replacements[tensor]
+        return tensor
+
+    # Diagnostics
+
+    def fail(self, error: SourceError, at: Span | None, layer: str | None = None, group: Group | None = None) -> None:
+        """Reports an error, at `at` unless it has a span of its own."""
+        self.report(error.diagnostic(at)._replace(layer=layer, calls=calls_of(group)))
+
+    def note(self, message: str, hint: str | None = None, at: Span | None = None) -> None:
+        """Tells the user of something that the reader assumed."""
+        self.report(Diagnostic(Code.ASSUMED, message, hint, at))
 
     def report(self, diagnostic: Diagnostic) -> bool:
-        """Records it, unless another repeat or call of the same line said the same. An error voids the totals."""
+        """Records a diagnostic, unless another repeat or call of the same line gave it. Returns whether it is new."""
         if diagnostic.severity == "error":
-            self.network.complete = False
-        said = (diagnostic.code, diagnostic.at, diagnostic.message)
-        place = (diagnostic.code, diagnostic.at, *[call.at for call in diagnostic.calls])
-        if said in self._reported or (diagnostic.at and diagnostic.at.line and place in self._reported):
+            self.complete = False
+        by_message = (diagnostic.code, diagnostic.at, diagnostic.message)
+        by_call_path = (diagnostic.code, diagnostic.at, *[call.at for call in diagnostic.calls])
+        has_line = diagnostic.at is not None and diagnostic.at.line > 0
+        if by_message in self._reported or (has_line and by_call_path in self._reported):
             return False
-        self._reported.update((said, place))
-        self.network.diagnostics.append(diagnostic)
+        self._reported.update((by_message, by_call_path))
+        self.diagnostics.append(diagnostic)
         return True
 
+    def ignore_at(self, node: Node, *codes: Code) -> None:
+        """Turns warnings off for one node."""
+        self._ignore_at[node] = self._ignore_at.get(node, frozenset()).union(codes)
+
+    def label(self, node: Node) -> str:
+        """What to call a node in an error."""
+        return self.labels.get(node, node.name)
+
     @property
-    def saturated(self) -> bool:
+    def has_too_many_errors(self) -> bool:
         """Whether there are more diagnostics than will be shown, so that going on would tell nobody anything."""
-        return not self.network.complete and len(self.network.diagnostics) > limits.DIAGNOSTICS
+        return not self.complete and len(self.diagnostics) > limits.DIAGNOSTICS
 
-    def abandon(self, limit: PastLimit) -> None:
-        """Ends a build that went past a limit. What was built is too large to be worth showing."""
-        message, at = limit.args
-        self.network.nodes.clear()
-        self.network.failures.clear()
-        self.network.expectations.clear()
-        self.report(Diagnostic("limit", message, "see the limits in the manual's page on specs", at))
-
-    def finish(self, outputs: Mapping[str, Node | None]) -> Network:
-        names = self._input_names
-        for key in self.request.inputs if names else ():
-            if isinstance(key, int) and key >= len(names):
-                raise UsageError("usage", f"{key + 1} inputs are given, but the network has only {listed(names)}")
-            if isinstance(key, str) and key not in names:
-                hint = did_you_mean(key, names, f"its inputs are {listed(names)}")
-                raise UsageError("usage", f"the network has no input {quoted(key)}", hint)
-        self.network.outputs = {name: node for name, node in outputs.items() if node}
-        return self.network
-
-    def _unique(self, name: str) -> str:
-        if name not in self._uses:
-            self._uses[name] = 1
-            return name
-        self._uses[name] += 1
-        return self._unique(f"{name}#{self._uses[name]}")
-
-    def _describe(self, mismatch: Mismatch, name: str, inputs: tuple[Node, ...]) -> Diagnostic:
+    def _diagnostic_for(self, error: ShapeError, name: str, layer: Layer, inputs: tuple[Node, ...]) -> Diagnostic:
         def fill(template: str) -> str:
-            last = self.network.channels_last
             return template.format(
-                *[format_shape(node.shape, last) for node in inputs],
+                *[node.shape_text(self.channels_last) for node in inputs],
                 layer=name,
-                names=[node.name for node in inputs],
-                shapes=[format_shape(shape, last) for shape in mismatch.shapes],
+                names=[self.label(node) for node in inputs],
+                shapes=[format_shape(shape, self.channels_last) for shape in error.shapes],
             )
 
-        return Diagnostic(mismatch.code, fill(mismatch.message), mismatch.hint and fill(mismatch.hint), layer=name)
+        hint = self.wording.hint(error, layer, inputs)
+        if hint is None and error.hint:
+            hint = fill(error.hint)
+        return Diagnostic(error.code, fill(error.message), hint, layer=name)
 
+    # The end
 
-def _infer(layer: Layer, *shapes: Shape) -> tuple[Outcome, int, int]:
-    outcome = layer.infer(*shapes)
-    if outcome.shape and max(outcome.shape) > limits.NUMBER:
-        raise Mismatch("limit", "{layer} makes an axis longer than 10^18")
-    params = buffers = 0
-    for weights in outcome.weights:
-        if weights.buffer:
-            buffers += weights.size
-        else:
-            params += weights.size
-    return outcome, params, buffers
+    def abandon(self, limit: LimitError) -> None:
+        """Ends a build that went past a limit, and drops what was built, which is too large to be worth showing."""
+        self.nodes.clear()
+        self.failures.clear()
+        self.expectations.clear()
+        self._ignore_at.clear()
+        self.sees_all_size_reads = False
+        self.report(Diagnostic(Code.LIMIT, limit.message, "see the limits in the manual's page on specs", limit.at))
+
+    def finish(self, outputs: Mapping[str, Node | None]) -> Network:
+        self._check_requested_inputs()
+        self._size_log.is_open = False
+        network = Network(
+            name=self.name,
+            source=self.source,
+            description=self.description,
+            citation=self.citation,
+            channels_last=self.channels_last,
+            inputs=self.inputs,
+            nodes=self.nodes,
+            outputs={name: node for name, node in outputs.items() if node},
+            complete=self.complete,
+            diagnostics=self.diagnostics,
+            failures=self.failures,
+            expectations=self.expectations,
+            budget=self.budget,
+            ignore=self.ignore,
+            ignore_at=self._ignore_at,
+            size_dependencies=frozenset(self._size_log.reads) if self.sees_all_size_reads else None,
+        )
+        # The log and its nodes refer to each other, and the garbage collector is off during a search.
+        self._size_log.reads.clear()
+        return replace_weights(network, {old: self._latest_weight(old) for old in self._weight_replacements})
+
+    def _check_requested_inputs(self) -> None:
+        names = self._input_names
+        if not names:
+            return  # the build ended before the inputs were read
+        for key in self.request.inputs:
+            if isinstance(key, int) and key >= len(names):
+                raise UsageError(Code.USAGE, f"{key + 1} inputs are given, but the network has only {listed(names)}")
+            if isinstance(key, str) and key not in names:
+                hint = did_you_mean(key, names, f"its inputs are {listed(names)}")
+                raise UsageError(Code.USAGE, f"the network has no input {quoted(key)}", hint)

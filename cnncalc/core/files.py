@@ -1,17 +1,13 @@
-"""Reading users' files, from the disk or from wherever a subclass keeps them."""
+"""Reads users' files, from the disk or from wherever a subclass keeps them."""
 
 import json
-import re
 from pathlib import Path
 from typing import BinaryIO
 
 from . import limits
-from .diagnostics import Fault, UsageError
-from .source import Position, Source
-
-_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
-_LINE_ENDS = re.compile("\r\n?|[\x85\u2028\u2029]")
+from .codes import Code
+from .errors import SourceError, UsageError
+from .spans import SourceFile, Span
 
 
 class Files:
@@ -23,27 +19,25 @@ class Files:
     def open(self, path: Path) -> BinaryIO:
         return path.open("rb")
 
-    def read(self, path: Path, name: str | None = None) -> Source:
+    def read(self, path: Path, name: str | None = None) -> SourceFile:
+        """Reads a text file. `name` is what messages call it, by default its path."""
         try:
             with self.open(path) as stream:
-                return read_source(stream, name or str(path))
+                return read_text(stream, name or str(path))
         except OSError as error:
-            raise UsageError("unreadable", f"cannot read {path}: {error.strerror}") from None
+            raise UsageError(Code.UNREADABLE, f"cannot read {path}: {error.strerror}") from None
 
 
-def read_source(stream: BinaryIO, name: str) -> Source:
-    """Text with plain spaces and line ends, whatever editor or web page it came through."""
+def read_text(stream: BinaryIO, name: str) -> SourceFile:
+    """Decodes UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
     data = stream.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
-        raise Fault("limit", f"the file is larger than {limits.FILE_BYTES >> 20} MiB", at=Position(Source(name), 1, 1))
+        message = f"the file is larger than {limits.FILE_BYTES >> 20} MiB"
+        raise SourceError(Code.LIMIT, message, at=Span(SourceFile(name), 1, 1))
     try:
-        text = data.decode(json.detect_encoding(data))
+        return SourceFile(name, data.decode(json.detect_encoding(data)))
     except UnicodeDecodeError as error:
-        at = Position(Source(name), data.count(b"\n", 0, error.start) + 1, 1)
-        message = (
-            f"the file's encoding is not {error.encoding.upper()}: it has the byte 0x{error.object[error.start]:02X}"
-        )
-        raise Fault("encoding", message, "save it as UTF-8", at) from None
-    if "\r" in text or not text.isascii():
-        text = _INVISIBLE.sub("", _SPACES.sub(" ", _LINE_ENDS.sub("\n", text)))
-    return Source(name, text)
+        line = data.count(b"\n", 0, error.start) + 1
+        byte = error.object[error.start]
+        message = f"the file's encoding is not {error.encoding.upper()}: it has the byte 0x{byte:02X}"
+        raise SourceError(Code.ENCODING, message, "save it as UTF-8", Span(SourceFile(name), line, 1)) from None

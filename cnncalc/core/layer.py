@@ -5,59 +5,38 @@ very code on integers that remember how they were made.
 """
 
 import builtins
-from math import prod
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, dataclass_transform
 
-from .diagnostics import listed
+from .codes import Code
+from .errors import ShapeError
+from .messages import listed
 from .options import REQUIRED, Axis, Option, option
 from .shapes import Shape, axis_names
-from .window import Reach, Window
+from .weights import WeightShape
+from .window import AxisMap, Window
 
 T = TypeVar("T")
 
 
-class Weights(NamedTuple):
-    """A bank of `units`, each with a weight for every value of `fan_in` and `biases` biases."""
-
-    name: str
-    units: Shape
-    fan_in: Shape = ()
-    biases: int = 0
-    buffer: bool = False
-
-    @property
-    def size(self) -> int:
-        each = prod(self.fan_in) + self.biases if self.biases else prod(self.fan_in)
-        return each * prod(self.units)
-
-    def tensors(self) -> dict[str, Shape]:
-        """The named weight shapes. The biases of `weight` are `bias`, and those of `x` are `x.bias`."""
-        shapes = {self.name: self.units + self.fan_in}
-        if self.biases:
-            name = "bias" if self.name == "weight" else f"{self.name}.bias"
-            shapes[name] = self.units if self.biases == 1 else (self.biases, *self.units)
-        return shapes
-
-
 Role = Literal["weighted", "norm", "activation", "join", "pooling", "other"]
-TAKES_FOLLOWERS: tuple[Role, ...] = ("weighted", "norm", "join")  # a norm and an activation, as options
-Reaches = tuple[tuple[Reach, ...], ...]
-POINTWISE: Reaches = ()
+TAKES_NORM_AND_ACTIVATION: tuple[Role, ...] = ("weighted", "norm", "join")  # a norm and an activation, as options
+AxisMaps = tuple[tuple[AxisMap, ...], ...]
+POINTWISE: AxisMaps = ()
 
 
 class Outcome(NamedTuple):
     shape: Shape
-    weights: tuple[Weights, ...] = ()
+    weight_shapes: tuple[WeightShape, ...] = ()
     macs: int = 0
     connections: int = 0
     # For each input, how each spatial axis is read. None for a layer that is global or rearranges positions.
-    reach: Reaches | None = None
+    axis_maps: AxisMaps | None = None
     windows: tuple[Window, ...] = ()  # of a layer with a kernel, padding spelt out
-    fold: int | None = None  # see Node.fold; None keeps the inputs'
-    between: int = 0  # values of the tensor between the halves of a layer that is two in one
+    batch_multiplier: int | None = None  # see Node.batch_multiplier; None keeps the inputs'
+    intermediate_size: int = 0  # values of the tensor between the halves of a layer that is two in one
 
 
-class Kept(NamedTuple):
+class SavedForBackward(NamedTuple):
     """What PyTorch's autograd holds for the backward pass, for one sample."""
 
     inputs: bool = False
@@ -65,31 +44,6 @@ class Kept(NamedTuple):
     values: int = 0  # of its own making, at the network's dtype
     indices: int = 0  # int64
     factors: bool = False  # the inputs of a plain product, each kept only if another operand needs a gradient
-
-
-class Mismatch(Exception):
-    """A layer's inputs do not suit it.
-
-    The texts are templates, since a layer knows neither names nor the layout: `{layer}` is the layer, `{0}`, `{1}`
-    its inputs' shapes and `{names[0]}` their names. `{shapes[0]}` is one of the further `shapes`.
-    """
-
-    def __init__(
-        self,
-        code: str,
-        message: str,
-        hint: str | None = None,
-        option: str | None = None,
-        shapes: tuple[Shape, ...] = (),
-        fix: int | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.code = code
-        self.message = message
-        self.hint = hint
-        self.option = option
-        self.shapes = shapes
-        self.fix = fix  # a value of `option` that would suit
 
 
 LAYER_TYPES: dict[str, type["Layer"]] = {}
@@ -148,28 +102,28 @@ class Layer(_Declared):
         return builtins.type(self)(**self.__dict__ | options)
 
     def infer(self, *shapes: Shape) -> Outcome:
-        """Raises `Mismatch`. A layer with one input overrides `apply` instead."""
+        """Raises `ShapeError`. A layer with one input overrides `apply` instead."""
         return self.apply(shapes[0])
 
     def apply(self, shape: Shape) -> Outcome:
         raise NotImplementedError
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         """`shape` is the first input's."""
-        return Kept(inputs=self.role in ("weighted", "norm"))
+        return SavedForBackward(inputs=self.role in ("weighted", "norm"))
 
     def backward_macs(self, outcome: Outcome, learns: bool, inputs: int) -> int:
         """A product costs its MACs again for each operand that needs a gradient: the weights, and so many `inputs`."""
         return outcome.macs * (learns + inputs)
 
 
-Application = tuple[Layer, *tuple[Shape, ...]]  # a layer and its inputs, which settle its outcome
+LayerAndShapes = tuple[Layer, *tuple[Shape, ...]]  # a layer and its inputs, which settle its outcome
 
 
 def spatial_axes(shape: Shape) -> Shape:
     if len(shape) < 2:
         hint = "put it before the layer that makes the vector, or reshape the vector first"
-        raise Mismatch("rank", "{layer} needs spatial axes, but {names[0]} gives a vector of {0}", hint)
+        raise ShapeError(Code.RANK, "{layer} needs spatial axes, but {names[0]} gives a vector of {0}", hint)
     return shape[1:]
 
 
@@ -181,7 +135,7 @@ def per_axis(name: str, value: T | tuple[T, ...], rank: int) -> tuple[T, ...]:
         axes = listed(axis_names(rank + 1)[1:])
         message = f"{{layer}} has {len(value)} values of {name}, but its input {{0}} has {rank}: {axes}"
         pairs = "; [[before, after], ...] pads the two ends differently" if name == "padding" else ""
-        raise Mismatch("rank", message, f"give one number, or one for each spatial axis{pairs}", name)
+        raise ShapeError(Code.RANK, message, f"give one number, or one for each spatial axis{pairs}", name)
     return value
 
 
@@ -190,18 +144,16 @@ def axis_index(axis: Axis, shape: Shape, name: str = "axis") -> int:
         return axis % len(shape)
     names = axis_names(len(shape))
     if axis not in names:
-        raise Mismatch("rank", f"{{layer}}'s input {{0}} has no {axis}", f"its axes are {listed(names)}", name)
+        raise ShapeError(Code.RANK, f"{{layer}}'s input {{0}} has no {axis}", f"its axes are {listed(names)}", name)
     return names.index(axis)
-
-
-def with_axis(shape: Shape, axis: int, size: int) -> Shape:
-    return (*shape[:axis], size, *shape[axis + 1 :])
 
 
 def check_stated(name: str, stated: int | None, actual: int, what: str) -> None:
     if stated is not None and stated != actual:
         message = f"{{layer}} expects {stated} {what}; {{names[0]}} gives {actual}"
-        raise Mismatch("input-mismatch", message, f"write {name}: {actual}, or leave it out", name, fix=actual)
+        raise ShapeError(
+            Code.INPUT_MISMATCH, message, f"write {name}: {actual}, or leave it out", name, right_value=actual
+        )
 
 
 def check_divides(name: str, divisor: int, size: int, what: str) -> None:
@@ -209,4 +161,4 @@ def check_divides(name: str, divisor: int, size: int, what: str) -> None:
         fitting = [str(count) for count in range(1, min(size, 4096) + 1) if size % count == 0]
         near = sorted(sorted(fitting, key=lambda count: abs(int(count) - divisor))[:4], key=int)
         message = f"{{layer}} has {divisor} {name}, which do not divide its {size} {what}"
-        raise Mismatch("not-divisible", message, f"{size} is divisible by {listed(near, 'or')}", name)
+        raise ShapeError(Code.NOT_DIVISIBLE, message, f"{size} is divisible by {listed(near, 'or')}", name)

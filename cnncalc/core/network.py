@@ -1,173 +1,115 @@
-"""The network that every source becomes, and the blueprint that builds it."""
+"""The network that every source becomes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from fractions import Fraction
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
-from .diagnostics import Call, Diagnostic
-from .layer import Layer, Mismatch, Outcome
-from .shapes import Shape
-from .source import Position
-
-if TYPE_CHECKING:
-    from .builder import Builder
-
-
-class Group:
-    """Consecutive nodes that fold into one row: a block call, a module, or the repeats of a step."""
-
-    __slots__ = ("at", "depth", "name", "parent", "repeats", "type")
-
-    def __init__(
-        self, name: str, type: str, parent: "Group | None" = None, at: Position | None = None, repeats: int = 1
-    ) -> None:
-        self.name = name  # dotted, from the top
-        self.type = type
-        self.parent = parent
-        self.at = at  # of a block call
-        self.repeats = repeats
-        self.depth: int = parent.depth + 1 if parent else 1
-
-    def outwards(self) -> Iterator["Group"]:
-        group: Group | None = self
-        while group:
-            yield group
-            group = group.parent
+from .codes import Code
+from .counts import Counts, WeightAssignment, assign_weights, count_node, sum_counts
+from .diagnostics import Diagnostic
+from .errors import ShapeError
+from .expectations import Ceiling, Expectation
+from .layer import Layer
+from .node import Node
+from .spans import Span
 
 
-class Input(Layer, type="input", internal=True):
-    """Stands for the layer of a node that is one of the network's inputs."""
-
-
-class Node:
-    """A layer in its place, and the tensor that it makes."""
-
-    __slots__ = (
-        *("name", "layer", "inputs", "outcome", "shape", "fold", "group", "at", "named", "shares", "ignore"),
-        *("params", "trainable", "buffers", "macs", "connections"),
-    )
-
-    def __init__(
-        self,
-        name: str,
-        layer: Layer,
-        inputs: tuple["Node", ...],
-        outcome: Outcome,
-        params: int = 0,
-        buffers: int = 0,
-        group: Group | None = None,
-        at: Position | None = None,
-        fold: int = 1,
-    ) -> None:
-        self.name = name
-        self.layer = layer
-        self.inputs = inputs
-        self.outcome = outcome
-        self.shape = outcome.shape
-        # How many entries of the batch axis one sample takes: above 1 where an imported graph folds windows into it.
-        self.fold = fold
-        self.group = group
-        self.at = at
-        self.named = False  # by the user, so a norm or activation keeps a row of its own
-        self.shares: Node | None = None  # the node at which its weights are counted
-        self.ignore: tuple[str, ...] = ()
-        self.params = self.trainable = params
-        self.buffers = buffers
-        self.macs = outcome.macs * fold
-        self.connections = outcome.connections * fold
-
-    def __repr__(self) -> str:
-        return f"<Node {self.name}: {self.layer!r} → {self.shape}>"
-
-    def share(self, other: "Node") -> None:
-        self.shares = other.shares or other
-        self.params = self.trainable = self.buffers = 0
-
-    def diagnostic(self, code: str, message: str, hint: str | None = None) -> Diagnostic:
-        return Diagnostic(code, message, hint, self.at, self.name, calls_of(self.group))
-
-
-def calls_of(group: Group | None) -> tuple[Call, ...]:
-    return tuple(Call(each.type, each.name, each.at) for each in group.outwards() if each.at) if group else ()
-
-
-class Failure(NamedTuple):
-    """A layer that did not suit its inputs."""
+class FailedLayer(NamedTuple):
+    """A layer that could not take its inputs, and so has no node."""
 
     layer: Layer
     inputs: tuple[Node, ...]
-    at: Position | None
+    at: Span | None
     diagnostic: Diagnostic
-    mismatch: Mismatch
+    error: ShapeError
 
 
-class Expectation(NamedTuple):
-    figure: str  # `output`, `receptive_field`, a count or a figure of memory
-    value: Fraction | tuple[Shape, ...]  # a shape for each output
-    tolerance: Fraction
-    text: str
-    at: Position
-    # A step's own; None for the whole network.
-    step: str | None = None
-    nodes: Sequence[Node] = ()
-    output: Node | None = None
-    group: Group | None = None
-
-
-class Ceiling(NamedTuple):
-    figure: str
-    value: int
-    text: str
-    at: Position | None = None
-    dtype: str = "float32"
-    batch: int = 1
-
-
+@dataclass(frozen=True, eq=False, repr=False)
 class Network:
-    def __init__(self, name: str, source: str, channels_last: bool = False) -> None:
-        self.name = name
-        self.source = source
-        self.description = ""
-        self.citation = ""
-        self.channels_last = channels_last  # how to show shapes; they are stored channels first
-        self.dtype = "float32"  # of the weights, where the source stores them
-        self.inputs: list[Node] = []
-        self.nodes: list[Node] = []  # in running order
-        self.outputs: dict[str, Node] = {}
-        self.complete = True  # False once an error means that nodes are missing
-        self.diagnostics: list[Diagnostic] = []
-        self.failures: list[Failure] = []
-        self.expectations: list[Expectation] = []
-        self.budget: list[Ceiling] = []
-        self.ignore: tuple[str, ...] = ()
-        # The (node, axis) sizes that options were worked out from. At another input size the same layers stand as long
-        # as these are unchanged. None where the reader cannot tell.
-        self.consulted: set[tuple[Node, int]] | None = None
+    """A graph of nodes, with what its reader had to say about it. It never changes: a pass makes a new one."""
 
+    name: str
+    source: str  # where it came from, as the report shows it
+    description: str
+    citation: str
+    channels_last: bool  # how to show shapes, which are stored channels first
+    inputs: Sequence[Node]
+    nodes: Sequence[Node]  # in running order, without the inputs
+    outputs: Mapping[str, Node]
+    complete: bool  # False if an error means that nodes are missing
+    diagnostics: Sequence[Diagnostic]
+    failures: Sequence[FailedLayer]
+    expectations: Sequence[Expectation]
+    budget: Sequence[Ceiling]
+    ignore: tuple[Code, ...]  # warnings that are turned off everywhere
+    ignore_at: Mapping[Node, frozenset[Code]]  # and at single nodes
+    # The (node, axis) sizes that the reader looked at. At another input size the same layers stand as long as these are
+    # unchanged, which spares a size search most rebuilds. None if the reader may have seen sizes in another way.
+    size_dependencies: frozenset[tuple[Node, int]] | None
 
-Edit = Callable[["Builder", str, Layer, tuple[Node, ...], Position | None], tuple[Layer, tuple[Node, ...]]]
+    def readers(self, node: Node) -> Sequence[Node]:
+        """The nodes that take this one as an input, once for each time that they do."""
+        return self._readers[node]
 
+    def is_output(self, node: Node) -> bool:
+        return node in self._output_nodes
 
-class Request(NamedTuple):
-    """What to change about a source before building it."""
+    def only_reader(self, node: Node) -> Node | None:
+        """The one node that reads this one. None if there are others, or if it is an output of the network."""
+        readers = self._readers[node]
+        if len(readers) == 1 and not self.is_output(node):
+            return readers[0]
+        return None
 
-    inputs: Mapping[str | int, Shape] = {}  # by name or by position, channels first
-    variables: Mapping[str, object] = {}  # text from the command line, or Python values
-    edit: Edit | None = None  # sees each name, layer and inputs first, to try a repair
+    def ignores(self, code: Code, node: Node) -> bool:
+        """Whether a warning is turned off for a node."""
+        return code in self.ignore or code in self.ignore_at.get(node, ())
 
+    @cached_property
+    def counts(self) -> Mapping[Node, Counts]:
+        """The figures of each node. Shared weights count at the first node that uses them."""
+        own_weights = self._assignment.own_weights
+        return {node: count_node(node, own_weights.get(node, {})) for node in (*self.inputs, *self.nodes)}
 
-class Blueprint:
-    """A source, parsed once, so that it can be built again without knowing where it came from."""
+    def total(self, nodes: Iterable[Node] | None = None) -> Counts:
+        """Adds up the figures of some nodes, by default all."""
+        if nodes is None:
+            nodes = self.nodes
+        return sum_counts(map(self.counts.__getitem__, nodes))
 
-    source: str  # as the report shows it
-    layout: str | None = None  # the axis order that `--input` is read in, where the source states one
-    paths: Sequence[Path] = ()  # the files that it was read from, which no command may write over
-    variants: Sequence[Mapping[str, object]] = ({},)  # the variables of each network that `check` should try
+    def weights_by_dtype(self, nodes: Iterable[Node] | None = None) -> Counter[str]:
+        """Counts the parameters and buffers of each dtype in some nodes, by default all."""
+        own_weights = self._assignment.own_weights
+        if nodes is None:
+            nodes = own_weights
+        values: Counter[str] = Counter()
+        for node in nodes:
+            for tensor, count in own_weights.get(node, {}).items():
+                values[tensor.dtype] += count
+        return values
 
-    is_spec = False  # so a hint may offer what only the language has
-    cost = 1  # of building a layer, where a spec's is 1; it bounds the search for repairs
+    def shares_with(self, node: Node) -> Node | None:
+        """The earlier node at which this one's weights are counted. None if it has any weights of its own, or none."""
+        own_weights, first_user = self._assignment
+        if not node.weights or own_weights[node]:
+            return None
+        owner = first_user[node.weights[0].whole]
+        return None if owner is node else owner
 
-    def build(self, request: Request) -> Network:
-        """Faults of the source go into the network; only `UsageError` is raised."""
-        raise NotImplementedError
+    @cached_property
+    def _assignment(self) -> WeightAssignment:
+        return assign_weights(self.nodes)
+
+    @cached_property
+    def _readers(self) -> dict[Node, list[Node]]:
+        readers: dict[Node, list[Node]] = {node: [] for node in (*self.inputs, *self.nodes)}
+        for node in self.nodes:
+            for input in node.inputs:
+                readers[input].append(node)
+        return readers
+
+    @cached_property
+    def _output_nodes(self) -> set[Node]:
+        return set(self.outputs.values())

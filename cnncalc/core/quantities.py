@@ -1,10 +1,9 @@
-"""Amounts as people write them, such as `25.6M` and `256KiB`, and the sizes of number formats."""
+"""Amounts as people write them, such as `25.6M` and `256KiB`."""
 
 import re
 from fractions import Fraction
 from typing import NamedTuple
 
-DTYPE_BITS = {"float32": 32, "float16": 16, "bfloat16": 16, "int8": 8, "int4": 4}
 COUNTS = ("params", "trainable", "buffers", "macs", "flops", "connections")
 BYTE_FIGURES = ("weights", "peak_activations")
 

@@ -7,14 +7,14 @@ from typing import NamedTuple, Protocol
 from .shapes import ceil_div
 
 
-class Reach(Protocol):
+class AxisMap(Protocol):
     """How one axis of a layer's output reads the same axis of an input, borders ignored."""
 
     @property
     def period(self) -> tuple[int, int]:
         """Moving the first number of output positions moves what is read by the second."""
 
-    def sources(self, position: int) -> Sequence[int]:
+    def input_positions(self, position: int) -> Sequence[int]:
         """The input positions that an output position reads, in order."""
 
 
@@ -48,7 +48,7 @@ class Window(NamedTuple):
     def period(self) -> tuple[int, int]:
         return 1, self.stride
 
-    def sources(self, position: int) -> range:
+    def input_positions(self, position: int) -> range:
         start = position * self.stride - self.before
         return range(start, start + self.extent, self.dilation)
 
@@ -77,7 +77,7 @@ def pinned(position: int) -> Window:
     return Window(stride=0, before=-position)
 
 
-class Spread(NamedTuple):
+class TransposedWindow(NamedTuple):
     """A window run backwards: each input position writes to the positions that the window would read."""
 
     window: Window
@@ -86,7 +86,7 @@ class Spread(NamedTuple):
     def period(self) -> tuple[int, int]:
         return self.window.stride, 1
 
-    def sources(self, position: int) -> range:
+    def input_positions(self, position: int) -> range:
         _, stride, dilation, before, _ = self.window
         position += before
         common = gcd(stride, dilation)
@@ -111,7 +111,7 @@ class Resample(NamedTuple):
         common = gcd(self.outputs, self.inputs)
         return self.outputs // common, self.inputs // common
 
-    def sources(self, position: int) -> range:
+    def input_positions(self, position: int) -> range:
         if self.taps == 1:
             nearest = position * self.inputs // self.outputs
             return range(nearest, nearest + 1)

@@ -1,6 +1,6 @@
 """Foreign formats. Each is a module with `read(target) -> Blueprint`, imported only when a file needs it.
 
-`read` may raise a `Fault` when there is nothing to build at all.
+`read` may raise a `SourceError` when there is nothing to build at all.
 """
 
 import re
@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from ..core.blueprint import Blueprint
 from ..core.files import Files
-from ..core.network import Blueprint
 
 
 class Target(NamedTuple):

@@ -5,9 +5,12 @@ from math import prod
 from types import new_class
 from typing import ClassVar
 
-from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights, axis_index
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index
 from ..core.options import Axis, Ratio, option
 from ..core.shapes import Shape
+from ..core.weights import WeightShape
 
 
 class Elementwise(Layer):
@@ -15,7 +18,7 @@ class Elementwise(Layer):
     ignored: ClassVar[tuple[str, ...]] = ("inplace",)
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(shape, reach=POINTWISE)
+        return Outcome(shape, axis_maps=POINTWISE)
 
 
 class Activation(Elementwise):
@@ -34,8 +37,8 @@ class Activation(Elementwise):
     keeps_output: ClassVar[bool] = False
     keeps_intermediate: ClassVar[bool] = False  # a tensor of the same size, such as softsign's denominator
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(not self.keeps_output, self.keeps_output, values=prod(shape) * self.keeps_intermediate)
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(not self.keeps_output, self.keeps_output, values=prod(shape) * self.keeps_intermediate)
 
 
 def _declare(names: str, **keeps: bool) -> None:
@@ -85,8 +88,8 @@ class Prelu(Activation, type="prelu"):
     def apply(self, shape: Shape) -> Outcome:
         if not any(prod(axes) == self.slopes for count in range(len(shape) + 1) for axes in combinations(shape, count)):
             message = f"{{layer}} has {self.slopes} slopes; {{names[0]}} gives {shape[0]} channels"
-            raise Mismatch("input-mismatch", message, "write slopes: 1 or slopes: channels", "slopes")
-        return Outcome(shape, (Weights("weight", (self.slopes,)),), reach=POINTWISE)
+            raise ShapeError(Code.INPUT_MISMATCH, message, "write slopes: 1 or slopes: channels", "slopes")
+        return Outcome(shape, (WeightShape("weight", (self.slopes,)),), axis_maps=POINTWISE)
 
 
 class Dropout(Elementwise, type="dropout"):
@@ -96,12 +99,12 @@ class Dropout(Elementwise, type="dropout"):
 
     rate: Ratio | None = option("rate", "the share that is dropped; by default a half", default=None, aliases="p")
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(values=0 if self.rate == 0 else prod(shape))
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(values=0 if self.rate == 0 else prod(shape))
 
 
-def unused_banks(learnable: int, buffers: int) -> tuple[Weights, ...]:
-    banks = Weights("weight", (learnable,)), Weights("statistics", (buffers,), buffer=True)
+def unused_banks(learnable: int, buffers: int) -> tuple[WeightShape, ...]:
+    banks = WeightShape("weight", (learnable,)), WeightShape("statistics", (buffers,), buffer=True)
     return tuple(bank for bank in banks if bank.size)
 
 
@@ -114,7 +117,7 @@ class UnusedWeights(Layer, type="unused_weights"):
     buffers: int = option("count", "statistics and fixed weights", default=0)
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(shape, unused_banks(self.count, self.buffers), reach=POINTWISE)
+        return Outcome(shape, unused_banks(self.count, self.buffers), axis_maps=POINTWISE)
 
 
 class Identity(Elementwise, type="identity"):

@@ -3,9 +3,12 @@
 from math import prod
 from typing import ClassVar
 
-from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights, check_divides, check_stated, spatial_axes
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, check_divides, check_stated, spatial_axes
 from ..core.options import option
 from ..core.shapes import Shape
+from ..core.weights import WeightShape
 from ..core.window import pinned, shifted
 from .reshaping import position_in
 
@@ -18,7 +21,7 @@ def sequence_axes(shape: Shape) -> tuple[int, int]:
             f"reshape: {{{{shape: {{{{channels: -1, length: width}}}}}}}} makes one of each column; "
             "for rows, permute first"
         )
-        raise Mismatch("rank", message, hint)
+        raise ShapeError(Code.RANK, message, hint)
     return shape[0], shape[1]
 
 
@@ -38,10 +41,10 @@ class ClassToken(Layer, type="class_token"):
 
     def apply(self, shape: Shape) -> Outcome:
         channels, length = sequence_axes(shape)
-        return Outcome((channels, length + 1), (Weights("weight", (channels,)),), reach=((shifted(-1),),))
+        return Outcome((channels, length + 1), (WeightShape("weight", (channels,)),), axis_maps=((shifted(-1),),))
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept()
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward()
 
 
 class PositionEmbedding(Layer, type="position_embedding"):
@@ -51,10 +54,10 @@ class PositionEmbedding(Layer, type="position_embedding"):
     storage: ClassVar = "in place"
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(shape, (Weights("weight", shape),), reach=POINTWISE)
+        return Outcome(shape, (WeightShape("weight", shape),), axis_maps=POINTWISE)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept()
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward()
 
 
 class Attention(Layer, type="attention"):
@@ -81,8 +84,8 @@ class Attention(Layer, type="attention"):
         check_stated("in_channels", self.in_channels, channels, "channels")
         inner = self.inner_channels(channels)
         weights = (
-            Weights("query, key and value", (3, inner), (channels,), int(self.bias)),
-            Weights("output", (channels,), (inner,), int(self.bias)),
+            WeightShape("query, key and value", (3, inner), (channels,), int(self.bias)),
+            WeightShape("output", (channels,), (inner,), int(self.bias)),
         )
         macs = 4 * channels * inner * length + 2 * length * length * inner
         return Outcome(shape, weights, macs, macs + (3 * inner + channels) * length if self.bias else macs)
@@ -92,9 +95,9 @@ class Attention(Layer, type="attention"):
         projection = channels * self.inner_channels(channels) * length
         return projection * (4 * learns + 3 * inputs + 1) + 2 * (outcome.macs - 4 * projection)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         # The fused kernel keeps query, key, value, their result and one sum for each row, but no attention matrix.
-        return Kept(factors=True, values=(4 * self.inner_channels(shape[0]) + self.heads) * shape[1])
+        return SavedForBackward(factors=True, values=(4 * self.inner_channels(shape[0]) + self.heads) * shape[1])
 
 
 class Select(Layer, type="select"):
@@ -104,4 +107,4 @@ class Select(Layer, type="select"):
 
     def apply(self, shape: Shape) -> Outcome:
         channels, _ = sequence_axes(shape)
-        return Outcome((channels,), reach=((pinned(position_in("position", self.position, shape, 1)),),))
+        return Outcome((channels,), axis_maps=((pinned(position_in("position", self.position, shape, 1)),),))

@@ -4,10 +4,13 @@ from collections import Counter
 from math import prod
 from typing import ClassVar
 
-from ..core.layer import Kept, Layer, Mismatch, Outcome, Weights, check_divides, check_stated, per_axis
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import Layer, Outcome, SavedForBackward, check_divides, check_stated, per_axis
 from ..core.options import Padding, PerAxis, Table, option
 from ..core.shapes import Shape, axis_names, ceil_div
-from ..core.window import Spread, Window
+from ..core.weights import WeightShape
+from ..core.window import TransposedWindow, Window
 from .sliding import slide, windows_over
 
 
@@ -40,7 +43,9 @@ def _kernel(windows: tuple[Window, ...]) -> Shape:
     return tuple([window.kernel for window in windows])
 
 
-def _sliding_outcome(filters: int, sizes: Shape, banks: tuple[Weights, ...], windows: tuple[Window, ...]) -> Outcome:
+def _sliding_outcome(
+    filters: int, sizes: Shape, banks: tuple[WeightShape, ...], windows: tuple[Window, ...]
+) -> Outcome:
     """Every bank is applied once at each output position."""
     positions, products, weights = prod(sizes), 0, 0
     for bank in banks:
@@ -58,26 +63,26 @@ class Conv(Convolution, type="conv"):
         windows = self.windows(shape)
         return _sliding_outcome(self.filters, slide(shape, windows), self._banks(shape[0], _kernel(windows)), windows)
 
-    def _banks(self, channels: int, kernel: Shape) -> tuple[Weights, ...]:
+    def _banks(self, channels: int, kernel: Shape) -> tuple[WeightShape, ...]:
         if self.table is None:
-            return (Weights("weight", (self.filters,), (*kernel, self.per_group(channels)), int(self.bias)),)
+            return (WeightShape("weight", (self.filters,), (*kernel, self.per_group(channels)), int(self.bias)),)
         self._check_table(self.table, channels)
         area = +prod(kernel)  # the plus makes the working show one number, as LeCun's paper does
         return tuple(
-            Weights(f"reading {read}", (filters,), (area, read), int(self.bias))
+            WeightShape(f"reading {read}", (filters,), (area, read), int(self.bias))
             for read, filters in sorted(Counter(map(len, self.table)).items())
         )
 
     def _check_table(self, table: Table, channels: int) -> None:
         if self.groups > 1:
             message = "{layer} has both a table and groups"
-            raise Mismatch("bad-value", message, "the table alone says what each filter reads", "table")
+            raise ShapeError(Code.BAD_VALUE, message, "the table alone says what each filter reads", "table")
         if len(table) != self.filters:
             message = f"{{layer}}'s table has {len(table)} rows for {self.filters} filters"
-            raise Mismatch("bad-value", message, "give one list of input channels for each filter", "table")
+            raise ShapeError(Code.BAD_VALUE, message, "give one list of input channels for each filter", "table")
         if (highest := max(map(max, table))) >= channels:
             message = f"{{layer}}'s table reads channel {highest}, but {{names[0]}} gives {channels} channels"
-            raise Mismatch("out-of-range", message, f"channels count from 0 to {channels - 1}", "table")
+            raise ShapeError(Code.OUT_OF_RANGE, message, f"channels count from 0 to {channels - 1}", "table")
 
 
 class Local(Conv, type="local"):
@@ -90,7 +95,9 @@ class Local(Conv, type="local"):
         sizes = shared.shape[1:]
         regions = per_axis("region", self.region, len(sizes))
         grid = tuple(size if region == 1 else ceil_div(size, region) for size, region in zip(sizes, regions))
-        return shared._replace(weights=tuple(bank._replace(units=bank.units + grid) for bank in shared.weights))
+        return shared._replace(
+            weight_shapes=tuple(bank._replace(units=bank.units + grid) for bank in shared.weight_shapes)
+        )
 
 
 class ConvTranspose(Convolution, type="conv_transpose"):
@@ -111,25 +118,29 @@ class ConvTranspose(Convolution, type="conv_transpose"):
         if min(sizes) < 1:
             axis = axis_names(len(shape))[sizes.index(min(sizes)) + 1]
             message = f"{{layer}}'s padding leaves a {axis} of {min(sizes)} from the input {{0}}"
-            raise Mismatch("empty-output", message, "a transposed convolution's padding trims its output", "padding")
+            raise ShapeError(
+                Code.EMPTY_OUTPUT, message, "a transposed convolution's padding trims its output", "padding"
+            )
         # A kernel belongs to an input channel, as in PyTorch, so that a decoder can share an encoder's weights.
-        kernels = Weights("weight", shape[:1], (*_kernel(windows), self.per_group(self.filters)))
-        weights = (kernels, Weights("bias", (self.filters,))) if self.bias else (kernels,)
+        kernels = WeightShape("weight", shape[:1], (*_kernel(windows), self.per_group(self.filters)))
+        weights = (kernels, WeightShape("bias", (self.filters,))) if self.bias else (kernels,)
         macs = kernels.size * prod(shape[1:])
         connections = macs + self.filters * prod(sizes) if self.bias else macs
-        return Outcome((self.filters, *sizes), weights, macs, connections, (tuple(map(Spread, windows)),), windows)
+        return Outcome(
+            (self.filters, *sizes), weights, macs, connections, (tuple(map(TransposedWindow, windows)),), windows
+        )
 
     def _check_output_padding(self, windows: tuple[Window, ...], extras: Shape) -> None:
         if self.padding == "same" and any(extras):
             message = "{layer} has padding: same, which gives size × stride, and an output_padding that would change it"
-            raise Mismatch(
-                "ambiguous", message, "leave out output_padding, or give padding as a number", "output_padding"
+            raise ShapeError(
+                Code.AMBIGUOUS, message, "leave out output_padding, or give padding as a number", "output_padding"
             )
         for window, extra in zip(windows, extras):
             if extra >= max(window.stride, window.dilation):
                 message = f"{{layer}}'s output_padding of {extra} is not below its stride of {window.stride}"
                 hint = "it only picks among the sizes that a stride rounds together; use a pad layer for more"
-                raise Mismatch("bad-value", message, hint, "output_padding")
+                raise ShapeError(Code.BAD_VALUE, message, hint, "output_padding")
 
 
 def _trimmed_to_stride(window: Window) -> Window:
@@ -146,12 +157,12 @@ class SeparableConv(Convolution, type="separable_conv"):
     def apply(self, shape: Shape) -> Outcome:
         windows = self.windows(shape)
         between = shape[0] * self.depth_multiplier if self.depth_multiplier > 1 else shape[0]
-        depthwise = Weights("depthwise", (between,), _kernel(windows))
-        pointwise = Weights("pointwise", (self.filters,), (self.per_group(between),), int(self.bias))
+        depthwise = WeightShape("depthwise", (between,), _kernel(windows))
+        pointwise = WeightShape("pointwise", (self.filters,), (self.per_group(between),), int(self.bias))
         sizes = slide(shape, windows)
         return _sliding_outcome(self.filters, sizes, (depthwise, pointwise), windows)._replace(
-            between=between * prod(sizes)
+            intermediate_size=between * prod(sizes)
         )
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=True, values=outcome.between)
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=True, values=outcome.intermediate_size)

@@ -3,9 +3,12 @@
 from math import prod
 from typing import ClassVar
 
-from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights, axis_index, check_stated, with_axis
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index, check_stated
 from ..core.options import Axis, option
-from ..core.shapes import Shape
+from ..core.shapes import Shape, with_axis
+from ..core.weights import WeightShape
 
 
 class FullyConnected(Layer):
@@ -15,12 +18,12 @@ class FullyConnected(Layer):
     bias: bool = option("flag", "a bias for each unit", default=True, aliases="use_bias")
     in_features: int | None = option("count", "checked against the input", default=None)
 
-    def bank(self, fan_in: Shape) -> Weights:
+    def bank(self, fan_in: Shape) -> WeightShape:
         check_stated("in_features", self.in_features, prod(fan_in), "features")
-        return Weights("weight", (self.units,), (prod(fan_in),), int(self.bias))
+        return WeightShape("weight", (self.units,), (prod(fan_in),), int(self.bias))
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(factors=True)
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(factors=True)
 
 
 class Dense(FullyConnected, type="dense"):
@@ -41,8 +44,8 @@ class Linear(FullyConnected, type="linear"):
             message = (
                 f"{{layer}} on {{0}} could mix all {prod(shape)} values, or the {shape[0]} channels at each position"
             )
-            raise Mismatch(
-                "ambiguous", message, "put flatten before it for the first, or add axis: channels for the second"
+            raise ShapeError(
+                Code.AMBIGUOUS, message, "put flatten before it for the first, or add axis: channels for the second"
             )
         axis = axis_index(self.axis or 0, shape)
         weights = self.bank(shape[axis : axis + 1])
@@ -60,5 +63,5 @@ class Rbf(Layer, type="rbf"):
     units: int = option("count", "output features", aliases="out_features")
 
     def apply(self, shape: Shape) -> Outcome:
-        centres = Weights("centres", (self.units,), (prod(shape),), buffer=True)
+        centres = WeightShape("centres", (self.units,), (prod(shape),), buffer=True)
         return Outcome((self.units,), (centres,), centres.size, centres.size)

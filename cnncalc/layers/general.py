@@ -6,9 +6,12 @@ A `fold` is the size of the axis that a node's shape leaves out: the batch axis,
 from math import prod
 from typing import ClassVar
 
-from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Role, Weights, with_axis
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import POINTWISE, Layer, Outcome, Role, SavedForBackward
 from ..core.options import option
-from ..core.shapes import Shape
+from ..core.shapes import Shape, with_axis
+from ..core.weights import WeightShape
 from ..core.window import Window
 from .activations import unused_banks
 from .joins import Broadcasting, Matmul
@@ -20,14 +23,14 @@ class Stated(Layer):
     """Its output's shape was worked out by the importer."""
 
     shape: Shape = option("dimensions", "the output")
-    fold: int = option("count", "entries of the batch axis that one sample takes", default=1)
+    batch_multiplier: int = option("count", "entries of the batch axis that one sample takes", default=1)
 
 
 class Constant(Stated, type="constant", internal=True):
     """A tensor that neither the input nor training changes. It has no inputs."""
 
     def infer(self, *shapes: Shape) -> Outcome:
-        return Outcome(self.shape, fold=self.fold)
+        return Outcome(self.shape, batch_multiplier=self.batch_multiplier)
 
 
 class Parameter(Stated, type="parameter", internal=True):
@@ -36,7 +39,7 @@ class Parameter(Stated, type="parameter", internal=True):
     values: int = option("count", "the weights that it is made from, by repeating or looking up if they are fewer")
 
     def infer(self, *shapes: Shape) -> Outcome:
-        return Outcome(self.shape, (Weights("weight", (self.values,)),), fold=self.fold)
+        return Outcome(self.shape, (WeightShape("weight", (self.values,)),), batch_multiplier=self.batch_multiplier)
 
 
 class Unused(Layer, type="unused", internal=True):
@@ -55,7 +58,7 @@ class Refold(Stated, type="refold", internal=True):
     storage: ClassVar = "view"
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(self.shape, fold=self.fold)
+        return Outcome(self.shape, batch_multiplier=self.batch_multiplier)
 
 
 class Operation(Stated, type="operation", internal=True):
@@ -65,10 +68,10 @@ class Operation(Stated, type="operation", internal=True):
     macs: int = option("position", "for each entry of the batch axis", default=0)
 
     def infer(self, *shapes: Shape) -> Outcome:
-        return Outcome(self.shape, macs=self.macs, connections=self.macs, fold=self.fold)
+        return Outcome(self.shape, macs=self.macs, connections=self.macs, batch_multiplier=self.batch_multiplier)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=self.macs > 0)
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=self.macs > 0)
 
 
 class Embedding(Stated, type="embedding", internal=True):
@@ -79,10 +82,12 @@ class Embedding(Stated, type="embedding", internal=True):
     table: Shape = option("dimensions", "the rows, and the size of each")
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(self.shape, (Weights("weight", self.table[:1], self.table[1:]),), fold=self.fold)
+        return Outcome(
+            self.shape, (WeightShape("weight", self.table[:1], self.table[1:]),), batch_multiplier=self.batch_multiplier
+        )
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(indices=prod(shape))
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(indices=prod(shape))
 
 
 class Math(Broadcasting, type="math", internal=True):
@@ -93,8 +98,10 @@ class Math(Broadcasting, type="math", internal=True):
     function: str = option("choice", "the function's name, such as sqrt or divide")
     operands: int = option("count", "how many of them are tensors", default=1)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=self.operands > 1 or self.function not in ("add", "subtract", "multiply", "divide", "neg"))
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(
+            inputs=self.operands > 1 or self.function not in ("add", "subtract", "multiply", "divide", "neg")
+        )
 
 
 class Reduce(Layer, type="reduce", internal=True):
@@ -110,10 +117,10 @@ class Reduce(Layer, type="reduce", internal=True):
             for axis, size in enumerate(shape)
             if self.keepdims or axis not in self.axes
         ]
-        return Outcome(tuple(sizes), reach=POINTWISE if self.keepdims and self.axes == (0,) else None)
+        return Outcome(tuple(sizes), axis_maps=POINTWISE if self.keepdims and self.axes == (0,) else None)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=self.function not in ("sum", "mean"))
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=self.function not in ("sum", "mean"))
 
 
 class StridedSlice(Layer, type="strided_slice", internal=True):
@@ -128,7 +135,7 @@ class StridedSlice(Layer, type="strided_slice", internal=True):
         along = Window(stride=self.step, before=-self.start)
         reach = tuple(along if axis == self.axis else Window() for axis in range(1, len(shape)))
         size = len(range(shape[self.axis])[self.start : self.stop : self.step])
-        return Outcome(with_axis(shape, self.axis, size), reach=(reach,) if self.axis else POINTWISE)
+        return Outcome(with_axis(shape, self.axis, size), axis_maps=(reach,) if self.axis else POINTWISE)
 
 
 class RmsNorm(LayerNorm, type="rmsnorm", internal=True):
@@ -151,8 +158,8 @@ class DotProductAttention(Layer, type="dot_product_attention", internal=True):
         query, key, value = shapes[:3]
         if query[-1] != key[-1] or key[-2] != value[-2]:
             message = "{layer}'s query {0}, key {1} and value {2} do not fit together"
-            raise Mismatch(
-                "join-mismatch", message, "query and key need equal features; key and value, equal positions"
+            raise ShapeError(
+                Code.JOIN_MISMATCH, message, "query and key need equal features; key and value, equal positions"
             )
         heads = tuple(map(max, query[:-2], key[:-2]))
         scores = Matmul().infer((*heads, *query[-2:]), (*heads, key[-1], key[-2]))
@@ -162,5 +169,5 @@ class DotProductAttention(Layer, type="dot_product_attention", internal=True):
     def backward_macs(self, outcome: Outcome, learns: bool, inputs: int) -> int:
         return 2 * outcome.macs
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=True, output=True, values=prod(outcome.shape[:-1]))
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=True, output=True, values=prod(outcome.shape[:-1]))

@@ -4,25 +4,27 @@ from itertools import accumulate
 from math import prod
 from typing import ClassVar
 
-from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, axis_index, with_axis
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index
 from ..core.options import Axis, option
-from ..core.shapes import Shape, axis_names
+from ..core.shapes import Shape, axis_names, with_axis
 from ..core.window import Window, pinned, shifted
 
 
-def _mismatch(verb: str, first: int, second: int, reason: str, hint: str) -> Mismatch:
+def _mismatch(verb: str, first: int, second: int, reason: str, hint: str) -> ShapeError:
     pair = " and ".join(f"{{{index}}} (from {{names[{index}]}})" for index in (first, second))
-    return Mismatch("join-mismatch", f"{{layer}} cannot {verb} {pair}: {reason}", hint)
+    return ShapeError(Code.JOIN_MISMATCH, f"{{layer}} cannot {verb} {pair}: {reason}", hint)
 
 
-def _axis_mismatch(verb: str, shapes: tuple[Shape, ...], first: int, second: int, axis: int) -> Mismatch:
+def _axis_mismatch(verb: str, shapes: tuple[Shape, ...], first: int, second: int, axis: int) -> ShapeError:
     name = axis_names(max(map(len, shapes)))[axis]
     reason = f"{name} {shapes[first][axis]} against {shapes[second][axis]}"
     hint = "give both the same number of channels" if axis == 0 else "check the windows along both paths"
     return _mismatch(verb, first, second, reason, hint)
 
 
-def _rank_mismatch(verb: str, shapes: tuple[Shape, ...], first: int, second: int) -> Mismatch:
+def _rank_mismatch(verb: str, shapes: tuple[Shape, ...], first: int, second: int) -> ShapeError:
     reason = f"{len(shapes[first])} axes against {len(shapes[second])}"
     return _mismatch(verb, first, second, reason, "flatten or reshape one of them first")
 
@@ -55,7 +57,7 @@ class Broadcasting(CroppingJoin):
 
     def infer(self, *shapes: Shape) -> Outcome:
         if shapes.count(shapes[0]) == len(shapes):
-            return Outcome(shapes[0], reach=POINTWISE)
+            return Outcome(shapes[0], axis_maps=POINTWISE)
         cropped = self.cropped(shapes)
         widest = max(range(len(shapes)), key=lambda index: len(shapes[index]))
         owners = [widest] * len(shapes[widest])  # for each axis, the input that sets its size
@@ -73,7 +75,7 @@ class Broadcasting(CroppingJoin):
             tuple(pinned(0) if size < new else _centred(size, new) for size, new in zip(shape[1:], output[1:]))
             for shape in shapes
         )
-        return Outcome(output, reach=reach)
+        return Outcome(output, axis_maps=reach)
 
 
 class Add(Broadcasting, type="add"):
@@ -87,8 +89,8 @@ class Subtract(Broadcasting, type="subtract"):
 class Multiply(Broadcasting, type="multiply"):
     """The product, value by value, broadcast as in `add`."""
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(factors=True)
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(factors=True)
 
 
 class Concat(CroppingJoin, type="concat"):
@@ -109,7 +111,7 @@ class Concat(CroppingJoin, type="concat"):
         lengths = [shape[along] for shape in shapes]
         output = with_axis(first, along, sum(lengths))
         if along == 0 and cropped == shapes:
-            return Outcome(output, reach=POINTWISE)
+            return Outcome(output, axis_maps=POINTWISE)
         reach = tuple(
             tuple(
                 shifted(-start) if axis == along else _centred(shape[axis], first[axis])
@@ -117,7 +119,7 @@ class Concat(CroppingJoin, type="concat"):
             )
             for shape, start in zip(shapes, accumulate(lengths, initial=0))
         )
-        return Outcome(output, reach=reach)
+        return Outcome(output, axis_maps=reach)
 
 
 class Matmul(Join, type="matmul"):
@@ -126,7 +128,7 @@ class Matmul(Join, type="matmul"):
     def infer(self, *shapes: Shape) -> Outcome:
         if len(shapes) != 2:
             message = f"{{layer}} multiplies two matrices, but is given {len(shapes)}"
-            raise Mismatch("bad-value", message, "write a matmul step for each product")
+            raise ShapeError(Code.BAD_VALUE, message, "write a matmul step for each product")
         left, right = shapes
         if len(left) != len(right):
             raise _rank_mismatch("multiply", shapes, 0, 1)
@@ -142,5 +144,5 @@ class Matmul(Join, type="matmul"):
         macs = prod(output) * left[-1]
         return Outcome(output, macs=macs, connections=macs)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(factors=True)
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(factors=True)

@@ -3,9 +3,12 @@
 from math import prod
 from typing import ClassVar
 
-from ..core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights, axis_index, check_divides, check_stated
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index, check_divides, check_stated
 from ..core.options import Axis, option
 from ..core.shapes import Shape, format_shape
+from ..core.weights import WeightShape
 
 
 class Norm(Layer):
@@ -26,21 +29,21 @@ class Norm(Layer):
         check_stated("in_channels", self.in_channels, size, "channels")
         return (size,)
 
-    def buffers(self, units: Shape) -> tuple[Weights, ...]:
+    def buffers(self, units: Shape) -> tuple[WeightShape, ...]:
         return ()
 
     def apply(self, shape: Shape) -> Outcome:
         units = self.units(shape)
-        learnt: tuple[Weights, ...] = ()
+        learnt: tuple[WeightShape, ...] = ()
         if self.affine and self.scale:
-            learnt = (Weights("weight", units, biases=int(self.bias)),)
+            learnt = (WeightShape("weight", units, biases=int(self.bias)),)
         elif self.affine and self.bias:
-            learnt = (Weights("bias", units),)
-        return Outcome(shape, learnt + self.buffers(units), reach=POINTWISE)
+            learnt = (WeightShape("bias", units),)
+        return Outcome(shape, learnt + self.buffers(units), axis_maps=POINTWISE)
 
 
-def _statistics(units: Shape) -> tuple[Weights, ...]:
-    return Weights("mean", units, buffer=True), Weights("variance", units, buffer=True)
+def _statistics(units: Shape) -> tuple[WeightShape, ...]:
+    return WeightShape("mean", units, buffer=True), WeightShape("variance", units, buffer=True)
 
 
 class BatchNorm(Norm, type="batchnorm"):
@@ -48,7 +51,7 @@ class BatchNorm(Norm, type="batchnorm"):
 
     statistics: bool = option("flag", "keep a running mean and variance", default=True, aliases="track_running_stats")
 
-    def buffers(self, units: Shape) -> tuple[Weights, ...]:
+    def buffers(self, units: Shape) -> tuple[WeightShape, ...]:
         return _statistics(units) if self.statistics else ()
 
 
@@ -58,7 +61,7 @@ class InstanceNorm(Norm, type="instancenorm"):
     affine: bool = option("flag", "learn a scale and a shift", default=False)
     statistics: bool = option("flag", "keep a running mean and variance", default=False, aliases="track_running_stats")
 
-    def buffers(self, units: Shape) -> tuple[Weights, ...]:
+    def buffers(self, units: Shape) -> tuple[WeightShape, ...]:
         return _statistics(units) if self.statistics else ()
 
 
@@ -76,11 +79,11 @@ class LayerNorm(Norm, type="layernorm"):
         if stated not in (shape[-len(stated) :], (shape[1:] + shape[:1])[-len(stated) :]):
             message = f"{{layer}} expects {format_shape(stated)} values; {{names[0]}} gives {{0}}"
             hint = f"write normalized_shape: {shape[0]} for the channels, or leave it out"
-            raise Mismatch("input-mismatch", message, hint, "normalized_shape")
+            raise ShapeError(Code.INPUT_MISMATCH, message, hint, "normalized_shape")
         return stated
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=True, values=2 * prod(shape) // prod(self.units(shape)))
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=True, values=2 * prod(shape) // prod(self.units(shape)))
 
 
 class GroupNorm(Norm, type="groupnorm"):
@@ -104,11 +107,11 @@ class Lrn(Layer, type="lrn"):
     size: int = option("count", "neighbouring channels", default=5, aliases="local_size")
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(shape, reach=POINTWISE)
+        return Outcome(shape, axis_maps=POINTWISE)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         # PyTorch composes it of a padded square, a power and a division, which keep an operand each.
-        return Kept(inputs=True, values=(3 * shape[0] + self.size - 1) * prod(shape[1:]))
+        return SavedForBackward(inputs=True, values=(3 * shape[0] + self.size - 1) * prod(shape[1:]))
 
 
 class Scale(Layer, type="scale"):
@@ -120,7 +123,7 @@ class Scale(Layer, type="scale"):
     bias: bool = option("flag", "a bias for each channel", default=False, aliases="use_bias")
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(shape, (Weights("weight", shape[:1], biases=int(self.bias)),), reach=POINTWISE)
+        return Outcome(shape, (WeightShape("weight", shape[:1], biases=int(self.bias)),), axis_maps=POINTWISE)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(factors=True)
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(factors=True)

@@ -3,9 +3,10 @@
 from math import gcd, prod
 from typing import ClassVar
 
-from ..core.layer import Kept, Layer, Outcome, Role, Weights, per_axis, spatial_axes
+from ..core.layer import Layer, Outcome, Role, SavedForBackward, per_axis, spatial_axes
 from ..core.options import Padding, PerAxis, option
 from ..core.shapes import Shape
+from ..core.weights import WeightShape
 from ..core.window import Window
 from .sliding import slide, windows_over
 
@@ -14,11 +15,11 @@ class Pooling(Layer):
     role: ClassVar[Role] = "pooling"
     takes_maximum: ClassVar[bool] = False
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         if self.takes_maximum:
-            return Kept(inputs=True, indices=prod(outcome.shape))
+            return SavedForBackward(inputs=True, indices=prod(outcome.shape))
         # An average over everything is a mean, which needs only the input's shape.
-        return Kept(inputs=bool(outcome.windows) or prod(outcome.shape[1:]) > 1)
+        return SavedForBackward(inputs=bool(outcome.windows) or prod(outcome.shape[1:]) > 1)
 
 
 class WindowPooling(Pooling):
@@ -41,7 +42,7 @@ class WindowPooling(Pooling):
         windows = self.windows(shape)
         output = (shape[0], *slide(shape, windows, self.ceil))
         area = prod([window.kernel for window in windows])
-        return Outcome(output, connections=area * prod(output), reach=(windows,), windows=windows)
+        return Outcome(output, connections=area * prod(output), axis_maps=(windows,), windows=windows)
 
 
 class MaxPool(WindowPooling, type="maxpool"):
@@ -62,11 +63,11 @@ class Subsample(WindowPooling, type="subsample"):
     def apply(self, shape: Shape) -> Outcome:
         pooled = super().apply(shape)
         area = prod([window.kernel for window in pooled.windows])
-        weights = Weights("weight", shape[:1], biases=1)
-        return pooled._replace(weights=(weights,), connections=(area + 1) * prod(pooled.shape))
+        weights = WeightShape("weight", shape[:1], biases=1)
+        return pooled._replace(weight_shapes=(weights,), connections=(area + 1) * prod(pooled.shape))
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=True, values=prod(outcome.shape))
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=True, values=prod(outcome.shape))
 
 
 class GlobalPooling(Pooling):

@@ -2,9 +2,12 @@
 
 from typing import ClassVar
 
-from ..core.layer import Kept, Layer, Mismatch, Outcome, Weights, check_stated
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import Layer, Outcome, SavedForBackward, check_stated
 from ..core.options import option
 from ..core.shapes import Shape
+from ..core.weights import WeightShape
 from .attention import sequence_axes
 
 
@@ -28,23 +31,23 @@ class Recurrent(Layer):
         check_stated("in_channels", self.in_channels, channels, "channels")
         if self.biases > 2:
             message = f"{{layer}} has {self.biases} biases for each gate"
-            raise Mismatch("bad-value", message, "write 2 for PyTorch's figure, or 1 for Keras's LSTM", "biases")
+            raise ShapeError(Code.BAD_VALUE, message, "write 2 for PyTorch's figure, or 1 for Keras's LSTM", "biases")
         both = (2,) if self.bidirectional else ()
         width = 2 * self.units if self.bidirectional else self.units
         biases = self.biases if self.bias else 0
-        weights = [Weights("first layer", (*both, self.gates, self.units), (channels + self.units,), biases)]
+        weights = [WeightShape("first layer", (*both, self.gates, self.units), (channels + self.units,), biases)]
         each_step = (channels + self.units) * self.gates * width
         if self.layers > 1:
             units = (self.layers - 1, *both, self.gates, self.units)
-            weights.append(Weights("later layers", units, (width + self.units,), biases))
+            weights.append(WeightShape("later layers", units, (width + self.units,), biases))
             each_step += (width + self.units) * self.gates * width * (self.layers - 1)
         macs = each_step * length
         connections = macs + self.gates * width * self.layers * length if self.bias else macs
         return Outcome((width, length) if self.sequences else (width,), tuple(weights), macs, connections)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         # At every step: each gate, the state, and the state's candidate.
-        return Kept(inputs=True, values=(self.gates + 2) * outcome.shape[0] * self.layers * shape[1])
+        return SavedForBackward(inputs=True, values=(self.gates + 2) * outcome.shape[0] * self.layers * shape[1])
 
 
 class Lstm(Recurrent, type="lstm"):

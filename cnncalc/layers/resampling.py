@@ -2,7 +2,9 @@
 
 from typing import ClassVar
 
-from ..core.layer import Layer, Mismatch, Outcome, per_axis, spatial_axes
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import Layer, Outcome, per_axis, spatial_axes
 from ..core.options import PerAxis, Ratio, option
 from ..core.shapes import Shape, axis_names
 from ..core.window import Resample, Window
@@ -28,10 +30,10 @@ class Upsample(Layer, type="upsample"):
         old, taps = spatial_axes(shape), _TAPS[self.mode]
         if self.size is not None and self.scale is None:
             new = per_axis("size", self.size, len(old))
-            return Outcome((shape[0], *new), reach=(tuple(Resample(*sizes, taps) for sizes in zip(new, old)),))
+            return Outcome((shape[0], *new), axis_maps=(tuple(Resample(*sizes, taps) for sizes in zip(new, old)),))
         if self.scale is None or self.size is not None:
-            raise Mismatch(
-                "bad-value", "{layer} needs either scale or size", "write upsample: 2, or upsample: {{size: 56}}"
+            raise ShapeError(
+                Code.BAD_VALUE, "{layer} needs either scale or size", "write upsample: 2, or upsample: {{size: 56}}"
             )
         scales: tuple[Ratio, ...] = per_axis("scale", self.scale, len(old))
         new = tuple(
@@ -39,8 +41,12 @@ class Upsample(Layer, type="upsample"):
             for size, scale in zip(old, scales)
         )
         if min(new) < 1:
-            raise Mismatch("empty-output", "{layer} scales {0} down to nothing", "use a larger scale or input", "scale")
-        return Outcome((shape[0], *new), reach=(tuple(Resample(*scale.as_integer_ratio(), taps) for scale in scales),))
+            raise ShapeError(
+                Code.EMPTY_OUTPUT, "{layer} scales {0} down to nothing", "use a larger scale or input", "scale"
+            )
+        return Outcome(
+            (shape[0], *new), axis_maps=(tuple(Resample(*scale.as_integer_ratio(), taps) for scale in scales),)
+        )
 
 
 class PixelShuffle(Layer, type="pixel_shuffle"):
@@ -53,9 +59,9 @@ class PixelShuffle(Layer, type="pixel_shuffle"):
         block = self.factor ** len(old)
         if shape[0] % block:
             message = f"{{layer}} needs a multiple of {block} channels; {{names[0]}} gives {shape[0]}"
-            raise Mismatch("not-divisible", message, f"give it {block} channels for each output channel", "factor")
+            raise ShapeError(Code.NOT_DIVISIBLE, message, f"give it {block} channels for each output channel", "factor")
         reach = (Resample(self.factor, 1),) * len(old)
-        return Outcome((shape[0] // block, *[size * self.factor for size in old]), reach=(reach,))
+        return Outcome((shape[0] // block, *[size * self.factor for size in old]), axis_maps=(reach,))
 
 
 class PixelUnshuffle(Layer, type="pixel_unshuffle"):
@@ -68,6 +74,6 @@ class PixelUnshuffle(Layer, type="pixel_unshuffle"):
         for name, size in zip(axis_names(len(shape))[1:], old):
             if size % self.factor:
                 message = f"{{layer}}'s factor of {self.factor} does not divide the {name} of {size} in {{0}}"
-                raise Mismatch("not-divisible", message, "pad or crop it to a multiple first", "factor")
+                raise ShapeError(Code.NOT_DIVISIBLE, message, "pad or crop it to a multiple first", "factor")
         reach = (Window(self.factor, self.factor),) * len(old)
-        return Outcome((shape[0] * self.factor ** len(old), *[size // self.factor for size in old]), reach=(reach,))
+        return Outcome((shape[0] * self.factor ** len(old), *[size // self.factor for size in old]), axis_maps=(reach,))

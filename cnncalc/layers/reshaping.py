@@ -3,19 +3,11 @@
 from math import prod
 from typing import ClassVar
 
-from ..core.layer import (
-    POINTWISE,
-    Layer,
-    Mismatch,
-    Outcome,
-    axis_index,
-    check_divides,
-    per_axis,
-    spatial_axes,
-    with_axis,
-)
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import POINTWISE, Layer, Outcome, axis_index, check_divides, per_axis, spatial_axes
 from ..core.options import Axis, Padding, PerAxis, option
-from ..core.shapes import Shape, axis_names
+from ..core.shapes import Shape, axis_names, with_axis
 from ..core.window import Window, padded_window, shifted
 
 
@@ -42,7 +34,7 @@ class Reshape(Layer, type="reshape"):
         if stated != values:
             needed = f"a multiple of {stated}" if -1 in self.shape else stated
             message = f"{{layer}} needs {needed} values for {{shapes[0]}}; {{names[0]}} gives {values} ({{0}})"
-            raise Mismatch("reshape-mismatch", message, "an axis of -1 takes what is left", "shape", (self.shape,))
+            raise ShapeError(Code.RESHAPE_MISMATCH, message, "an axis of -1 takes what is left", "shape", (self.shape,))
         return Outcome(self.shape)
 
 
@@ -55,7 +47,7 @@ class Permute(Layer, type="permute"):
         order = [axis_index(axis, shape, "order") for axis in self.order]
         if sorted(order) != list(range(len(shape))):
             hint = f"name each of {', '.join(axis_names(len(shape)))} once"
-            raise Mismatch("rank", "{layer}'s order is not an order of the axes of {0}", hint, "order")
+            raise ShapeError(Code.RANK, "{layer}'s order is not an order of the axes of {0}", hint, "order")
         return Outcome(tuple(shape[axis] for axis in order))
 
 
@@ -65,7 +57,7 @@ def position_in(name: str, position: int, shape: Shape, axis: int, may_be_end: b
     last = size if may_be_end else size - 1
     if not -size <= position <= last:
         message = f"{{layer}}'s {name} of {position} is outside the {axis_names(len(shape))[axis]} of {size} in {{0}}"
-        raise Mismatch("out-of-range", message, f"it can be from {-size} to {last}", name)
+        raise ShapeError(Code.OUT_OF_RANGE, message, f"it can be from {-size} to {last}", name)
     return size + position if position < 0 else position
 
 
@@ -83,11 +75,13 @@ class Slice(Layer, type="slice"):
         start = position_in("start", self.start, shape, axis)
         stop = shape[axis] if self.stop is None else position_in("stop", self.stop, shape, axis, may_be_end=True)
         if stop <= start:
-            raise Mismatch(
-                "empty-output", f"{{layer}} keeps nothing of {{0}}: from {start} to {stop}", "stop must be after start"
+            raise ShapeError(
+                Code.EMPTY_OUTPUT,
+                f"{{layer}} keeps nothing of {{0}}: from {start} to {stop}",
+                "stop must be after start",
             )
         reach = tuple(shifted(start if each == axis else 0) for each in range(1, len(shape)))
-        return Outcome(with_axis(shape, axis, stop - start), reach=(reach,) if axis else POINTWISE)
+        return Outcome(with_axis(shape, axis, stop - start), axis_maps=(reach,) if axis else POINTWISE)
 
 
 class Pad(Layer, type="pad"):
@@ -105,10 +99,10 @@ class Pad(Layer, type="pad"):
         margins = self.margins(shape)
         sizes = tuple(size + margin.padding for size, margin in zip(shape[1:], margins))
         if min(sizes) < 1:
-            raise Mismatch(
-                "empty-output", "{layer} trims away all of {0}", "trim less, or use a larger input", "padding"
+            raise ShapeError(
+                Code.EMPTY_OUTPUT, "{layer} trims away all of {0}", "trim less, or use a larger input", "padding"
             )
-        return Outcome((shape[0], *sizes), reach=(margins,))
+        return Outcome((shape[0], *sizes), axis_maps=(margins,))
 
 
 class Crop(Layer, type="crop"):
@@ -125,8 +119,8 @@ class Crop(Layer, type="crop"):
         for name, whole, part, offset in zip(axis_names(len(shape))[1:], old, new, offsets):
             if offset + part > whole:
                 message = f"{{layer}} needs a {name} of {offset + part}; {{names[0]}} gives {whole} ({{0}})"
-                raise Mismatch("out-of-range", message, "a crop can only shrink; pad grows", "size")
-        return Outcome((shape[0], *new), reach=(tuple(map(shifted, offsets)),))
+                raise ShapeError(Code.OUT_OF_RANGE, message, "a crop can only shrink; pad grows", "size")
+        return Outcome((shape[0], *new), axis_maps=(tuple(map(shifted, offsets)),))
 
 
 class ChannelShuffle(Layer, type="channel_shuffle"):
@@ -136,4 +130,4 @@ class ChannelShuffle(Layer, type="channel_shuffle"):
 
     def apply(self, shape: Shape) -> Outcome:
         check_divides("groups", self.groups, shape[0], "channels")
-        return Outcome(shape, reach=POINTWISE)
+        return Outcome(shape, axis_maps=POINTWISE)

@@ -1,6 +1,8 @@
 """What convolution and pooling have in common: a window that slides along each spatial axis."""
 
-from ..core.layer import Mismatch, per_axis, spatial_axes
+from ..core.codes import Code
+from ..core.errors import ShapeError
+from ..core.layer import per_axis, spatial_axes
 from ..core.options import Padding, PerAxis
 from ..core.shapes import Shape, axis_names, format_shape
 from ..core.window import Window, padded_window
@@ -29,5 +31,5 @@ def slide(shape: Shape, windows: tuple[Window, ...], ceil: bool = False) -> Shap
         padded = f", {size + window.padding} with padding" if window.padding else ""
         message = f"{{layer}}'s {kernel} kernel{dilated} is larger than its input {{0}}: the {name} is {size}{padded}"
         hint = "use a smaller kernel, or fewer layers that shrink the maps"
-        raise Mismatch("kernel-too-large", message, hint)
+        raise ShapeError(Code.KERNEL_TOO_LARGE, message, hint)
     return sizes

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from .. import __version__
 from ..analysis.report import JSON_FORMAT
-from ..analysis.totals import Totals
 from ..core import codes
+from ..core.counts import Counts
 from ..core.diagnostics import Diagnostic
 from .diagnostics import headline
 from .json import dumps
@@ -22,7 +22,7 @@ FORMATS = {"text": (".txt",), "json": (".json",), "github": (), "sarif": (".sari
 class Checked(NamedTuple):
     source: str
     passed: bool
-    totals: Totals | None
+    totals: Counts | None
     diagnostics: list[Diagnostic]
     paths: Sequence[Path]  # that were read
 

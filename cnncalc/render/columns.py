@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..analysis.memory import NOT_COUNTED, Memory, bytes_of, values_of
+from ..analysis.memory import NOT_COUNTED, Memory, stored_dtype, values_of
 from ..analysis.report import Report
 from ..analysis.rows import Row, fold
-from ..core.diagnostics import UsageError, did_you_mean, listed, quoted
+from ..core.codes import Code
+from ..core.dtypes import bytes_of
+from ..core.errors import UsageError
+from ..core.messages import did_you_mean, listed, quoted
 from ..core.quantities import format_bytes, format_share
 from ..core.shapes import format_shape
 from ..core.window import Window
@@ -53,7 +56,7 @@ def _window(row: Row) -> str:
 
 def shape_text(row: Row, report: Report) -> str:
     shape = format_shape(row.output.shape, report.network.channels_last)
-    return f"{row.output.fold} of {shape}" if row.output.fold > 1 else shape
+    return f"{row.output.batch_multiplier} of {shape}" if row.output.batch_multiplier > 1 else shape
 
 
 def _field(row: Row, report: Report) -> str:
@@ -67,12 +70,12 @@ def _effective_stride(row: Row, report: Report) -> str:
 
 
 def _activations(row: Row, report: Report) -> int:
-    return bytes_of(values_of(row.output) * report.usage.batch, report.usage.dtype or report.network.dtype)
+    return bytes_of(values_of(row.output) * report.usage.batch, report.usage.dtype or stored_dtype(report.network))
 
 
 def _type(row: Row) -> str:
-    weighted = [node for node in row.nodes if node.outcome.weights]
-    if weighted and all(node.shares for node in weighted):
+    weighted = [node for node in row.nodes if node.outcome.weight_shapes]
+    if weighted and all(row.network.shares_with(node) for node in weighted):
         return f"{row.type} (shared)"
     return f"{row.type} (frozen)" if row.totals.params and not row.totals.trainable else row.type
 
@@ -133,7 +136,7 @@ def column_keys(asked: Sequence[str]) -> dict[str, bool]:
         if (key := _ALIASES.get(word, word)) not in COLUMNS:
             hint = did_you_mean(word, COLUMNS, "") or ""
             raise UsageError(
-                "usage", f"there is no column {quoted(word)}", f"{hint} The columns are {listed(COLUMNS)}".strip()
+                Code.USAGE, f"there is no column {quoted(word)}", f"{hint} The columns are {listed(COLUMNS)}".strip()
             )
         keys[key] = False
     return keys

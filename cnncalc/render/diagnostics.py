@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..core.diagnostics import Diagnostic
-from ..core.source import Position
+from ..core.spans import Span
 from .sheet import printable
 from .terminal import Line, paragraph, width_of
 
@@ -29,7 +29,7 @@ def diagnostic_lines(diagnostics: Iterable[Diagnostic], width: int | None) -> li
         if warnings[diagnostic.code] > _MOST_ALIKE:
             continue
         lines += [[], headline(diagnostic)]
-        if diagnostic.at and diagnostic.at.source_line and diagnostic.severity != "note":
+        if diagnostic.at and diagnostic.at.first_line_text and diagnostic.severity != "note":
             lines += _excerpt(diagnostic.at, COLOURS[diagnostic.severity], width or 160)
         for block, name, at in diagnostic.calls[:_MOST_CALLS]:
             lines.append([(printable(f"  in {name}, the call of {block} at {at}"), "dim")])
@@ -41,11 +41,11 @@ def diagnostic_lines(diagnostics: Iterable[Diagnostic], width: int | None) -> li
     return lines
 
 
-def _excerpt(at: Position, style: str, width: int) -> list[Line]:
+def _excerpt(at: Span, style: str, width: int) -> list[Line]:
     gutter = f"  {at.line} | "
     room, column = max(width - len(gutter) - 2, 40), max(at.column - 1, 0)
     start = column - room // 2 if column > room - 20 else 0
-    line = at.source_line.replace("\t", " ")
+    line = at.first_line_text.replace("\t", " ")
     before = "…" * bool(start) + printable(line[start:column])
     after = printable(line[column : start + room]) + "…" * (len(line) > start + room)
     word = re.match(r"\"[^\"]*\"|'[^']*'|[^,:{}\[\]#]*[^\s,:{}\[\]#]", after)

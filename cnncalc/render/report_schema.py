@@ -4,8 +4,8 @@ from typing import Any
 
 from ..analysis.memory import OPTIMIZER_STATES, Training
 from ..analysis.report import JSON_FORMAT
-from ..analysis.totals import Totals
-from ..core.quantities import DTYPE_BITS
+from ..core.counts import Counts
+from ..core.dtypes import DTYPE_BITS
 
 Schema = dict[str, Any]
 _TEXT: Schema = {"type": "string"}
@@ -26,7 +26,7 @@ def _or_null(schema: Schema) -> Schema:
 
 def report_schema() -> Schema:
     shape = _list(_COUNT) | {"description": "Channels first, without a batch axis."}
-    counts = dict.fromkeys(Totals._fields, _COUNT)
+    counts = dict.fromkeys(Counts._fields, _COUNT)
     place = {"file": _or_null(_TEXT), "line": _or_null(_COUNT), "column": _or_null(_COUNT)}
     fields = {"receptive_field": _or_null(_list(_COUNT)), "effective_stride": _or_null(_list({"type": "number"}))}
     layer = _record(

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from ..analysis.sizes import AxisSizes, Rule, Sizes
-from ..core.diagnostics import listed
+from ..core.messages import listed
 from ..core.shapes import format_shape
 from .sheet import Column, Sheet
 from .table import title

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from ..core.network import Node
+from ..core.node import Node
 from ..core.window import Window
 from .terminal import Line
 
@@ -15,7 +15,7 @@ _LEGEND = "■ the window   □ input   · padding   ▪ the window on padding"
 def window_lines(node: Node, width: int | None) -> list[Line]:
     """A panel for each output position, or for the first ones and the last. Nothing if the input is too large."""
     windows = node.outcome.windows
-    if not 1 <= len(windows) <= 2 or node.outcome.reach != (windows,):
+    if not 1 <= len(windows) <= 2 or node.outcome.axis_maps != (windows,):
         return []
     is_sequence = len(windows) == 1
     windows, sizes, counts = (
@@ -24,7 +24,7 @@ def window_lines(node: Node, width: int | None) -> list[Line]:
     )
     # With ceil, the last window may overhang the padding.
     spans = [
-        range(-window.before, max(size + window.after, window.sources(count - 1)[-1] + 1))
+        range(-window.before, max(size + window.after, window.input_positions(count - 1)[-1] + 1))
         for window, size, count in zip(windows, sizes, counts)
     ]
     if max(each.stop - each.start for each in spans) > _LARGEST * (1 + is_sequence):
@@ -33,7 +33,7 @@ def window_lines(node: Node, width: int | None) -> list[Line]:
     rows, columns = _some(counts[0], _MOST_PANELS_DOWN), _some(counts[1], max((width or 80) // panel, 1))
 
     def cells(row: int, column: int, y: int) -> Iterator[tuple[str, str]]:
-        covered = set(product(windows[0].sources(row), windows[1].sources(column)))
+        covered = set(product(windows[0].input_positions(row), windows[1].input_positions(column)))
         for x in spans[1]:
             inside = 0 <= y < sizes[0] and 0 <= x < sizes[1]
             yield (

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-from ..core.diagnostics import Fault, UsageError, nearest
+from ..core.blueprint import Blueprint
+from ..core.codes import Code
+from ..core.errors import SourceError, UsageError
 from ..core.files import Files
-from ..core.network import Blueprint
+from ..core.messages import nearest
 from ..importers import FORMATS, Target
 from ..spec.blueprint import SpecBlueprint
 from ..spec.document import compose
@@ -56,7 +58,7 @@ def _listing(folder: Path) -> Iterator[PurePosixPath]:
         return
 
     def refuse(error: OSError) -> None:
-        raise UsageError("unreadable", f"cannot read {error.filename}: {error.strerror}")
+        raise UsageError(Code.UNREADABLE, f"cannot read {error.filename}: {error.strerror}")
 
     for parent, folders, files in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not name.startswith(".")]
@@ -88,14 +90,14 @@ def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Bl
             return format.read(Target(path, files, tuple(blocks)))
         if suffix not in SPEC_SUFFIXES or (suffix == ".json" and not re.search(r'"(?i:layers?|blocks|input)"', text)):
             return None
-        complaints: list[Fault] = []
+        complaints: list[SourceError] = []
         root = compose(source, complaints.append)
         later_spec = complaints and re.search(r"^layers:", text, re.MULTILINE)
         return SpecBlueprint(root, path, files, complaints) if later_spec or _is_spec(root) else None
     except UsageError:
         raise
-    except Fault as fault:
-        if suffix == ".json" and fault.code == "limit" and '"layers"' not in (text or ""):
+    except SourceError as fault:
+        if suffix == ".json" and fault.code == Code.LIMIT and '"layers"' not in (text or ""):
             return None  # a data set
         if suffix not in SPEC_SUFFIXES:
             return open_file(path, files, blocks)

@@ -9,10 +9,12 @@ from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, NamedTuple
 
-from ..core.diagnostics import Fault, UsageError, quoted
+from ..core.blueprint import Blueprint
+from ..core.codes import Code
+from ..core.errors import SourceError, UsageError
 from ..core.files import Files
-from ..core.network import Blueprint
-from ..core.source import Source
+from ..core.messages import quoted
+from ..core.spans import SourceFile
 from .discovery import SUFFIXES, is_candidate, open_if_network, scan
 from .opening import open_file
 
@@ -26,7 +28,7 @@ class Commit(Files):
         top = self._git("rev-parse", "--show-toplevel")
         if not top:
             raise UsageError(
-                "usage", f"{near} is not in a git repository", "--against needs one; diff OLD NEW does not"
+                Code.USAGE, f"{near} is not in a git repository", "--against needs one; diff OLD NEW does not"
             )
         self.top = Path(os.fsdecode(top).rstrip("\n")).resolve()
         self.id = (
@@ -34,7 +36,7 @@ class Commit(Files):
         )
         if not self.id:
             raise UsageError(
-                "usage",
+                Code.USAGE,
                 f"git knows no commit {quoted(ref)}",
                 "in CI, fetch it first: actions/checkout needs fetch-depth: 0",
             )
@@ -48,7 +50,7 @@ class Commit(Files):
         try:
             return subprocess.run(["git", *arguments], cwd=self.top, input=stdin, capture_output=True).stdout
         except OSError:
-            raise UsageError("usage", "--against needs git, which is not on PATH") from None
+            raise UsageError(Code.USAGE, "--against needs git, which is not on PATH") from None
 
     def located(self, path: Path) -> Path:
         return path.parent.resolve() / path.name
@@ -65,7 +67,7 @@ class Commit(Files):
             raise FileNotFoundError(2, f"it is not in {self.ref}")
         return io.BytesIO(content[:-1])
 
-    def read(self, path: Path, name: str | None = None) -> Source:
+    def read(self, path: Path, name: str | None = None) -> SourceFile:
         return super().read(path, name or f"{self.ref}:{path}")
 
 
@@ -82,7 +84,7 @@ def versions(paths: Sequence[Path], ref: str, exclude: Sequence[str], blocks: Se
     then: dict[Path, Blueprint | None] = {}
     for path in paths:
         if not path.resolve().is_relative_to(commit.top):
-            raise UsageError("usage", f"{path} is outside the repository of {paths[0]}")
+            raise UsageError(Code.USAGE, f"{path} is outside the repository of {paths[0]}")
         if path.is_file() or commit.exists(path):
             now |= {path: open_file(path, disk, blocks)} if path.is_file() else {}
             then |= {path: open_file(path, commit, blocks)} if commit.exists(path) else {}
@@ -91,7 +93,7 @@ def versions(paths: Sequence[Path], ref: str, exclude: Sequence[str], blocks: Se
             each.relative_to(path.resolve()) for each in commit.paths if each.is_relative_to(path.resolve())
         )
         if not inside and not path.is_dir():
-            raise UsageError("unreadable", f"there is no {path}, here or in {ref}")
+            raise UsageError(Code.UNREADABLE, f"there is no {path}, here or in {ref}")
         now |= {each: open_if_network(each, disk, blocks) for each in (scan(path, exclude) if path.is_dir() else ())}
         for relative in (each for each in inside if is_candidate(PurePosixPath(each.as_posix()), path, exclude)):
             then[path / relative] = open_if_network(path / relative, commit, blocks)
@@ -115,7 +117,7 @@ def _renamed_from(path: Path, gone: set[Path], commit: Commit) -> Path | None:
     def words(files: Files, path: Path) -> list[str]:
         try:
             return re.findall(r"\w+", files.read(path).text)[:3000]
-        except Fault:
+        except SourceError:
             return []
 
     mine = words(Files(), path) if gone else []

@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..core import limits
+from ..core.blueprint import Blueprint, Outputs
 from ..core.builder import Builder
-from ..core.diagnostics import Fault, UsageError, did_you_mean, quoted
+from ..core.codes import Code
+from ..core.errors import SourceError, UsageError
 from ..core.files import Files
-from ..core.network import Blueprint, Network, Request
+from ..core.messages import did_you_mean, quoted
+from ..core.request import Request
 from ..core.shapes import Shape
-from ..core.source import Position, Source
+from ..core.spans import SourceFile, Span
 from ..importers import FORMATS, Target
 from ..spec import builtins
 from ..spec.blueprint import SpecBlueprint
@@ -39,15 +42,14 @@ _WEIGHTS = {
 class Refused(Blueprint):
     """A source with a fault that leaves nothing to build."""
 
-    def __init__(self, source: str, fault: Fault, paths: Sequence[Path] = ()) -> None:
+    def __init__(self, source: str, fault: SourceError, paths: Sequence[Path] = ()) -> None:
+        self.name = Path(source).stem
         self.source = source
         self.fault = fault
         self.paths = paths
 
-    def build(self, request: Request) -> Network:
-        builder = Builder(Network(Path(self.source).stem, self.source), request)
-        builder.fail(self.fault, Position(Source(self.source)))
-        return builder.network
+    def add_layers(self, builder: Builder) -> Outputs:
+        raise self.fault
 
 
 class _StandardInput(Files):
@@ -64,12 +66,12 @@ def open_source(source: object, blocks: Sequence[Path] = ()) -> Blueprint:
     """A path, `-`, a built-in's name, `module:name`, a dict or a PyTorch module."""
     if isinstance(source, Mapping):
         try:
-            return SpecBlueprint(from_python(source, Source("<dict>")))
-        except Fault as fault:
+            return SpecBlueprint(from_python(source, SourceFile("<dict>")))
+        except SourceError as fault:
             return Refused("<dict>", fault)
     if not isinstance(source, str) and not hasattr(source, "__fspath__"):
         if not hasattr(source, "named_parameters"):
-            raise UsageError("usage", f"a {type(source).__name__} is not a path, a name, a dict or a PyTorch module")
+            raise UsageError(Code.USAGE, f"a {type(source).__name__} is not a path, a name, a dict or a PyTorch module")
         return _pytorch("read_module", source)
     if source == "-":
         return open_file(_StandardInput.PATH, _StandardInput(), blocks)
@@ -107,7 +109,7 @@ def builtin_behind(text: str) -> str | None:
 def open_file(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprint:
     target, suffix = Target(path, files, tuple(blocks)), path.suffix.lower()
     if suffix in _WEIGHTS:
-        raise UsageError("unreadable", f"cnncalc does not load {suffix} files such as {path}", _WEIGHTS[suffix])
+        raise UsageError(Code.UNREADABLE, f"cnncalc does not load {suffix} files such as {path}", _WEIGHTS[suffix])
     try:
         if format := next((each for each in FORMATS if suffix in each.suffixes), None):
             return format.read(target)
@@ -117,7 +119,7 @@ def open_file(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprin
         return SpecBlueprint.read(source, path, files)
     except UsageError:
         raise
-    except Fault as fault:
+    except SourceError as fault:
         return Refused(str(path), fault, [path])
 
 
@@ -144,22 +146,22 @@ def _scaled_file(path: Path, blocks: Sequence[Path]) -> Blueprint | None:
 def _not_found(text: str) -> UsageError:
     path = Path(text.replace("\0", "")[:250])
     if path.is_dir():
-        return UsageError("unreadable", f"{path} is a folder", f"cnncalc check {path} checks the specs in it")
+        return UsageError(Code.UNREADABLE, f"{path} is a folder", f"cnncalc check {path} checks the specs in it")
     beside = [str(each) for suffix in SPEC_SUFFIXES for each in path.parent.glob(f"*{suffix}")]
     if path.name != text:
-        return UsageError("unreadable", f"there is no file {text}", did_you_mean(text, beside))
+        return UsageError(Code.UNREADABLE, f"there is no file {text}", did_you_mean(text, beside))
     hint = did_you_mean(path.stem, builtins.builtin_names(), count=3) or did_you_mean(text, beside)
     if builtins.builtin_path(path.stem):
         hint = f"the built-in is called {path.stem}"
     return UsageError(
-        "unreadable", f"there is no file or built-in {quoted(text)}", hint or "cnncalc list shows the built-ins"
+        Code.UNREADABLE, f"there is no file or built-in {quoted(text)}", hint or "cnncalc list shows the built-ins"
     )
 
 
 def read_inputs(
     blueprint: Blueprint, inputs: Mapping[str | int, object], layout: str | None = None
 ) -> dict[str | int, Shape]:
-    """Shapes as users write them, channels first. Raises a plain `Fault` for one that has two readings."""
+    """Shapes as users write them, channels first. Raises a plain `SourceError` for one that has two readings."""
     try:
         name = layout or blueprint.layout
         order, meter = read_layout(name) if name else Layout(), Meter()
@@ -168,13 +170,13 @@ def read_inputs(
             key: InputShape(item_from(shape, "--input"), order, compiler).evaluate(Scope({}, meter))
             for key, shape in inputs.items()
         }
-    except Fault as fault:
-        if fault.code == "ambiguous":
-            raise Fault(
+    except SourceError as fault:
+        if fault.code == Code.AMBIGUOUS:
+            raise SourceError(
                 fault.code, fault.message, fault.hint and fault.hint.replace("at the top of the spec", "with --layout")
             ) from None
-        hint = "write it as 3x224x224" if fault.code in ("unknown-name", "bad-expression") else fault.hint
-        raise UsageError("usage", f"cannot read the input: {fault.message}", hint) from None
+        hint = "write it as 3x224x224" if fault.code in (Code.UNKNOWN_NAME, Code.BAD_EXPRESSION) else fault.hint
+        raise UsageError(Code.USAGE, f"cannot read the input: {fault.message}", hint) from None
 
 
 def prepare(
@@ -183,12 +185,14 @@ def prepare(
     """An input with two readings is an error of the network, as it is in a spec."""
     if layout and not inputs:
         raise UsageError(
-            "usage", "--layout is the axis order of --input, which is not given", f"in a spec, write layout: {layout}"
+            Code.USAGE,
+            "--layout is the axis order of --input, which is not given",
+            f"in a spec, write layout: {layout}",
         )
     try:
         return blueprint, Request(read_inputs(blueprint, inputs, layout) if inputs else {}, variables)
     except UsageError:
         raise
-    except Fault as fault:
-        fault.at = Position(Source("--input"))
+    except SourceError as fault:
+        fault.at = Span(SourceFile("--input"))
         return Refused(blueprint.source, fault, blueprint.paths), Request()

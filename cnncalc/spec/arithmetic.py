@@ -9,7 +9,8 @@ from fractions import Fraction
 from typing import Any
 
 from ..core import limits
-from ..core.diagnostics import Fault
+from ..core.codes import Code
+from ..core.errors import SourceError
 from .scope import Value, Values, Word
 
 Number = int | Fraction
@@ -34,7 +35,7 @@ def number(value: Value) -> Number:
         return value
     if isinstance(value, Word):
         raise value.unknown()
-    raise Fault("bad-expression", f"arithmetic needs a number, but this is {show(value)}")
+    raise SourceError(Code.BAD_EXPRESSION, f"arithmetic needs a number, but this is {show(value)}")
 
 
 def truth(value: Value) -> bool:
@@ -58,8 +59,8 @@ def settled(value: Number) -> Number:
     return value.numerator if value.denominator == 1 else value
 
 
-def _too_large() -> Fault:
-    return Fault("limit", "a number is larger than 10^18")
+def _too_large() -> SourceError:
+    return SourceError(Code.LIMIT, "a number is larger than 10^18")
 
 
 def _power(base: Number, exponent: Number) -> Number:
@@ -69,11 +70,11 @@ def _power(base: Number, exponent: Number) -> Number:
     if digits > 400:
         raise _too_large()
     if digits < -35:
-        raise Fault("limit", "a power is smaller than 10^-35")
+        raise SourceError(Code.LIMIT, "a power is smaller than 10^-35")
     if isinstance(exponent, int) and -200 <= exponent <= 200:
         return Fraction(base) ** exponent
     if base < 0 and not isinstance(exponent, int):
-        raise Fault("bad-expression", f"{show(base)} is negative and has no root")
+        raise SourceError(Code.BAD_EXPRESSION, f"{show(base)} is negative and has no root")
     context = Context(prec=_DIGITS + 20)
     return Fraction(context.power(*(context.divide(*value.as_integer_ratio()) for value in (base, exponent))))
 
@@ -86,7 +87,7 @@ def _round_channels(channels: Number, divisor: Number = 8) -> Number:
 def _gcd(*values: Number) -> int:
     whole = [value for value in values if isinstance(value, int)]
     if len(whole) < len(values):
-        raise Fault("bad-expression", "gcd takes whole numbers")
+        raise SourceError(Code.BAD_EXPRESSION, "gcd takes whole numbers")
     return math.gcd(*whole)
 
 
@@ -97,7 +98,7 @@ def calculate(function: Callable[..., Number], *operands: Value) -> Number:
     try:
         return settled(function(*operands))
     except ZeroDivisionError:
-        raise Fault("bad-expression", "division by zero") from None
+        raise SourceError(Code.BAD_EXPRESSION, "division by zero") from None
 
 
 def equal(left: Value, right: Value) -> bool:

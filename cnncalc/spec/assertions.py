@@ -4,11 +4,14 @@ from collections.abc import Collection
 from fractions import Fraction
 
 from ..core import codes, limits
-from ..core.diagnostics import Fault, did_you_mean, listed, quoted
-from ..core.network import Ceiling, Expectation
-from ..core.quantities import BYTE_FIGURES, COUNTS, DTYPE_BITS, parse_amount
+from ..core.codes import Code
+from ..core.dtypes import SELECTABLE_DTYPES
+from ..core.errors import SourceError
+from ..core.expectations import Ceiling, Expectation
+from ..core.messages import did_you_mean, listed, quoted
+from ..core.quantities import BYTE_FIGURES, COUNTS, parse_amount
 from ..core.shapes import Shape
-from ..core.source import Position
+from ..core.spans import Span
 from .arithmetic import show
 from .expressions import Compiler
 from .layout import Layout
@@ -25,12 +28,12 @@ _MEANT = dict.fromkeys(("ram", "sram", "memory"), "peak_activations") | dict.fro
 )
 
 
-def _figure(key: str, known: Collection[str], what: str, at: Position | None) -> str:
+def _figure(key: str, known: Collection[str], what: str, at: Span | None) -> str:
     figure = key.lower().removeprefix("memory.")
     if figure not in known:
         meant = _MEANT.get(figure, figure)
         hint = word_hint(key) or f"{did_you_mean(meant, known, '')} It takes {listed(known)}".strip()
-        raise Fault("unknown-key", f"{what} has no figure {quoted(key)}", hint, at)
+        raise SourceError(Code.UNKNOWN_KEY, f"{what} has no figure {quoted(key)}", hint, at)
     return figure
 
 
@@ -66,12 +69,12 @@ def expectation(stated: Stated, scope: Scope, layout: Layout, outputs: int = 1) 
     return Expectation(figure, tuple(shapes), Fraction(0), show(value), item)
 
 
-def ceiling(key: str, text: str, at: Position | None = None) -> Ceiling:
+def ceiling(key: str, text: str, at: Span | None = None) -> Ceiling:
     figure = _figure(key, BUDGET_FIGURES, "budget", at)
     amount = parse_amount(text, figure in BYTE_FIGURES)
     if amount is None:
         hint = "as in 256KiB or 10MB" if figure in BYTE_FIGURES else "as in 26M, 4.2G or 60_000"
-        raise Fault("bad-value", f"{quoted(text)} is not an amount of {figure}", hint, at)
+        raise SourceError(Code.BAD_VALUE, f"{quoted(text)} is not an amount of {figure}", hint, at)
     return Ceiling(figure, int(amount.value), text.replace(", ", ","), at)
 
 
@@ -80,31 +83,33 @@ def read_budget(item: Item) -> list[Ceiling]:
     dtype, batch = "float32", 1
     if stated := figures.pop("dtype", None):
         dtype = text_of(stated, "dtype").lower()
-        if dtype not in DTYPE_BITS:
-            raise Fault("bad-value", f"{quoted(dtype)} is not a dtype", f"they are {listed(DTYPE_BITS)}", stated)
+        if dtype not in SELECTABLE_DTYPES:
+            raise SourceError(
+                Code.BAD_VALUE, f"{quoted(dtype)} is not a dtype", f"they are {listed(SELECTABLE_DTYPES)}", stated
+            )
     if stated := figures.pop("batch", None):
         amount = parse_amount(text_of(stated, "batch"))
         if not amount or amount.value.denominator > 1 or not 1 <= amount.value <= limits.NUMBER:
-            raise Fault("bad-value", "batch must be a whole number from 1", at=stated)
+            raise SourceError(Code.BAD_VALUE, "batch must be a whole number from 1", at=stated)
         batch = int(amount.value)
     if not figures:
-        raise Fault("structure", "budget sets no ceiling", "as in budget: {params: 26M}", item)
+        raise SourceError(Code.STRUCTURE, "budget sets no ceiling", "as in budget: {params: 26M}", item)
     return [
         ceiling(figure, text_of(value, figure), value)._replace(dtype=dtype, batch=batch)
         for figure, value in figures.items()
     ]
 
 
-def warning_code(text: str, at: Position | None = None) -> str:
+def warning_code(text: str, at: Span | None = None) -> Code:
     code = text.strip().lower().replace("_", "-")
     if code in codes.ERRORS:
-        raise Fault("bad-value", f"{code} is an error, and only warnings can be ignored", at=at)
+        raise SourceError(Code.BAD_VALUE, f"{code} is an error, and only warnings can be ignored", at=at)
     if code not in codes.WARNINGS and code not in codes.NOTES:
         hint = did_you_mean(code, codes.WARNINGS, f"the warnings are {listed(codes.WARNINGS)}")
-        raise Fault("bad-value", f"there is no warning {quoted(text)}", hint, at)
-    return code
+        raise SourceError(Code.BAD_VALUE, f"there is no warning {quoted(text)}", hint, at)
+    return Code(code)
 
 
-def read_ignore(item: Item) -> tuple[str, ...]:
+def read_ignore(item: Item) -> tuple[Code, ...]:
     texts = [(text, each) for each in items_of(item) for text in text_of(each, "a code").split(",")]
     return tuple(dict.fromkeys(warning_code(text, at) for text, at in texts))

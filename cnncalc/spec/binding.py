@@ -3,7 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
-from ..core.diagnostics import Fault, listed
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.messages import listed
 from ..core.options import Option
 from ..core.shapes import AXES
 from .arithmetic import BOOLEANS, truth
@@ -46,16 +48,16 @@ def bind(step: Step, kind: Kind, module: "Module") -> Plan:
             own[main] = step.main
         else:
             hint = f"write - {kind.spelt}, or give options in braces"
-            module.complain(Fault("unknown-option", f"{kind.spelt} has no main option", hint, step.main))
+            module.complain(SourceError(Code.UNKNOWN_OPTION, f"{kind.spelt} has no main option", hint, step.main))
     understood = len(complaints) == before and kind.family not in module.broken_defaults
     plan = _Binder(step, kind, module).plan(own, understood)
     if "first" in plan.items:
         try:
             first = named_options(kind, pairs_of(plan.items["first"], "first", "first: {stride: 2}"), module.complain)
             if fixed := [name for name in first if name in ("name", "repeat", "first", "expect", "ignore")]:
-                raise Fault("unknown-option", f"first cannot change {fixed[0]}", at=first[fixed[0]])
+                raise SourceError(Code.UNKNOWN_OPTION, f"first cannot change {fixed[0]}", at=first[fixed[0]])
             plan.first = _Binder(step, kind, module).plan(_overridden(kind, own, first), understood)
-        except Fault as fault:
+        except SourceError as fault:
             module.complain(fault)
     plan.broken = len(complaints) > before or not understood or (isinstance(kind, Block) and kind.broken)
     plan.faults = complaints[before:]
@@ -101,7 +103,7 @@ class _Binder:
                 work += cost
                 if name in values:
                     module.bound_options[key] = values[name], cost
-            except Fault as fault:
+            except SourceError as fault:
                 fault.at = fault.at or item
                 module.complain(fault)
         plan.names, plan.expressions, plan.work = tuple(values), tuple(values.values()), 1 + work // 30
@@ -129,12 +131,14 @@ class _Binder:
             plan.via = read_steps(item, module, namespace)
         elif name == "branches":
             if not isinstance(item, Sequence) or not item.items:
-                raise Fault("structure", "branches must be a list of lists of steps", "as in [[conv: 8], []]")
+                raise SourceError(Code.STRUCTURE, "branches must be a list of lists of steps", "as in [[conv: 8], []]")
             plan.branches = [read_steps(branch, module, namespace) for branch in item.items]
         elif name == "data_format":
             if (text_of(item, name).lower() == "channels_last") != module.layout.channels_last:
-                raise Fault(
-                    "ambiguous", "data_format disagrees with the spec's layout", "state it once, as layout at the top"
+                raise SourceError(
+                    Code.AMBIGUOUS,
+                    "data_format disagrees with the spec's layout",
+                    "state it once, as layout at the top",
                 )
         elif name != "name":
             plan.plain = False
@@ -145,20 +149,20 @@ class _Binder:
         if missing := [name for name in kind.required if name not in given]:
             example = ", ".join(f"{name}: ..." for name in kind.required)
             self.complain(
-                "missing-option", f"{kind.spelt} needs {listed(missing)}", f"write {kind.spelt}: {{{example}}}"
+                Code.MISSING_OPTION, f"{kind.spelt} needs {listed(missing)}", f"write {kind.spelt}: {{{example}}}"
             )
         if isinstance(kind, LayerKind) and kind.is_join:
             if "branches" in given and ("with" in plan.own or "via" in plan.own):
                 self.complain(
-                    "structure", f"{kind.spelt} takes branches, or with and via, but not both", "choose one form"
+                    Code.STRUCTURE, f"{kind.spelt} takes branches, or with and via, but not both", "choose one form"
                 )
             elif "branches" not in given and "with" not in given:
                 self.complain(
-                    "missing-option", f"{kind.spelt} needs with or branches", f"as in {kind.spelt}: {{with: input}}"
+                    Code.MISSING_OPTION, f"{kind.spelt} needs with or branches", f"as in {kind.spelt}: {{with: input}}"
                 )
 
-    def complain(self, code: str, message: str, hint: str) -> None:
-        self.module.complain(Fault(code, message, hint, self.step.at))
+    def complain(self, code: Code, message: str, hint: str) -> None:
+        self.module.complain(SourceError(code, message, hint, self.step.at))
 
 
 def _step_option(plan: Plan, name: str, item: Item, compiler: Compiler) -> None:
@@ -167,7 +171,7 @@ def _step_option(plan: Plan, name: str, item: Item, compiler: Compiler) -> None:
     elif name == "ignore":
         plan.ignore = read_ignore(item)
     elif is_empty(item):
-        raise Fault("bad-value", f"{name} has no value")
+        raise SourceError(Code.BAD_VALUE, f"{name} has no value")
     elif name == "from":
         plan.source = Setting(compiler.reference(item), item)
     elif name == "shares":

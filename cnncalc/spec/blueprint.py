@@ -1,38 +1,49 @@
 """A spec, parsed once, that builds a network for any inputs and variables."""
 
-from contextlib import suppress
 from pathlib import Path
 
+from ..core.blueprint import Blueprint, Outputs
 from ..core.builder import Builder
-from ..core.diagnostics import Diagnostic, Fault, PastLimit, quoted
+from ..core.codes import Code
+from ..core.diagnostics import Diagnostic
+from ..core.errors import AlreadyReported, LimitError, SourceError
+from ..core.expectations import Ceiling
 from ..core.files import Files
-from ..core.network import Blueprint, Ceiling, Network, Node, Request
+from ..core.messages import quoted
+from ..core.node import Node
+from ..core.request import Request
 from ..core.shapes import Shape
-from ..core.source import Source
+from ..core.spans import SourceFile
 from .assertions import expectation, read_budget, read_expect, read_ignore
 from .document import compose
-from .expand import Expansion, Saturated
+from .expand import Expansion
 from .instantiate import Layers
 from .layout import InputShape
 from .library import Library
 from .module import Module
 from .nodes import Item, Scalar, items_of, pairs_of, text_of, unique_pairs
 from .plans import Namespace, Stated, Step
-from .scope import Meter, Result, Scope, Unknown
+from .scope import Meter, Result, Scope
 from .steps import read_body
 from .variables import Variables
+from .wording import SpecWording
 
-_NO_INPUT = Fault("structure", "the spec has no input", "add one, as in input: 3x224x224, or give --input")
+_NO_INPUT = SourceError(Code.STRUCTURE, "the spec has no input", "add one, as in input: 3x224x224, or give --input")
 
 
 class SpecBlueprint(Blueprint):
-    is_spec = True
+    wording = SpecWording()
+    line_defines_its_layers = True
 
     def __init__(
-        self, root: Item, path: Path | None = None, files: Files | None = None, complaints: list[Fault] | None = None
+        self,
+        root: Item,
+        path: Path | None = None,
+        files: Files | None = None,
+        complaints: list[SourceError] | None = None,
     ) -> None:
         """`path` gives the default name and the folder of includes. `complaints` are those of composing `root`."""
-        self.source = root.source.name
+        self.source = root.file.name
         self.name = path.stem if path else "network"
         self.description = self.citation = ""
         self.library = Library(files or Files())
@@ -42,13 +53,13 @@ class SpecBlueprint(Blueprint):
         self.outputs: list[Scalar] = []
         self.expect: tuple[Stated, ...] = ()
         self.budget: list[Ceiling] = []
-        self.ignore: tuple[str, ...] = ()
+        self.ignore: tuple[Code, ...] = ()
         try:
             self.module = self.library.load(root, path)
             self.library.compile()
             self._read(self.module)
-        except PastLimit as limit:
-            self.library.complaints[:] = [Fault("limit", limit.args[0], at=limit.args[1])]
+        except LimitError as limit:
+            self.library.complaints[:] = [SourceError(Code.LIMIT, limit.message, at=limit.at)]
             self.library.runnable = False
         # Binding a type that an argument holds may add complaints, which belong to the builds that run it.
         self._complaints = list(complaints or self.library.complaints)
@@ -56,9 +67,9 @@ class SpecBlueprint(Blueprint):
         self.paths = [Path(each) for each in self.library.paths if each]
 
     @classmethod
-    def read(cls, source: Source, path: Path | None = None, files: Files | None = None) -> "SpecBlueprint":
-        """Raises a `Fault` if the text does not parse."""
-        complaints: list[Fault] = []
+    def read(cls, source: SourceFile, path: Path | None = None, files: Files | None = None) -> "SpecBlueprint":
+        """Raises a `SourceError` if the text does not parse."""
+        complaints: list[SourceError] = []
         return cls(compose(source, complaints.append), path, files, complaints)
 
     def _read(self, module: Module) -> None:
@@ -79,50 +90,49 @@ class SpecBlueprint(Blueprint):
             needy = [key for key in ("input", "inputs", "outputs", "expect", "budget") if key in module.keys]
             if needy or not (module.blocks or module.includes):
                 at = module.key_positions[needy[0]] if needy else module.root
-                module.complain(Fault("structure", "the spec has no layers", "list its steps under layers", at))
+                module.complain(
+                    SourceError(Code.STRUCTURE, "the spec has no layers", "list its steps under layers", at)
+                )
 
     def _read_input(self, name: str, item: Item) -> None:
         self.namespace.named[name] = item
         self.inputs[name] = None
         try:
             self.inputs[name] = InputShape(item, self.module.layout, self.module.compiler)
-        except Fault as fault:
+        except SourceError as fault:
             self.module.complain(fault)
 
     def _read_inputs(self, item: Item) -> None:
         if self.inputs:
-            raise Fault(
-                "duplicate-key", "a spec has input or inputs, but not both", at=self.module.key_positions["inputs"]
+            raise SourceError(
+                Code.DUPLICATE_KEY, "a spec has input or inputs, but not both", at=self.module.key_positions["inputs"]
             )
         for key, shape in unique_pairs(pairs_of(item, "inputs", "inputs: {image: 3x224x224}"), self.module.complain):
             self._read_input(key.text, shape)
 
     def _read_layers(self, item: Item) -> None:
         if not items_of(item):
-            raise Fault("structure", "layers is empty", "list the steps under it", self.module.key_positions["layers"])
+            raise SourceError(
+                Code.STRUCTURE, "layers is empty", "list the steps under it", self.module.key_positions["layers"]
+            )
         if not self.inputs:
             self.namespace.named["input"] = item
         self.steps = read_body(item, self.module, self.namespace)
 
-    def build(self, request: Request) -> Network:
-        network = Network(self.name, self.source)
-        network.description, network.citation = self.description, self.citation
-        network.budget, network.ignore = list(self.budget), self.ignore
-        builder = Builder(network, request)
+    def add_layers(self, builder: Builder) -> Outputs:
+        builder.description = self.description
+        builder.citation = self.citation
+        builder.budget = list(self.budget)
+        builder.ignore = self.ignore
         for fault in self._complaints:
             builder.report(fault.diagnostic())
-        outputs: dict[str, Node | None] = {}
-        if self.library.runnable and not builder.saturated:
-            network.channels_last = self.module.layout.channels_last
-            try:
-                with suppress(Saturated):
-                    outputs = self._expand(builder, request)
-            except PastLimit as limit:
-                builder.abandon(limit)
-        return builder.finish(outputs)
+        if not self.library.runnable or builder.has_too_many_errors:
+            return {}
+        builder.channels_last = self.module.layout.channels_last
+        return self._expand(builder, builder.request)
 
     def _expand(self, builder: Builder, request: Request) -> dict[str, Node | None]:
-        network, scope = builder.network, Scope({}, Meter())
+        scope = Scope({}, Meter())
         scope.names = self.namespace.named
         variables = Variables(self.module, scope, request.variables, builder)
         if not self.steps:
@@ -133,18 +143,17 @@ class SpecBlueprint(Blueprint):
             self.steps, self.module, scope, first
         )
         outputs = self._outputs(builder, scope, last)
-        network.consulted = scope.meter.consulted
-        if changed and (self.expect or network.expectations):
+        if changed and (self.expect or builder.expectations):
             message = "expect describes the spec as written, so it is skipped for another input or other variables"
-            at = self.expect[0].item if self.expect else network.expectations[0].at
-            builder.report(Diagnostic("expect-skipped", message, at=at))
-            network.expectations.clear()
+            at = self.expect[0].item if self.expect else builder.expectations[0].at
+            builder.report(Diagnostic(Code.EXPECT_SKIPPED, message, at=at))
+            builder.expectations.clear()
         for stated in () if changed else self.expect:
             try:
-                network.expectations.append(expectation(stated, scope, self.module.layout, len(outputs)))
-            except Fault as fault:
+                builder.expectations.append(expectation(stated, scope, self.module.layout, len(outputs)))
+            except SourceError as fault:
                 builder.fail(fault, stated.item)
-            except Unknown:
+            except AlreadyReported:
                 continue
         return outputs
 
@@ -153,15 +162,15 @@ class SpecBlueprint(Blueprint):
         changed = False
         for name, written in (self.inputs or {"input": None}).items():
             at = self.namespace.named[name] if self.inputs else self.module.key_positions["layers"]
-            stated: Shape | Fault | None = None  # None where an error has been reported
+            stated: Shape | SourceError | None = None  # None where an error has been reported
             try:
                 stated = written.evaluate(scope) if written else None if self.inputs else _NO_INPUT
-            except Fault as fault:
+            except SourceError as fault:
                 stated = fault
-            except Unknown:
+            except AlreadyReported:
                 pass
             node = builder.input(name, stated, at)
-            changed |= node is not None and node.shape != stated
+            changed |= node is not None and node.outcome.shape != stated
             scope.steps[name] = Result(node)
         return changed
 
@@ -174,7 +183,7 @@ class SpecBlueprint(Blueprint):
         for name in self.outputs:
             try:
                 outputs[name.text] = scope.step(name.text).node
-            except Fault as fault:
+            except SourceError as fault:
                 builder.fail(fault, name)
         return outputs
 
@@ -184,6 +193,6 @@ def _read_outputs(item: Item) -> list[Scalar]:
     for each in items_of(item):
         name = text_of(each, "an output")
         if name in names:
-            raise Fault("duplicate-name", f"{quoted(name)} is listed twice", at=each)
-        names[name] = Scalar(each.source, each.line, each.column, name)
+            raise SourceError(Code.DUPLICATE_NAME, f"{quoted(name)} is listed twice", at=each)
+        names[name] = Scalar(each.file, each.line, each.column, name)
     return list(names.values())

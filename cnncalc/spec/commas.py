@@ -18,7 +18,7 @@ def _is_digits(item: Item) -> bool:
 
 def _joined(first: Item, second: Scalar) -> Scalar:
     assert isinstance(first, Scalar)
-    return Scalar(first.source, first.line, first.column, f"{first.text}, {second.text}")
+    return Scalar(first.file, first.line, first.column, f"{first.text}, {second.text}")
 
 
 def _is_blank(item: Item) -> bool:
@@ -53,7 +53,7 @@ def rejoin_items(items: list[Item]) -> list[Item]:
             and _is_open(last.pairs[0][1])
         ):
             key, value = last.pairs[0]
-            joined[-1] = Mapping(last.source, last.line, last.column, [(key, _joined(value, item))])
+            joined[-1] = Mapping(last.file, last.line, last.column, [(key, _joined(value, item))])
         else:
             joined.append(item)
     return joined

@@ -8,8 +8,10 @@ import yaml
 from yaml import events
 
 from ..core import limits
-from ..core.diagnostics import Fault, quoted
-from ..core.source import Position, Source
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.messages import quoted
+from ..core.spans import SourceFile, Span
 from .commas import rejoin_items, rejoin_pairs
 from .nodes import Complain, Item, Mapping, Pair, Scalar, Sequence, is_empty
 from .typing_slips import syntax_hint
@@ -24,8 +26,8 @@ _HARMLESS_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map
 _ESCAPED_PAIR = r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
 
 
-def compose(source: Source, complain: Complain) -> Item:
-    """Raises a `Fault` where there is nothing to go on with, and complains of the rest."""
+def compose(source: SourceFile, complain: Complain) -> Item:
+    """Raises a `SourceError` where there is nothing to go on with, and complains of the rest."""
     try:
         return _Composer(source, complain).document()
     except yaml.MarkedYAMLError as error:
@@ -42,7 +44,7 @@ def _whole_characters(text: str) -> str:
 
 
 class _Composer:
-    def __init__(self, source: Source, complain: Complain) -> None:
+    def __init__(self, source: SourceFile, complain: Complain) -> None:
         self.source = source
         self.complain = complain
         self.next_event: Any = _Loader(_whole_characters(source.text)).get_event
@@ -60,7 +62,7 @@ class _Composer:
                 documents.append(item)
         if len(documents) > 1:
             self.complain(
-                Fault("syntax", "a second YAML document starts here", "keep one spec in a file", documents[1])
+                SourceError(Code.SYNTAX, "a second YAML document starts here", "keep one spec in a file", documents[1])
             )
         return documents[0] if documents else Scalar(self.source, 1, 1, "")
 
@@ -69,7 +71,9 @@ class _Composer:
             return self.alias(event, depth)
         if event.tag and not _HARMLESS_TAG.fullmatch(event.tag):
             hint = "write not for a negation, and put other text that starts with ! in quotes"
-            self.complain(Fault("syntax", f"a spec has no YAML tags such as {quoted(event.tag)}", hint, self.at(event)))
+            self.complain(
+                SourceError(Code.SYNTAX, f"a spec has no YAML tags such as {quoted(event.tag)}", hint, self.at(event))
+            )
         if not event.anchor:
             return self.content(event, depth)
         self.anchors[event.anchor] = None
@@ -116,18 +120,22 @@ class _Composer:
             if isinstance(key, Scalar):
                 pairs.append((key, value))
             else:
-                self.complain(Fault("syntax", "a key must be text", "look for a doubled brace or a stray colon", key))
+                self.complain(
+                    SourceError(Code.SYNTAX, "a key must be text", "look for a doubled brace or a stray colon", key)
+                )
         return _merged(rejoin_pairs(pairs) if in_braces else pairs)
 
     def alias(self, event: Any, depth: int) -> Item:
         name = quoted(f"*{event.anchor}")
         if event.anchor not in self.anchors:
-            raise Fault(
-                "syntax", f"the alias {name} has no anchor before it", "an anchor is written &name", self.at(event)
+            raise SourceError(
+                Code.SYNTAX, f"the alias {name} has no anchor before it", "an anchor is written &name", self.at(event)
             )
         anchored = self.anchors[event.anchor]
         if anchored is None:
-            raise Fault("limit", f"the alias {name} stands inside its own anchor, so it has no end", at=self.at(event))
+            raise SourceError(
+                Code.LIMIT, f"the alias {name} stands inside its own anchor, so it has no end", at=self.at(event)
+            )
         item, values, height = anchored
         self.grow(event, values, depth + height)
         return item
@@ -136,14 +144,14 @@ class _Composer:
         self.values += values
         if self.values > limits.VALUES:
             message = f"the file has more than {limits.VALUES:,} values, with its aliases written out"
-            raise Fault("limit", message, "use repeat and blocks", self.at(event))
+            raise SourceError(Code.LIMIT, message, "use repeat and blocks", self.at(event))
         if depth > self.deepest:
             self.deepest = depth
             if depth > limits.NESTING:
-                raise Fault("limit", f"the file is nested more than {limits.NESTING} deep", at=self.at(event))
+                raise SourceError(Code.LIMIT, f"the file is nested more than {limits.NESTING} deep", at=self.at(event))
 
-    def at(self, event: Any) -> Position:
-        return Position(self.source, event.start_mark.line + 1, event.start_mark.column + 1)
+    def at(self, event: Any) -> Span:
+        return Span(self.source, event.start_mark.line + 1, event.start_mark.column + 1)
 
 
 def _merged(pairs: list[Pair]) -> list[Pair]:
@@ -153,29 +161,29 @@ def _merged(pairs: list[Pair]) -> list[Pair]:
     for value in (value for key, value in pairs if key.text == "<<"):
         for mapping in value.items if isinstance(value, Sequence) else [value]:
             if not isinstance(mapping, Mapping):
-                raise Fault("syntax", "<< takes a mapping or a list of them", "as in <<: *common", value)
+                raise SourceError(Code.SYNTAX, "<< takes a mapping or a list of them", "as in <<: *common", value)
             merged += [pair for pair in mapping.pairs if pair[0].text.lower() not in taken]
             taken.update(key.text.lower() for key, _ in mapping.pairs)
     return merged
 
 
-def _syntax_fault(error: yaml.MarkedYAMLError, source: Source) -> Fault:
+def _syntax_fault(error: yaml.MarkedYAMLError, source: SourceFile) -> SourceError:
     found, opened = (
-        Position(source, mark.line + 1, mark.column + 1) if mark else Position(source, 1, 1)
+        Span(source, mark.line + 1, mark.column + 1) if mark else Span(source, 1, 1)
         for mark in (error.problem_mark, error.context_mark or error.problem_mark)
     )
     problem = error.problem or ""
     if "nest" in problem:  # libyaml looks ahead, and has a limit of its own
-        return Fault("limit", f"the file is nested more than {limits.NESTING} deep", at=found)
+        return SourceError(Code.LIMIT, f"the file is nested more than {limits.NESTING} deep", at=found)
     # For a bracket or quote that is never closed, the place where it opens is the one to mend.
     unclosed = found.line > opened.line and re.search("flow|quoted|simple key", error.context or "")
     hint, at = syntax_hint(problem, found, opened if unclosed else found)
-    return Fault("syntax", f"the YAML does not parse: {problem} {error.context or ''}".rstrip(), hint, at)
+    return SourceError(Code.SYNTAX, f"the YAML does not parse: {problem} {error.context or ''}".rstrip(), hint, at)
 
 
-def _control_character_fault(source: Source) -> Fault:
+def _control_character_fault(source: SourceFile) -> SourceError:
     match = yaml.reader.Reader.NON_PRINTABLE.search(source.text)
     index = match.start() if match else 0
-    at = Position(source, source.text.count("\n", 0, index) + 1, index - source.text.rfind("\n", 0, index))
+    at = Span(source, source.text.count("\n", 0, index) + 1, index - source.text.rfind("\n", 0, index))
     message = f"the file has the control character U+{ord(source.text[index]):04X}"
-    return Fault("syntax", message, "a spec is plain text in YAML or JSON", at)
+    return SourceError(Code.SYNTAX, message, "a spec is plain text in YAML or JSON", at)

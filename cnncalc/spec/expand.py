@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 from ..core import limits
 from ..core.builder import Builder
-from ..core.diagnostics import Fault, PastLimit
-from ..core.network import Group, Node
-from ..core.source import Position
+from ..core.codes import Code
+from ..core.errors import AlreadyReported, LimitError, SourceError, TooManyErrors
+from ..core.node import Group, Node
+from ..core.spans import Span
 from .arithmetic import show, truth
 from .assertions import expectation
 from .binding import bind
@@ -18,16 +19,12 @@ from .module import Module
 from .named_types import follower_plan, kind_named
 from .operations import Expression, constant
 from .plans import Plan, Step
-from .scope import UNKNOWN, Meter, Named, Result, Run, Scope, Unknown, Value, Values, Word
+from .scope import UNKNOWN, Meter, Named, Result, Run, Scope, Value, Values, Word
 from .sharing import share_weights, shared_run
 from .values import Reading
 
 T = TypeVar("T")
 Tensor = Node | None
-
-
-class Saturated(Exception):
-    """There are more errors than will be shown."""
 
 
 class Expansion:
@@ -36,7 +33,7 @@ class Expansion:
     ) -> None:
         """`variables` gives those of a block's file, given the caller's."""
         self.builder = builder
-        self.nodes = builder.network.nodes
+        self.nodes = builder.nodes
         self.layers = layers
         self.variables = variables
         self.meter = meter
@@ -46,8 +43,8 @@ class Expansion:
     def run(self, steps: list[Step], module: Module, scope: Scope, tensor: Tensor) -> Tensor:
         for step in steps:
             tensor = self.step(step, module, scope, tensor, scope.prefix + step.name)
-            if tensor is None and self.builder.saturated:
-                raise Saturated
+            if tensor is None and self.builder.has_too_many_errors:
+                raise TooManyErrors
         return tensor
 
     def step(self, step: Step, module: Module, scope: Scope, tensor: Tensor, name: str) -> Tensor:
@@ -77,16 +74,14 @@ class Expansion:
             step.plans[kind.spelt] = bind(step, kind, module)
         return step.plans[kind.spelt]
 
-    def evaluate(
-        self, setting: tuple[Expression, Position], scope: Scope, name: str, convert: Callable[[Value], T]
-    ) -> T:
+    def evaluate(self, setting: tuple[Expression, Span], scope: Scope, name: str, convert: Callable[[Value], T]) -> T:
         """UNKNOWN after an error, which is reported here."""
         try:
             return convert(setting[0](scope))
-        except Fault as fault:
+        except SourceError as fault:
             self.builder.fail(fault, setting[1], name, scope.group)
-        except Unknown:
-            self.builder.network.complete = False
+        except AlreadyReported:
+            self.builder.complete = False
         unknown: T = UNKNOWN
         return unknown
 
@@ -122,7 +117,7 @@ class Expansion:
         """The tensor that would enter. A wrong `from` is no error until the step turns out to run."""
         try:
             return self.source(plan.source.evaluate(scope), previous) if plan.source else previous
-        except (Fault, Unknown):
+        except (SourceError, AlreadyReported):
             return None
 
     def source(self, value: Value, previous: Tensor) -> Tensor:
@@ -135,14 +130,14 @@ class Expansion:
                     "first has no repeat in its own step, so it could mean always, or only the first repeat around it"
                 )
                 hint = "put first on the step that repeats, or write a if index == 0 else b"
-                self.builder.fail(Fault("ambiguous", message, hint), plan.items["first"], name, scope.group)
+                self.builder.fail(SourceError(Code.AMBIGUOUS, message, hint), plan.items["first"], name, scope.group)
                 return UNKNOWN  # type: ignore[no-any-return]
             return 1
         count = self.evaluate(plan.repeat, scope, name, lambda value: Reading("repeat").whole(value, 0))
         if count is UNKNOWN and plan.source:
             self.evaluate(plan.source, scope, name, lambda value: self.source(value, None))
         elif count is not UNKNOWN and count > limits.LAYERS:
-            raise PastLimit(
+            raise LimitError(
                 f"a repeat of {count:,} is more than the {limits.LAYERS:,} layers of the limit", plan.repeat.at
             )
         self.meter.charge(1, plan.at)
@@ -176,29 +171,35 @@ class Expansion:
         if plan.shares and owners and result.node:
             owner, run = owners
             try:
-                share_weights(self.nodes[start:], self.nodes[run.start : run.stop], owner, isinstance(plan.kind, Block))
-            except Fault as fault:
+                share_weights(
+                    self.builder,
+                    self.nodes[start:],
+                    self.nodes[run.start : run.stop],
+                    owner,
+                    isinstance(plan.kind, Block),
+                )
+            except SourceError as fault:
                 self.builder.fail(fault, plan.shares.at, name, scope.group)
             self.meter.charge(len(run) // 16, plan.at)
         if frozen:
             for node in self.nodes[start:]:
-                (node.shares or node).trainable = 0
+                self.builder.freeze(node.weights)
         return True
 
     def annotate(self, plan: Plan, module: Module, scope: Scope, output: Tensor, name: str, nodes: list[Node]) -> None:
         self.meter.charge(len(nodes) // 16, plan.at)
         for node in nodes if plan.ignore else ():
-            node.ignore = tuple({*node.ignore, *plan.ignore})
+            self.builder.ignore_at(node, *plan.ignore)
         for stated in plan.expect if output else ():
             setting = (constant(None), stated.item)
             expected = self.evaluate(setting, scope, name, lambda _: expectation(stated, scope, module.layout))  # noqa: B023
             if expected is not UNKNOWN:
-                self.builder.network.expectations.append(
+                self.builder.expectations.append(
                     expected._replace(step=name, nodes=nodes, output=output, group=scope.group)
                 )
 
     def once(
-        self, plan: Plan, module: Module, scope: Scope, tensor: Tensor, name: str, named: bool, at: Position
+        self, plan: Plan, module: Module, scope: Scope, tensor: Tensor, name: str, named: bool, at: Span
     ) -> Tensor:
         """One layer with its norm and activation, or one block call."""
         meter, kind = self.meter, plan.kind
@@ -207,7 +208,7 @@ class Expansion:
             meter.charge(0, at)
         self.depth += 1
         if self.depth > limits.NESTING:
-            raise PastLimit(f"steps are nested more than {limits.NESTING} deep: does a block call itself?", at)
+            raise LimitError(f"steps are nested more than {limits.NESTING} deep: does a block call itself?", at)
         scope.tensor = tensor
         for fault in plan.faults:
             self.builder.fail(fault, at)
@@ -219,22 +220,20 @@ class Expansion:
         return tensor
 
     def layer(
-        self, plan: Plan, kind: LayerKind, module: Module, scope: Scope, name: str, named: bool, at: Position
+        self, plan: Plan, kind: LayerKind, module: Module, scope: Scope, name: str, named: bool, at: Span
     ) -> Tensor:
         tensor = scope.tensor
         try:
             layer = self.layers.make(plan, kind, scope, module.layout)
-        except (Unknown, Fault, ExceptionGroup) as error:
+        except (AlreadyReported, SourceError, ExceptionGroup) as error:
             layer = None
-            self.builder.network.complete = False
+            self.builder.complete = False
             for each in error.exceptions if isinstance(error, ExceptionGroup) else [error]:
-                if isinstance(each, Fault):
+                if isinstance(each, SourceError):
                     self.builder.fail(each, at, name, scope.group)
         followers = (plan.fixed_followers or self.followers(plan, module, scope, name)) if plan.followers else ()
         inputs = self.operands(plan, module, scope, tensor, name) if kind.is_join else (tensor,)
-        node = self.builder.add(name, layer, inputs, at, scope.group, plan.own) if layer else None
-        if node and named:
-            node.named = True
+        node = self.builder.add(name, layer, inputs, at, scope.group, plan.own, named=named) if layer else None
         for role, follower in followers:
             if isinstance(follower, Plan):
                 node = self.once(follower, module, scope, node, f"{name}.{role}", False, at)
@@ -266,7 +265,7 @@ class Expansion:
         self.meter.charge(len(others) // 4, plan.at)
         return [tensor, *([self.run(plan.via, module, scope, other) for other in others] if plan.via else others)]
 
-    def call(self, plan: Plan, block: Block, scope: Scope, tensor: Tensor, name: str, at: Position) -> Tensor:
+    def call(self, plan: Plan, block: Block, scope: Scope, tensor: Tensor, name: str, at: Span) -> Tensor:
         inner = Scope(self.variables(block.module, scope.variables), self.meter, scope)
         arguments = inner.arguments
         for argument, expression in zip(plan.names, plan.expressions):
@@ -293,7 +292,7 @@ def _itself(value: Value) -> Value:
 def _step(value: Value, option: str) -> Result:
     if not isinstance(value, Word):
         hint = "a join takes several, in with" if isinstance(value, Values) else "give the step a name, and use that"
-        raise Fault("bad-value", f"{option} must be the name of one step, but is {show(value)}", hint)
+        raise SourceError(Code.BAD_VALUE, f"{option} must be the name of one step, but is {show(value)}", hint)
     return value.scope.step(value)
 
 
@@ -312,5 +311,5 @@ def _owners(value: Value, repeat: int) -> tuple[str, range] | None:
         return None
     target = _step(value, "shares")
     if target.node is None:
-        raise Unknown
+        raise AlreadyReported
     return str(value), shared_run(target, str(value), repeat)

@@ -3,11 +3,13 @@
 from collections.abc import Collection
 
 from ..core import limits
-from ..core.diagnostics import Fault, listed, quoted
+from ..core.codes import Code
+from ..core.errors import AlreadyReported, SourceError
+from ..core.messages import listed, quoted
 from ..core.shapes import AXES, MAX_NAMED_RANK, axis_names
 from .nodes import NOTHING, Item, Mapping, Scalar, Sequence
 from .operations import Expression, Tree, constant, listing
-from .scope import UNKNOWN, Meter, NamedNumber, Scope, Unknown, Value, Values, Word
+from .scope import UNKNOWN, Meter, NamedNumber, Scope, Value, Values, Word
 from .tokens import parse
 
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "none": None, "null": None}
@@ -31,7 +33,7 @@ class Compiler:
         self._compiled: dict[tuple[str, tuple[str, ...]], Expression] = {}
 
     def value(self, item: Item, keywords: tuple[str, ...] = ()) -> Expression:
-        """Raises a `Fault`. `keywords` win over variables."""
+        """Raises a `SourceError`. `keywords` win over variables."""
         if isinstance(item, Scalar):
             key = (item.text, keywords)
             if key not in self._compiled:
@@ -60,7 +62,7 @@ class Compiler:
         if isinstance(item, Sequence):
             return listing([self.reference(each) for each in item.items])
         if isinstance(item, Mapping):
-            raise Fault("bad-value", "this must be the name of a step, or a list of names", at=item)
+            raise SourceError(Code.BAD_VALUE, "this must be the name of a step, or a list of names", at=item)
         text, expression = item.text, self._or_word(item)
 
         def evaluate(scope: Scope) -> Value:
@@ -73,7 +75,7 @@ class Compiler:
                 return scope.word(text)
             try:
                 value = expression(scope)
-            except Fault:
+            except SourceError:
                 if "[" in text or " if " in text:
                     raise
                 return scope.word(text)
@@ -84,8 +86,8 @@ class Compiler:
     def _or_word(self, item: Scalar) -> Expression:
         try:
             return self.value(item)
-        except Fault as fault:
-            if fault.code == "limit":
+        except SourceError as fault:
+            if fault.code == Code.LIMIT:
                 raise
             syntax_fault = fault
 
@@ -108,7 +110,7 @@ class Compiler:
             self.meter.charge(1 + min(len(text), limits.EXPRESSION_LENGTH) // 4, item)
             parsed = parse(text)
             return Tree(self.name, parsed, text).compile(parsed.tree, 0, keywords)
-        except Fault as fault:
+        except SourceError as fault:
             fault.at = item
             raise
 
@@ -127,7 +129,7 @@ class Compiler:
             if type(value) is Values:
                 scope.meter.work += value.size // 256
             elif value is UNKNOWN:
-                raise Unknown
+                raise AlreadyReported
             return value
 
         return evaluate
@@ -139,7 +141,9 @@ class Compiler:
         if not names or sorted(by_axis) != sorted(names) or len(by_axis) != len(item.pairs):
             keys = listed(quoted(key.text) for key, _ in item.pairs[:6])
             hint = "a shape has channels, and then length, or height and width, or depth, height and width"
-            raise Fault("bad-value", f"a mapping here must be the axes of a shape, but its keys are {keys}", hint, item)
+            raise SourceError(
+                Code.BAD_VALUE, f"a mapping here must be the axes of a shape, but its keys are {keys}", hint, item
+            )
         return [by_axis[name] for name in (names[1:] + names[:1] if self.channels_last else names)]
 
 

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from ..core.diagnostics import Fault
+from ..core.codes import Code
+from ..core.errors import AlreadyReported, SourceError
 from ..core.layer import Layer
-from ..core.network import Node
+from ..core.node import Node
 from ..core.shapes import format_shape
 from ..layers import LAYER_TYPES
 from .kinds import LayerKind
 from .layout import Layout
 from .plans import Plan
-from .scope import Scope, Unknown, Value
+from .scope import Scope, Value
 from .values import coerce
 
 
@@ -22,23 +23,21 @@ class Layers:
         self._made: dict[tuple[object, ...], Layer] = {}
 
     def make(self, plan: Plan, kind: LayerKind, scope: Scope, layout: Layout) -> Layer:
-        """Raises `Unknown`, a `Fault`, or an `ExceptionGroup` of them."""
+        """Raises `AlreadyReported`, a `SourceError`, or an `ExceptionGroup` of them."""
         tensor, spelling = scope.tensor, kind.spelling
         try:
             values = tuple([expression(scope) for expression in plan.expressions]) if plan.expressions else ()
             if tensor is None or plan.broken:
-                raise Unknown
-            if spelling.consults:
-                scope.meter.consulted.update(
-                    (tensor, axis) for axis in range(min(spelling.consults, len(tensor.shape)))
-                )
-            key = (plan.form, values, tensor.shape if spelling.adapt else len(tensor.shape))
+                raise AlreadyReported
+            for axis in range(min(spelling.consults, tensor.rank)):
+                tensor.size(axis)
+            key = (plan.form, values, tensor.outcome.shape if spelling.adapt else tensor.rank)
             layer = self._made.get(key)
             if layer is None:
                 last = layout.channels_last if layout.name else self._channels_last
                 layer = self._made[key] = _instantiate(plan, kind, values, tensor, layout, last)
             return layer
-        except (Fault, Unknown):
+        except (SourceError, AlreadyReported):
             # Go through the options one by one, to report each that is wrong at its own place.
             if faults := _option_faults(plan, kind, scope, layout):
                 raise ExceptionGroup("options", faults) from None
@@ -48,7 +47,7 @@ class Layers:
 def _instantiate(
     plan: Plan, kind: LayerKind, values: tuple[Value, ...], tensor: Node, layout: Layout, channels_last: bool
 ) -> Layer:
-    spelling, shape = kind.spelling, tensor.shape
+    spelling, shape = kind.spelling, tensor.outcome.shape
     options: dict[str, Any] = {
         name: coerce(name, kind.options[name], value, layout, len(shape)) for name, value in zip(plan.names, values)
     }
@@ -57,21 +56,19 @@ def _instantiate(
         message = (
             f"{kind.spelt} takes {spelling.ranks[-1]} spatial axes, but {tensor.name} gives {len(shape) - 1}: {shown}"
         )
-        raise Fault("rank", message, f"{kind.label} takes any number")
+        raise SourceError(Code.RANK, message, f"{kind.label} takes any number")
     layer = LAYER_TYPES[(spelling.adapt and spelling.adapt(options, shape, channels_last)) or spelling.type]
     return layer(**{name: value for name, value in options.items() if name in layer.options})
 
 
-def _option_faults(plan: Plan, kind: LayerKind, scope: Scope, layout: Layout) -> list[Fault]:
+def _option_faults(plan: Plan, kind: LayerKind, scope: Scope, layout: Layout) -> list[SourceError]:
     faults = []
     for name, expression in zip(plan.names, plan.expressions):
         try:
-            coerce(
-                name, kind.options[name], expression(scope), layout, len(scope.tensor.shape) if scope.tensor else None
-            )
-        except Unknown:
+            coerce(name, kind.options[name], expression(scope), layout, scope.tensor.rank if scope.tensor else None)
+        except AlreadyReported:
             continue
-        except Fault as fault:
+        except SourceError as fault:
             fault.at = fault.at or plan.items[name]
             faults.append(fault)
     return faults

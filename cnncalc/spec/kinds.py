@@ -3,10 +3,12 @@
 import re
 from typing import TYPE_CHECKING
 
-from ..core.diagnostics import Fault, did_you_mean, listed, quoted
-from ..core.layer import TAKES_FOLLOWERS
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.layer import TAKES_NORM_AND_ACTIVATION
+from ..core.messages import did_you_mean, listed, quoted
 from ..core.options import REQUIRED, Option
-from ..core.source import Position
+from ..core.spans import Span
 from .nodes import Item, Scalar
 from .operations import Expression
 from .spellings import Spelling
@@ -35,7 +37,7 @@ class LayerKind:
         inherited = {name: each for name, each in layer.options.items() if name not in spelling.options}
         self.options: dict[str, Option] = {**spelling.options, **inherited}
         self.is_join = layer.role == "join"
-        takes_followers = layer.role in TAKES_FOLLOWERS or layer.type == "prelu"
+        takes_followers = layer.role in TAKES_NORM_AND_ACTIVATION or layer.type == "prelu"
         own = (*(JOIN_OPTIONS if self.is_join else ()), *self.options)
         self.names = (*own, *(FOLLOWERS if takes_followers else ()))
         self._main = own[0] if own else None
@@ -65,14 +67,14 @@ class LayerKind:
 class Block:
     alternatives = ()
 
-    def __init__(self, name: str, at: Position, module: "Module", body: Item) -> None:
+    def __init__(self, name: str, at: Span, module: "Module", body: Item) -> None:
         self.spelt = self.label = self.family = name
         self.at = at
         self.module = module
         self.body = body
         self.defaults: dict[str, Expression | None] = {}  # for each argument
         self.steps: list[Step] = []
-        self.step_names: dict[str, Position] = {}
+        self.step_names: dict[str, Span] = {}
         self.work = 0  # of its defaults, as `work_of` counts
         self.broken = False
 
@@ -99,7 +101,7 @@ class Block:
 Kind = LayerKind | Block
 
 
-def unknown_option(kind: Kind, key: Scalar) -> Fault:
+def unknown_option(kind: Kind, key: Scalar) -> SourceError:
     noun = "argument" if isinstance(kind, Block) else "option"
     takes = f"it takes {listed(kind.names)}" if kind.names else f"it takes only {listed(STEP_OPTIONS)}"
     if key.text.lower() in FOLLOWERS:
@@ -108,4 +110,4 @@ def unknown_option(kind: Kind, key: Scalar) -> Fault:
         hint = "state it as input, at the top"
     else:
         hint = word_hint(key.text) or did_you_mean(key.text, kind.suggestions(), takes)
-    return Fault("unknown-option", f"{kind.spelt} has no {noun} {quoted(key.text)}", hint, key)
+    return SourceError(Code.UNKNOWN_OPTION, f"{kind.spelt} has no {noun} {quoted(key.text)}", hint, key)

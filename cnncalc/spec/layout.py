@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
-from ..core.diagnostics import Fault, did_you_mean, listed, quoted
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.messages import did_you_mean, listed, quoted
 from ..core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape
 from .arithmetic import show
 from .expressions import Compiler
@@ -29,7 +31,7 @@ def read_layout(text: str) -> Layout:
     name = next((name for name in LAYOUTS if name.lower() == text.lower().replace("-", "_").replace(" ", "_")), None)
     if name is None:
         hint = did_you_mean(text, LAYOUTS, f"the layouts are {listed(LAYOUTS)}")
-        raise Fault("bad-value", f"{quoted(text)} is not a layout", hint)
+        raise SourceError(Code.BAD_VALUE, f"{quoted(text)} is not a layout", hint)
     return Layout(name, name.endswith(("C", "last")), name.startswith("N"))
 
 
@@ -53,13 +55,15 @@ class InputShape:
                 message = (
                     f"the input {format_shape(sizes)} has {len(sizes)} axes, but the layout {name} has {len(name)}"
                 )
-                raise Fault("bad-value", message, f"give a size for each letter of {name}, or change the layout")
+                raise SourceError(
+                    Code.BAD_VALUE, message, f"give a size for each letter of {name}, or change the layout"
+                )
             sizes = sizes[batched:]
         elif not self.named:
             _refuse_ambiguous(sizes)
         if len(sizes) > MAX_NAMED_RANK:
             hint = "a shape is channels and up to three spatial axes; a layout that starts with N drops a batch axis"
-            raise Fault("bad-value", f"the input {format_shape(sizes)} has {len(sizes)} axes", hint)
+            raise SourceError(Code.BAD_VALUE, f"the input {format_shape(sizes)} has {len(sizes)} axes", hint)
         return self.layout.channels_first(sizes)
 
     def _size(self, value: Value) -> int:
@@ -68,15 +72,15 @@ class InputShape:
         if isinstance(value, Word) and not _ANY_BATCH.match(value):
             raise value.unknown()
         hint = "write it as 3x224x224; a batch axis needs a layout that starts with N, such as NCHW or NHWC"
-        raise Fault("bad-value", f"an input's sizes are whole numbers from 1, but one is {show(value)}", hint)
+        raise SourceError(Code.BAD_VALUE, f"an input's sizes are whole numbers from 1, but one is {show(value)}", hint)
 
 
 def _with_batch_of_one(item: Item) -> Item:
     """The batch size is dropped, so it may be written as the frameworks print it."""
     if isinstance(item, Sequence) and item.items:
-        return Sequence(item.source, item.line, item.column, [_with_batch_of_one(item.items[0]), *item.items[1:]])
+        return Sequence(item.file, item.line, item.column, [_with_batch_of_one(item.items[0]), *item.items[1:]])
     if isinstance(item, Scalar):
-        return Scalar(item.source, item.line, item.column, _ANY_BATCH.sub(r"\g<1>1", item.text) or "1")
+        return Scalar(item.file, item.line, item.column, _ANY_BATCH.sub(r"\g<1>1", item.text) or "1")
     return item
 
 
@@ -104,4 +108,4 @@ def _refuse_ambiguous(sizes: Shape) -> None:
         return
     message = f"the input {format_shape(sizes)} could be {'; or '.join(readings)}"
     hint = "state the layout at the top of the spec, or name the axes as in {channels: 3, height: 224, width: 224}"
-    raise Fault("ambiguous", message, hint)
+    raise SourceError(Code.AMBIGUOUS, message, hint)

@@ -4,9 +4,11 @@ import os
 from pathlib import Path
 
 from ..core import limits
-from ..core.diagnostics import Fault, PastLimit, UsageError, did_you_mean, quoted
+from ..core.codes import Code
+from ..core.errors import LimitError, SourceError, UsageError
 from ..core.files import Files
-from ..core.source import Position
+from ..core.messages import did_you_mean, quoted
+from ..core.spans import Span
 from ..layers import LAYER_TYPES
 from . import builtins
 from .document import compose
@@ -22,7 +24,7 @@ class Library:
     def __init__(self, files: Files) -> None:
         self.files = files
         self.meter = Meter()
-        self.complaints: list[Fault] = []
+        self.complaints: list[SourceError] = []
         self.runnable = True  # False where an error could change any figure
         self.lacks_blocks = False  # after an error, so that an unknown type may be one of them
         self.modules: list[Module] = []
@@ -50,8 +52,11 @@ class Library:
     def declare(self, block: Block) -> None:
         first = self.blocks.setdefault(type_key(block.label), block)
         if first is not block:
-            raise Fault(
-                "duplicate-name", f"the block {block.label} is already declared at {first.at}", "rename one", block.at
+            raise SourceError(
+                Code.DUPLICATE_NAME,
+                f"the block {block.label} is already declared at {first.at}",
+                "rename one",
+                block.at,
             )
 
     def kind(self, text: str) -> Kind | None:
@@ -62,16 +67,16 @@ class Library:
             self._layer_kinds[text] = spelling and LayerKind(text, spelling)
         return self._layer_kinds[text]
 
-    def unknown_type(self, text: str, at: Position | None) -> Fault:
+    def unknown_type(self, text: str, at: Span | None) -> SourceError:
         if len(self.complaints) > limits.DIAGNOSTICS:
-            return Fault("unknown-type", f"there is no layer type or block {quoted(text)}", at=at)
+            return SourceError(Code.UNKNOWN_TYPE, f"there is no layer type or block {quoted(text)}", at=at)
         known = [*LAYER_TYPES, *(block.label for block in self.blocks.values())]
         spelt = text.lower().removesuffix("2d").removesuffix("1d").removesuffix("3d")
         hint = INSTEAD.get(type_key(spelt)) or word_hint(text)
         hint = hint or did_you_mean(spelt, known, "the manual's layer reference lists the types")
         if " - " in text or text.startswith("-"):
             hint = "each step needs a line of its own, with its dash under the others and a space after it"
-        return Fault("unknown-type", f"there is no layer type or block {quoted(text)}", hint, at)
+        return SourceError(Code.UNKNOWN_TYPE, f"there is no layer type or block {quoted(text)}", hint, at)
 
     def _include(self, item: Item, includer: Module) -> Module:
         name = text_of(item, "an include")
@@ -79,25 +84,25 @@ class Library:
         if len(name) > 250 or "\0" in name or includer.folder == builtins.FOLDER or not files.exists(path):
             if not (builtin := builtins.builtin_path(name)):
                 hint = did_you_mean(name, builtins.builtin_names(), "a path is relative to the file that includes it")
-                raise Fault("bad-include", f"there is no file or built-in {quoted(name)}", hint, item)
+                raise SourceError(Code.BAD_INCLUDE, f"there is no file or built-in {quoted(name)}", hint, item)
             path, files, shown = builtin, Files(), builtins.PREFIX + builtin.stem
         key = os.path.realpath(path)
         if key in self.paths:
             if module := self.paths[key]:
                 return module
-            raise Fault(
-                "limit",
+            raise SourceError(
+                Code.LIMIT,
                 f"{quoted(name)} includes itself, through this file",
                 "move the shared blocks to a third file",
                 item,
             )
         if len(self.paths) > limits.INCLUDES or list(self.paths.values()).count(None) > limits.NESTING:
-            raise PastLimit(f"a spec may include {limits.INCLUDES} files, {limits.NESTING} deep", item)
+            raise LimitError(f"a spec may include {limits.INCLUDES} files, {limits.NESTING} deep", item)
         try:
             source = files.read(path, shown)
         except UsageError as error:
-            raise Fault("bad-include", error.message, at=item) from None
+            raise SourceError(Code.BAD_INCLUDE, error.message, at=item) from None
         self._included_text += len(source.text)
         if self._included_text > limits.INCLUDED_BYTES:
-            raise PastLimit(f"the included files are larger than {limits.INCLUDED_BYTES >> 20} MiB in all", item)
+            raise LimitError(f"the included files are larger than {limits.INCLUDED_BYTES >> 20} MiB in all", item)
         return self.load(compose(source, self.complaints.append), path)

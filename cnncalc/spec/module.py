@@ -5,9 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from ..core.diagnostics import Fault, did_you_mean, listed, nearest, quoted
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.messages import did_you_mean, listed, nearest, quoted
 from ..core.shapes import AXES
-from ..core.source import Position
+from ..core.spans import Span
 from .binding import named_options
 from .commas import split_at_commas
 from .expressions import Compiler, work_of
@@ -38,7 +40,7 @@ class Module:
         self.folder = folder
         self.root = root
         self.keys: dict[str, Item] = {}
-        self.key_positions: dict[str, Position] = {}
+        self.key_positions: dict[str, Span] = {}
         self.includes: list[Module] = []
         self.blocks: list[Block] = []
         self.variables: dict[str, Setting | None] = {}
@@ -60,7 +62,7 @@ class Module:
         """What `reader` makes of a top-level key, or None if it is absent or wrong."""
         try:
             return reader(self.keys[key]) if key in self.keys else None
-        except Fault as fault:
+        except SourceError as fault:
             fault.at = fault.at or self.keys[key]
             self.complain(fault)
             self._lose(key)
@@ -89,7 +91,7 @@ class Module:
                 else "put the steps under layers, and state an input"
             )
             self._complain_fatally(
-                Fault("structure", message, hint or "cnncalc list lenet5 prints one to start from", root)
+                SourceError(Code.STRUCTURE, message, hint or "cnncalc list lenet5 prints one to start from", root)
             )
             return
         for key, value in unique_pairs(root.pairs, self._complain_fatally, str.lower):
@@ -97,7 +99,7 @@ class Module:
                 self.keys[key.text.lower()], self.key_positions[key.text.lower()] = value, key
             elif key.text != "$schema":
                 hint = word_hint(key.text) or did_you_mean(key.text, KEYS, f"the keys are {listed(KEYS)}")
-                self.complain(Fault("unknown-key", f"a spec has no key {quoted(key.text)}", hint, key))
+                self.complain(SourceError(Code.UNKNOWN_KEY, f"a spec has no key {quoted(key.text)}", hint, key))
                 meant = nearest(key.text, KEYS)
                 self.library.runnable &= bool(meant) or isinstance(value, Scalar)
                 self._lose(meant[0] if meant else "")
@@ -106,7 +108,7 @@ class Module:
         self.library.runnable &= key not in SHAPING_KEYS
         self.library.lacks_blocks |= key in ("include", "blocks")
 
-    def _complain_fatally(self, fault: Fault) -> None:
+    def _complain_fatally(self, fault: SourceError) -> None:
         self.complain(fault)
         self.library.runnable = False
 
@@ -121,7 +123,7 @@ class Module:
                 self.variables[key.text] = Setting(
                     constant(None) if is_anchor else self.compiler.argument(value), value
                 )
-            except Fault as fault:
+            except SourceError as fault:
                 self.complain(fault)
 
     def _declare_blocks(self, item: Item) -> None:
@@ -129,10 +131,10 @@ class Module:
             match = _SIGNATURE.fullmatch(key.text)
             if not match:
                 hint = lookalike_hint(key.text) or "write name(argument, argument=default)"
-                raise Fault("structure", f"{quoted(key.text)} does not declare a block", hint, key)
+                raise SourceError(Code.STRUCTURE, f"{quoted(key.text)} does not declare a block", hint, key)
             if is_reserved(match[1]):
-                raise Fault(
-                    "reserved-name",
+                raise SourceError(
+                    Code.RESERVED_NAME,
                     f"a block cannot take the name of the layer type {quoted(match[1])}",
                     "rename it",
                     key,
@@ -144,8 +146,10 @@ class Module:
                 for argument in split_at_commas(match[2] or ""):
                     self._declare_argument(block, argument, key)
                 if not isinstance(body, Sequence | Mapping) and is_empty(body):
-                    raise Fault("structure", f"the block {block.label} has no steps", "indent them under it", key)
-            except Fault as fault:
+                    raise SourceError(
+                        Code.STRUCTURE, f"the block {block.label} has no steps", "indent them under it", key
+                    )
+            except SourceError as fault:
                 self._complain_fatally(fault)
                 block.broken = True
 
@@ -153,8 +157,8 @@ class Module:
         name, equals, default = (part.strip() for part in text.partition("="))
         _check_variable_name(name, at, _RESERVED + STEP_OPTIONS)
         if name in block.defaults:
-            raise Fault("duplicate-name", f"{block.label} has two arguments called {name}", at=at)
-        value = Scalar(at.source, at.line, at.column, default)
+            raise SourceError(Code.DUPLICATE_NAME, f"{block.label} has two arguments called {name}", at=at)
+        value = Scalar(at.file, at.line, at.column, default)
         block.defaults[name] = self.compiler.argument(value) if equals else None
         block.work += 10 + work_of(value)
 
@@ -167,20 +171,22 @@ class Module:
                 fault.hint = f"defaults go by layer type, as in defaults: {{conv: {{kernel: 3}}}}; {fault.hint}"
                 raise fault
             if kind.family in self._defaults:
-                raise Fault("duplicate-key", f"the defaults of {kind.family} are already given", "merge them", key)
+                raise SourceError(
+                    Code.DUPLICATE_KEY, f"the defaults of {kind.family} are already given", "merge them", key
+                )
             before = len(complaints)
             pairs = pairs_of(options, f"the defaults of {key.text}", f"{key.text}: {{option: value}}")
             self._defaults[kind.family] = defaults = named_options(kind, pairs, self.complain)
             if name := defaults.pop("name", None):
-                self.complain(Fault("unknown-option", "a name cannot be a default", at=name))
+                self.complain(SourceError(Code.UNKNOWN_OPTION, "a name cannot be a default", at=name))
             if len(complaints) > before:
                 self.broken_defaults.add(kind.family)
 
 
-def _check_variable_name(name: str, at: Position, reserved: tuple[str, ...]) -> None:
+def _check_variable_name(name: str, at: Span, reserved: tuple[str, ...]) -> None:
     if name.lower() in reserved:
         message = f"{quoted(name)} already has a meaning, so it cannot name a variable or argument"
-        raise Fault("reserved-name", message, "rename it, as in filters for channels or blocks for depth", at)
+        raise SourceError(Code.RESERVED_NAME, message, "rename it, as in filters for channels or blocks for depth", at)
     if not name.isidentifier():
         hint = word_hint(name) or "use letters, digits and underscores"
-        raise Fault("structure", f"{quoted(name)} cannot name a variable or argument", hint, at)
+        raise SourceError(Code.STRUCTURE, f"{quoted(name)} cannot name a variable or argument", hint, at)

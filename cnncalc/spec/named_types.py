@@ -1,7 +1,9 @@
 """The type that a value names, in `type`, `norm` or `activation`. An argument may hold it."""
 
-from ..core.diagnostics import Fault, listed
-from ..core.source import Position
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.messages import listed
+from ..core.spans import Span
 from .arithmetic import BOOLEANS, show
 from .binding import NORMS, bind
 from .kinds import Kind, LayerKind
@@ -19,7 +21,7 @@ def kind_named(module: Module, value: Value) -> Kind | None:
     raise module.library.unknown_type(show(value), None)
 
 
-def follower_plan(role: str, at: Position, module: Module, value: Value) -> Plan | None:
+def follower_plan(role: str, at: Span, module: Module, value: Value) -> Plan | None:
     """The step that `norm` or `activation` implies."""
     key = (role, str(value))
     if isinstance(value, Word) and key in module.follower_plans:
@@ -41,5 +43,5 @@ def _follower_kind(role: str, module: Module, value: Value) -> Kind | None:
     kind = kind_named(module, value)
     if isinstance(kind, LayerKind) and kind.spelling.layer.role != role and kind.label != "identity":
         hint = f"the norms are {listed(NORMS)}" if role == "norm" else "write it as a step of its own"
-        raise Fault("bad-value", f"{kind.spelt} is no {role}", hint)
+        raise SourceError(Code.BAD_VALUE, f"{kind.spelt} is no {role}", hint)
     return kind

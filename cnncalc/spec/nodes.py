@@ -4,47 +4,51 @@ from collections.abc import Callable, Iterator
 from collections.abc import Mapping as AnyMapping
 
 from ..core import limits
-from ..core.diagnostics import Fault, quoted
-from ..core.source import Position, Source
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.messages import quoted
+from ..core.spans import SourceFile, Span
 
 
-class Scalar(Position):
+class Scalar(Span):
     __slots__ = ("text",)
 
-    def __init__(self, source: Source, line: int, column: int, text: str) -> None:
-        self.source = source
+    def __init__(self, source: SourceFile, line: int, column: int, text: str) -> None:
+        self.file = source
         self.line = line
         self.column = column
+        self.end_line = self.end_column = 0
         self.text = text
 
 
-class Sequence(Position):
+class Sequence(Span):
     __slots__ = ("items",)
 
-    def __init__(self, source: Source, line: int, column: int, items: list["Item"]) -> None:
+    def __init__(self, source: SourceFile, line: int, column: int, items: list["Item"]) -> None:
         super().__init__(source, line, column)
         self.items = items
 
 
-class Mapping(Position):
+class Mapping(Span):
     """Pairs rather than a dict, so that a duplicate key survives to be reported."""
 
     __slots__ = ("pairs",)
 
-    def __init__(self, source: Source, line: int, column: int, pairs: list["Pair"]) -> None:
-        self.source = source
+    def __init__(self, source: SourceFile, line: int, column: int, pairs: list["Pair"]) -> None:
+        self.file = source
         self.line = line
         self.column = column
+        self.end_line = self.end_column = 0
         self.pairs = pairs
 
 
 Item = Scalar | Sequence | Mapping
 Pair = tuple[Scalar, Item]
-Complain = Callable[[Fault], None]
+Complain = Callable[[SourceError], None]
 NOTHING = frozenset(("", "~", "null", "Null", "NULL", "none", "None", "NONE"))
 
 
-def refuse(fault: Fault) -> None:
+def refuse(fault: SourceError) -> None:
     """For a reader that stops at the first complaint."""
     raise fault
 
@@ -55,7 +59,9 @@ def is_empty(item: Item) -> bool:
 
 def text_of(item: Item, what: str) -> str:
     if not isinstance(item, Scalar):
-        raise Fault("structure", f"{what} must be text", "put it in quotes if it has brackets or a colon", item)
+        raise SourceError(
+            Code.STRUCTURE, f"{what} must be text", "put it in quotes if it has brackets or a colon", item
+        )
     return item.text
 
 
@@ -68,7 +74,7 @@ def pairs_of(item: Item, what: str, example: str) -> list[Pair]:
     if is_empty(item):
         return []
     if not isinstance(item, Mapping):
-        raise Fault("structure", f"{what} must be a mapping", f"as in {example}", item)
+        raise SourceError(Code.STRUCTURE, f"{what} must be a mapping", f"as in {example}", item)
     return item.pairs
 
 
@@ -82,13 +88,15 @@ def unique_pairs(pairs: list[Pair], complain: Complain, key_of: Callable[[str], 
             complain(duplicate_key(key, first))
 
 
-def duplicate_key(key: Scalar, first: Scalar) -> Fault:
+def duplicate_key(key: Scalar, first: Scalar) -> SourceError:
     spelt = "" if first.text == key.text else f" as {quoted(first.text)}"
     where = f" on line {first.line}" if first.line != key.line else ""
-    return Fault("duplicate-key", f"{quoted(key.text)} is already given{spelt}{where}", "keep one of them", key)
+    return SourceError(
+        Code.DUPLICATE_KEY, f"{quoted(key.text)} is already given{spelt}{where}", "keep one of them", key
+    )
 
 
-def from_python(data: object, source: Source) -> Item:
+def from_python(data: object, source: SourceFile) -> Item:
     """The nodes that the same data would give as YAML."""
     remaining = limits.VALUES
 
@@ -96,7 +104,7 @@ def from_python(data: object, source: Source) -> Item:
         nonlocal remaining
         remaining -= 1
         if depth > limits.NESTING or remaining < 0 or (isinstance(value, int) and abs(value) > limits.NUMBER):
-            raise Fault("limit", "the data is too large or nested too deeply", at=Position(source))
+            raise SourceError(Code.LIMIT, "the data is too large or nested too deeply", at=Span(source))
         if isinstance(value, AnyMapping):
             pairs = [(Scalar(source, 0, 0, str(key)), convert(item, depth + 1)) for key, item in value.items()]
             return Mapping(source, 0, 0, pairs)

@@ -4,7 +4,9 @@ import ast
 from collections import ChainMap
 from collections.abc import Callable, Collection
 
-from ..core.diagnostics import Fault, did_you_mean, listed, quoted
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.messages import did_you_mean, listed, quoted
 from ..core.options import PADDING_WORDS
 from ..core.shapes import AXES
 from ..layers import LAYER_TYPES
@@ -32,7 +34,7 @@ class Tree:
 
     def compile(self, node: ast.expr, depth: int, keywords: tuple[str, ...] = ()) -> Expression:
         if depth > _DEEPEST:
-            raise Fault("limit", "an expression is nested too deeply")
+            raise SourceError(Code.LIMIT, "an expression is nested too deeply")
         depth += 1
         match node:
             case ast.Name(name):
@@ -93,13 +95,15 @@ class Tree:
             hint = did_you_mean(name, FUNCTIONS, f"the functions are {listed(FUNCTIONS)}")
             if name.lower() in LAYER_TYPES:
                 hint = f"a layer takes its options after a colon, as in {{{name}: ...}}"
-            raise Fault("bad-expression", f"there is no function {quoted(name)}", hint)
+            raise SourceError(Code.BAD_EXPRESSION, f"there is no function {quoted(name)}", hint)
         function, most = FUNCTIONS[name.lower()]
         named = [keyword.arg and self.atom(keyword.arg) for keyword in node.keywords]
         arguments = [self.compile(each, depth) for each in (*node.args, *(keyword.value for keyword in node.keywords))]
         if not node.args or len(arguments) > most or (named and (named != ["divisor"] or most != 2)):
             usage = {1: "(x)", 2: "(x, divisor=8)"}.get(most, "(a, b, ...)")  # type: ignore[call-overload]
-            raise Fault("bad-expression", f"{quoted(self.text)} has the wrong arguments", f"it is {name}{usage}")
+            raise SourceError(
+                Code.BAD_EXPRESSION, f"{quoted(self.text)} has the wrong arguments", f"it is {name}{usage}"
+            )
 
         def evaluate(scope: Scope) -> Value:
             values = [argument(scope) for argument in arguments]
@@ -150,11 +154,11 @@ def _element(items: Expression, position: Expression) -> Expression:
             raise (
                 values.unknown()
                 if isinstance(values, Word)
-                else Fault("bad-expression", f"{show(values)} is not a list")
+                else SourceError(Code.BAD_EXPRESSION, f"{show(values)} is not a list")
             )
         if not isinstance(index, int) or not -len(values) <= index < len(values):
             message = f"there is no item {show(index)} in a list of {len(values)}"
-            raise Fault("bad-expression", message, "items count from 0; is repeat larger than the list?")
+            raise SourceError(Code.BAD_EXPRESSION, message, "items count from 0; is repeat larger than the list?")
         return values[index]
 
     return evaluate
@@ -164,7 +168,7 @@ def _attribute(owner: Expression, attribute: str) -> Expression:
     def evaluate(scope: Scope) -> Value:
         step = owner(scope)
         if not isinstance(step, Word):
-            raise Fault("bad-expression", f"{show(step)} is not a step, so it has no {attribute}")
+            raise SourceError(Code.BAD_EXPRESSION, f"{show(step)} is not a step, so it has no {attribute}")
         if attribute in AXES:
             return scope.size(step.scope.step(step).node, attribute)
         return step.scope.word(f"{step}.{attribute}")

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..core.diagnostics import Fault
-from ..core.source import Position
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.spans import Span
 from .kinds import Kind
 from .nodes import Item, Pair
 from .operations import Expression
@@ -12,14 +13,14 @@ from .operations import Expression
 
 class Setting(NamedTuple):
     evaluate: Expression
-    at: Position
+    at: Span
 
 
 class Plan:
     """A step's options, for one type. Most steps set few of these."""
 
     kind: Kind
-    at: Position
+    at: Span
     work: int
     names: tuple[str, ...]  # of the layer's options or the block's arguments
     form: object  # the same for a file's plans of one type and those names, and quicker to compare
@@ -27,7 +28,7 @@ class Plan:
     items: dict[str, Item]  # as written, for positions
     own: dict[str, Item]  # those that are not from `defaults`
     broken = False  # it has an error, so it is run only to find others
-    faults: Sequence[Fault] = ()  # reported when it runs, in case an argument held its type
+    faults: Sequence[SourceError] = ()  # reported when it runs, in case an argument held its type
     plain = True  # it has none of the next seven
     source: Setting | None = None
     repeat: Setting | None = None
@@ -36,7 +37,7 @@ class Plan:
     shares: Setting | None = None
     frozen: Setting | None = None
     expect: tuple["Stated", ...] = ()
-    ignore: tuple[str, ...] = ()
+    ignore: tuple[Code, ...] = ()
     joined: Setting | None = None
     via: "list[Step] | None" = None
     branches: "list[list[Step]] | None" = None
@@ -58,7 +59,7 @@ class Namespace:
 
     def __init__(self, arguments: tuple[str, ...] = ()) -> None:
         self.arguments = arguments
-        self.named: dict[str, Position] = {}
+        self.named: dict[str, Span] = {}
         self.steps: list[Step] = []
         self.lists: dict[Item, list[Step]] = {}  # `first` compiles a step twice, but its branches must be named once
 
@@ -66,7 +67,7 @@ class Namespace:
 class Step:
     __slots__ = ("at", "label", "main", "name", "named", "namespace", "pairs", "plan", "plans", "type")
 
-    def __init__(self, at: Position, namespace: Namespace) -> None:
+    def __init__(self, at: Span, namespace: Namespace) -> None:
         self.at = at
         self.namespace = namespace
         self.label = self.name = "step"

@@ -7,8 +7,9 @@ from inspect import getdoc
 from typing import Any
 
 from ..core import codes
+from ..core.dtypes import SELECTABLE_DTYPES
 from ..core.options import REQUIRED, Option
-from ..core.quantities import BYTE_FIGURES, DTYPE_BITS
+from ..core.quantities import BYTE_FIGURES
 from ..layers import LAYER_TYPES
 from .assertions import BUDGET_FIGURES, STEP_FIGURES
 from .binding import NORMS
@@ -120,7 +121,7 @@ def spec_schema() -> Schema:
         "else": {"anyOf": [{"type": "null"}, _ref("step")]},
     }
     shape = {"type": ["string", "integer", "array", "object"], "examples": ["3x224x224"]}
-    budget = dict.fromkeys((*BUDGET_FIGURES, "batch"), _TEXT) | {"dtype": {"enum": list(DTYPE_BITS)}}
+    budget = dict.fromkeys((*BUDGET_FIGURES, "batch"), _TEXT) | {"dtype": {"enum": list(SELECTABLE_DTYPES)}}
     keys = {
         **dict.fromkeys(("$schema", "name", "description", "source"), _TEXT),
         "input": _about("The input's shape, channels first unless layout says otherwise.", shape),

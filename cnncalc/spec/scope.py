@@ -6,37 +6,37 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ..core import limits
-from ..core.diagnostics import Fault, PastLimit, did_you_mean, listed, quoted
-from ..core.network import Group, Node
+from ..core.codes import Code
+from ..core.errors import AlreadyReported, LimitError, SourceError
+from ..core.messages import did_you_mean, listed, quoted
+from ..core.node import Group, Node
 from ..core.shapes import AXES, axis_names
-from ..core.source import Position
+from ..core.spans import Span
 from .typing_slips import lookalike_hint
-
-
-class Unknown(Exception):
-    """The value depends on something whose error has been reported."""
 
 
 class Word(str):
     """A bare word that is no variable. Its use decides: a keyword, a type, or a step in the scope that wrote it."""
 
     scope: "Scope"
-    syntax_fault: Fault | None = None  # for text that is no expression, and so can only be a step's name
+    syntax_fault: SourceError | None = None  # for text that is no expression, and so can only be a step's name
 
-    def unknown(self, keywords: Iterable[str] = ()) -> Fault:
+    def unknown(self, keywords: Iterable[str] = ()) -> SourceError:
         """The error for using it where it means nothing."""
         if self.syntax_fault:
             return self.syntax_fault
         if self in self.scope.steps:
-            return Fault("bad-value", f"{quoted(self)} is a step, not a value", f"{self}.channels gives its channels")
+            return SourceError(
+                Code.BAD_VALUE, f"{quoted(self)} is a step, not a value", f"{self}.channels gives its channels"
+            )
         if self in AXES:
-            return Fault("unknown-name", f"there is no tensor here to take {self} from", "only steps see axes")
+            return SourceError(Code.UNKNOWN_NAME, f"there is no tensor here to take {self} from", "only steps see axes")
         keywords = list(keywords)
         known = [*keywords, *self.scope.arguments, *self.scope.variables, *AXES, "index"]
         otherwise = f"the words here are {listed(keywords)}" if keywords else "declare it under vars, or as an argument"
         if self.scope.index is not None and not keywords:
             otherwise += "; index counts the repeats"
-        return Fault("unknown-name", f"{quoted(self)} is not defined", did_you_mean(self, known, otherwise))
+        return SourceError(Code.UNKNOWN_NAME, f"{quoted(self)} is not defined", did_you_mean(self, known, otherwise))
 
 
 class Values(tuple["Value", ...]):
@@ -50,7 +50,7 @@ class Values(tuple["Value", ...]):
         self.size = len(self) + sum([value.size for value in inner])
         self.height = 1 + max([value.height for value in inner], default=0)
         if self.size > limits.VALUES or self.height > limits.NESTING:
-            raise Fault("limit", "the list is too long or nested too deeply")
+            raise SourceError(Code.LIMIT, "the list is too long or nested too deeply")
 
 
 class NamedNumber(int):
@@ -86,16 +86,15 @@ class Result:
 
 
 class Meter:
-    """Bounds the work of reading or expanding a spec, and notes the sizes that it looked at."""
+    """Bounds the work of reading or expanding a spec."""
 
     def __init__(self) -> None:
         self.work = 0
-        self.consulted: set[tuple[Node, int]] = set()
 
-    def charge(self, work: int, at: Position | None = None) -> None:
+    def charge(self, work: int, at: Span | None = None) -> None:
         self.work += work
         if self.work > limits.WORK:
-            raise PastLimit(f"the spec takes more than {limits.WORK:,} steps to expand", at)
+            raise LimitError(f"the spec takes more than {limits.WORK:,} steps to expand", at)
 
 
 class Scope:
@@ -129,25 +128,25 @@ class Scope:
             return self.size(self.tensor, name.lower())
         elif name == "index":
             if self.index is None:
-                raise Fault(
-                    "unknown-name", "index has no repeat around it", "add repeat to this step or to its block's call"
+                raise SourceError(
+                    Code.UNKNOWN_NAME, "index has no repeat around it", "add repeat to this step or to its block's call"
                 )
             return self.index
         else:
             return self.word(name)
         if value is UNKNOWN:
-            raise Unknown
+            raise AlreadyReported
         return value
 
     def size(self, node: Node | None, axis: str) -> int:
         if node is None:
-            raise Unknown
-        names = axis_names(len(node.shape))
+            raise AlreadyReported
+        names = axis_names(node.rank)
         if axis not in names:
-            raise Fault("unknown-name", f"the output of {node.name} has no {axis}", f"its axes are {listed(names)}")
-        index = names.index(axis)
-        self.meter.consulted.add((node, index))
-        return node.shape[index]
+            raise SourceError(
+                Code.UNKNOWN_NAME, f"the output of {node.name} has no {axis}", f"its axes are {listed(names)}"
+            )
+        return node.size(names.index(axis))
 
     def find(self, name: str) -> Result | None:
         """The earlier step of this name, which may reach into block calls with dots."""
@@ -156,7 +155,7 @@ class Scope:
     def step(self, name: str) -> Result:
         if result := self.find(name):
             return result
-        raise Fault("unknown-name", f"there is no earlier step {quoted(name)}", self._missing_step_hint(name))
+        raise SourceError(Code.UNKNOWN_NAME, f"there is no earlier step {quoted(name)}", self._missing_step_hint(name))
 
     def every_repeat(self, pattern: str) -> list[Node | None]:
         """For `body.*`, the output of each repeat; for `body.*.skip`, that of a step inside each."""
@@ -169,7 +168,7 @@ class Scope:
         found = [_find(run.inner, inside[1:]) if inside else Result(run.output) for run in runs]
         if None in found:
             hint = did_you_mean(inside[1:], step.inner, "give the step in the block a name")
-            raise Fault("unknown-name", f"{name} has no step {quoted(inside[1:])}", hint)
+            raise SourceError(Code.UNKNOWN_NAME, f"{name} has no step {quoted(inside[1:])}", hint)
         return [each.node for each in found if each]
 
     def _missing_step_hint(self, name: str) -> str | None:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from math import prod
 from typing import Any, NamedTuple
 
-from ..core.diagnostics import Fault
+from ..core.codes import Code
+from ..core.errors import SourceError
 from ..core.layer import Layer
 from ..core.options import Option, option
 from ..core.shapes import Shape, format_shape
@@ -45,7 +46,9 @@ def _last_axis(options: Options, shape: Shape, channels_last: bool) -> str:
             f"on {format_shape(shape, channels_last)}, Dense and Linear mix only the last axis of {last}, "
             f"where a classifier would connect all {prod(shape)} values"
         )
-        raise Fault("ambiguous", message, "put flatten before it for all the values, or write linear with an axis")
+        raise SourceError(
+            Code.AMBIGUOUS, message, "put flatten before it for all the values, or write linear with an axis"
+        )
     return "linear"
 
 
@@ -56,13 +59,13 @@ def _prelu(options: Options, shape: Shape, channels_last: bool) -> None:
         options["slopes"] = prod(size for axis, size in enumerate(in_layout, 1) if axis not in shared)
     elif channels_last and "slopes" not in options:
         message = f"PReLU has 1 slope in PyTorch, but {prod(shape)} in Keras, one for every value"
-        raise Fault("ambiguous", message, f"write slopes: 1, slopes: channels or slopes: {prod(shape)}")
+        raise SourceError(Code.AMBIGUOUS, message, f"write slopes: 1, slopes: channels or slopes: {prod(shape)}")
 
 
 def _flatten(options: Options, shape: Shape, channels_last: bool) -> str | None:
     start, end = options.pop("start_dim", 1), options.pop("end_dim", -1)
     if start not in (1, 2) or end not in (-1, len(shape)) or (start == 2 and channels_last):
-        raise Fault("bad-value", f"flatten cannot merge the axes from {start} to {end}", "use reshape")
+        raise SourceError(Code.BAD_VALUE, f"flatten cannot merge the axes from {start} to {end}", "use reshape")
     return "tokens" if start == 2 else None
 
 
@@ -86,7 +89,7 @@ def _pooling(options: Options, shape: Shape, _: bool) -> None:
     for kernel, padding in zip(_each(options.setdefault("kernel", 2), rank), _each(options.get("padding", 0), rank)):
         if isinstance(padding, int) and padding > kernel // 2:
             message = f"PyTorch refuses a padding of {padding} on a pooling kernel of {kernel}: more than half"
-            raise Fault("bad-value", message, "use less padding, or the plain types maxpool and avgpool")
+            raise SourceError(Code.BAD_VALUE, message, "use less padding, or the plain types maxpool and avgpool")
 
 
 def _keras_upsampling(options: Options, *_: object) -> None:
@@ -113,7 +116,7 @@ def _torch_padding(options: Options, shape: Shape, _: bool) -> None:
     if isinstance(ends, tuple):
         if len(ends) != 2 * rank or not all(isinstance(end, int) for end in ends):
             message = f"PyTorch's padding layer takes one number or {2 * rank}, starting with left and right"
-            raise Fault("ambiguous", message, "use pad for a number for each axis")
+            raise SourceError(Code.AMBIGUOUS, message, "use pad for a number for each axis")
         options["padding"] = tuple(zip(ends[::2], ends[1::2]))[::-1]
 
 
@@ -125,7 +128,7 @@ def _recurrent(biases: int, keras_by_default: bool) -> Adapt:
         if "hidden_size" in options:
             options["units"] = options.pop("hidden_size")
         elif "units" not in options:
-            raise Fault("missing-option", "a recurrent layer needs units", "as in lstm: 128")
+            raise SourceError(Code.MISSING_OPTION, "a recurrent layer needs units", "as in lstm: 128")
         elif is_keras:
             options.setdefault("sequences", False)
             options.setdefault("biases", biases if options.get("reset_after", True) else 1)

@@ -5,7 +5,9 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from ..core import limits
-from ..core.diagnostics import Fault, PastLimit, nearest, quoted
+from ..core.codes import Code
+from ..core.errors import LimitError, SourceError
+from ..core.messages import nearest, quoted
 from .binding import bind
 from .nodes import Item, Mapping, Scalar, Sequence, duplicate_key, is_empty, items_of, text_of
 from .plans import Namespace, Setting, Step
@@ -23,7 +25,7 @@ def read_body(item: Item, module: "Module", namespace: Namespace) -> list[Step]:
     """The steps of a block or of `layers`. Those without a name are numbered by type: conv1, conv2, ..."""
     if isinstance(item, Mapping) and len(item.pairs) > 1:
         hint = lookalike_hint(item.pairs[0][0].text) or "start each step with a dash and a space"
-        module.complain(Fault("structure", "steps must be a list", hint, item))
+        module.complain(SourceError(Code.STRUCTURE, "steps must be a list", hint, item))
         return [Step(item, namespace)]
     steps = read_steps(item, module, namespace)
     counts: Counter[str] = Counter()
@@ -42,7 +44,7 @@ def read_steps(item: Item, module: "Module", namespace: Namespace) -> list[Step]
     if item not in namespace.lists:
         items = items_of(item)
         if len(items) > limits.LAYERS:
-            raise PastLimit(f"the network has more than {limits.LAYERS:,} layers", item)
+            raise LimitError(f"the network has more than {limits.LAYERS:,} layers", item)
         # Listed before they are read, since through `defaults` a step can hold itself.
         steps = namespace.lists[item] = [Step(each, namespace) for each in items]
         for step, each in zip(steps, items):
@@ -58,7 +60,7 @@ def _read_step(step: Step, item: Item, module: "Module") -> None:
         written = _split(step, item, module)
         _read_name(step, step.namespace)
         _read_type(step, written, module)
-    except Fault as fault:
+    except SourceError as fault:
         module.complain(fault)
 
 
@@ -67,8 +69,11 @@ def _split(step: Step, item: Item, module: "Module") -> Scalar:
     if isinstance(item, Scalar):
         return item
     if isinstance(item, Sequence) or not item.pairs:
-        raise Fault(
-            "structure", "a step must be a type, or a type with options", "as in - conv: {filters: 8, kernel: 3}", item
+        raise SourceError(
+            Code.STRUCTURE,
+            "a step must be a type, or a type with options",
+            "as in - conv: {filters: 8, kernel: 3}",
+            item,
         )
     key, value = item.pairs[0]
     if len(item.pairs) == 1 and key.text.lower() != "type":
@@ -82,14 +87,14 @@ def _split(step: Step, item: Item, module: "Module") -> Scalar:
     types = [pair for pair in item.pairs if pair[0].text.lower() == "type"]
     step.pairs = [pair for pair in item.pairs if pair[0].text.lower() != "type"]
     if len(types) > 1:
-        raise _forgotten_dash(types[1][0], "duplicate-key")
+        raise _forgotten_dash(types[1][0], Code.DUPLICATE_KEY)
     if not types:
         _keep_name(step, value)
         raise _several_keys(item, module)
     if not isinstance(types[0][1], Scalar):
-        raise Fault("structure", "type must be the name of a layer type or block", at=types[0][1])
+        raise SourceError(Code.STRUCTURE, "type must be the name of a layer type or block", at=types[0][1])
     if type_key(types[0][1].text) == "activation" and any(key.text.lower() == "activation" for key, _ in step.pairs):
-        return _activation_step(step, Mapping(item.source, item.line, item.column, step.pairs))
+        return _activation_step(step, Mapping(item.file, item.line, item.column, step.pairs))
     return types[0][1]
 
 
@@ -99,8 +104,10 @@ def _activation_step(step: Step, value: Item) -> Scalar:
         step.pairs = [pair for pair in value.pairs if pair[0].text.lower() != "activation"]
         value = next((item for key, item in value.pairs if key.text.lower() == "activation"), value)
     if not isinstance(value, Scalar):
-        raise Fault("missing-option", "Activation needs the name of an activation", "as in Activation: relu", value)
-    return Scalar(value.source, value.line, value.column, "identity") if value.text.lower() == "linear" else value
+        raise SourceError(
+            Code.MISSING_OPTION, "Activation needs the name of an activation", "as in Activation: relu", value
+        )
+    return Scalar(value.file, value.line, value.column, "identity") if value.text.lower() == "linear" else value
 
 
 def _keep_name(step: Step, options: Item) -> None:
@@ -110,23 +117,23 @@ def _keep_name(step: Step, options: Item) -> None:
             step.name, step.named = value.text, True
 
 
-def _forgotten_dash(key: Scalar, code: str) -> Fault:
+def _forgotten_dash(key: Scalar, code: Code) -> SourceError:
     message = f"{quoted(key.text)} stands in the step before it, which already has a type"
-    return Fault(code, message, "start it with a dash and a space, to make it a step of its own", key)
+    return SourceError(code, message, "start it with a dash and a space, to make it a step of its own", key)
 
 
-def _several_keys(item: Mapping, module: "Module") -> Fault:
+def _several_keys(item: Mapping, module: "Module") -> SourceError:
     first, second = item.pairs[0][0], item.pairs[1][0]
     kind = module.library.kind(first.text)
     if kind is None:
-        return Fault(
-            "structure", "the step has several keys, but no type", "add type: with a layer type or block", item
+        return SourceError(
+            Code.STRUCTURE, "the step has several keys, but no type", "add type: with a layer type or block", item
         )
     if module.library.kind(second.text) and not kind.option_name(second.text):
-        return _forgotten_dash(second, "duplicate-key" if first.text == second.text else "structure")
+        return _forgotten_dash(second, Code.DUPLICATE_KEY if first.text == second.text else Code.STRUCTURE)
     message = f"{quoted(second.text)} stands beside {first.text} rather than inside it"
-    return Fault(
-        "structure", message, f"indent the options further, or write {first.text}: {{{second.text}: ...}}", second
+    return SourceError(
+        Code.STRUCTURE, message, f"indent the options further, or write {first.text}: {{{second.text}: ...}}", second
     )
 
 
@@ -137,15 +144,19 @@ def _read_name(step: Step, namespace: Namespace) -> None:
     at = names[0][1]
     name = text_of(at, "name")
     if not name or len(name) > _LONGEST_NAME:
-        raise Fault("bad-value" if not name else "limit", f"a name has from 1 to {_LONGEST_NAME} characters", at=at)
+        raise SourceError(
+            Code.BAD_VALUE if not name else Code.LIMIT, f"a name has from 1 to {_LONGEST_NAME} characters", at=at
+        )
     step.name, step.named = name, True
     if len(names) > 1:
         raise duplicate_key(names[1][0], names[0][0])
     if not name.isascii() and _SWALLOWED_OPTION.search(name):
-        raise Fault("syntax", f"the name {quoted(name)} has swallowed an option", lookalike_hint(name), at)
+        raise SourceError(Code.SYNTAX, f"the name {quoted(name)} has swallowed an option", lookalike_hint(name), at)
     if first := namespace.named.get(name):
         where = f", on line {first.line}" if first.line else ""
-        raise Fault("duplicate-name", f"the name {quoted(name)} is already taken{where}", "rename one of them", at)
+        raise SourceError(
+            Code.DUPLICATE_NAME, f"the name {quoted(name)} is already taken{where}", "rename one of them", at
+        )
     namespace.named[name] = at
 
 

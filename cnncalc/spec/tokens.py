@@ -10,7 +10,9 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from ..core import limits
-from ..core.diagnostics import Fault, quoted
+from ..core.codes import Code
+from ..core.errors import SourceError
+from ..core.messages import quoted
 from .arithmetic import Number, settled
 from .typing_slips import lookalike_hint
 
@@ -40,7 +42,7 @@ class Parsed(NamedTuple):
 
 def parse(typed: str) -> Parsed:
     if len(typed) > limits.EXPRESSION_LENGTH:
-        raise Fault("limit", f"an expression is longer than {limits.EXPRESSION_LENGTH:,} characters")
+        raise SourceError(Code.LIMIT, f"an expression is longer than {limits.EXPRESSION_LENGTH:,} characters")
     # Not all of NFKC: it would read 2² as 22.
     text = re.sub("[\uff01-\uff5e]", lambda match: normalize("NFKC", match[0]), typed).translate(_PASTED).strip()
     atoms: list[Number | str] = []
@@ -69,10 +71,10 @@ def _number(token: str) -> Number:
     return settled(int(token) if token.isdigit() else Fraction(token.replace("_", "")))
 
 
-def unparsable(text: str) -> Fault:
+def unparsable(text: str) -> SourceError:
     hint = "an expression has numbers, names, + - * / // % **, comparisons, and, or, not, and a if c else b"
     if "^" in text:
         hint = "a power is written **"
     elif text.count("(") != text.count(")"):
         hint = "a parenthesis is not closed"
-    return Fault("bad-expression", f"{quoted(text)} is not an expression", lookalike_hint(text) or hint)
+    return SourceError(Code.BAD_EXPRESSION, f"{quoted(text)} is not an expression", lookalike_hint(text) or hint)

@@ -2,8 +2,8 @@
 
 import re
 
-from ..core.diagnostics import quoted
-from ..core.source import Position
+from ..core.messages import quoted
+from ..core.spans import Span
 
 _LOOKALIKES = dict(zip("：，、；（）［］【】｛｝＃＝－–—−“”„‘’", ':,,,()[][]{}#=----"""\'\''))
 
@@ -32,19 +32,19 @@ def word_hint(text: str) -> str | None:
     return lookalike_hint(text)
 
 
-def syntax_hint(problem: str, found: Position, opened: Position) -> tuple[str, Position]:
+def syntax_hint(problem: str, found: Span, opened: Span) -> tuple[str, Span]:
     """A hint for an error of the YAML parser, and the place to show."""
-    line = found.source_line[:2000]
-    for number, text in enumerate(found.source.lines[: found.line], 1):
+    line = found.first_line_text[:2000]
+    for number, text in enumerate(found.file.lines[: found.line], 1):
         if slip := _NOT_YAML.get(text.lstrip()[:2]):
-            return slip, Position(found.source, number, len(text) - len(text.lstrip()) + 1)
+            return slip, Span(found.file, number, len(text) - len(text.lstrip()) + 1)
     if "\t" in line[: found.column + 1]:
         return "YAML does not allow a tab here; indent with spaces", found
     match = re.search(r"[\w.]+\[[^\]]*\]?", line[max(found.column - 60, 0) : found.column + 60])
     if match and "expected ','" in problem:
         return f'inside brackets or braces, put {quoted(match[0])} in quotes: "{match[0]}"', found
-    for at in (found, opened, Position(found.source, found.line - 1, 1)):
-        if hint := lookalike_hint(at.source_line):
+    for at in (found, opened, Span(found.file, found.line - 1, 1)):
+        if hint := lookalike_hint(at.first_line_text):
             return hint, at
     if "expected ':'" in problem:
         return "a key needs a colon and a space after it, and a step a dash and a space before it", opened

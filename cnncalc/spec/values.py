@@ -3,12 +3,14 @@
 from fractions import Fraction
 from typing import Any
 
-from ..core.diagnostics import Fault, listed
+from ..core.codes import Code
+from ..core.errors import AlreadyReported, SourceError
+from ..core.messages import listed
 from ..core.options import Axis, Option, Padding, Ratio, Table
 from ..core.shapes import AXES, MAX_NAMED_RANK, Shape, axis_names
 from .arithmetic import BOOLEANS, show, truth
 from .layout import Layout
-from .scope import Unknown, Value, Values, Word
+from .scope import Value, Values, Word
 
 
 def keywords_of(option: Option) -> tuple[str, ...]:
@@ -33,10 +35,10 @@ class Reading:
         self.layout = layout or Layout()
         self.rank = rank
 
-    def wrong(self, value: Value, wanted: str, hint: str | None = None) -> Fault:
+    def wrong(self, value: Value, wanted: str, hint: str | None = None) -> SourceError:
         if isinstance(value, Word):
             return value.unknown(self.keywords)
-        return Fault("bad-value", f"{self.name} must be {wanted}, but is {show(value)}", hint)
+        return SourceError(Code.BAD_VALUE, f"{self.name} must be {wanted}, but is {show(value)}", hint)
 
     def whole(self, value: Value, least: int | None = None) -> int:
         if isinstance(value, int) and not isinstance(value, bool) and (least is None or value >= least):
@@ -118,7 +120,7 @@ class Reading:
             return self.choice(value)
         number = self.whole(value)
         if self.rank is None:
-            raise Unknown
+            raise AlreadyReported
         names = axis_names(self.rank)
         in_layout = ("the batch", *(names[1:] + names[:1] if self.layout.channels_last else names))
         if not self.layout.batched:
@@ -130,7 +132,7 @@ class Reading:
             if -len(names) <= number < 0:
                 meaning = f"{self.name} {number} would be {in_layout[number]} here"
             hint = f"name it: {listed(names, 'or')}. A number needs a layout that starts with N"
-            raise Fault("ambiguous", f"people count axes from different places: {meaning}", hint)
+            raise SourceError(Code.AMBIGUOUS, f"people count axes from different places: {meaning}", hint)
         if number == 0 or abs(number) > self.rank:
             raise self.wrong(
                 value, f"from 1 to {self.rank} here, after the batch axis", f"or name it: {listed(names, 'or')}"
@@ -150,6 +152,8 @@ class Reading:
         for row in value:
             channels = tuple(self.whole(channel, 0) for channel in (row if isinstance(row, Values) else (row,)))
             if not channels or len(set(channels)) < len(channels):
-                raise Fault("bad-value", f"a row of {self.name} must name different channels, but is {show(row)}")
+                raise SourceError(
+                    Code.BAD_VALUE, f"a row of {self.name} must name different channels, but is {show(row)}"
+                )
             rows.append(channels)
         return tuple(rows)

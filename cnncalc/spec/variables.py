@@ -4,19 +4,21 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..core.builder import Builder
-from ..core.diagnostics import Fault, UsageError, did_you_mean, listed, quoted
-from ..core.source import Source
+from ..core.codes import Code
+from ..core.errors import AlreadyReported, SourceError, UsageError
+from ..core.messages import did_you_mean, listed, quoted
+from ..core.spans import SourceFile
 from .document import compose
 from .module import Module
 from .nodes import Item, from_python, refuse
-from .scope import UNKNOWN, Named, Scope, Unknown, Value
+from .scope import UNKNOWN, Named, Scope, Value
 
 
 def item_from(value: object, what: str) -> Item:
     """Text from the command line is YAML; anything else is Python data."""
     if not isinstance(value, str):
-        return from_python(value, Source(what))
-    return compose(Source(what, value), refuse)
+        return from_python(value, SourceFile(what))
+    return compose(SourceFile(what, value), refuse)
 
 
 class _File(NamedTuple):
@@ -37,7 +39,7 @@ class Variables:
         for name in overrides:
             if name not in known:
                 hint = did_you_mean(name, known, f"its vars are {listed(known[:30])}" if known else "it has no vars")
-                raise UsageError("usage", f"the spec has no variable {quoted(name)} to set", hint)
+                raise UsageError(Code.USAGE, f"the spec has no variable {quoted(name)} to set", hint)
         self._meter = top.meter
         self._files: dict[int, _File] = {}  # by the identity of their values
         self.by_module = self._view(self._evaluate(root, top, {}))
@@ -70,18 +72,18 @@ class Variables:
         try:
             scope.meter.charge(1)
             stated = setting.evaluate(scope) if setting else UNKNOWN
-        except Fault as fault:
+        except SourceError as fault:
             if setting and name not in self._overrides:
                 self._builder.fail(fault, setting.at)
-        except Unknown:
+        except AlreadyReported:
             pass
         if name not in self._overrides:
             return stated  # type: ignore[no-any-return]
         try:
             value = module.compiler.argument(item_from(self._overrides[name], "--set"))(scope)
-        except Fault as fault:
-            raise UsageError("usage", f"cannot set {name}: {fault.message}", fault.hint) from None
-        except Unknown:
+        except SourceError as fault:
+            raise UsageError(Code.USAGE, f"cannot set {name}: {fault.message}", fault.hint) from None
+        except AlreadyReported:
             value = UNKNOWN
         self.changed |= value != stated
         return value

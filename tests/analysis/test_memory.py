@@ -5,7 +5,7 @@ from support import blueprint_of, errors_of, flow, good
 
 from cnncalc.analysis.memory import Usage
 from cnncalc.api import Report
-from cnncalc.core.network import Request
+from cnncalc.core.request import Request
 
 
 def memory(*steps, top="", dtype="int8", batch=1, optimizer=None, input=100):

@@ -6,7 +6,7 @@ import pytest
 from support import blueprint_of, errors_of, flow, good, report_of
 
 from cnncalc.analysis.sizes import find_sizes
-from cnncalc.core.network import Request
+from cnncalc.core.request import Request
 
 SKIP = ["maxpool: {name: a, kernel: 2}", "maxpool: 3", "upsample: 3", "concat: a"]
 NETWORKS = {

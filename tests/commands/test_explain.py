@@ -37,8 +37,8 @@ def test_every_layers_working_holds_and_ends_in_its_figures(input, step):
     check_equations("\n".join(each.text for each in statements))
     stated = {each.label: each.term.value for each in statements if each.term}
     assert [stated.get(label, 0) for label in ("params", "buffers", "MACs", "connections")] == [
-        node.params,
-        node.buffers,
+        report.network.counts[node].params,
+        report.network.counts[node].buffers,
         node.macs,
         node.connections,
     ]

@@ -1,6 +1,7 @@
 """What `convert --to spec` writes is short, and analyses to the same figures."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from support import flow, good
@@ -38,7 +39,7 @@ def test_builtin(name):
 @pytest.mark.parametrize("seed", range(60))
 def test_random_spec(seed):
     report = good(random_spec(seed, WITH_BLOCKS if seed % 4 == 0 else None))
-    report.network.channels_last = seed % 2 == 1
+    report.network = replace(report.network, channels_last=seed % 2 == 1)
     converted(report)
 
 

@@ -5,7 +5,7 @@ from itertools import count, takewhile
 
 import pytest
 
-from cnncalc.core.window import Spread, Window, padded_window
+from cnncalc.core.window import TransposedWindow, Window, padded_window
 
 
 def random_windows(seed):
@@ -26,7 +26,7 @@ def test_floor_counts_the_windows_that_fit():
         starts = count(-window.before, window.stride)
         fitting = list(takewhile(lambda start: taps(window, start)[-1] < size + window.after, starts))  # noqa: B023
         assert max(window.output(size), 0) == len(fitting)
-        assert [list(window.sources(index)) for index in range(len(fitting))] == [
+        assert [list(window.input_positions(index)) for index in range(len(fitting))] == [
             taps(window, each) for each in fitting
         ]
 
@@ -51,7 +51,9 @@ def test_a_transposed_window_spans_what_its_inputs_write():
         written = {index: taps(window, index * window.stride - window.before) for index in range(-40, size + 40)}
         assert window.transposed_output(size) == written[size - 1][-1] + 1 - window.after
         for position in range(size):
-            assert list(Spread(window).sources(position)) == [index for index in written if position in written[index]]
+            assert list(TransposedWindow(window).input_positions(position)) == [
+                index for index in written if position in written[index]
+            ]
 
 
 @pytest.mark.parametrize(("word", "ends"), [("valid", (0, 0)), ("full", (4, 4)), ("causal", (4, 0))])

@@ -11,7 +11,7 @@ from support import ROOT
 
 from cnncalc.api import Report
 from cnncalc.core.files import Files
-from cnncalc.core.network import Request
+from cnncalc.core.request import Request
 from cnncalc.sources.opening import open_file
 
 DATA = ROOT / "tests" / "data"

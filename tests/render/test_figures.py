@@ -10,7 +10,7 @@ from support import ROOT, report_of, run
 from support.specimens import BROKEN_CHAIN, BROKEN_JOIN, ODD_NAMES, SHOWN, SOUND, TOWERS, VOLUME, tangle
 
 from cnncalc import analyze
-from cnncalc.core.diagnostics import UsageError
+from cnncalc.core.errors import UsageError
 from cnncalc.render.figure import STYLES, figure
 from cnncalc.render.figure.boxes import boxes_of
 from cnncalc.render.figure.faces import faces_of

@@ -1,16 +1,16 @@
 """Specs written in a line, and their reports."""
 
 from cnncalc.api import Report
-from cnncalc.core.diagnostics import Fault
-from cnncalc.core.source import Source
+from cnncalc.core.errors import SourceError
+from cnncalc.core.spans import SourceFile
 from cnncalc.sources.opening import Refused, prepare
 from cnncalc.spec.blueprint import SpecBlueprint
 
 
 def blueprint_of(text):
     try:
-        return SpecBlueprint.read(Source("net.yaml", text))
-    except Fault as fault:
+        return SpecBlueprint.read(SourceFile("net.yaml", text))
+    except SourceError as fault:
         return Refused("net.yaml", fault)
 
 

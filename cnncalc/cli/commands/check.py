@@ -9,9 +9,11 @@ import typer
 
 from ...analysis.memory import Usage, usage_of
 from ...analysis.report import Report
-from ...core.diagnostics import UsageError
+from ...core.blueprint import Blueprint
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.expectations import Ceiling
 from ...core.files import Files
-from ...core.network import Blueprint, Ceiling
 from ...render import check as gate
 from ...sources.discovery import open_if_network, scan
 from ...sources.opening import open_source, prepare
@@ -63,7 +65,9 @@ def command(
     for folder, files in found.items():
         if not any(checked[file] for file in files):
             raise UsageError(
-                "usage", f"there is no spec in {folder}", f"{len(files):,} other files were skipped" if files else None
+                Code.USAGE,
+                f"there is no spec in {folder}",
+                f"{len(files):,} other files were skipped" if files else None,
             )
     results = gate.Results(list(filter(None, checked.values())), [Path(each) for each in checked if not checked[each]])
     read = [path for each in results.files for path in each.paths]

@@ -6,9 +6,13 @@ import typer
 
 from ...analysis.parts import Inexpressible
 from ...analysis.report import Report
-from ...core.diagnostics import Diagnostic, Fault, UsageError, listed
-from ...core.network import Network, Request
-from ...core.source import Source
+from ...core.codes import Code
+from ...core.diagnostics import Diagnostic
+from ...core.errors import SourceError, UsageError
+from ...core.messages import listed
+from ...core.network import Network
+from ...core.request import Request
+from ...core.spans import SourceFile
 from ...sources.opening import Refused, builtin_behind
 from ...spec.blueprint import SpecBlueprint
 from .. import options
@@ -31,7 +35,7 @@ def command(
 ) -> None:
     """Write a network as PyTorch code or as a spec."""
     if not to and not (output and any(output.suffix.lower() in suffixes for suffixes in TARGETS.values())):
-        raise UsageError("usage", "convert needs to know what to write", f"add --to {listed(TARGETS, 'or --to')}")
+        raise UsageError(Code.USAGE, "convert needs to know what to write", f"add --to {listed(TARGETS, 'or --to')}")
     target = options.choose_format(TARGETS, to, False, output)
     if builtin := builtin_behind(spec):
         notify(f"there is no file {spec} here, so this is the built-in {builtin}")
@@ -46,14 +50,14 @@ def command(
         complain(refusal.diagnostics)
         raise typer.Exit(1) from None
     deliver(text, output, blueprint.paths)
-    complain([each for each in report.diagnostics if each.code != "expect-skipped"], after_output=not output)
+    complain([each for each in report.diagnostics if each.code != Code.EXPECT_SKIPPED], after_output=not output)
 
 
 def converted(network: Network, target: str) -> str:
     """Raises `Inexpressible`. A spec is read back, and refused unless it has the network's figures."""
     if not network.inputs:
         hint = "convert a spec that includes it and has layers"
-        raise Inexpressible([Diagnostic("structure", f"{network.source} has blocks, but no network", hint)])
+        raise Inexpressible([Diagnostic(Code.STRUCTURE, f"{network.source} has blocks, but no network", hint)])
     if target == "pytorch":
         from ...convert import pytorch
 
@@ -63,8 +67,8 @@ def converted(network: Network, target: str) -> str:
 
     text = spec.render(network)
     try:
-        written = SpecBlueprint.read(Source("the written spec", text)).build(Request())
-    except Fault as fault:
+        written = SpecBlueprint.read(SourceFile("the written spec", text)).build(Request())
+    except SourceError as fault:
         written = Refused("the written spec", fault).build(Request())
     check_same_figures(network, written)
     return text

@@ -10,8 +10,10 @@ import typer
 from ...analysis.diff import Allowance, Diff
 from ...analysis.memory import usage_of
 from ...analysis.report import JSON_FORMAT, Report
-from ...core.diagnostics import UsageError, quoted
-from ...core.network import Blueprint
+from ...core.blueprint import Blueprint
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.messages import quoted
 from ...core.quantities import parse_amount
 from ...render import diff as rendering
 from ...render.json import dumps
@@ -64,7 +66,7 @@ def command(
         diffs = [Diff(old, new, allowances)]
     else:
         raise UsageError(
-            "usage", "diff takes two networks, or paths and --against", "as in cnncalc diff net.yaml --against main"
+            Code.USAGE, "diff takes two networks, or paths and --against", "as in cnncalc diff net.yaml --against main"
         )
     read = [path for diff in diffs for side in (diff.old, diff.new) if side for path in side.blueprint.paths]
     diffs = [
@@ -73,7 +75,7 @@ def command(
         if diff.diagnostics or (diff.before and diff.after) or (against and (diff.before or diff.after))
     ]
     if not diffs:
-        raise UsageError("usage", f"there is no network to compare in {', '.join(paths)}")
+        raise UsageError(Code.USAGE, f"there is no network to compare in {', '.join(paths)}")
     ok = all(diff.ok for diff in diffs)
     if format == "json":
         deliver(dumps({"format": JSON_FORMAT, "ok": ok, "diffs": [diff.to_dict() for diff in diffs]}), output, read)
@@ -90,5 +92,5 @@ def _allowance(figure: str, text: str) -> Allowance:
         return Allowance(limit.figure, Fraction(limit.value), False, text)
     amount = parse_amount(text[:-1])
     if not amount or amount.tolerance:
-        raise UsageError("usage", f"{quoted(text)} is not a percentage", "as in --max-increase macs=5%")
+        raise UsageError(Code.USAGE, f"{quoted(text)} is not a percentage", "as in --max-increase macs=5%")
     return Allowance(ceiling(figure, "0").figure, amount.value / 100, True, text)

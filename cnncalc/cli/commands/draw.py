@@ -5,7 +5,9 @@ from typing import Annotated
 import typer
 
 from ...analysis.report import Report
-from ...core.diagnostics import UsageError, listed, quoted
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.messages import listed, quoted
 from ...render.figure import STYLES, figure
 from ...render.figure.mermaid import flowchart
 from .. import options
@@ -34,12 +36,12 @@ def command(
     suffix = output.suffix.lower() if output else ""
     if suffix in _OTHER_PICTURES:
         hint = "write an .svg file; a browser, Inkscape or rsvg-convert turns that into other formats"
-        raise UsageError("usage", f"cnncalc does not write {suffix} files", hint)
+        raise UsageError(Code.USAGE, f"cnncalc does not write {suffix} files", hint)
     format, style = options.choose_format(_FORMATS, format, False, output), style and style.lower()
     if style is not None and style not in STYLES:
-        raise UsageError("usage", f"there is no style {quoted(style)}", f"choose {listed(STYLES, 'or')}")
+        raise UsageError(Code.USAGE, f"there is no style {quoted(style)}", f"choose {listed(STYLES, 'or')}")
     if format == "mermaid" and style == "maps":
-        raise UsageError("usage", "Mermaid has only the graph style", "write an .svg file for --style maps")
+        raise UsageError(Code.USAGE, "Mermaid has only the graph style", "write an .svg file for --style maps")
     blueprint, request = options.load(spec, input, set, layout, blocks)
     report = Report(blueprint, request)
     text = figure(report, style, depth, title) if format == "svg" else flowchart(report, depth)

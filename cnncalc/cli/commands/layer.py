@@ -8,8 +8,11 @@ import typer
 from ...analysis.explain import explain
 from ...analysis.report import JSON_FORMAT, Report
 from ...analysis.sharing import compare_sharing
-from ...core.diagnostics import Diagnostic, Fault, UsageError
-from ...core.network import Blueprint, Request
+from ...core.blueprint import Blueprint
+from ...core.codes import Code
+from ...core.diagnostics import Diagnostic
+from ...core.errors import SourceError, UsageError
+from ...core.request import Request
 from ...core.shapes import Shape
 from ...render import explain as working
 from ...render import one_layer
@@ -59,15 +62,17 @@ def command(
     shapes = list(read_inputs(Blueprint(), dict(enumerate(input or ())), layout).values())
     if not values and (len(shapes) < 2 if layer.kind.is_join else len(shapes) != 1):
         raise UsageError(
-            "usage", f"{type} takes {'two or more' if layer.kind.is_join else 'one'} --input", "as in --input 3x32x32"
+            Code.USAGE,
+            f"{type} takes {'two or more' if layer.kind.is_join else 'one'} --input",
+            "as in --input 3x32x32",
         )
     if want and values:
-        raise UsageError("usage", "--want and --values do not go together")
+        raise UsageError(Code.USAGE, "--want and --values do not go together")
     try:
         answer = _Answer(layer, shapes, layout, want, sharing, values)
     except UsageError:
         raise
-    except Fault as fault:
+    except SourceError as fault:
         diagnostic = _placed(fault.diagnostic())
         if json:
             failure = {"ok": False, "totals": None, "solutions": [], "diagnostics": [diagnostic.to_dict()]}
@@ -79,7 +84,8 @@ def command(
     if not json or output:
         # The working already says which pixels go unread.
         complain(
-            [_placed(each) for each in answer.report.diagnostics if each.code != "unread-pixels"], bool(answer.sections)
+            [_placed(each) for each in answer.report.diagnostics if each.code != Code.UNREAD_PIXELS],
+            bool(answer.sections),
         )
     raise typer.Exit(0 if answer.report.ok else 1)
 

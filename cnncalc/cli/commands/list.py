@@ -5,8 +5,10 @@ from typing import Annotated
 import typer
 
 from ...analysis.report import Report
-from ...core.diagnostics import UsageError, did_you_mean, quoted
-from ...core.network import Request
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.messages import did_you_mean, quoted
+from ...core.request import Request
 from ...core.shapes import format_shape
 from ...render.json import dumps
 from ...render.sheet import Column, Sheet
@@ -32,7 +34,7 @@ def command(
     if name:
         if not (path := builtin_path(name)):
             hint = did_you_mean(name, builtin_names(), "cnncalc list shows them", count=3)
-            raise UsageError("usage", f"there is no built-in {quoted(name)}", hint)
+            raise UsageError(Code.USAGE, f"there is no built-in {quoted(name)}", hint)
         write(path.read_text(encoding="utf-8"))
         return
     reports = {each: Report(open_builtin(each), Request()) for each in builtin_names()}

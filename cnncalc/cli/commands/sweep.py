@@ -11,7 +11,9 @@ import typer
 from ...analysis.memory import usage_of
 from ...analysis.report import JSON_FORMAT, Report
 from ...analysis.sweep import FIGURES, SweepRow, sort_rows, sweep_row
-from ...core.diagnostics import UsageError, listed, quoted
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.messages import listed, quoted
 from ...render.json import dumps
 from ...render.sweep import FORMATS, sweep_sheet
 from ...render.terminal import table
@@ -52,7 +54,7 @@ def command(
     count = prod(map(len, (*values.values(), *shapes.values())))
     if not 1 <= count <= MOST_COMBINATIONS:
         raise UsageError(
-            "usage", f"a sweep takes from 1 to {MOST_COMBINATIONS:,} combinations, and this one has {count:,}"
+            Code.USAGE, f"a sweep takes from 1 to {MOST_COMBINATIONS:,} combinations, and this one has {count:,}"
         )
     key = sort and _sort_key(sort.removeprefix("-"), [*values, "input", *FIGURES])
     blueprint = open_source(spec, blocks or ())
@@ -86,5 +88,5 @@ def command(
 
 def _sort_key(asked: str, known: list[str]) -> str:
     if asked not in known and asked.lower() not in known:
-        raise UsageError("usage", f"cannot sort by {quoted(asked)}", f"choose {listed(known, 'or')}")
+        raise UsageError(Code.USAGE, f"cannot sort by {quoted(asked)}", f"choose {listed(known, 'or')}")
     return asked if asked in known else asked.lower()

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from ...analysis.report import Report
 from ...analysis.worked_values import TYPES, Worked, work_through
-from ...core.diagnostics import Fault, UsageError, listed
-from ...core.network import Request
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
+from ...core.messages import listed
+from ...core.request import Request
 from ...core.shapes import Shape, format_shape
 from ...layers.convolution import Conv
 from .values_file import ValuesFile
@@ -14,13 +16,13 @@ from .words import OneLayer
 
 def work_file(layer: OneLayer, path: Path, stated: Shape | None, layout: str | None) -> tuple[Report, Worked | None]:
     if layer.kind.label not in TYPES:
-        raise UsageError("usage", f"--values works through {listed(TYPES, 'or')}")
+        raise UsageError(Code.USAGE, f"--values works through {listed(TYPES, 'or')}")
     file = ValuesFile(path, has_kernels=layer.kind.label == "conv")
     for pair in file.options:
         layer.add(pair)
     # An option that changes no count, such as padding_mode, may well change the values.
     if refused := [*layer.ignored, *(name for name in ("table", "norm", "activation") if name in layer.options)]:
-        raise UsageError("usage", f"--values cannot work through {refused[0]}")
+        raise UsageError(Code.USAGE, f"--values cannot work through {refused[0]}")
     input = file.input(stated)
     kernels = biases = None
     implied: dict[str, object] = {}
@@ -38,5 +40,5 @@ def work_file(layer: OneLayer, path: Path, stated: Shape | None, layout: str | N
     if kernels and isinstance(node.layer, Conv) and (node.shape[0], kernel, node.layer.bias) != tuple(implied.values()):
         filters = f"{kernels.shape[0]} filters of {format_shape(kernels.shape[2:])}"
         message = f"the file has {filters}, {'with' if biases else 'without'} biases"
-        raise Fault("input-mismatch", message, "leave out --filters, --kernel and --bias")
+        raise SourceError(Code.INPUT_MISMATCH, message, "leave out --filters, --kernel and --bias")
     return report, work_through(node, input, kernels, biases)

@@ -5,7 +5,8 @@ from math import prod
 from pathlib import Path
 
 from ...analysis.worked_values import Array, Number
-from ...core.diagnostics import Fault, UsageError
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
 from ...core.files import Files
 from ...core.shapes import Shape, format_shape
 from ...spec.arithmetic import number
@@ -39,7 +40,7 @@ class ValuesFile:
                 self.options.append((key, item))
         for name in ("input", "kernels")[: 1 + has_kernels]:
             if name not in self.items:
-                raise Fault("structure", f"the file has no {name}", f"as in {name}: [[1, 2], [3, 4]]", root)
+                raise SourceError(Code.STRUCTURE, f"the file has no {name}", f"as in {name}: [[1, 2], [3, 4]]", root)
 
     def input(self, stated: Shape | None) -> Array:
         """A flat list is a sequence and a list of rows an image, of one channel, unless `--input` says otherwise."""
@@ -49,7 +50,7 @@ class ValuesFile:
             message = (
                 f"the values are {format_shape(array.shape)}, but the input is {format_shape(shape)}, channels first"
             )
-            raise Fault("input-mismatch", message, "leave out --input", self.items["input"])
+            raise SourceError(Code.INPUT_MISMATCH, message, "leave out --input", self.items["input"])
         return array._replace(shape=shape)
 
     def kernels(self, input: Shape, groups: int) -> Array:
@@ -60,8 +61,8 @@ class ValuesFile:
             leading = (prod(leading), 1) if reads == 1 else (1, prod(leading))
         if len(kernel) < rank or leading[1:] != (reads,):
             message = f"the kernels are {format_shape(array.shape)}, but each filter needs {reads} of {rank} axes"
-            raise Fault(
-                "input-mismatch",
+            raise SourceError(
+                Code.INPUT_MISMATCH,
                 message,
                 "list the filters, and in each a kernel for every channel it reads",
                 self.items["kernels"],
@@ -75,7 +76,9 @@ class ValuesFile:
             return None
         biases = list(_array(self.items["bias"]).flat)
         if len(biases) not in (1, filters):
-            raise Fault("bad-value", f"there are {len(biases)} biases for {filters} filters", at=self.items["bias"])
+            raise SourceError(
+                Code.BAD_VALUE, f"there are {len(biases)} biases for {filters} filters", at=self.items["bias"]
+            )
         return biases if len(biases) == filters else biases * filters
 
 
@@ -85,22 +88,22 @@ def _array(item: Item) -> Array:
         shape.append(len(first.items))
         first = first.items[0]
     if prod(shape) > 100_000:
-        raise UsageError("usage", "--values takes up to 100,000 numbers")
+        raise UsageError(Code.USAGE, "--values takes up to 100,000 numbers")
     compiler = Compiler(meter := Meter())
 
     def numbers(item: Item, sizes: list[int]) -> Iterator[Number]:
         if isinstance(item, Scalar) and not sizes:
             try:
                 yield number(compiler.value(item)(Scope({}, meter)))
-            except Fault:
-                raise Fault(
-                    "bad-value", f"{item.text[:40]!r} is not a number", "put commas between numbers", item
+            except SourceError:
+                raise SourceError(
+                    Code.BAD_VALUE, f"{item.text[:40]!r} is not a number", "put commas between numbers", item
                 ) from None
         elif isinstance(item, Sequence) and sizes and len(item.items) == sizes[0]:
             for each in item.items:
                 yield from numbers(each, sizes[1:])
         else:
             wanted = f"a list of {sizes[0]}" if sizes else "a number"
-            raise Fault("bad-value", f"this should be {wanted}, like the first of its kind", at=item)
+            raise SourceError(Code.BAD_VALUE, f"this should be {wanted}, like the first of its kind", at=item)
 
     return Array(tuple(shape) or (1,), list(numbers(item, shape)))

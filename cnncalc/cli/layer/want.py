@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 
 from ...analysis.report import Report
 from ...analysis.solve import SOLVABLE, solve
-from ...core.diagnostics import Fault, UsageError, quoted
-from ...core.network import Request
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
+from ...core.messages import quoted
+from ...core.request import Request
 from ...core.shapes import Shape, format_shape
 from ...spec.layout import Layout, read_layout
 from .words import OneLayer
@@ -19,20 +21,20 @@ class Solved(NamedTuple):
 
 
 def solve_for(layer: OneLayer, shape: Shape, want: str, layout: str | None) -> Solved:
-    """Raises a `Fault` that says why there is no answer."""
+    """Raises a `SourceError` that says why there is no answer."""
     declared = layer.kind.spelling.layer.options
     if "kernel" not in declared:
-        raise UsageError("usage", "--want takes a layer with a window: a convolution or pooling")
+        raise UsageError(Code.USAGE, "--want takes a layer with a window: a convolution or pooling")
     channels, sizes = _wanted(want, shape, read_layout(layout) if layout else Layout())
     given: dict[str, object] = {"filters": channels or shape[0]} if layer.lacks_filters else {}
     open_options = [name for name in SOLVABLE if name in declared and name not in layer.options]
     draft = layer.made(shape, layout, given | ({"kernel": 1} if "kernel" in open_options else {}))
     answers, reason = solve(draft, shape, sizes, open_options)
     if not answers:
-        raise Fault("no-solution", reason)
+        raise SourceError(Code.NO_SOLUTION, reason)
     report = Report(layer.blueprint([shape], layout, given | answers[0]), Request())
     if channels and report.outputs and report.outputs[0].shape[0] != channels:
-        raise Fault("no-solution", f"the layer gives {report.outputs[0].shape[0]} channels, not {channels}")
+        raise SourceError(Code.NO_SOLUTION, f"the layer gives {report.outputs[0].shape[0]} channels, not {channels}")
     return Solved(report, answers, bool(channels) or not layer.lacks_filters)
 
 
@@ -44,7 +46,7 @@ def _wanted(text: str, shape: Shape, layout: Layout) -> tuple[int | None, Shape]
     sizes, rank = tuple(map(int, re.findall(r"\d+", text))) if is_size else (), len(shape) - 1
     if not sizes or 0 in sizes or len(sizes) not in (1, rank, rank + 1):
         raise UsageError(
-            "usage", f"{quoted(text)} is not a size for the input {format_shape(shape)}", "as in --want 112x112"
+            Code.USAGE, f"{quoted(text)} is not a size for the input {format_shape(shape)}", "as in --want 112x112"
         )
     if len(sizes) <= rank:
         return None, sizes * (rank // len(sizes))

@@ -4,11 +4,13 @@ import re
 from collections.abc import Mapping as AnyMapping
 from collections.abc import Sequence
 
-from ...core.diagnostics import Fault, UsageError, did_you_mean, quoted
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
 from ...core.layer import Layer
-from ...core.network import Request
+from ...core.messages import did_you_mean, quoted
+from ...core.request import Request
 from ...core.shapes import Shape, axis_names
-from ...core.source import Source
+from ...core.spans import SourceFile
 from ...layers import LAYER_TYPES
 from ...spec.blueprint import SpecBlueprint
 from ...spec.kinds import IGNORED, LayerKind, unknown_option
@@ -17,7 +19,7 @@ from ...spec.nodes import Sequence as Items
 from ...spec.spellings import INSTEAD, find_spelling, type_key
 from ...spec.variables import item_from
 
-_SOURCE = Source("command line")
+_SOURCE = SourceFile("command line")
 _SHORT = {"-k": "--kernel", "-s": "--stride", "-p": "--padding", "-d": "--dilation", "-g": "--groups"}
 
 
@@ -27,7 +29,7 @@ class OneLayer:
             hint = INSTEAD.get(type_key(type)) or did_you_mean(
                 type, LAYER_TYPES, f"the types are {', '.join(LAYER_TYPES)}", count=2
             )
-            raise UsageError("usage", f"there is no layer type {quoted(type)}", hint)
+            raise UsageError(Code.USAGE, f"there is no layer type {quoted(type)}", hint)
         self.kind = LayerKind(type, spelling)
         self.options: dict[str, Item] = {}
         self.ignored: list[str] = []
@@ -35,9 +37,9 @@ class OneLayer:
             item = _unplaced(item_from(text, "command line"))
             key = key or (None if self.options else self.kind.main(item))
             if key is None:
-                raise UsageError("usage", f"{quoted(text)} belongs to no option", f"cnncalc layer {type} lists them")
+                raise UsageError(Code.USAGE, f"{quoted(text)} belongs to no option", f"cnncalc layer {type} lists them")
             if self.kind.option_name(key) in self.options:
-                raise UsageError("usage", f"--{key} is given twice")
+                raise UsageError(Code.USAGE, f"--{key} is given twice")
             self.add((_text(key), item))
 
     def add(self, pair: Pair) -> None:
@@ -80,8 +82,8 @@ class OneLayer:
         if layers := [*(node.layer for node in network.nodes), *(failure.layer for failure in network.failures)]:
             return layers[0]
         if not network.diagnostics:
-            raise UsageError("usage", "the options leave the layer out")
-        raise Fault(*network.diagnostics[0][:3])
+            raise UsageError(Code.USAGE, "the options leave the layer out")
+        raise SourceError(*network.diagnostics[0][:3])
 
 
 def _text(text: str) -> Scalar:

@@ -2,12 +2,14 @@
 
 import builtins
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from ...analysis.parts import Inexpressible, Part, dissolve, each_once, find_twins, words_of
-from ...analysis.totals import totals_of
-from ...core.diagnostics import Fault, listed
-from ...core.network import Network, Node
+from ...core.errors import SourceError
+from ...core.messages import listed
+from ...core.network import Network
+from ...core.node import Node
 from ...core.shapes import format_shape
 from ..blocks import tree_of
 from ..restating import restated
@@ -48,7 +50,7 @@ def render(network: Network) -> str:
     places = Places(outermost, classes)
     try:
         last = [*places.ties(root), *places.freezes(root)]
-    except Fault as fault:
+    except SourceError as fault:
         raise Inexpressible([fault.diagnostic()]) from None
     blocks = ["\n".join(written.lines(each.name, [])) for each, written in classes.items()]
     blocks.append("\n".join(outermost.lines(name, docstring(_summary(network), "    "), last)))
@@ -68,8 +70,8 @@ def _lower(network: Network) -> Operations:
         if not batched.isdisjoint(node.inputs):
             batched.add(node)
         try:
-            operations[node] = [_with_equal_batches(each, node, batched) for each in operations_of(node)]
-        except Fault as fault:
+            operations[node] = [_with_equal_batches(each, node, batched) for each in operations_of(network, node)]
+        except SourceError as fault:
             refused.append(node.diagnostic(fault.code, fault.message, fault.hint))
     if refused:
         raise Inexpressible(each_once(refused))
@@ -80,7 +82,7 @@ def _with_equal_batches(operation: Operation, node: Node, batched: set[Node]) ->
     """An imported graph may join tensors that have fewer entries in the batch axis, such as a class token."""
     if len(node.inputs) < 2 or operation.expression is None:
         return operation
-    entries = [(source in batched, source.fold) for source in node.inputs]
+    entries = [(source in batched, source.batch_multiplier) for source in node.inputs]
     broadcasts = [] if node.layer.type in ("concat", "dot_product_attention") else [(False, 1)]
     pieces = (
         call("each_sample", piece, entries.index(max(entries)))
@@ -108,10 +110,10 @@ def _class_name(type: str) -> str:
 
 
 def _summary(network: Network) -> list[str]:
-    def shapes(nodes: list[Node]) -> str:
+    def shapes(nodes: Iterable[Node]) -> str:
         return listed(f"N×{format_shape(node.shape)}" for node in nodes)
 
-    totals = totals_of(network.nodes)
+    totals = network.total()
     return [
         f"Takes {shapes(network.inputs)} and gives {shapes(list(network.outputs.values()))}.",
         f"{totals.params:,} parameters and {totals.macs:,} MACs for each sample.",

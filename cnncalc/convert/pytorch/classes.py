@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
 from ...analysis.parts import Part
-from ...core.network import Node
+from ...core.node import Node
 from ...core.options import REQUIRED
 from ..templates import CHANNELS, Parameter, Slot
-from .code import Code, Identifiers, Keyword, Operation, call, fit, literal, spaced_slices, spell, value_of
+from .code import Expression, Identifiers, Keyword, Operation, call, fit, literal, spaced_slices, spell, value_of
 
 Operations = Mapping[Node, list[Operation]]
 Statement = tuple[str | None, str]  # the condition that it runs under, and its text
@@ -49,7 +49,7 @@ class Class:
         self.stored: dict[str, None] = {}  # the parameters that `forward` needs
         self.assignments: list[Statement] = []
         self.attributes: dict[Part, list[str]] = {}  # for each operation; empty where it is no module
-        self.code: dict[Part, list[Code]] = {}
+        self.code: dict[Part, list[Expression]] = {}
         names = Identifiers([*MODULE_ATTRIBUTES.split(), *(each.name for each in parameters)])
         for part in body.parts:
             self._declare(part, names)

@@ -2,12 +2,12 @@
 
 import keyword
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from ...analysis.parts import Names
+from ...core.names import UniqueNames
 from ...render.sheet import printable
 from ..templates import Slot
 
@@ -22,19 +22,19 @@ class Keyword(NamedTuple):
 
 
 # A number stands for that one of the tensors that the expression is applied to.
-Code = tuple[str | int | Slot | Keyword, ...]
+Expression = tuple[str | int | Slot | Keyword, ...]
 
 
 class Operation(NamedTuple):
     """What a layer comes to, or a piece of that. It has the constructor of a module, an expression, or both."""
 
-    module: Code | None = None
-    expression: Code | None = None
+    module: Expression | None = None
+    expression: Expression | None = None
     tensors: tuple[str, ...] = ()  # the module's weights and buffers, in the layer's order
     suffix: str = ""  # of its name, where a layer has several modules
 
     @property
-    def pieces(self) -> Code:
+    def pieces(self) -> Expression:
         return (*(self.module or ()), *(self.expression or ()))
 
     @property
@@ -47,14 +47,14 @@ class Operation(NamedTuple):
         return tuple(each.name if isinstance(each, Slot | Keyword) else each for each in self.pieces)
 
 
-def call(function: str, *arguments: str | int | Slot | Code, **keywords: Slot) -> Code:
+def call(function: str, *arguments: str | int | Slot | Expression, **keywords: Slot) -> Expression:
     pieces: list[str | int | Slot | Keyword] = [f"{function}("]
     for index, argument in enumerate(arguments):
         pieces += [", "] * bool(index) + list(argument if isinstance(argument, tuple) else [argument])
     return (*pieces, *(Keyword(*pair) for pair in keywords.items()), ")")
 
 
-def method(name: str, *arguments: str | int | Slot | Code) -> Code:
+def method(name: str, *arguments: str | int | Slot | Expression) -> Expression:
     return (0, *call(f".{name}", *arguments))
 
 
@@ -70,7 +70,7 @@ def value_of(slot: Slot) -> str:
     return str(slot.term) if slot.term else literal(slot.value)
 
 
-def spell(code: Code, tensors: Sequence[str] = (), say: Callable[[Slot], str] = value_of) -> str:
+def spell(code: Expression, tensors: Sequence[str] = (), say: Callable[[Slot], str] = value_of) -> str:
     text = ""
     for piece in code:
         if isinstance(piece, Keyword):
@@ -89,7 +89,10 @@ def spaced_slices(text: str) -> str:
     return re.sub(r"(?<=, )[\w .*-]*:[\w .*:-]*", spaced, text)
 
 
-class Identifiers(Names):
+class Identifiers(UniqueNames):
+    def __init__(self, reserved: Iterable[str] = (), separator: str = "_") -> None:
+        super().__init__(reserved, separator)
+
     def take(self, wanted: str, fallback: str = "layer") -> str:
         letters = (each if f"a{each}".isidentifier() and each.isprintable() else "_" for each in wanted[:60])
         name = re.sub(r"[\W_]+", "_", normalize("NFKC", "".join(letters))).strip("_")

@@ -4,9 +4,9 @@ from itertools import combinations
 from math import prod
 from typing import Any
 
-from ...core.network import Node
+from ...core.node import Node
 from ..templates import Slot
-from .code import Code, Operation, call
+from .code import Expression, Operation, call
 from .lowering import IDENTITY, dimension, learnt, lowers, width
 
 _ACTIVATIONS = "ReLU ReLU6 ELU SELU CELU GELU SiLU Mish Hardswish Hardsigmoid Hardtanh Softplus Softsign LogSigmoid"
@@ -57,9 +57,9 @@ def _identity(node: Node, layer: Any) -> list[Operation]:
     return [IDENTITY]
 
 
-def _operands(node: Node, layer: Any, keep: int = 1) -> list[Code]:
+def _operands(node: Node, layer: Any, keep: int = 1) -> list[Expression]:
     first, rank = node.inputs[0].shape, len(node.shape)
-    operands: list[Code] = []
+    operands: list[Expression] = []
     for index, shape in enumerate(source.shape for source in node.inputs):
         larger = [axis for axis in range(1, len(shape)) if len(shape) == len(first) and shape[axis] > first[axis]]
         if len(shape) == 1 < rank:
@@ -71,7 +71,7 @@ def _operands(node: Node, layer: Any, keep: int = 1) -> list[Code]:
     return operands
 
 
-def _between(separator: str, operands: list[Code]) -> Code:
+def _between(separator: str, operands: list[Expression]) -> Expression:
     return tuple(piece for operand in operands for piece in (separator, *operand))[1:]
 
 

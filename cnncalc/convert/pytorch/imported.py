@@ -3,7 +3,7 @@
 from math import prod
 from typing import Any
 
-from ...core.network import Node
+from ...core.node import Node
 from ..restating import function_of
 from ..templates import Slot
 from .code import Operation, call, literal, method
@@ -22,7 +22,11 @@ def lacks_constants(node: Node) -> bool:
 @lowers("operation")
 def _operation(node: Node, layer: Any) -> list[Operation]:
     source = node.inputs[0] if len(node.inputs) == 1 else None
-    if layer.function == "expand" and source and (len(source.shape), source.fold) == (len(node.shape), node.fold):
+    if (
+        layer.function == "expand"
+        and source
+        and (len(source.shape), source.batch_multiplier) == (len(node.shape), node.batch_multiplier)
+    ):
         return [Operation(expression=method("expand", "-1", *sizes_of(node)))]
     raise refusal(node)
 
@@ -63,9 +67,9 @@ def _dot_product_attention(node: Node, layer: Any) -> list[Operation]:
 
 @lowers("parameter")
 def _parameter(node: Node, layer: Any) -> list[Operation]:
-    if layer.values != node.fold * prod(node.shape):
+    if layer.values != node.batch_multiplier * prod(node.shape):
         raise refusal(node, f"makes a larger tensor of {layer.values:,} weights", "how it does so is not recorded")
-    return [Operation(call("Learnt", Slot("shape", (node.fold, *node.shape))), tensors=learnt(False))]
+    return [Operation(call("Learnt", Slot("shape", (node.batch_multiplier, *node.shape))), tensors=learnt(False))]
 
 
 @lowers("normalization")

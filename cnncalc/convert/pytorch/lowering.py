@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ...core.diagnostics import Fault
+from ...core.codes import Code
+from ...core.errors import SourceError
 from ...core.layer import axis_index
-from ...core.network import Node
+from ...core.node import Node
 from ...core.options import REQUIRED
 from ..restating import function_of
 from ..templates import CHANNELS, Slot
-from .code import Code, Operation, call
+from .code import Expression, Operation, call
 
 Lowering = Callable[[Node, Any], list[Operation]]
 LOWERINGS: dict[str, Lowering] = {}
@@ -25,10 +26,10 @@ def lowers(types: str) -> Callable[[Lowering], Lowering]:
     return register
 
 
-def refusal(node: Node, what: str = "", why: str = "") -> Fault:
+def refusal(node: Node, what: str = "", why: str = "") -> SourceError:
     kind = function_of(node.layer)
     message = f"cannot write PyTorch for {node.name}, which {what or f'is of the type {kind}'}"
-    return Fault("unsupported", message, why or f"cnncalc keeps only the sizes and counts of {kind}")
+    return SourceError(Code.UNSUPPORTED, message, why or f"cnncalc keeps only the sizes and counts of {kind}")
 
 
 def width(name: str, value: int) -> Slot:
@@ -57,7 +58,7 @@ def dimension(node: Node) -> int:
     return axis_index(getattr(node.layer, "axis", None) or 0, node.inputs[0].shape) + 1
 
 
-def on_axis(module: Code, tensors: tuple[str, ...], node: Node, to: int) -> list[Operation]:
+def on_axis(module: Expression, tensors: tuple[str, ...], node: Node, to: int) -> list[Operation]:
     """For a module that works on the axis `to`. A stated `normalized_shape` overrules the layer's axis."""
     axis = 1 if getattr(node.layer, "normalized_shape", None) else dimension(node)
     if axis == to % (len(node.shape) + 1):

@@ -4,7 +4,7 @@ from math import floor
 from typing import Any
 
 from ...core.layer import axis_index, per_axis
-from ...core.network import Node
+from ...core.node import Node
 from ..templates import Slot
 from .code import Operation, call, method
 from .lowering import FLATTEN, IDENTITY, axes, dimension, lowers, rank_of, sizes_of, width
@@ -57,8 +57,8 @@ def _pad(node: Node, layer: Any) -> list[Operation]:
 @lowers("crop")
 def _crop(node: Node, layer: Any) -> list[Operation]:
     pieces: list[str | int | Slot] = [0, "[..."]
-    for window, size in zip(node.outcome.reach[0], node.shape[1:]):  # type: ignore[index]
-        start = window.sources(0)[0]
+    for window, size in zip(node.outcome.axis_maps[0], node.shape[1:]):  # type: ignore[index]
+        start = window.input_positions(0)[0]
         pieces += [", ", Slot("start", start), ":", Slot("stop", start + size)]
     return [Operation(expression=(*pieces, "]"))]
 

@@ -3,7 +3,7 @@
 from math import prod
 from typing import Any
 
-from ...core.network import Node
+from ...core.node import Node
 from ..templates import Slot
 from .code import Operation, call, method
 from .lowering import FLATTEN, learnt, lowers, on_axis, rank_of, width
@@ -15,7 +15,7 @@ def _flattened(node: Node) -> list[Operation]:
 
 @lowers("dense linear")
 def _linear(node: Node, layer: Any) -> list[Operation]:
-    sizes = width("in_features", node.outcome.weights[0].fan_in[0]), width("out_features", layer.units)
+    sizes = width("in_features", node.outcome.weight_shapes[0].fan_in[0]), width("out_features", layer.units)
     module = call("nn.Linear", *sizes, bias=Slot("bias", layer.bias, True))
     if layer.type == "linear":
         return on_axis(module, learnt(layer.bias), node, -1)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ...analysis.parts import Part
-from ...core.network import Node
+from ...core.node import Node
 from ..templates import Template, same_arguments
 from .classes import Class
 from .lowering import refusal
@@ -43,13 +43,13 @@ class Places:
         return [path for path, each in zip(self.paths[part], self.operations[part.node]) if each.tensors]
 
     def ties(self, call: Part) -> Iterator[str]:
-        """Raises a `Fault` for weights that PyTorch would keep in different shapes."""
+        """Raises a `SourceError` for weights that PyTorch would keep in different shapes."""
         for part in call.parts:
             if part.twin:
                 continue
             if part.parts:
                 yield from self.ties(part)
-            elif owner := part.node.shares:
+            elif owner := part.network.shares_with(part.node):
                 yield from self._tie(part, self.leaves[owner])
 
     def _tie(self, part: Part, owner: Part) -> list[str]:
@@ -63,7 +63,7 @@ class Places:
 
     def freezes(self, call: Part) -> Iterator[str]:
         for part in call.parts:
-            if part.is_frozen and any(node.params for node in part.nodes):
+            if part.is_frozen and part.network.total(part.nodes).params:
                 yield from (f"{path}.requires_grad_(False)" for path in self.modules(part))
             else:
                 yield from self.freezes(part)
@@ -71,7 +71,7 @@ class Places:
 
 def _layout(node: Node) -> object:
     """Equal for layers whose tensors PyTorch keeps in equal shapes. Vectors and plain matrices are as we have them."""
-    shapes = [shape for bank in node.outcome.weights for shape in bank.tensors().values()]
+    shapes = [shape for bank in node.outcome.weight_shapes for shape in bank.tensor_shapes().values()]
     type = node.layer.type
     is_plain = max(map(len, shapes)) < 3 and type != "separable_conv"
     family = None if is_plain else type.removesuffix("_transpose")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.layer import per_axis
-from ...core.network import Node
+from ...core.node import Node
 from ...core.options import REQUIRED
 from ..templates import CHANNELS, Slot
-from .code import Code, Operation, call
+from .code import Expression, Operation, call
 from .lowering import FLATTEN, axes, learnt, lowers, rank_of, width
 
 Margins = Sequence[tuple[int, int]]
@@ -43,7 +43,9 @@ def _padded_window(node: Node, can_pad: bool = True) -> tuple[list[Operation], d
     return padding(margins), options
 
 
-def _convolution(name: str, channels: int, filters: int, options: dict[str, Slot], groups: int, bias: bool) -> Code:
+def _convolution(
+    name: str, channels: int, filters: int, options: dict[str, Slot], groups: int, bias: bool
+) -> Expression:
     kernel = options.pop("kernel_size")
     sizes = width("in_channels", channels), width("out_channels", filters), kernel
     grouping = Slot("groups", groups, 1, CHANNELS)
@@ -56,7 +58,7 @@ def _conv(node: Node, layer: Any) -> list[Operation]:
     before, options = _padded_window(node, can_pad=not is_local)
     name = "LocallyConnected" if is_local else f"nn.Conv{rank_of(node)}d"
     if is_local:
-        grid = Slot("grid", node.outcome.weights[0].units[1:])
+        grid = Slot("grid", node.outcome.weight_shapes[0].units[1:])
         options = {"grid": grid, "region": axes("region", per_axis("", layer.region, rank_of(node)), 1), **options}
     if layer.table is None:
         module = _convolution(name, node.inputs[0].shape[0], layer.filters, options, layer.groups, layer.bias)

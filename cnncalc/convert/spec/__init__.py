@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from textwrap import wrap
 
-from ...analysis.parts import Inexpressible, Names, Part, dissolve, each_once, entangled, find_twins, words_of
-from ...analysis.totals import totals_of
+from ...analysis.parts import Inexpressible, Part, dissolve, each_once, entangled, find_twins, words_of
 from ...analysis.warnings import find_warnings
-from ...core.network import Network, Node
+from ...core.dtypes import DEFAULT_DTYPE
+from ...core.names import UniqueNames
+from ...core.network import Network
+from ...core.node import Node
 from ...core.options import REQUIRED
 from ...layers import LAYER_TYPES
 from ..blocks import tree_of
@@ -26,20 +28,20 @@ _LAYOUTS = {2: "CL", 3: "CHW", 4: "CDHW"}
 def render(network: Network) -> str:
     """Raises `Inexpressible`."""
     network = restated(network)
-    found = (refusal_of(node, node in network.inputs) for node in (*network.inputs, *network.nodes))
+    found = (refusal_of(network, node, node in network.inputs) for node in (*network.inputs, *network.nodes))
     if refusals := each_once(filter(None, found)):
         raise Inexpressible(refusals)
     root = tree_of(network)
     fold_followers(root, network)
     templates = _find_blocks(root, network.channels_last)
-    block_names = Names(separator="_v")
+    block_names = UniqueNames(separator="_v")
     for template in sorted(templates, key=lambda each: -len(each.calls)):
         template.name = block_names.take(_block_name(template.body.type))
     blocks = {
         each: Body(each.body, ["input", *skips_of(each.body)], [parameter.name for parameter in each.parameters], {})
         for each in templates
     }
-    input_names = Names(["input"])
+    input_names = UniqueNames(["input"], "_")
     inputs = [input_names.take(step_name(node.name)) for node in network.inputs] if network.inputs[1:] else ["input"]
     outputs = {node: name for name, node in network.outputs.items()} if len(network.outputs) > 1 else {}
     top = Body(root, inputs, [], outputs)
@@ -91,9 +93,9 @@ def _untangle(call: Part) -> None:
         _untangle(part)
 
 
-class _ArgumentNames(Names):
+class _ArgumentNames(UniqueNames):
     def __init__(self) -> None:
-        super().__init__([*RESERVED, *_STEP_OPTIONS])
+        super().__init__([*RESERVED, *_STEP_OPTIONS], "_")
 
     def take(self, wanted: str) -> str:
         name = "fixed" if wanted == "frozen" else _snake_case(wanted)
@@ -163,15 +165,15 @@ def _ending(network: Network, top: Body) -> Iterator[str]:
                 yield f"  - reshape: {{name: {name}, from: {original}, shape: {_shape(node, network)}}}"
             names.append(name)
         yield f"outputs: [{', '.join(names)}]"
-    totals, shapes = totals_of(network.nodes), [_shape(node, network) for node in outputs]
+    totals, shapes = network.total(), [_shape(node, network) for node in outputs]
     expect = {"output": shapes[0] if len(shapes) == 1 else f"[{', '.join(shapes)}]", "params": f"{totals.params:_}"}
     if totals.trainable != totals.params:
         expect["trainable"] = f"{totals.trainable:_}"
     yield f"expect: {flow(expect | {'macs': f'{totals.macs:_}'})}"
     if budget := network.budget:
-        conditions = {"dtype": budget[0].dtype, "batch": str(budget[0].batch)}
+        conditions = {"dtype": budget[0].dtype or DEFAULT_DTYPE, "batch": str(budget[0].batch)}
         stated = {name: text for name, text in conditions.items() if text not in ("float32", "1")}
         yield f"budget: {flow({each.figure: quote(each.text) for each in budget} | stated)}"
-    silenced = {each.code for node, each in find_warnings(network) if each.code in (*network.ignore, *node.ignore)}
+    silenced = {each.code for node, each in find_warnings(network) if network.ignores(each.code, node)}
     if silenced:
         yield f"ignore: [{', '.join(sorted(silenced))}]"

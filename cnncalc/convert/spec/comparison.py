@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ...analysis.memory import Usage, memory_of
 from ...analysis.parts import Inexpressible
-from ...analysis.totals import Totals, totals_of
+from ...core.codes import Code
+from ...core.counts import Counts
 from ...core.diagnostics import Diagnostic
 from ...core.network import Network
 from ..restating import restated
@@ -20,20 +21,21 @@ def check_same_figures(source: Network, written: Network) -> None:
 
 def _differences(source: Network, written: Network) -> Iterator[Diagnostic]:
     for error in (each for each in written.diagnostics if each.severity == "error"):
-        yield Diagnostic("unsupported", f"the spec for {source.name} would not read back: {error.message}", _HINT)
+        yield Diagnostic(Code.UNSUPPORTED, f"the spec for {source.name} would not read back: {error.message}", _HINT)
     for node, other in zip(source.nodes, written.nodes):
-        for figure in ("shape", *Totals._fields):
-            if (mine := getattr(node, figure)) != (theirs := getattr(other, figure)):
+        ours = (node.shape, *source.counts[node])
+        for figure, mine, theirs in zip(("shape", *Counts._fields), ours, (other.shape, *written.counts[other])):
+            if mine != theirs:
                 message = f"a spec cannot say {node.name}: its {figure} would be {theirs} rather than {mine}"
-                yield node.diagnostic("unsupported", message, _HINT)
+                yield node.diagnostic(Code.UNSUPPORTED, message, _HINT)
     for (figure, mine), theirs in zip(_figures(source).items(), _figures(written).values()):
         if mine != theirs:
             message = f"a spec cannot say {source.name}: its {figure} would be {theirs} rather than {mine}"
-            yield Diagnostic("unsupported", message, _HINT)
+            yield Diagnostic(Code.UNSUPPORTED, message, _HINT)
 
 
 def _figures(network: Network) -> dict[str, object]:
-    totals = totals_of(network.nodes)
+    totals = network.total()
     return {
         "inputs": [node.shape for node in network.inputs],
         "outputs": [node.shape for node in network.outputs.values()],

@@ -5,9 +5,11 @@ from fractions import Fraction
 from typing import Any
 
 from ...analysis.parts import Part, entangled
+from ...core.codes import Code
 from ...core.diagnostics import Diagnostic
-from ...core.layer import TAKES_FOLLOWERS, Layer, axis_index
-from ...core.network import Network, Node
+from ...core.layer import TAKES_NORM_AND_ACTIVATION, Layer, axis_index
+from ...core.network import Network
+from ...core.node import Node
 from ...core.options import Option
 from ...core.shapes import MAX_NAMED_RANK, Shape, axis_names
 from ...layers import LAYER_TYPES
@@ -27,22 +29,22 @@ def layer_of(node: Node) -> Layer:
     return LAYER_TYPES["identity" if len(node.inputs) == 1 else "multiply"]()
 
 
-def refusal_of(node: Node, is_input: bool) -> Diagnostic | None:
+def refusal_of(network: Network, node: Node, is_input: bool) -> Diagnostic | None:
     layer = layer_of(node)
-    if node.fold > 1 or layer.type == "refold":
+    if node.batch_multiplier > 1 or layer.type == "refold":
         what, why = "moves values into or out of the batch axis", "a spec's tensors have no batch axis"
     elif layer.type == "parameter":
         what, why = "is a tensor of weights", "in a spec, weights belong to a layer, such as class_token"
     elif layer.internal and not is_input:
         function = function_of(layer)
         what, why = f"is of the type {function}", f"the language has no {function} layer"
-    elif irregular := irregularity(node):
+    elif irregular := irregularity(network, node):
         what, why = irregular
     elif not 0 < len(node.shape) <= MAX_NAMED_RANK:
         what, why = f"has {len(node.shape)} axes", "a spec's tensors have channels and up to three spatial axes"
     else:
         return None
-    return node.diagnostic("unsupported", f"a spec cannot say {node.name}, which {what}", why)
+    return node.diagnostic(Code.UNSUPPORTED, f"a spec cannot say {node.name}, which {what}", why)
 
 
 def in_layout(values: tuple[Any, ...], channels_last: bool) -> tuple[Any, ...]:
@@ -124,7 +126,7 @@ def _shorthand(node: Node) -> str | None:
 
 
 def _takes_followers(layer: Layer) -> bool:
-    return layer.role in TAKES_FOLLOWERS
+    return layer.role in TAKES_NORM_AND_ACTIVATION
 
 
 def fold_followers(call: Part, network: Network) -> None:
@@ -137,7 +139,7 @@ def fold_followers(call: Part, network: Network) -> None:
         for part in each.parts:
             last = steps[-1] if steps else None
             if last and not (last.parts or part.parts) and reads[last.node] == 1 and _follows(last, part):
-                steps[-1] = Part(last.name, last.type, [*last.nodes, part.node], [], part.outputs)
+                steps[-1] = Part(last.network, last.name, last.type, [*last.nodes, part.node], [], part.outputs)
                 steps[-1].named = last.named
                 singles[steps[-1]] = [*singles.pop(last, [last]), part]
             else:
@@ -154,7 +156,7 @@ def _follows(step: Part, part: Part) -> bool:
     if node.inputs != (step.node,) or part.named or not _takes_followers(layer_of(step.nodes[0])):
         return False
     if node.layer.role == "activation":
-        fits = "activation" not in roles and not node.outcome.weights
+        fits = "activation" not in roles and not node.outcome.weight_shapes
     else:
         is_frozen_alike = not (step.weighted and part.weighted) or step.is_frozen == part.is_frozen
         fits = node.layer.type in _NORMS and not roles and step.nodes[0].layer.role != "norm" and is_frozen_alike

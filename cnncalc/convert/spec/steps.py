@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from ...analysis.parts import Names, Part
-from ...core.network import Node
+from ...analysis.parts import Part
+from ...core.names import UniqueNames
+from ...core.node import Node
 from ...core.options import REQUIRED
 from ...layers import LAYER_TYPES
 from ..blocks import numbered
@@ -69,7 +70,7 @@ class Body:
         self.shared = {each for part in call.parts if part.twin for each in (part, part.twin)}
         steps = [Step(part, _label(call, part) or outputs.get(part.outputs[0])) for part in call.parts]
         self.steps = self._nest(self._merge_repeats(steps))
-        self._names = Names([*inputs, *reserved])
+        self._names = UniqueNames([*inputs, *reserved], "_")
         self._inputs = dict(zip(call.inputs, inputs))
         every = [inner for step in self.steps for inner in step.walk()]
         self._makers = {step.output: step for step in every}

@@ -1,9 +1,13 @@
 """Caffe's .prototxt files."""
 
 from ...core import limits
-from ...core.diagnostics import Fault, PastLimit, listed, quoted
-from ...core.network import Blueprint, Network, Request
-from ...core.source import Source
+from ...core.blueprint import Blueprint, Outputs
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import listed, quoted
+from ...core.network import Network
+from ...core.request import Request
+from ...core.spans import SourceFile
 from .. import Target
 from ..tables import FormatBuilder, cost_of
 from .inputs import of_network
@@ -20,7 +24,7 @@ def read(target: Target) -> Blueprint:
 
 
 class CaffeBlueprint(Blueprint):
-    def __init__(self, source: Source, name: str) -> None:
+    def __init__(self, source: SourceFile, name: str) -> None:
         net = _network_of(parse(source))
         self.source, self.name = source.name, net.text("name").strip() or name
         self.layers = _layers_of(net)
@@ -32,32 +36,32 @@ class CaffeBlueprint(Blueprint):
         self.has_state = "state" in net
 
     def build(self, request: Request) -> Network:
+        return self.run_build(FormatBuilder(self.name, self.source, request), self._add_entries)
+
+    def _add_entries(self, builder: FormatBuilder) -> Outputs:
+        request = builder.request
         state = requested_state(request, self.states)
-        builder = FormatBuilder(Network(self.name, self.source), request)
-        builder.join_hint = lambda _: JOIN_HINT
-        builder.network.consulted = set()
-        builder.network.ignore = ("cancelled-bias",)  # trained weights have the bias, so the file must keep it
+        builder.wording.join_hint = lambda _: JOIN_HINT
+        builder.ignore = (Code.CANCELLED_BIAS,)  # trained weights have the bias, so the file must keep it
         if state.stages and "stage" not in request.variables and not self.has_state:
             message = f"this is the stage {listed(map(quoted, sorted(state.stages)))}, the first that has data"
-            builder.fail(Fault("assumed", message, "choose with --set stage="), self.layers[0])
+            builder.fail(SourceError(Code.ASSUMED, message, "choose with --set stage="), self.layers[0])
         wiring, entries = Wiring(builder), []
         for index, layer in enumerate(self.layers):
             try:
                 entries += [Entry(layer, index)] if state.keeps(layer) else []
-            except Fault as fault:
+            except SourceError as fault:
                 builder.fail(fault, layer)
                 wiring.wired = False
                 break
-        try:
-            wiring.declare(self.inputs)
-            outputs = wiring.run(entries)
-        except PastLimit as limit:
-            builder.abandon(limit)
-            return builder.finish({})
-        if builder.network.complete and not outputs:
+        wiring.declare(self.inputs)
+        outputs = wiring.run(entries)
+        if builder.complete and not outputs:
             message = f"the file has no layer to count in the phase {state.phase}"
-            builder.fail(Fault("structure", message, "--set phase= and --set stage= pick others"), self.layers[0])
-        return builder.finish(outputs)
+            builder.fail(
+                SourceError(Code.STRUCTURE, message, "--set phase= and --set stage= pick others"), self.layers[0]
+            )
+        return outputs
 
 
 def _network_of(file: Message) -> Message:
@@ -65,17 +69,19 @@ def _network_of(file: Message) -> Message:
         return file.message("net_param")
     if solver := next((name for name in ("net", "train_net", "base_lr") if name in file), None):
         hint = "give the file that its net names"
-        raise Fault("structure", "this is a solver, not a network", hint, file.place(solver))
+        raise SourceError(Code.STRUCTURE, "this is a solver, not a network", hint, file.place(solver))
     return file
 
 
 def _layers_of(net: Message) -> list[Message]:
     net.check_fields(_FIELDS)
     if "layer" in net and "layers" in net:
-        raise Fault("structure", "Caffe does not mix layer with the old layers", "use one form", net.place("layers"))
+        raise SourceError(
+            Code.STRUCTURE, "Caffe does not mix layer with the old layers", "use one form", net.place("layers")
+        )
     layers = net.messages("layer") or net.messages("layers")
     if not layers:
-        raise Fault("structure", "the file has no layers", "a layer is written layer { name: ... }", net)
+        raise SourceError(Code.STRUCTURE, "the file has no layers", "a layer is written layer { name: ... }", net)
     if len(layers) > limits.LAYERS:
-        raise Fault("limit", f"the network has more than {limits.LAYERS:,} layers", at=layers[limits.LAYERS])
+        raise SourceError(Code.LIMIT, f"the network has more than {limits.LAYERS:,} layers", at=layers[limits.LAYERS])
     return layers

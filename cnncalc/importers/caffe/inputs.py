@@ -3,17 +3,18 @@
 from typing import NamedTuple
 
 from ...core import limits
-from ...core.diagnostics import Fault
+from ...core.codes import Code
+from ...core.errors import SourceError
 from ...core.shapes import Shape
-from ...core.source import Position
+from ...core.spans import Span
 from .place import Entry
 from .text_format import Message
 
 
 class Declared(NamedTuple):
     name: str
-    shape: Shape | Fault  # a `Fault` says why the file does not tell
-    at: Position
+    shape: Shape | SourceError  # a `SourceError` says why the file does not tell
+    at: Span
     is_label: bool = False  # until a layer turns out to need it as an input
 
     @property
@@ -21,9 +22,9 @@ class Declared(NamedTuple):
         return self.shape[0] if isinstance(self.shape, tuple) and self.shape else 1
 
 
-def unstated(name: str, why: str, example: str = "3x224x224") -> Fault:
-    return Fault(
-        "structure", f"the file does not state the shape of {name}: {why}", f"give it, as in --input {example}"
+def unstated(name: str, why: str, example: str = "3x224x224") -> SourceError:
+    return SourceError(
+        Code.STRUCTURE, f"the file does not state the shape of {name}: {why}", f"give it, as in --input {example}"
     )
 
 
@@ -31,15 +32,17 @@ def _shapes(messages: list[Message]) -> list[Shape]:
     for message in messages:
         message.check_fields(["dim"])
         if len(message.scalars("dim")) > limits.NESTING:
-            raise Fault("limit", f"a shape has more than {limits.NESTING} axes", at=message)
+            raise SourceError(Code.LIMIT, f"a shape has more than {limits.NESTING} axes", at=message)
     return [tuple(message.numbers("dim", least=1)) for message in messages]
 
 
-def _paired(names: list[str], shapes: list[Shape], at: Position) -> list[Declared]:
+def _paired(names: list[str], shapes: list[Shape], at: Span) -> list[Declared]:
     if not shapes:
         return [Declared(name, unstated(name, "it has no dimensions"), at) for name in names]
     if len(shapes) != len(names):
-        raise Fault("structure", f"there are {len(shapes)} shapes for {len(names)} inputs", "give one for each", at)
+        raise SourceError(
+            Code.STRUCTURE, f"there are {len(shapes)} shapes for {len(names)} inputs", "give one for each", at
+        )
     return [Declared(name, shape, at, len(shape) < 2) for name, shape in zip(names, shapes)]
 
 
@@ -48,7 +51,7 @@ def of_network(net: Message) -> list[Declared]:
     if dimensions and (len(dimensions) != 4 * len(names) or "input_shape" in net):
         message = f"there are {len(dimensions)} of input_dim, but {4 * len(names)} are needed, and no input_shape"
         hint = "each input has four: batch, channels, height and width"
-        raise Fault("structure", message, hint, net.place("input_dim"))
+        raise SourceError(Code.STRUCTURE, message, hint, net.place("input_dim"))
     shapes = [tuple(dimensions[start : start + 4]) for start in range(0, len(dimensions), 4)]
     return _paired(names, shapes or _shapes(net.messages("input_shape")), net.place("input", "input_shape"))
 
@@ -60,7 +63,7 @@ def is_source(entry: Entry) -> bool:
 def of_layer(entry: Entry) -> list[Declared]:
     layer, tops = entry.message, entry.tops
     if not tops:
-        raise Fault("structure", f"{entry.name} has no top", 'add one, as in top: "data"')
+        raise SourceError(Code.STRUCTURE, f"{entry.name} has no top", 'add one, as in top: "data"')
     if entry.key in ("input", "dummydata"):
         options = layer.message("input_param", "shape") if entry.key == "input" else layer.message("dummy_data_param")
         old = [options.numbers(name, least=1) for name in ("num", "channels", "height", "width")]
@@ -70,7 +73,7 @@ def of_layer(entry: Entry) -> list[Declared]:
     return [Declared(tops[0], _data_shape(entry), layer), *labels[1:]]
 
 
-def _data_shape(entry: Entry) -> Shape | Fault:
+def _data_shape(entry: Entry) -> Shape | SourceError:
     layer, transform = entry.message, entry.message.message("transform_param")
     name = next((name for name in layer.fields if name.endswith("data_param")), "data_param")
     options = layer.message(name)

@@ -4,10 +4,14 @@ import re
 from math import prod
 from typing import NamedTuple
 
-from ...core.diagnostics import Fault, quoted
-from ...core.network import Node
+from ...core.builder import Builder
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import quoted
+from ...core.node import Node
 from ...core.shapes import Shape, format_shape
-from ...core.source import Position
+from ...core.spans import Span
+from ...core.weights import WeightTensor
 from .text_format import Message
 
 
@@ -15,13 +19,13 @@ class Param(NamedTuple):
     name: str
     frozen: bool
     permissive: bool  # a shared blob needs only as many values, not the same shape
-    at: Position
+    at: Span
 
 
 class Blob(NamedTuple):
     node: Node
     shape: Shape
-    buffer: bool
+    tensor: WeightTensor
 
 
 def _is_zero(text: str) -> bool:
@@ -45,32 +49,27 @@ def params_of(layer: Message) -> list[Param]:
 
 def _blobs(node: Node, layer: Message) -> list[Blob]:
     """In Caffe's order, in which statistics come first."""
-    banks = sorted(node.outcome.weights, key=lambda bank: not bank.buffer)
-    blobs = [Blob(node, shape, bank.buffer) for bank in banks for shape in bank.tensors().values()]
+    tensors = sorted(node.weights, key=lambda tensor: tensor.kind == "parameter")
+    blobs = [Blob(node, tensor.shape, tensor) for tensor in tensors]
     if blobs and layer.message("inner_product_param").flag("transpose"):
         blobs[0] = blobs[0]._replace(shape=blobs[0].shape[::-1])
     return blobs
 
 
-def apply_params(node: Node, layer: Message, scale: Message | None, named: dict[str, Blob]) -> None:
+def apply_params(builder: Builder, node: Node, layer: Message, scale: Message | None, named: dict[str, Blob]) -> None:
     """`scale` is the Scale that completes a BatchNorm. `named` holds the blobs that earlier layers have named."""
     blobs, params = _blobs(node, layer), params_of(layer)
-    if blobs and blobs[0].buffer:
+    if blobs and blobs[0].tensor.kind == "buffer":
         # The third blob of a BatchNorm is its averaging factor.
         blank = Param("", False, False, layer)
         params = [*params, blank, blank][:2] + (params_of(scale) if scale else params[3:])
-    owners = []
     for blob, param in zip(blobs, params):
-        size, owner = prod(blob.shape), named.setdefault(param.name, blob) if param.name else blob
+        owner = named.setdefault(param.name, blob) if param.name else blob
         if owner is not blob:
             _check_shared(blob, owner, param)
-            owners.append(owner.node)
-            node.buffers -= size * blob.buffer
-            node.params -= size * (not blob.buffer)
-        if not blob.buffer and (param.frozen or owner is not blob):
-            node.trainable -= size
-    if owners and owners == owners[:1] * len(blobs) and owners[0].outcome.weights == node.outcome.weights:
-        node.share(owners[0])
+            builder.replace_weight(blob.tensor, owner.tensor)
+        elif param.frozen:
+            builder.freeze([blob.tensor])
 
 
 def _check_shared(blob: Blob, owner: Blob, param: Param) -> None:
@@ -79,4 +78,4 @@ def _check_shared(blob: Blob, owner: Blob, param: Param) -> None:
             f"{blob.node.name} needs {format_shape(blob.shape)} weights for {quoted(param.name)},"
             f" but {owner.node.name} has {format_shape(owner.shape)}"
         )
-        raise Fault("shares-mismatch", message, "give both the same options and input channels", param.at)
+        raise SourceError(Code.SHARES_MISMATCH, message, "give both the same options and input channels", param.at)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from ...core.builder import Builder
-from ...core.diagnostics import Fault
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, SourceError
 from ...core.layer import Layer
-from ...core.network import Node
+from ...core.node import Node
 from ...core.options import Axis
 from ...core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape
-from ...spec.scope import Unknown
 from ...spec.spellings import type_key
 from ..tables import consult, excuse_subsampling
 from .text_format import Message
@@ -19,12 +19,12 @@ _OLD_FIELDS = "blobs_lr weight_decay blob_share_mode".split()
 
 
 class Entry:
-    """A `layer` or `layers` message. Raises a `Fault` if not even its connections can be read."""
+    """A `layer` or `layers` message. Raises a `SourceError` if not even its connections can be read."""
 
     def __init__(self, message: Message, index: int) -> None:
         if "layer" in message:
             hint = "rewrite it with Caffe's upgrade_net_proto_text"
-            raise Fault("unsupported", "a layer inside layers is the format of before 2014", hint, message)
+            raise SourceError(Code.UNSUPPORTED, "a layer inside layers is the format of before 2014", hint, message)
         self.message = message
         self.type = message.text("type")
         self.key = type_key(self.type)
@@ -35,7 +35,7 @@ class Entry:
         others = [name for name in self.message.fields if name.endswith("_param")]
         self.message.check_fields(dict.fromkeys([*_FIELDS, *_OLD_FIELDS, f"{self.key}_param", *others]))
         if not self.type:
-            raise Fault("missing-option", f"{self.name} has no type", 'add one, as in type: "Convolution"')
+            raise SourceError(Code.MISSING_OPTION, f"{self.name} has no type", 'add one, as in type: "Convolution"')
 
 
 class Place:
@@ -57,7 +57,7 @@ class Place:
         if not least <= count <= (most or count):
             wanted = f"{least} or more" if most is None else least if least == most else f"{least} or {most}"
             message = f"{self.name} has {count} bottoms, but {self.entry.type} takes {wanted}"
-            raise Fault("structure", message, at=self.entry.message.place("bottom"))
+            raise SourceError(Code.STRUCTURE, message, at=self.entry.message.place("bottom"))
 
     def options(self, name: str, known: str) -> Message:
         """Any other message of options is one that Caffe would pass over, and so perhaps this one misspelt."""
@@ -65,46 +65,53 @@ class Place:
         stray = [field for field in message.fields if field.endswith("_param") and field != "loss_param"]
         if stray and f"{name}_param" not in message:
             text = f"{self.entry.type} reads {name}_param, and not {stray[0]}"
-            raise Fault("unknown-option", text, f"write {name}_param", message.place(stray[0]))
+            raise SourceError(Code.UNKNOWN_OPTION, text, f"write {name}_param", message.place(stray[0]))
         return message.message(f"{name}_param", known)
 
     def add(self, layer: Layer, inputs: Sequence[Node] = (), part: str = "", options: Message | None = None) -> Node:
         name = f"{self.name}.{part}" if part else self.name
         places = {"groups": options.place("group"), "shape": options.place("shape")} if options else {}
-        node = self.builder.add(name, layer, inputs or [self.bottom], self.entry.message, None, places)
+        node = self.builder.add(
+            name,
+            layer,
+            inputs or [self.bottom],
+            self.entry.message,
+            None,
+            places,
+            named=self.entry.tops != self.entry.bottoms,
+        )
         if node is None:
-            raise Unknown
-        excuse_subsampling(node)
-        node.named = self.entry.tops != self.entry.bottoms
+            raise AlreadyReported
+        excuse_subsampling(self.builder, node)
         return node
 
     def shape(self, node: Node, *axes: int) -> Shape:
         """For options that depend on these axes, or on all."""
-        consult(self.builder, node, axes or range(len(node.shape)))
-        return node.shape
+        consult(self.builder, node, axes or range(node.rank))
+        return node.outcome.shape
 
     def axis(self, options: Message, name: str = "axis", default: int = 1, batch: bool = False) -> int:
         """As a position in a shape without the batch axis, which is -1 where `batch` allows it."""
-        axis, rank = options.number(name, default), len(self.bottoms[0].shape) + 1
+        axis, rank = options.number(name, default), self.bottoms[0].rank + 1
         if not -rank <= axis < rank:
             message = f"{self.name}'s {name} is {axis}, but {self.bottoms[0].name} has {rank} axes with the batch"
-            raise Fault("rank", message, f"they count from 0 to {rank - 1}", options.place(name))
+            raise SourceError(Code.RANK, message, f"they count from 0 to {rank - 1}", options.place(name))
         if axis % rank == 0 and not batch:
             raise self.unsupported("works along the batch axis", options, name)
         return axis % rank - 1
 
     def axis_name(self, axis: int) -> Axis:
-        rank = len(self.bottoms[0].shape)
+        rank = self.bottoms[0].rank
         return axis_names(rank)[axis] if rank <= MAX_NAMED_RANK else axis
 
-    def unsupported(self, what: str, options: Message, name: str) -> Fault:
-        return Fault("unsupported", f"{self.name} {what}, which cnncalc cannot count", at=options.place(name))
+    def unsupported(self, what: str, options: Message, name: str) -> SourceError:
+        return SourceError(Code.UNSUPPORTED, f"{self.name} {what}, which cnncalc cannot count", at=options.place(name))
 
     def check_same_shapes(self) -> None:
         """Caffe broadcasts nothing."""
         first = self.bottoms[0]
         for other in self.bottoms[1:]:
-            if other.shape != first.shape:
+            if other.outcome.shape != first.outcome.shape:
                 pair = " and ".join(f"{format_shape(each.shape)} (from {each.name})" for each in (first, other))
                 message = f"{self.name} needs bottoms of one shape, but has {pair}"
-                raise Fault("join-mismatch", message, JOIN_HINT)
+                raise SourceError(Code.JOIN_MISMATCH, message, JOIN_HINT)

@@ -4,8 +4,10 @@ from itertools import pairwise
 from math import prod
 
 from ...core import limits
-from ...core.diagnostics import Fault, listed
-from ...core.network import Node
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import listed
+from ...core.node import Node
 from ...layers.activations import Identity
 from ...layers.joins import Concat
 from ...layers.reshaping import ChannelShuffle, Crop, Flatten, Permute, Reshape, Slice
@@ -24,7 +26,9 @@ def tile(place: Place) -> list[Node]:
     options, bottom = place.options("tile", "axis tiles"), place.bottom
     tiles = options.number("tiles", least=1)
     if tiles > limits.LAYERS // 100:
-        raise Fault("limit", f"{place.name} has more than {limits.LAYERS // 100:,} tiles", at=options.place("tiles"))
+        raise SourceError(
+            Code.LIMIT, f"{place.name} has more than {limits.LAYERS // 100:,} tiles", at=options.place("tiles")
+        )
     return [place.add(Concat(axis=place.axis_name(place.axis(options))), [bottom] * tiles)]
 
 
@@ -36,14 +40,14 @@ def slice_(place: Place) -> list[Node]:
         size = place.shape(bottom, axis)[axis]
         if size % len(tops):
             message = f"{place.name} has {len(tops)} tops, which do not divide the axis of {size} in {bottom.name}"
-            raise Fault("not-divisible", message, "say where to cut with slice_point")
+            raise SourceError(Code.NOT_DIVISIBLE, message, "say where to cut with slice_point")
         points = list(range(0, size, size // len(tops)))[1:]
     if len(points) != len(tops) - 1:
         message = f"{place.name} has {len(tops)} tops, so it needs {len(tops) - 1} slice points, but has {len(points)}"
-        raise Fault("bad-value", message, at=at)
+        raise SourceError(Code.BAD_VALUE, message, at=at)
     if any(first >= second for first, second in pairwise([*points, bottom.shape[axis]])):
         message = f"{place.name}'s slice points, {listed(points[:20])}, must rise and stay below {bottom.shape[axis]}"
-        raise Fault("out-of-range", message, "a slice_point is a position to cut at, not a size", at)
+        raise SourceError(Code.OUT_OF_RANGE, message, "a slice_point is a position to cut at, not a size", at)
     return [
         place.add(Slice(start=start, stop=stop, axis=place.axis_name(axis)), part=top)
         for top, start, stop in zip(tops, [0, *points], [*points, None])
@@ -57,11 +61,11 @@ def crop(place: Place) -> list[Node]:
     first = max(axis, 0)
     if len(pattern.shape) != rank:
         message = f"{place.name} crops {node.name}, of {rank} axes, to {pattern.name}, of {len(pattern.shape)}"
-        raise Fault("rank", message)
+        raise SourceError(Code.RANK, message)
     offsets, cut = options.numbers("offset", least=0) or [0], rank - axis
     if len(offsets) not in (1, cut):
         message = f"{place.name} has {len(offsets)} offsets for the {cut} axes that it crops"
-        raise Fault("rank", message, "give one, or one for each axis", options.place("offset"))
+        raise SourceError(Code.RANK, message, "give one, or one for each axis", options.place("offset"))
     offsets = [0] * first + (offsets * cut)[first - rank :]
     sizes = node.shape[:first] + place.shape(pattern, *range(first, rank))[first:]
     if first == 0:
@@ -75,7 +79,7 @@ def flatten(place: Place) -> list[Node]:
     options, bottom = place.options("flatten", "axis end_axis"), place.bottom
     first, last = place.axis(options), place.axis(options, "end_axis", -1)
     if last < first:
-        raise Fault("bad-value", f"{place.name}'s end_axis lies before its axis", at=options.place("end_axis"))
+        raise SourceError(Code.BAD_VALUE, f"{place.name}'s end_axis lies before its axis", at=options.place("end_axis"))
     if last - first + 1 == len(bottom.shape):
         return [place.add(Flatten())]
     shape = place.shape(bottom)
@@ -90,9 +94,9 @@ def reshape(place: Place) -> list[Node]:
     start += len(old) + 1 if start < 0 else 0
     stop = len(old) if count == -1 else start + count
     if not 0 <= start <= stop <= len(old) or 0 in stated[len(old) - start :]:
-        raise Fault("rank", f"{place.name} refers to an axis beyond the {len(old)} of its bottom", at=at)
+        raise SourceError(Code.RANK, f"{place.name} refers to an axis beyond the {len(old)} of its bottom", at=at)
     if stated.count(-1) > 1 or len(stated) > limits.NESTING:
-        raise Fault("bad-value", f"{place.name} may have one dim of -1, and {limits.NESTING} in all", at=at)
+        raise SourceError(Code.BAD_VALUE, f"{place.name} may have one dim of -1, and {limits.NESTING} in all", at=at)
     written = [0] * start + stated
     new = [size or old[axis] for axis, size in enumerate(written)] + list(old[stop:])
     if 0 in written[1:] or stop < len(old) or new[:1] == [-1]:
@@ -110,7 +114,7 @@ def permute(place: Place) -> list[Node]:
     order += [axis for axis in range(rank) if axis not in order]
     if sorted(order) != list(range(rank)):
         message = f"{place.name}'s order must name axes from 0 to {rank - 1}, each once"
-        raise Fault("bad-value", message, at=options.place("order"))
+        raise SourceError(Code.BAD_VALUE, message, at=options.place("order"))
     if order[0]:
         raise place.unsupported("moves the batch axis", options, "order")
     return [place.add(Permute(order=tuple(place.axis_name(axis - 1) for axis in order[1:])))]

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...core.diagnostics import Fault, UsageError, quoted
-from ...core.network import Request
-from ..tables import check_variables
+from ...core.blueprint import check_variables
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
+from ...core.messages import quoted
+from ...core.request import Request
 from .text_format import Message
 
 _PHASES = "TRAIN TEST"
@@ -23,7 +25,7 @@ class State(NamedTuple):
     def keeps(self, layer: Message) -> bool:
         includes, excludes = layer.messages("include"), layer.messages("exclude")
         if includes and excludes:
-            raise Fault("structure", "a layer has include or exclude, but not both", at=excludes[0])
+            raise SourceError(Code.STRUCTURE, "a layer has include or exclude, but not both", at=excludes[0])
         return any(map(self._meets, includes)) if includes else not any(map(self._meets, excludes))
 
     def variables(self) -> dict[str, str]:
@@ -65,11 +67,11 @@ def requested_state(request: Request, states: Sequence[State]) -> State:
     check_variables(request, ("phase", "level", "stage"))
     phase = str(request.variables.get("phase", states[0].phase))
     if phase.upper() not in _PHASES.split():
-        raise UsageError("usage", f"there is no phase {quoted(phase)}", "it is train or test")
+        raise UsageError(Code.USAGE, f"there is no phase {quoted(phase)}", "it is train or test")
     default = next((state for state in states if state.phase == phase.upper()), states[0])
     level = str(request.variables.get("level", default.level))
     if not re.fullmatch(r"-?[0-9]{1,19}", level):
-        raise UsageError("usage", f"level must be a whole number, but is {quoted(level)}")
+        raise UsageError(Code.USAGE, f"level must be a whole number, but is {quoted(level)}")
     stages = request.variables.get("stage", default.stages)
     names = stages if isinstance(stages, frozenset | list | tuple) else re.findall(r"[^\s,\[\]]+", str(stages))
     return State(phase.upper(), int(level), frozenset(names))

@@ -4,8 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 
 from ...core import limits
-from ...core.diagnostics import Fault, did_you_mean, listed, quoted
-from ...core.source import Position, Source
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import did_you_mean, listed, quoted
+from ...core.spans import SourceFile, Span
 from ...spec.nodes import Scalar
 from ...spec.typing_slips import lookalike_hint
 from ..tables import whole_number
@@ -19,37 +21,37 @@ _CLOSERS = {"{": "}", "<": ">"}
 _FLAGS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
 
 
-class Message(Position):
+class Message(Span):
     """Fields by their names in lower case. A value stands at the place of its name."""
 
     __slots__ = ("fields", "name")
 
-    def __init__(self, at: Position, name: str) -> None:
-        super().__init__(at.source, at.line, at.column)
+    def __init__(self, at: Span, name: str) -> None:
+        super().__init__(at.file, at.line, at.column)
         self.name = name
         self.fields: dict[str, list[Scalar | Message]] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self.fields
 
-    def place(self, *names: str) -> Position:
+    def place(self, *names: str) -> Span:
         return next((self.fields[name][0] for name in names if name in self.fields), self)
 
     def check_fields(self, known: Collection[str]) -> None:
         if name := next((name for name in self.fields if name not in known and not _TUNING.fullmatch(name)), None):
             hint = did_you_mean(name, known, f"it has {listed(known)}")
-            raise Fault("unknown-option", f"{self.name} has no field {quoted(name)}", hint, self.place(name))
+            raise SourceError(Code.UNKNOWN_OPTION, f"{self.name} has no field {quoted(name)}", hint, self.place(name))
 
     def messages(self, name: str) -> list["Message"]:
         values = self.fields.get(name, [])
         if wrong := next((each for each in values if isinstance(each, Scalar)), None):
-            raise Fault("structure", f"{name} must hold fields in braces", f"write {name} {{ ... }}", wrong)
+            raise SourceError(Code.STRUCTURE, f"{name} must hold fields in braces", f"write {name} {{ ... }}", wrong)
         return values  # type: ignore[return-value]
 
     def scalars(self, name: str) -> list[Scalar]:
         values = self.fields.get(name, [])
         if wrong := next((each for each in values if isinstance(each, Message)), None):
-            raise Fault("structure", f"{name} takes a value, not braces", f"write {name}: ...", wrong)
+            raise SourceError(Code.STRUCTURE, f"{name} takes a value, not braces", f"write {name}: ...", wrong)
         return values  # type: ignore[return-value]
 
     def message(self, name: str, known: str | None = None) -> "Message":
@@ -72,7 +74,9 @@ class Message(Position):
         if self._has_one(name):
             return self.numbers(name, least)[0]
         if default is None:
-            raise Fault("missing-option", f"{self.name} needs {name}", f"add {name}: to {self.name} {{ }}", self)
+            raise SourceError(
+                Code.MISSING_OPTION, f"{self.name} needs {name}", f"add {name}: to {self.name} {{ }}", self
+            )
         return default
 
     def choice(self, name: str, choices: str, default: str = "") -> str:
@@ -82,19 +86,21 @@ class Message(Position):
         if word := next((each for index, each in enumerate(words) if text.upper() in (each, str(index))), None):
             return word
         message = f"{name} must be {listed(words, 'or')}, but is {quoted(text)}"
-        raise Fault("bad-value", message, did_you_mean(text, words), self.place(name))
+        raise SourceError(Code.BAD_VALUE, message, did_you_mean(text, words), self.place(name))
 
     def flag(self, name: str, default: bool = False) -> bool:
         text = self.text(name, str(default))
         if text.lower() not in _FLAGS:
-            raise Fault("bad-value", f"{name} must be true or false, but is {quoted(text)}", at=self.place(name))
+            raise SourceError(
+                Code.BAD_VALUE, f"{name} must be true or false, but is {quoted(text)}", at=self.place(name)
+            )
         return _FLAGS[text.lower()]
 
     def _has_one(self, name: str) -> bool:
         values = self.fields.get(name, ())
         if len(values) > 1:
             message = f"{name} is already given on line {values[0].line}"
-            raise Fault("duplicate-key", message, "keep one of them", values[1])
+            raise SourceError(Code.DUPLICATE_KEY, message, "keep one of them", values[1])
         return bool(values)
 
 
@@ -105,14 +111,16 @@ def _integer(name: str, value: Scalar, least: int | None) -> int:
     elif re.fullmatch(r"[+-]?[0-9]+", text):
         number = whole_number(text, value)
     else:
-        raise Fault("bad-value", f"{name} must be a whole number, but is {quoted(text)}", lookalike_hint(text), value)
+        raise SourceError(
+            Code.BAD_VALUE, f"{name} must be a whole number, but is {quoted(text)}", lookalike_hint(text), value
+        )
     if least is not None and number < least:
-        raise Fault("bad-value", f"{name} must be at least {least}, but is {number}", at=value)
+        raise SourceError(Code.BAD_VALUE, f"{name} must be at least {least}, but is {number}", at=value)
     return number
 
 
 class _Parser:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceFile) -> None:
         self.source = source
         self.tokens = self._tokens()
         self.kind, self.token = next(self.tokens)
@@ -128,7 +136,7 @@ class _Parser:
             offset = match.end()
             token = Scalar(source, line, start - line_start + 1, text[start:offset])
             if count > limits.VALUES:
-                raise Fault("limit", f"the file has more than {limits.VALUES:,} words and signs", at=token)
+                raise SourceError(Code.LIMIT, f"the file has more than {limits.VALUES:,} words and signs", at=token)
             yield match.lastgroup or token.text, token
 
     def take(self, *kinds: str) -> Scalar | None:
@@ -140,7 +148,7 @@ class _Parser:
 
     def fields(self, message: Message, closer: str, depth: int) -> Message:
         if depth > limits.NESTING:
-            raise Fault("limit", f"the file is nested more than {limits.NESTING} deep", at=message)
+            raise SourceError(Code.LIMIT, f"the file is nested more than {limits.NESTING} deep", at=message)
         while self.kind != closer:
             if not self.kind:
                 raise _unclosed(message)
@@ -172,15 +180,15 @@ class _Parser:
             self.take(self.kind)
             return message
         if word := self.take("word"):
-            return Scalar(name.source, name.line, name.column, word.text)
+            return Scalar(name.file, name.line, name.column, word.text)
         parts = []
         while string := self.take("string"):
             parts.append(re.sub(r"""\\(["'\\])""", r"\1", string.text[1:-1]))
         if not parts:
             raise self.unexpected(f"a value for {quoted(name.text)}")
-        return Scalar(name.source, name.line, name.column, "".join(parts))
+        return Scalar(name.file, name.line, name.column, "".join(parts))
 
-    def unexpected(self, wanted: str, token: Scalar | None = None) -> Fault:
+    def unexpected(self, wanted: str, token: Scalar | None = None) -> SourceError:
         token = token or self.token
         found = quoted(token.text) if token.text.isprintable() else f"the character U+{ord(token.text[0]):04X}"
         hints = {
@@ -190,7 +198,7 @@ class _Parser:
         }
         hint = lookalike_hint(token.text) or hints.get(token.text.replace("'", '"'))
         message = f"the text does not parse: it needs {wanted}, but has {found if token.text else 'ended'}"
-        return Fault("syntax", message, hint or "a field is name: value, or name { fields }", token)
+        return SourceError(Code.SYNTAX, message, hint or "a field is name: value, or name { fields }", token)
 
 
 def _is_stray_layer(name: str, outer: Message) -> bool:
@@ -199,10 +207,12 @@ def _is_stray_layer(name: str, outer: Message) -> bool:
     return name in ("layer", "layers") and not may_hold
 
 
-def _unclosed(message: Message) -> Fault:
-    return Fault("syntax", f"the brace of this {message.name} is not closed", "a } is missing here or inside", message)
+def _unclosed(message: Message) -> SourceError:
+    return SourceError(
+        Code.SYNTAX, f"the brace of this {message.name} is not closed", "a } is missing here or inside", message
+    )
 
 
-def parse(source: Source) -> Message:
-    """Raises a `Fault`."""
-    return _Parser(source).fields(Message(Position(source, 1, 1), "the network"), "", 0)
+def parse(source: SourceFile) -> Message:
+    """Raises a `SourceError`."""
+    return _Parser(source).fields(Message(Span(source, 1, 1), "the network"), "", 0)

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from ...core.diagnostics import Fault
-from ...core.layer import LAYER_TYPES, Layer, Weights
-from ...core.network import Node
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.layer import LAYER_TYPES, Layer
+from ...core.node import Node
 from ...core.shapes import Shape, format_shape
+from ...core.weights import WeightShape
 from ...layers.activations import Dropout, LeakyRelu, Prelu, Softmax
 from ...layers.dense import Dense, Linear
 from ...layers.joins import Add, Multiply, Subtract
@@ -58,7 +60,7 @@ def _learnt_shape(place: Place, options: Message) -> tuple[int, Shape]:
     axis = place.axis(options) if count else 0
     if axis + count > len(shape):
         message = f"{place.name}'s num_axes of {count} runs past the last axis of {format_shape(shape)}"
-        raise Fault("rank", message, at=options.place("num_axes"))
+        raise SourceError(Code.RANK, message, at=options.place("num_axes"))
     axes = range(axis, len(shape) if count == -1 else axis + count)
     return axis, tuple(place.shape(place.bottom, each)[each] for each in axes)
 
@@ -70,7 +72,7 @@ def _broadcast(place: Place, options: Message, join: Layer) -> Node:
         shapes = (f"{format_shape(each.shape)} (from {each.name})" for each in (first, second))
         message = f"{place.name} cannot line up {' with '.join(shapes)}"
         hint = "write axis: 0, and give the second bottom the leading axes of the first: flatten one that is C×1×1"
-        raise Fault("join-mismatch", message, hint, options.place("axis"))
+        raise SourceError(Code.JOIN_MISMATCH, message, hint, options.place("axis"))
     if 1 < len(second.shape) < len(first.shape):
         ones = (1,) * (len(first.shape) - len(second.shape))
         second = place.add(Reshape(shape=place.shape(second) + ones), [second], "spread")
@@ -88,7 +90,7 @@ def scale(place: Place) -> list[Node]:
     axis, shape = _learnt_shape(place, options)
     if axis == 0 and len(shape) == 1:
         return [place.add(Scale(bias=bias))]
-    return [place.add(foreign("axis_scale", "weighted")(weights=(Weights("weight", shape, biases=int(bias)),)))]
+    return [place.add(foreign("axis_scale", "weighted")(weights=(WeightShape("weight", shape, biases=int(bias)),)))]
 
 
 def bias(place: Place) -> list[Node]:
@@ -96,7 +98,7 @@ def bias(place: Place) -> list[Node]:
     options = place.options("bias", "axis num_axes filler")
     if len(place.bottoms) == 2:
         return [_broadcast(place, options, Add())]
-    return [place.add(foreign("bias", "weighted")(weights=(Weights("bias", _learnt_shape(place, options)[1]),)))]
+    return [place.add(foreign("bias", "weighted")(weights=(WeightShape("bias", _learnt_shape(place, options)[1]),)))]
 
 
 def _channels_or_one(place: Place, options: Message, shared: bool) -> int:
@@ -109,7 +111,7 @@ def prelu(place: Place) -> list[Node]:
 
 def normalize(place: Place) -> list[Node]:
     options = place.options("norm", "across_spatial scale_filler channel_shared eps")
-    weights = Weights("weight", (_channels_or_one(place, options, True),))
+    weights = WeightShape("weight", (_channels_or_one(place, options, True),))
     return [place.add(foreign("l2norm", "weighted")(weights=(weights,)))]
 
 
@@ -120,7 +122,7 @@ def eltwise(place: Place) -> list[Node]:
     signs = [text.rstrip("0").rstrip(".") if "." in text else text for text in options.texts("coeff")]
     if signs and len(signs) != len(place.bottoms):
         message = f"{place.name} has {len(signs)} coeff for {len(place.bottoms)} bottoms"
-        raise Fault("bad-value", message, "give one for each, or none", options.place("coeff"))
+        raise SourceError(Code.BAD_VALUE, message, "give one for each, or none", options.place("coeff"))
     join = {"PROD": Multiply, "SUM": Subtract if signs == ["1", "-1"] else Add, "MAX": foreign("maximum", "join")}
     # Where the language's join fails too, its error says more.
     if operation == "MAX":
@@ -157,7 +159,9 @@ def lrn(place: Place) -> list[Node]:
     options = place.entry.message.message("lrn_param")
     size = options.number("local_size", 5, least=1)
     if size % 2 == 0:
-        raise Fault("bad-value", f"Caffe needs an odd local_size, but it is {size}", at=options.place("local_size"))
+        raise SourceError(
+            Code.BAD_VALUE, f"Caffe needs an odd local_size, but it is {size}", at=options.place("local_size")
+        )
     return [place.add(Lrn(size=size))]
 
 

@@ -1,8 +1,9 @@
 """Convolution and pooling."""
 
-from ...core.diagnostics import Fault
+from ...core.codes import Code
+from ...core.errors import SourceError
 from ...core.layer import Layer
-from ...core.network import Node
+from ...core.node import Node
 from ...core.shapes import format_shape
 from ...core.window import Window
 from ...layers.convolution import Conv, ConvTranspose
@@ -21,13 +22,13 @@ def _per_axis(options: Message, name: str, default: int | None, rank: int) -> li
     if any(each in options for each in pair):
         if name in options:
             message = f"{options.name} has both {name} and {pair[0]} or {pair[1]}"
-            raise Fault("duplicate-key", message, "keep one form", options.place(*pair))
+            raise SourceError(Code.DUPLICATE_KEY, message, "keep one form", options.place(*pair))
         values = [options.number(each, 0 if default == 0 else None, least) for each in pair]
     else:
         values = options.numbers(name, least) or [options.number(name, default)]
     if len(values) not in (1, rank):
         message = f"{name} has {len(values)} values, but the input has {rank} spatial axes"
-        raise Fault("rank", message, "give one, or one for each axis", options.place(name, *pair))
+        raise SourceError(Code.RANK, message, "give one, or one for each axis", options.place(name, *pair))
     return values * rank if len(values) == 1 else values
 
 
@@ -35,7 +36,7 @@ def _windows(place: Place, options: Message) -> list[Window]:
     rank = len(place.bottoms[0].shape) - 1
     if rank == 0:
         message = f"{place.name} needs spatial axes, but {place.bottoms[0].name} gives a vector"
-        raise Fault("rank", f"{message} of {format_shape(place.bottoms[0].shape)}", "put a Reshape before it")
+        raise SourceError(Code.RANK, f"{message} of {format_shape(place.bottoms[0].shape)}", "put a Reshape before it")
     fields = (("kernel_size", None), ("stride", 1), ("dilation", 1), ("pad", 0), ("pad", 0))
     return list(map(Window, *[_per_axis(options, name, default, rank) for name, default in fields]))
 
@@ -62,7 +63,8 @@ def convolution(place: Place) -> list[Node]:
         )
         nodes.append(place.add(layer, [bottom], options=options))
     for node in nodes[1:]:
-        node.share(nodes[0])
+        for tensor, shared in zip(node.weights, nodes[0].weights):
+            place.builder.replace_weight(tensor, shared)
     return nodes
 
 
@@ -80,15 +82,17 @@ def _pooling_layer(place: Place, options: Message, maximum: bool) -> Layer:
         for name in _WINDOW.split():
             if name in options and options.number(name) != {"p": 0, "s": 1}.get(name[0]):
                 message = f"{place.name} pools globally, so Caffe allows it no {name}"
-                raise Fault("bad-value", message, f"remove {name}", options.place(name))
+                raise SourceError(Code.BAD_VALUE, message, f"remove {name}", options.place(name))
         return (GlobalMaxPool if maximum else GlobalAvgPool)(keepdims=True)
     if ("pad_h" in options) != ("pad_w" in options):
         message = f"{place.name} has only one of pad_h and pad_w, but Caffe's pooling needs both"
-        raise Fault("missing-option", message, "add the other, with 0", options.place("pad_h", "pad_w"))
+        raise SourceError(Code.MISSING_OPTION, message, "add the other, with 0", options.place("pad_h", "pad_w"))
     windows = _windows(place, options)
     if wide := next((window for window in windows if window.before >= window.kernel), None):
         message = f"{place.name}'s pad of {wide.before} is not below its kernel of {wide.kernel}"
-        raise Fault("bad-value", message, "a window would hold padding alone", options.place("pad", "pad_h", "pad_w"))
+        raise SourceError(
+            Code.BAD_VALUE, message, "a window would hold padding alone", options.place("pad", "pad_h", "pad_w")
+        )
     ceil = options.choice("round_mode", "CEIL FLOOR") == "CEIL" and options.flag("ceil_mode", True)
     if ceil and not any(window.before for window in windows) and any(each.kernel < each.stride for each in windows):
         # Without padding, Caffe keeps even a last window that starts beyond the input.

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from ...core.builder import Builder
-from ...core.diagnostics import Fault, did_you_mean, quoted
-from ...core.network import Node
-from ...spec.scope import Unknown
-from ..tables import ignore
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, SourceError
+from ...core.messages import did_you_mean, quoted
+from ...core.node import Node
 from .inputs import Declared, is_source, of_layer
 from .params import Blob, apply_params
 from .place import Entry, Place
@@ -41,9 +41,9 @@ class Wiring:
             self.blobs[each.name] = self._input(each) if wanted else each
 
     def _input(self, declared: Declared) -> Node | None:
-        if not self.builder.network.inputs:
+        if not self.builder.inputs:
             self.batch = declared.batch
-        shape = declared.shape if isinstance(declared.shape, Fault) else declared.shape[1:] or (1,)
+        shape = declared.shape if isinstance(declared.shape, SourceError) else declared.shape[1:] or (1,)
         return self.builder.input(declared.name, shape, declared.at)
 
     def run(self, entries: list[Entry]) -> dict[str, Node]:
@@ -56,15 +56,15 @@ class Wiring:
             scale = following if following and _completes(following, entry, readers) else None
             try:
                 self._connect(entry, scale)
-            except (Fault, Unknown) as error:
-                if isinstance(error, Fault):
+            except (SourceError, AlreadyReported) as error:
+                if isinstance(error, SourceError):
                     self.builder.fail(error, entry.message, entry.name)
                 self.blobs.update(dict.fromkeys((scale or entry).tops))
-            if self.builder.saturated:
+            if self.builder.has_too_many_errors:
                 break
         ends = {name: blob for name in self.unread if isinstance(blob := self.blobs[name], Node)}
         for node in self.sized_by:
-            ignore(node, "unused-output")
+            self.builder.ignore_at(node, Code.UNUSED_OUTPUT)
         return self.judged | ends
 
     def _connect(self, entry: Entry, scale: Entry | None) -> None:
@@ -90,7 +90,9 @@ class Wiring:
                     if is_judge and node.inputs:
                         self.judged[name] = node
             # Should a layer need one of them after all, it is the label's shape that the user can give.
-            unknown = [each.shape for each in bottoms if isinstance(each, Declared) and isinstance(each.shape, Fault)]
+            unknown = [
+                each.shape for each in bottoms if isinstance(each, Declared) and isinstance(each.shape, SourceError)
+            ]
             why = unknown[0] if unknown and only_labels else None
             tops = [Declared(top, why or _not_counted(top, entry), entry.message, True) for top in entry.tops]
         names = (scale or entry).tops
@@ -99,7 +101,7 @@ class Wiring:
 
     def _add(self, entry: Entry, scale: Entry | None) -> list[Node]:
         if not entry.tops:
-            raise Fault("structure", f"{entry.name} has no top", f'add one, as in top: "{entry.name}"')
+            raise SourceError(Code.STRUCTURE, f"{entry.name} has no top", f'add one, as in top: "{entry.name}"')
         place = Place(entry, [self._tensor(name) for name in entry.bottoms], self.batch, self.builder)
         if scale:
             scale.check_fields()
@@ -108,18 +110,18 @@ class Wiring:
         nodes = RULES[entry.key](place)
         if len(nodes) != len(entry.tops):
             message = f"{entry.name} has {len(entry.tops)} tops, but makes {len(nodes)}"
-            raise Fault("structure", message, at=entry.message.place("top"))
+            raise SourceError(Code.STRUCTURE, message, at=entry.message.place("top"))
         if entry.key == "crop":
             self.sized_by.add(place.bottoms[1])
         if entry.key != "split":
-            apply_params(nodes[0], entry.message, scale.message if scale else None, self.named)
+            apply_params(self.builder, nodes[0], entry.message, scale.message if scale else None, self.named)
         return nodes
 
     def _tensor(self, name: str) -> Node:
         blob = self.blobs[name]
         node = self.blobs[name] = self._input(blob) if isinstance(blob, Declared) else blob
         if node is None:
-            raise Unknown
+            raise AlreadyReported
         return node
 
     def _bottom(self, entry: Entry, index: int) -> Node | Declared | None:
@@ -127,12 +129,12 @@ class Wiring:
         if name in self.blobs:
             return self.blobs[name]
         if not self.wired:
-            raise Unknown
+            raise AlreadyReported
         self.blobs[name] = None
         others = [each for each in reversed(self.blobs) if each != name]
         hint = did_you_mean(name, others, "a bottom is an input, or the top of an earlier layer of this phase")
         message = f"{entry.name} reads {quoted(name)}, which no earlier layer makes"
-        raise Fault("unknown-name", message, hint, entry.message.scalars("bottom")[index])
+        raise SourceError(Code.UNKNOWN_NAME, message, hint, entry.message.scalars("bottom")[index])
 
     def _check_tops(self, entry: Entry) -> None:
         for index, top in enumerate(entry.tops):
@@ -140,7 +142,7 @@ class Wiring:
             if first is not entry and entry.bottoms[index : index + 1] != [top]:
                 message = f"the top {quoted(top)} is already made by {first.name}, on line {first.message.line}"
                 hint = "rename it; only a layer that has it as its bottom may overwrite it"
-                raise Fault("duplicate-name", message, hint, entry.message.scalars("top")[index])
+                raise SourceError(Code.DUPLICATE_NAME, message, hint, entry.message.scalars("top")[index])
 
 
 def _completes(scale: Entry, norm: Entry, readers: Counter[str]) -> bool:
@@ -150,21 +152,23 @@ def _completes(scale: Entry, norm: Entry, readers: Counter[str]) -> bool:
     try:
         options, own = scale.message.message("scale_param"), norm.message.message("batch_norm_param")
         per_channel = options.number("axis", 1) == 1 == options.number("num_axes", 1)
-    except Fault:
+    except SourceError:
         return False  # each reports its own fault
     alone = scale.tops == scale.bottoms or sum(readers[top] for top in norm.tops) == 1 + (norm.tops == norm.bottoms)
     built_in = any(name in own for name in BUILT_IN_SCALE.split())
     return len(norm.tops) == 1 and per_channel and alone and not built_in
 
 
-def _not_counted(top: str, entry: Entry) -> Fault:
-    return Fault("unsupported", f"cnncalc cannot count a layer that reads {quoted(top)}, the top of {entry.type}")
+def _not_counted(top: str, entry: Entry) -> SourceError:
+    return SourceError(
+        Code.UNSUPPORTED, f"cnncalc cannot count a layer that reads {quoted(top)}, the top of {entry.type}"
+    )
 
 
-def _unknown_type(entry: Entry) -> Fault:
+def _unknown_type(entry: Entry) -> SourceError:
     at = entry.message.place("type")
     if entry.key in _UNSUPPORTED.split():
-        return Fault("unsupported", f"cnncalc cannot count Caffe's layer type {quoted(entry.type)}", at=at)
+        return SourceError(Code.UNSUPPORTED, f"cnncalc cannot count Caffe's layer type {quoted(entry.type)}", at=at)
     known = [*TYPES, "Input", "Data", "SoftmaxWithLoss", "Accuracy"]
     hint = did_you_mean(entry.type, known, "the manual's page on Caffe lists the types")
-    return Fault("unknown-type", f"there is no layer type {quoted(entry.type)}", hint, at)
+    return SourceError(Code.UNKNOWN_TYPE, f"there is no layer type {quoted(entry.type)}", hint, at)

@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection
 from fractions import Fraction
 
 from ...core import limits
-from ...core.diagnostics import Fault, quoted
-from ...core.source import Position, Source
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import quoted
+from ...core.spans import SourceFile, Span
 from ...spec.nodes import Scalar
 from ...spec.typing_slips import lookalike_hint
 from ..tables import whole_number
@@ -29,21 +31,21 @@ _IN_OTHER_FRAMEWORKS = {
 
 
 class Section:
-    def __init__(self, name: str, at: Position) -> None:
+    def __init__(self, name: str, at: Span) -> None:
         self.name = name
         self.at = at
         self.options: dict[str, Scalar] = {}  # a value, at the place of its key
         self.repeated: dict[str, Scalar] = {}  # a later, different value, which Darknet never reads
-        self.faults: list[Fault] = []
+        self.faults: list[SourceError] = []
 
-    def place(self, key: str) -> Position:
+    def place(self, key: str) -> Span:
         return self.options.get(key, self.at)
 
 
 class Options:
     """One reading of a section. `note` is told where Darknet reads something other than what seems written."""
 
-    def __init__(self, section: Section, note: Callable[[Fault], None]) -> None:
+    def __init__(self, section: Section, note: Callable[[SourceError], None]) -> None:
         self.section = section
         self.note = note
 
@@ -53,7 +55,7 @@ class Options:
             return default
         if later := self.section.repeated.get(key):
             message = f"Darknet reads the first {key}, {quoted(value.text)} on line {value.line}, and not this one"
-            self.note(Fault("assumed", message, "keep one of them", later))
+            self.note(SourceError(Code.ASSUMED, message, "keep one of them", later))
         return value.text
 
     def number(self, key: str, default: int, least: int | None = 0) -> int:
@@ -61,7 +63,9 @@ class Options:
             return default
         value = self._integer(key, self.text(key))
         if least is not None and value < least:
-            raise Fault("bad-value", f"{key} must be at least {least}, but is {value}", at=self.section.place(key))
+            raise SourceError(
+                Code.BAD_VALUE, f"{key} must be at least {least}, but is {value}", at=self.section.place(key)
+            )
         return value
 
     def count(self, key: str, default: int = 1) -> int:
@@ -72,7 +76,7 @@ class Options:
 
     def numbers(self, key: str) -> list[int]:
         if key not in self.section.options:
-            raise Fault("missing-option", f"[{self.section.name}] needs {key}", f"add a line such as {key}=-1")
+            raise SourceError(Code.MISSING_OPTION, f"[{self.section.name}] needs {key}", f"add a line such as {key}=-1")
         return [self._integer(key, each) for each in self.text(key).split(",")]
 
     def rate(self, key: str) -> Fraction | None:
@@ -88,7 +92,7 @@ class Options:
             word = _IN_OTHER_FRAMEWORKS.get(written, written).lower()
             if meant := next((key for key in absent if _one_slip_apart(word, key)), None):
                 message = f"Darknet does not read {quoted(written)}, so [{self.section.name}] has no {meant}"
-                raise Fault("unknown-option", message, f"write {meant}", at)
+                raise SourceError(Code.UNKNOWN_OPTION, message, f"write {meant}", at)
 
     def _integer(self, key: str, text: str) -> int:
         at = self.section.place(key)
@@ -96,11 +100,11 @@ class Options:
         if not match or lookalike_hint(text):
             hint = "Darknet reads no quotes" if text[:1] in ("'", '"') else "Darknet reads digits, and no formula"
             message = f"{key} must be a whole number, but is {quoted(text)}"
-            raise Fault("bad-value", message, lookalike_hint(text) or hint, at)
+            raise SourceError(Code.BAD_VALUE, message, lookalike_hint(text) or hint, at)
         value, rest = whole_number(match[0], at), text[match.end() :]
         if rest.strip(".0"):
             hint = "it stops at the first character that is no digit"
-            self.note(Fault("assumed", f"Darknet reads {quoted(f'{key}={text}')} as {value}", hint, at))
+            self.note(SourceError(Code.ASSUMED, f"Darknet reads {quoted(f'{key}={text}')} as {value}", hint, at))
         return value
 
 
@@ -115,15 +119,17 @@ def _shortened(word: str) -> set[str]:
     return {word[:index] + word[index + 1 :] for index in range(len(word) + 1)}
 
 
-def parse(source: Source) -> list[Section]:
-    """Raises a `Fault` where there is nothing to go on with."""
+def parse(source: SourceFile) -> list[Section]:
+    """Raises a `SourceError` where there is nothing to go on with."""
     sections: list[Section] = []
     line, offset = 1, 0
     for count, match in enumerate(_LINE.finditer(source.text)):
         line, offset = line + source.text.count("\n", offset, match.start()), match.start()
-        at = Position(source, line, match.start(1) - offset + 1)
+        at = Span(source, line, match.start(1) - offset + 1)
         if count > limits.VALUES or len(sections) > limits.LAYERS:
-            raise Fault("limit", f"the file has more than {limits.VALUES:,} lines or {limits.LAYERS:,} sections", at=at)
+            raise SourceError(
+                Code.LIMIT, f"the file has more than {limits.VALUES:,} lines or {limits.LAYERS:,} sections", at=at
+            )
         text, *comment = _COMMENT.split("".join(match[1].split()), maxsplit=1)
         if header := _HEADER.fullmatch(text):
             sections.append(Section(header[1].lower(), at))
@@ -131,27 +137,33 @@ def parse(source: Source) -> list[Section]:
             # It keeps its place, so that the indexes of later sections hold.
             sections.append(Section("", at))
             hint = lookalike_hint(text) or "a section starts with a line such as [convolutional]"
-            sections[-1].faults.append(Fault("syntax", f"{quoted(text)} is not the name of a section", hint, at))
+            sections[-1].faults.append(
+                SourceError(Code.SYNTAX, f"{quoted(text)} is not the name of a section", hint, at)
+            )
         elif sections and len(sections[-1].options) >= _MOST_KEYS:
-            raise Fault("limit", f"a section has more than {_MOST_KEYS:,} keys", at=at)
+            raise SourceError(Code.LIMIT, f"a section has more than {_MOST_KEYS:,} keys", at=at)
         elif sections and text:
             _read_option(sections[-1], text, "".join(comment), at)
         elif text:
-            raise Fault("syntax", f"{quoted(text)} stands before the first section", "start the file with [net]", at)
+            raise SourceError(
+                Code.SYNTAX, f"{quoted(text)} stands before the first section", "start the file with [net]", at
+            )
     return sections
 
 
-def _read_option(section: Section, text: str, comment: str, at: Position) -> None:
+def _read_option(section: Section, text: str, comment: str, at: Span) -> None:
     key, equals, value = text.partition("=")
     if key in ("layers", "from") and "," in comment:
         message = f"Darknet reads what follows the comma in this comment as one more index of {key}"
-        section.faults.append(Fault("syntax", message, "give the comment a line of its own", at))
+        section.faults.append(SourceError(Code.SYNTAX, message, "give the comment a line of its own", at))
     elif equals and _KEY.fullmatch(key):
-        scalar = Scalar(at.source, at.line, at.column, value)
+        scalar = Scalar(at.file, at.line, at.column, value)
         if section.options.setdefault(key, scalar).text != value:
             section.repeated.setdefault(key, scalar)
     # Lists of anchors and steps are often wrapped. Darknet passes over the rest, which bears on no figure.
     elif text.strip("0123456789,.") and len(section.faults) <= limits.DIAGNOSTICS:
         hint = "write key=value, or start a comment with #" if "：" in text else lookalike_hint(text)
-        message = f"{quoted(at.source_line.strip())} is not key=value, so Darknet would pass over it"
-        section.faults.append(Fault("syntax", message, hint or "write key=value, or start a comment with #", at))
+        message = f"{quoted(at.first_line_text.strip())} is not key=value, so Darknet would pass over it"
+        section.faults.append(
+            SourceError(Code.SYNTAX, message, hint or "write key=value, or start a comment with #", at)
+        )

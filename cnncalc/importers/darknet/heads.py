@@ -2,8 +2,9 @@
 
 from math import prod
 
-from ...core.diagnostics import Fault
-from ...core.network import Node
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.node import Node
 from ...layers.activations import Identity
 from ..tables import consult
 from .place import Place
@@ -17,7 +18,7 @@ def yolo(place: Place, extra: int = 5) -> Node:
         mask = place.numbers("mask")
         if outside := [index for index in mask if not 0 <= index < anchors]:
             message = f"mask picks anchor {outside[0]}, but num={anchors} gives the anchors 0 to {anchors - 1}"
-            fault = Fault("out-of-range", message, "num is the number of pairs in anchors")
+            fault = SourceError(Code.OUT_OF_RANGE, message, "num is the number of pairs in anchors")
             place.builder.fail(fault, place.section.place("mask"), place.name)
         anchors = len(mask)
     return _head(place, anchors, classes, extra)
@@ -58,9 +59,9 @@ def _check(place: Place, given: int, needed: int, key: str, formula: str) -> Non
     if maker and maker.kind == ("conv" if key == "filters" else "connected"):
         noun = "filters" if key == "filters" else "outputs"
         message = f"{maker.name} has {given} {noun}, but the {head} needs {needed}: {formula}"
-        fault = Fault("input-mismatch", message, f"write {key}={needed}")
+        fault = SourceError(Code.INPUT_MISMATCH, message, f"write {key}={needed}")
         place.builder.fail(fault, maker.section.place(key), maker.name)
     else:
         message = f"the {head} needs {needed} channels, {formula}; {place.previous.name} gives {given}"
-        fault = Fault("input-mismatch", message, f"put a layer with {key}={needed} before it")
+        fault = SourceError(Code.INPUT_MISMATCH, message, f"put a layer with {key}={needed} before it")
         place.builder.fail(fault, place.section.at, place.name)

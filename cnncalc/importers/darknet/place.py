@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from ...core.builder import Builder
-from ...core.diagnostics import Fault, did_you_mean, quoted
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, SourceError
 from ...core.layer import LAYER_TYPES, Layer
-from ...core.network import Group, Node
+from ...core.messages import did_you_mean, quoted
+from ...core.node import Group, Node
 from ...layers.activations import LeakyRelu
 from ...layers.norm import BatchNorm
 from ...layers.reshaping import Reshape
-from ...spec.scope import Unknown
-from ..tables import check_index, consult, excuse_subsampling, foreign
+from ..tables import check_index, excuse_subsampling, foreign
 from .cfg import Options, Section
 
 _LEAKY = LeakyRelu(slope=Fraction(1, 10))
@@ -44,18 +45,17 @@ class Place(Options):
     def image(self) -> Node:
         """The previous tensor with spatial axes: to Darknet, a vector is an image of one pixel."""
         previous = self.previous
-        return previous if len(previous.shape) > 1 else self.add(Reshape(shape=(-1, 1, 1)), [previous], "image")
+        return previous if previous.rank > 1 else self.add(Reshape(shape=(-1, 1, 1)), [previous], "image")
 
     def add(self, layer: Layer, inputs: Sequence[Node], part: str = "") -> Node:
         name = f"{self.name}.{part}" if part else self.name
         node = known(self.builder.add(name, layer, inputs, self.section.at, self.group, self.section.options))
-        excuse_subsampling(node)
+        excuse_subsampling(self.builder, node)
         self.nodes.append(node)
         return node
 
     def channels(self, node: Node) -> int:
-        consult(self.builder, node, [0])
-        return node.shape[0]
+        return node.size(0)
 
     def places(self, key: str) -> list["Place"]:
         """The sections that an option names by their indexes."""
@@ -79,12 +79,12 @@ class Place(Options):
         if name not in _ACTIVATIONS:
             hint = did_you_mean(name, ["linear", *_ACTIVATIONS, *_OWN_ACTIVATIONS])
             message = f"Darknet has no activation {quoted(name)}, and takes relu instead"
-            self.note(Fault("assumed", message, hint, self.section.place("activation")))
+            self.note(SourceError(Code.ASSUMED, message, hint, self.section.place("activation")))
         layer = LAYER_TYPES[_ACTIVATIONS.get(name, "relu")]
         return self.add(_LEAKY if layer is LeakyRelu else layer(), [node], part)
 
 
 def known(node: Node | None) -> Node:
     if node is None:
-        raise Unknown
+        raise AlreadyReported
     return node

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from math import prod
 from typing import NamedTuple
 
-from ...core.diagnostics import Fault
-from ...core.layer import Layer, Weights
-from ...core.network import Group, Node
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.layer import Layer
+from ...core.node import Group, Node
+from ...core.weights import WeightShape
 from ...core.window import Window
 from ...layers.activations import Dropout, Identity, Softmax
 from ...layers.convolution import Conv, ConvTranspose, Local
@@ -62,8 +64,8 @@ def convolutional(place: Place) -> Node:
 def _share(place: Place, owner: Place) -> None:
     known(owner.output)
     try:
-        share_weights(place.nodes, owner.nodes, owner.name, is_block=True)
-    except Fault as fault:
+        share_weights(place.builder, place.nodes, owner.nodes, owner.name, is_block=True)
+    except SourceError as fault:
         fault.hint = "share_index needs a convolution with the same filters, size, batch_normalize and input channels"
         place.builder.fail(fault, place.section.place("share_index"), place.name)
 
@@ -110,7 +112,7 @@ def maxpool(place: Place) -> Node:
 def upsample(place: Place) -> Node:
     stride = place.number("stride", 2, least=None)
     if stride == 0:
-        raise Fault("bad-value", "stride must not be 0", at=place.section.place("stride"))
+        raise SourceError(Code.BAD_VALUE, "stride must not be 0", at=place.section.place("stride"))
     return place.add(Upsample(scale=stride) if stride > 0 else AvgPool(kernel=-stride), [place.image()])
 
 
@@ -133,7 +135,7 @@ def route(place: Place) -> Node:
     groups, part, places = place.count("groups"), place.number("group_id", 0), place.places("layers")
     if part >= groups:
         message = f"group_id must be below groups, {groups}, but is {part}"
-        raise Fault("out-of-range", message, "groups count from 0", place.section.place("group_id"))
+        raise SourceError(Code.OUT_OF_RANGE, message, "groups count from 0", place.section.place("group_id"))
     sources = [known(each.output) for each in places]
     if groups > 1:
         sources = [_part(place, source, part, groups, "part" * (len(sources) > 1)) for source in sources]
@@ -148,7 +150,7 @@ def _part(place: Place, source: Node, part: int, groups: int, name: str) -> Node
         message = (
             f"{place.name} has {groups} groups, which do not divide the {source.shape[0]} channels of {source.name}"
         )
-        raise Fault("not-divisible", message, at=place.section.place("groups"))
+        raise SourceError(Code.NOT_DIVISIBLE, message, at=place.section.place("groups"))
     return place.add(Slice(start=part * size, stop=(part + 1) * size), [source], name)
 
 
@@ -157,7 +159,9 @@ def shortcut(place: Place) -> Node:
     node, weighting = place.previous, place.text("weights_type", "none")
     if weighting not in ("none", "per_feature", "per_layer", "per_channel"):
         hint = "it is none, per_feature or per_channel"
-        raise Fault("bad-value", "weights_type has an unknown value", hint, place.section.place("weights_type"))
+        raise SourceError(
+            Code.BAD_VALUE, "weights_type has an unknown value", hint, place.section.place("weights_type")
+        )
     if all(source.shape == node.shape for source in sources):
         node = place.add(Add(), [node, *sources])
     else:
@@ -166,7 +170,7 @@ def shortcut(place: Place) -> Node:
             node = _add_fitted(place, node, source)
     if weighting != "none":
         units = (len(sources) + 1, place.channels(node)) if weighting == "per_channel" else (len(sources) + 1,)
-        layer = foreign("shortcut_weights", "weighted")(weights=(Weights("weight", units),))
+        layer = foreign("shortcut_weights", "weighted")(weights=(WeightShape("weight", units),))
         node = place.add(layer, [node], "weights")
     return place.activated(node, "linear")
 
@@ -191,7 +195,7 @@ def product(place: Place) -> Node:
     node = place.add(Multiply(), [source, factor])
     if prod(node.shape) != prod(source.shape):
         message = f"{place.name} scales {source.name} by {factor.name}, which is the larger of the two"
-        raise Fault("join-mismatch", message, "from names the maps, and the layer before gives their factors")
+        raise SourceError(Code.JOIN_MISMATCH, message, "from names the maps, and the layer before gives their factors")
     return place.activated(node, "linear")
 
 
@@ -206,7 +210,7 @@ def activation(place: Place, default: str = "linear") -> Node:
 
 def batchnorm(place: Place) -> Node:
     message = "[batchnorm] is counted with a shift, as AlexeyAB's Darknet saves it; the original saves none"
-    place.note(Fault("assumed", message, at=place.earlier[0].section.at))  # one place, so that it is said once
+    place.note(SourceError(Code.ASSUMED, message, at=place.earlier[0].section.at))  # one place, so that it is said once
     return place.add(BatchNorm(), [place.previous])
 
 

@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core import limits
+from ...core.blueprint import Blueprint, Outputs
 from ...core.builder import Builder
-from ...core.diagnostics import Diagnostic, Fault, PastLimit, UsageError, quoted
-from ...core.network import Blueprint, Group, Network, Node, Request
+from ...core.codes import Code
+from ...core.diagnostics import Diagnostic
+from ...core.errors import AlreadyReported, LimitError, SourceError, UsageError
+from ...core.messages import quoted
+from ...core.node import Group, Node
 from ...spec.sharing import share_weights
 from . import layers, operations, sequences
-from .call import Call, Handler, Output, Reported
+from .call import Call, Handler, Output
 from .document import Document, Entry, Reference
 from .graph import Graph, Step, graph_of, is_model, leaves, references, replaced
 from .inputs import add_input, batch_of
 
 _LAYERS = layers.HANDLERS | sequences.HANDLERS
-Outputs = Sequence[Output] | None  # None after an error
+Results = Sequence[Output] | None  # None after an error
 
 
 class KerasBlueprint(Blueprint):
@@ -27,8 +31,9 @@ class KerasBlueprint(Blueprint):
             message = (
                 f"{quoted(model.kind)} is neither a Sequential nor a functional model, so its layers are not saved"
             )
-            raise Fault("unsupported", message, "build it from keras.Input, or write it as a spec", model.at)
+            raise SourceError(Code.UNSUPPORTED, message, "build it from keras.Input, or write it as a spec", model.at)
         self.document = document
+        self.name = model.name
         self.source = document.source.name
         self.layout = "channels_first" if document.data_format == "channels_first" else "channels_last"
         self._graphs: dict[int, Graph] = {}
@@ -39,20 +44,17 @@ class KerasBlueprint(Blueprint):
             self._graphs[id(model.saved)] = graph_of(model, self.document)
         return self._graphs[id(model.saved)]
 
-    def build(self, request: Request) -> Network:
-        if request.variables:
-            raise UsageError("usage", f"a Keras model has no variable {quoted(next(iter(request.variables)))} to set")
+    def add_layers(self, builder: Builder) -> Outputs:
+        if variables := builder.request.variables:
+            raise UsageError(Code.USAGE, f"a Keras model has no variable {quoted(next(iter(variables)))} to set")
         model = self.document.model
-        builder = Builder(Network(model.name, self.source, self.layout == "channels_last"), request)
+        builder.channels_last = self.layout == "channels_last"
         run, graph = Run(self, builder), self.graph(model)
         outputs: dict[str, Node | None] = {}
-        try:
-            inputs = [add_input(builder, entry, index, model) for index, entry in enumerate(graph.inputs)]
-            for index, (name, node) in enumerate(run.model(graph, inputs, None, not _trainable(model))):
-                outputs[f"{name}#{index + 1}" if name in outputs else name] = node
-        except PastLimit as limit:
-            builder.abandon(limit)
-        return builder.finish(outputs)
+        inputs = [add_input(builder, entry, index, model) for index, entry in enumerate(graph.inputs)]
+        for index, (name, node) in enumerate(run.model(graph, inputs, None, not _trainable(model))):
+            outputs[f"{name}#{index + 1}" if name in outputs else name] = node
+        return outputs
 
 
 class Run:
@@ -62,8 +64,6 @@ class Run:
         self.blueprint = blueprint
         self.document = blueprint.document
         self.builder = builder
-        self.consulted: set[tuple[Node, int]] = set()
-        builder.network.consulted = self.consulted
         self._owners: dict[tuple[int, str], Node] = {}
         self._namesakes: dict[str, Entry] = {}
         self._said: set[str] = set()
@@ -73,7 +73,7 @@ class Run:
     def model(
         self, graph: Graph, inputs: Sequence[Node | None], group: Group | None, frozen: bool
     ) -> list[tuple[str, Node | None]]:
-        results: dict[tuple[str, int], Outputs] = {
+        results: dict[tuple[str, int], Results] = {
             (entry.name, 0): [node] if node else None for entry, node in zip(graph.inputs, inputs)
         }
         made: dict[Reference, Node | None] = {}
@@ -96,41 +96,41 @@ class Run:
             wanted = [Reference(*key, index) for index in range(len(results[key] or [None]))]
         return [(each.layer, tensor(each, None)) for each in wanted]
 
-    def _pick(self, outputs: Outputs, reference: Reference, reader: Entry) -> Node | None:
+    def _pick(self, outputs: Results, reference: Reference, reader: Entry) -> Node | None:
         try:
             if outputs is None:
                 return None
             if not 0 <= reference.output < len(outputs):
-                raise Fault("structure", f"{quoted(reference.layer)} has no output {reference.output}")
+                raise SourceError(Code.STRUCTURE, f"{quoted(reference.layer)} has no output {reference.output}")
             output = outputs[reference.output]
             return output if isinstance(output, Node) else output()
-        except Fault as fault:
+        except SourceError as fault:
             self.builder.fail(fault, reader.at)
-        except Reported:
+        except AlreadyReported:
             pass
         return None
 
     def _step(
         self, step: Step, read: dict[Reference, Node | None], name: str, group: Group | None, frozen: bool
-    ) -> Outputs:
+    ) -> Results:
         self._work += 1 + len(read) + len(name) // 64 + sum(1 for _ in leaves([step.arguments, step.keywords])) // 16
         if self._work > limits.WORK:
-            raise PastLimit(f"the model takes more than {limits.WORK:,} steps to work out", step.entry.at)
+            raise LimitError(f"the model takes more than {limits.WORK:,} steps to work out", step.entry.at)
         try:
             if not all(read.values()):
                 self._handler(step.entry, name)  # so that one run names every layer that cannot be counted
                 return None
             for node in read.values():
                 if node:
-                    node.ignore = ("unused-output",)  # it may be a mask, which changes no figure and is not followed
+                    self.builder.ignore_at(node, Code.UNUSED_OUTPUT)  # it may be a mask, which is not followed
             arguments, keywords = replaced(
                 [step.arguments, step.keywords], lambda each: read[each] if isinstance(each, Reference) else None
             )
             return self.apply(Call(self, step.entry, name, group, frozen, arguments, keywords))
-        except Fault as fault:
+        except SourceError as fault:
             self.builder.fail(fault, step.entry.at, name, group)
-        except Reported:
-            self.builder.network.complete = False
+        except AlreadyReported:
+            self.builder.complete = False
         return None
 
     def apply(self, call: Call) -> Sequence[Output]:
@@ -140,12 +140,14 @@ class Run:
             raise call.unsupported("has a LoRA adapter")
         if "_from_" in (policy := _policy(call.entry)):
             raise call.unsupported(f"is quantised, as {quoted(policy)}")
+        if policy in ("float16", "bfloat16"):
+            self.builder.dtype = policy
         # Keras 3 freezes a nested model by freezing each of its layers, any of which may be thawed again.
         call.frozen |= self.document.from_keras_2 and not _trainable(call.entry)
         self._depth += 1
         try:
             if self._depth > limits.NESTING:
-                raise PastLimit(f"models are nested more than {limits.NESTING} deep", call.entry.at)
+                raise LimitError(f"models are nested more than {limits.NESTING} deep", call.entry.at)
             outputs = handler(call)
         finally:
             self._depth -= 1
@@ -159,14 +161,16 @@ class Run:
             return handler
         what = quoted(operations.name_of(entry) if entry.is_operation else entry.kind)
         if what in self._said:
-            raise Reported
+            raise AlreadyReported
         self._said.add(what)
         if entry.kind == "Lambda":
             message = f"{name} is a Lambda layer, whose code cannot be counted without running it"
         else:
             noun = "custom layer" if entry.is_custom else "operation" if entry.is_operation else "layer"
             message = f"{name} is the {noun} {what}, which cannot be counted"
-        raise Fault("unsupported", message, "build it from Keras's own layers, or write this network as a spec")
+        raise SourceError(
+            Code.UNSUPPORTED, message, "build it from Keras's own layers, or write this network as a spec"
+        )
 
     def _nested(self, call: Call) -> Sequence[Output]:
         graph, inputs = self.blueprint.graph(call.entry), call.inputs
@@ -174,29 +178,27 @@ class Run:
         if isinstance(given, dict) and all(isinstance(given.get(each.name), Node) for each in graph.inputs):
             inputs = [given[each.name] for each in graph.inputs]
         if len(inputs) != len(graph.inputs):
-            raise Fault("structure", f"{call.name} has {len(graph.inputs)} inputs, but is given {len(inputs)}")
+            raise SourceError(Code.STRUCTURE, f"{call.name} has {len(graph.inputs)} inputs, but is given {len(inputs)}")
         group = Group(call.name, call.entry.kind, call.group, call.entry.at)
         outputs = [node for _, node in self.model(graph, inputs, group, call.frozen)]
         if not all(outputs):
-            raise Reported
+            raise AlreadyReported
         return [node for node in outputs if node]
 
     def account(self, call: Call, part: str, node: Node) -> None:
         """Counts a layer's weights once, however often it is called."""
         entry = call.entry
-        if not self._owners and (policy := _policy(entry)) in ("float16", "bfloat16"):
-            self.builder.network.dtype = policy
         owner = self._owners.setdefault((entry.identity, part), node)
         if owner is not node:
-            share_weights([node], [owner], owner.name, is_block=False)
+            share_weights(self.builder, [node], [owner], owner.name, is_block=False)
             return
         if call.frozen or not _trainable(entry):
-            node.trainable = 0
+            self.builder.freeze(node.weights)
         first = self._namesakes.setdefault(entry.name, entry)
         if first.identity != entry.identity and first.config == entry.config and not self.document.archived:
             message = f"two layers are called {quoted(entry.name)} and have the same options; each one's weights count"
             hint = "to_json() does not say whether they are one shared layer; a .keras archive does"
-            self.builder.report(Diagnostic("assumed", message, hint, self.document.model.at))
+            self.builder.report(Diagnostic(Code.ASSUMED, message, hint, self.document.model.at))
 
 
 def _trainable(entry: Entry) -> bool:

@@ -10,9 +10,11 @@ from math import isfinite
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...core import limits
-from ...core.diagnostics import Fault, listed, quoted
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, SourceError
 from ...core.layer import LAYER_TYPES, Layer
-from ...core.network import Group, Node
+from ...core.messages import listed, quoted
+from ...core.node import Group, Node
 from ...core.options import Option, option
 from ...core.shapes import Shape, format_shape
 from ...layers.general import Operation
@@ -35,10 +37,6 @@ Handler = Callable[["Call"], Node | Sequence[Output]]
 _MOST_AXES = 16
 
 
-class Reported(Exception):
-    """A layer did not suit its inputs, and the builder has said so."""
-
-
 class Call:
     def __init__(
         self,
@@ -58,7 +56,7 @@ class Call:
         self.arguments = arguments
         self.keywords = keywords
         self.config = entry.config | keywords
-        self.channels_last = run.builder.network.channels_last
+        self.channels_last = run.builder.channels_last
 
     # Tensors
 
@@ -71,27 +69,27 @@ class Call:
     @property
     def input(self) -> Node:
         if len(inputs := self.inputs) > 1:
-            raise Fault("structure", f"{self.name} takes one tensor, but is given {len(inputs)}")
+            raise SourceError(Code.STRUCTURE, f"{self.name} takes one tensor, but is given {len(inputs)}")
         return inputs[0]
 
     def tensor(self, *names: str, position: int = 0) -> Node:
         for value in (*self.arguments[position : position + 1], *map(self.keywords.get, names)):
             if isinstance(value, Node):
                 return value
-        raise Fault("structure", f"{self.name} is given no tensor as its {names[0]}")
+        raise SourceError(Code.STRUCTURE, f"{self.name} is given no tensor as its {names[0]}")
 
     def add(self, layer: Layer, *inputs: Node, part: str = "") -> Node:
         """`part` names a further row of a layer that takes several."""
-        if not (layer.internal or layer.storage != "new") and not all(node.shape for node in inputs):
-            raise Fault("rank", f"{self.name} needs a tensor with an axis besides the batch")
+        if not (layer.internal or layer.storage != "new") and not all(node.rank for node in inputs):
+            raise SourceError(Code.RANK, f"{self.name} needs a tensor with an axis besides the batch")
         node = self.run.builder.add(
             f"{self.name}.{part}" if part else self.name, layer, inputs, self.entry.at, self.group
         )
         if node is None:
-            raise Reported
-        if len(node.shape) > _MOST_AXES:
-            raise Fault("limit", f"{self.name} makes a tensor of more than {_MOST_AXES} axes")
-        if node.outcome.weights:
+            raise AlreadyReported
+        if node.rank > _MOST_AXES:
+            raise SourceError(Code.LIMIT, f"{self.name} makes a tensor of more than {_MOST_AXES} axes")
+        if node.outcome.weight_shapes:
             self.run.account(self, part, node)
         return node
 
@@ -111,10 +109,10 @@ class Call:
     def stated(self, function: str, sizes: Sequence[int], *inputs: Node, macs: int = 0, part: str = "") -> Node:
         """An operation that the language lacks, with its output's sizes in Keras's order."""
         if min(sizes, default=1) < 1:
-            raise Fault("empty-output", f"{self.name} leaves nothing of an axis")
-        fold = max([node.fold for node in inputs], default=1)
+            raise SourceError(Code.EMPTY_OUTPUT, f"{self.name} leaves nothing of an axis")
+        fold = max([node.batch_multiplier for node in inputs], default=1)
         return self.add(
-            Operation(function=function, shape=self.stored(sizes), fold=fold, macs=macs), *inputs, part=part
+            Operation(function=function, shape=self.stored(sizes), batch_multiplier=fold, macs=macs), *inputs, part=part
         )
 
     # Options
@@ -123,7 +121,7 @@ class Call:
         """`kind` is a kind of option. Without a default it must be there."""
         if self.config.get(key) is None:
             if default is ...:
-                raise Fault("missing-option", f"{self.name} has no {key}")
+                raise SourceError(Code.MISSING_OPTION, f"{self.name} has no {key}")
             return default
         return self.read(key, option(kind, "", choices=choices), self.config[key])
 
@@ -134,7 +132,7 @@ class Call:
             found = self.get(key, "position", default)
             return found if isinstance(found, tuple) else (found,)
         if len(value) > 1_000:
-            raise Fault("limit", f"the {key} of {self.name} is too long")
+            raise SourceError(Code.LIMIT, f"the {key} of {self.name} is too long")
         return tuple(self.read(key, "position", each) for each in value)
 
     def read(self, key: str, kind: Any, value: object) -> Any:
@@ -153,27 +151,32 @@ class Call:
             if name in known.options and name not in overrides and value not in (None, []):
                 options[name] = self.read(key, known.options[name], value)
         if missing := [name for name in known.required if name not in options]:
-            raise Fault("missing-option", f"{self.name} has no {listed(missing)}")
+            raise SourceError(Code.MISSING_OPTION, f"{self.name} has no {listed(missing)}")
         if spelling.ranks:
             self.check_rank(node, spelling.ranks[-1] + 1)
-        self.consult(node, *range(min(spelling.consults, len(node.shape))))
-        layer = LAYER_TYPES[(spelling.adapt and spelling.adapt(options, node.shape, channels_last)) or spelling.type]
+        self.consult(node, *range(min(spelling.consults, node.rank)))
+        layer = LAYER_TYPES[
+            (spelling.adapt and spelling.adapt(options, node.outcome.shape, channels_last)) or spelling.type
+        ]
         return layer(**{name: value for name, value in options.items() if name in layer.options})
 
-    def unsupported(self, what: str) -> Fault:
-        return Fault("unsupported", f"{self.name} {what}, which cannot be counted", "write this network as a spec")
+    def unsupported(self, what: str) -> SourceError:
+        return SourceError(
+            Code.UNSUPPORTED, f"{self.name} {what}, which cannot be counted", "write this network as a spec"
+        )
 
     # Axes
 
     def check_rank(self, node: Node, least: int, most: int | None = None) -> None:
-        if not least <= len(node.shape) <= (most or least):
+        if not least <= node.rank <= (most or least):
             shape = format_shape(node.shape, self.channels_last)
             takes = f"at least {least}" if most else least
             message = f"{self.name} takes {takes} axes besides the batch, but {node.name} gives {shape}"
-            raise Fault("rank", message, "reshape it first")
+            raise SourceError(Code.RANK, message, "reshape it first")
 
     def consult(self, node: Node, *axes: int) -> None:
-        self.run.consulted.update((node, axis) for axis in axes)
+        for axis in axes:
+            node.size(axis)
 
     def stored(self, values: Sequence[T]) -> tuple[T, ...]:
         """From Keras's order of axes to ours."""
@@ -181,13 +184,13 @@ class Call:
 
     def sizes(self, node: Node) -> Shape:
         """In Keras's order, for working out an option."""
-        self.consult(node, *range(len(node.shape)))
+        self.consult(node, *range(node.rank))
         return node.shape[1:] + node.shape[:1] if self.channels_last else node.shape
 
     def place(self, number: int, rank: int) -> int:
         """Where an axis that Keras numbers with the batch stands among the other `rank`, in Keras's order."""
         if not -rank - 1 <= number <= rank:
-            raise Fault("rank", f"{self.name} names axis {number} of a tensor with {rank + 1} axes")
+            raise SourceError(Code.RANK, f"{self.name} names axis {number} of a tensor with {rank + 1} axes")
         if number % (rank + 1) == 0:
             raise self.unsupported("works along the batch axis")
         return number % (rank + 1) - 1
@@ -198,11 +201,11 @@ class Call:
 
     def reshape(self, node: Node, sizes: Sequence[int], part: str = "") -> Node:
         if sizes.count(-1) > 1 or any(size < 1 and size != -1 for size in sizes):
-            raise Fault("bad-value", f"the shape of {self.name} must be sizes from 1, with at most one -1")
+            raise SourceError(Code.BAD_VALUE, f"the shape of {self.name} must be sizes from 1, with at most one -1")
         return self.add(Reshape(shape=self.stored(sizes)), node, part=part)
 
     def permute(self, node: Node, numbers: Sequence[int], part: str = "") -> Node:
-        rank = len(node.shape)
+        rank = node.rank
         return self.add(Permute(order=self.stored([self.axis(each, rank) for each in numbers])), node, part=part)
 
     @property
@@ -219,9 +222,9 @@ class Call:
         return self._rotated(node, channels_last, not channels_last)
 
     def _rotated(self, node: Node, channels_last: bool, last_to_front: bool) -> Node:
-        if channels_last == self.channels_last or len(node.shape) < 2:
+        if channels_last == self.channels_last or node.rank < 2:
             return node
-        axes, cut = tuple(range(len(node.shape))), -1 if last_to_front else 1
+        axes, cut = tuple(range(node.rank)), -1 if last_to_front else 1
         return self.add(Permute(order=axes[cut:] + axes[:cut]), node, part="permute")
 
     def oriented(self, make: Callable[[Node], Layer], channels_last: bool | None = None) -> Node:
@@ -243,4 +246,6 @@ def _value(name: str, value: object, keywords: tuple[str, ...], depth: int = 0) 
     if isinstance(value, int | float) and abs(value) <= limits.NUMBER and isfinite(value):
         return Fraction(str(value)) if value % 1 else value if isinstance(value, bool) else int(value)
     shown = "a tensor" if isinstance(value, Node) else quoted(value) if isinstance(value, str | int | float) else "that"
-    raise Fault("bad-value", f"{name} cannot be {shown}", f"it is {listed(keywords, 'or')}" if keywords else None)
+    raise SourceError(
+        Code.BAD_VALUE, f"{name} cannot be {shown}", f"it is {listed(keywords, 'or')}" if keywords else None
+    )

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ...core import limits
-from ...core.diagnostics import Fault, did_you_mean, quoted
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import did_you_mean, quoted
 from .document import Document, Entry, Reference, reference
 
 # Keras passes these along by itself, and they change no figure.
@@ -38,7 +40,9 @@ def _is_chain(entry: Entry) -> bool:
 def graph_of(model: Entry, document: Document) -> Graph:
     layers = model.config.get("layers")
     if not isinstance(layers, list) or not layers:
-        raise Fault("structure", f"the model {quoted(model.name)} has no layers", "save it after adding them", model.at)
+        raise SourceError(
+            Code.STRUCTURE, f"the model {quoted(model.name)} has no layers", "save it after adding them", model.at
+        )
     entries = [document.entry(saved, model.at) for saved in layers]
     return _chain(model, entries) if _is_chain(model) else _Functional(model, entries).graph()
 
@@ -46,7 +50,7 @@ def graph_of(model: Entry, document: Document) -> Graph:
 def leaves(value: Any, depth: int = 0) -> Iterator[Any]:
     """In Keras's order, which sorts a dict by its keys."""
     if depth > limits.NESTING:
-        raise Fault("limit", f"a layer's arguments are nested more than {limits.NESTING} deep")
+        raise SourceError(Code.LIMIT, f"a layer's arguments are nested more than {limits.NESTING} deep")
     if isinstance(value, dict):
         value = [value[key] for key in sorted(value)]
     if isinstance(value, list):
@@ -61,7 +65,7 @@ def replaced(value: Any, replace: Callable[[Any], Any], depth: int = 0) -> Any:
     if (new := replace(value)) is not None:
         return new
     if depth > limits.NESTING:
-        raise Fault("limit", f"a layer's arguments are nested more than {limits.NESTING} deep")
+        raise SourceError(Code.LIMIT, f"a layer's arguments are nested more than {limits.NESTING} deep")
     if isinstance(value, dict):
         return {key: replaced(each, replace, depth + 1) for key, each in value.items()}
     return [replaced(each, replace, depth + 1) for each in value] if isinstance(value, list) else value
@@ -93,7 +97,9 @@ class _Functional:
         self.entries: dict[str, Entry] = {}
         for entry in entries:
             if self.entries.setdefault(entry.name, entry) is not entry:
-                raise Fault("duplicate-name", f"two layers are called {quoted(entry.name)}", "rename one", entry.at)
+                raise SourceError(
+                    Code.DUPLICATE_NAME, f"two layers are called {quoted(entry.name)}", "rename one", entry.at
+                )
 
     def graph(self) -> Graph:
         steps = [_step(entry, call, node) for entry in self.entries.values() for call, node in enumerate(_nodes(entry))]
@@ -117,7 +123,7 @@ class _Functional:
 
     def _ends(self, key: str) -> list[Reference]:
         if not (ends := references(replaced(self.model.config.get(key), reference))):
-            raise Fault("structure", f"the model {quoted(self.model.name)} has no {key}", at=self.model.at)
+            raise SourceError(Code.STRUCTURE, f"the model {quoted(self.model.name)} has no {key}", at=self.model.at)
         return ends
 
     def _in_running_order(self, steps: list[Step], inputs: list[Reference], outputs: list[Reference]) -> list[Step]:
@@ -141,23 +147,27 @@ class _Functional:
                 done.add(key)
                 ordered.append(step)
             elif key in started:
-                raise Fault("structure", f"the layer {quoted(tensor.layer)} reads its own output", at=step.entry.at)
+                raise SourceError(
+                    Code.STRUCTURE, f"the layer {quoted(tensor.layer)} reads its own output", at=step.entry.at
+                )
             else:
                 started.add(key)
                 pending.append((tensor, reader, True))
                 pending += [(each, step.entry, False) for each in reversed(references(step.arguments, step.keywords))]
         return ordered
 
-    def _unknown(self, tensor: Reference, reader: Entry) -> Fault:
+    def _unknown(self, tensor: Reference, reader: Entry) -> SourceError:
         what = f"call {tensor.call} of " if tensor.layer in self.entries else ""
         message = f"{quoted(reader.name)} reads {what}{quoted(tensor.layer)}, which the model does not have"
-        return Fault("unknown-name", message, None if what else did_you_mean(tensor.layer, self.entries), reader.at)
+        return SourceError(
+            Code.UNKNOWN_NAME, message, None if what else did_you_mean(tensor.layer, self.entries), reader.at
+        )
 
 
 def _nodes(entry: Entry) -> list[Any]:
     nodes = entry.saved.get("inbound_nodes", [])
     if not isinstance(nodes, list):
-        raise Fault("structure", f"the inbound_nodes of {quoted(entry.name)} are not a list", at=entry.at)
+        raise SourceError(Code.STRUCTURE, f"the inbound_nodes of {quoted(entry.name)} are not a list", at=entry.at)
     return nodes
 
 

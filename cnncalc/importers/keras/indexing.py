@@ -5,9 +5,10 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
-from ...core.diagnostics import Fault
+from ...core.codes import Code
+from ...core.errors import SourceError
 from ...core.layer import Layer
-from ...core.network import Node
+from ...core.node import Node
 from ...layers.attention import Select
 from ...layers.general import StridedSlice
 from ...layers.reshaping import Reshape, Slice
@@ -23,7 +24,7 @@ def get_item(call: Call) -> Node:
     key = [_index(call, each) for each in (saved if isinstance(saved, list) else [saved])]
     spare = len(call.input.shape) + 1 - sum(each is not None and each is not ... for each in key)
     if spare < 0 or key.count(...) > 1 or len(key) > 32:
-        raise Fault("rank", f"{call.name} has more indices than {call.input.name} has axes")
+        raise SourceError(Code.RANK, f"{call.name} has more indices than {call.input.name} has axes")
     cut = key.index(...) if ... in key else len(key)
     key[cut : cut + 1] = [_WHOLE] * spare
     if key[0] != _WHOLE:
@@ -37,7 +38,7 @@ def _index(call: Call, saved: object) -> Any:
     if not isinstance(saved, slice):
         return saved if saved is None or saved is ... else call.read("index", "position", saved)
     if saved.step == 0:
-        raise Fault("bad-value", f"{call.name} has a step of 0")
+        raise SourceError(Code.BAD_VALUE, f"{call.name} has a step of 0")
     ends = (saved.start, saved.stop, saved.step)
     return slice(*[None if end is None else call.read("index", "position", end) for end in ends])
 
@@ -56,7 +57,7 @@ def _take(call: Call, key: Sequence[Index], part: str = "") -> Node:
         kept = range(size)[index if isinstance(index, slice) else slice(index, index + 1 or None)]
         if not kept:
             message = f"{call.name} keeps nothing of the {size} positions of axis {number} of {node.name}"
-            raise Fault("empty-output" if isinstance(index, slice) else "out-of-range", message)
+            raise SourceError(Code.EMPTY_OUTPUT if isinstance(index, slice) else Code.OUT_OF_RANGE, message)
         if isinstance(index, slice):
             output.append(len(kept))
         kept = kept if kept.step > 0 else kept[::-1]
@@ -89,7 +90,7 @@ def _along(call: Call) -> tuple[int, int]:
 
 def _check_count(call: Call, count: int) -> None:
     if count > _MOST_PARTS:
-        raise Fault("limit", f"{call.name} makes more than {_MOST_PARTS:,} tensors")
+        raise SourceError(Code.LIMIT, f"{call.name} makes more than {_MOST_PARTS:,} tensors")
 
 
 def split(call: Call) -> list[Output]:
@@ -99,7 +100,9 @@ def split(call: Call) -> list[Output]:
     if not isinstance(call.config.get(key), list):
         _check_count(call, count := call.get(key, "count"))
         if size % count:
-            raise Fault("not-divisible", f"{call.name} cannot split an axis of {size} into {count} equal parts")
+            raise SourceError(
+                Code.NOT_DIVISIBLE, f"{call.name} cannot split an axis of {size} into {count} equal parts"
+            )
         cuts = list(range(size // count, size, size // count))
     elif key == "indices_or_sections":
         cuts = list(call.numbers(key))

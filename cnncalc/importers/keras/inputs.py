@@ -4,8 +4,10 @@ from typing import Any
 
 from ...core import limits
 from ...core.builder import Builder
-from ...core.diagnostics import Diagnostic, Fault
-from ...core.network import Node
+from ...core.codes import Code
+from ...core.diagnostics import Diagnostic
+from ...core.errors import SourceError
+from ...core.node import Node
 from ...core.shapes import Shape, format_shape
 from .document import Entry
 
@@ -25,16 +27,18 @@ def batch_of(entry: Entry) -> int | None:
 
 
 def add_input(builder: Builder, entry: Entry, index: int, model: Entry) -> Node | None:
-    saved, last = _saved_shape(entry), builder.network.channels_last
+    saved, last = _saved_shape(entry), builder.channels_last
     sizes, requested = saved[1:], builder.request.inputs.get(entry.name) or builder.request.inputs.get(index)
     if not saved:
-        fault = Fault("structure", "the model was saved before it had an input", "give its shape with --input")
+        fault = SourceError(Code.STRUCTURE, "the model was saved before it had an input", "give its shape with --input")
         return builder.input(entry.name, fault, entry.at)
     if len(sizes) > 8 or not all(size is None or (type(size) is int and 1 <= size <= limits.NUMBER) for size in sizes):
-        fault = Fault("bad-value", f"the input {entry.name} must have at most 8 sizes, each null or a number from 1")
+        fault = SourceError(
+            Code.BAD_VALUE, f"the input {entry.name} must have at most 8 sizes, each null or a number from 1"
+        )
         return builder.input(entry.name, fault, entry.at)
     usual = [size or _USUAL_SIZE for size in sizes]
-    stated: Shape | Fault = tuple(usual[-1:] + usual[:-1] if last else usual)
+    stated: Shape | SourceError = tuple(usual[-1:] + usual[:-1] if last else usual)
     if requested and len(requested) == len(sizes) > 1:
         if misread := _other_order(requested, sizes[-1 if last else 0], last):
             builder.input(entry.name, None, entry.at)
@@ -45,13 +49,13 @@ def add_input(builder: Builder, entry: Entry, index: int, model: Entry) -> Node 
         message = f"the input {entry.name} is {shown}, with sizes left open"
         if model.name.lower() in _OPEN_APPLICATIONS:
             message += f", so this is {model.name} at its usual {_USUAL_SIZE}"
-            builder.report(Diagnostic("assumed", message, "--input gives another size", entry.at))
+            builder.report(Diagnostic(Code.ASSUMED, message, "--input gives another size", entry.at))
         else:
-            stated = Fault("structure", message, f"settle them, as in --input {example}")
+            stated = SourceError(Code.STRUCTURE, message, f"settle them, as in --input {example}")
     return builder.input(entry.name, stated, entry.at)
 
 
-def _other_order(requested: Shape, channels: int | None, channels_last: bool) -> Fault | None:
+def _other_order(requested: Shape, channels: int | None, channels_last: bool) -> SourceError | None:
     """3x224x224 for a channels-last model would be read as 224 channels, and give plausible figures."""
     if requested[0] == channels or requested[1 if channels_last else -1] != channels:
         return None
@@ -59,4 +63,4 @@ def _other_order(requested: Shape, channels: int | None, channels_last: bool) ->
     meant = written[1:] + written[:1] if channels_last else written[-1:] + written[:-1]
     end = "last" if channels_last else "first"
     message = f"the model's channels come {end}, so {format_shape(written)} gives it {requested[0]}, not {channels}"
-    return Fault("ambiguous", message, f"write --input {format_shape(meant, times='x')}")
+    return SourceError(Code.AMBIGUOUS, message, f"write --input {format_shape(meant, times='x')}")

@@ -3,9 +3,12 @@
 from math import prod
 from typing import ClassVar
 
-from ...core.layer import POINTWISE, Kept, Layer, Mismatch, Outcome, Weights, check_divides
+from ...core.codes import Code
+from ...core.errors import ShapeError
+from ...core.layer import POINTWISE, Layer, Outcome, SavedForBackward, check_divides
 from ...core.options import option
 from ...core.shapes import Shape
+from ...core.weights import WeightShape
 from ...layers.general import Operation
 from ...layers.norm import BatchNorm
 from ...layers.resampling import Upsample
@@ -21,21 +24,21 @@ class Normalization(Layer, type="normalization", internal=True):
     def apply(self, shape: Shape) -> Outcome:
         units = tuple(shape[axis] for axis in self.axes)
         banks = (("mean", units), ("variance", units), ("count", ()))
-        return Outcome(shape, tuple(Weights(*bank, buffer=True) for bank in banks), reach=POINTWISE)
+        return Outcome(shape, tuple(WeightShape(*bank, buffer=True) for bank in banks), axis_maps=POINTWISE)
 
 
 class BatchRenorm(BatchNorm, type="batch_renorm", internal=True):
     """Batch renormalisation, which keeps three more statistics."""
 
-    def buffers(self, units: Shape) -> tuple[Weights, ...]:
-        return (*super().buffers(units), Weights("corrections", (3, *units), buffer=True))
+    def buffers(self, units: Shape) -> tuple[WeightShape, ...]:
+        return (*super().buffers(units), WeightShape("corrections", (3, *units), buffer=True))
 
 
 class Resample(Upsample, type="resample", internal=True):
     """Interpolates by a filter, such as Lanczos's, whose receptive field is left unstated."""
 
     def apply(self, shape: Shape) -> Outcome:
-        return super().apply(shape)._replace(reach=None)
+        return super().apply(shape)._replace(axis_maps=None)
 
 
 class ConvLstm(Layer, type="conv_lstm", internal=True):
@@ -51,7 +54,7 @@ class ConvLstm(Layer, type="conv_lstm", internal=True):
         frame = self.gates.apply(shape[: self.time] + shape[self.time + 1 :])
         state = (frame.shape[0] // 4, *frame.shape[1:])
         fed_back = self.gates.replace(stride=1, dilation=1, padding="same", bias=False).apply(state)
-        weights = (*frame.weights, fed_back.weights[0]._replace(name="recurrent"))
+        weights = (*frame.weight_shapes, fed_back.weight_shapes[0]._replace(name="recurrent"))
         output = (*state[: self.time], shape[self.time], *state[self.time :]) if self.sequences else state
         macs, connections = frame.macs + fed_back.macs, frame.connections + fed_back.connections
         return Outcome(output, weights, macs * shape[self.time], connections * shape[self.time])
@@ -66,16 +69,16 @@ class EinsumDense(Operation, type="einsum_dense", internal=True):
     biases: Shape | None = option("dimensions", "the bias's shape", default=None)
 
     def infer(self, *shapes: Shape) -> Outcome:
-        weights = [Weights("weight", self.kernel)]
+        weights = [WeightShape("weight", self.kernel)]
         if self.biases is None:
-            return super().infer(*shapes)._replace(weights=tuple(weights))
-        weights.append(Weights("bias", self.biases))
-        return super().infer(*shapes)._replace(weights=tuple(weights), connections=self.macs + prod(self.shape))
+            return super().infer(*shapes)._replace(weight_shapes=tuple(weights))
+        weights.append(WeightShape("bias", self.biases))
+        return super().infer(*shapes)._replace(weight_shapes=tuple(weights), connections=self.macs + prod(self.shape))
 
 
 def _check_keys(value: Shape, key: Shape) -> None:
     if value[1:] != key[1:]:
-        raise Mismatch("join-mismatch", "{layer}'s value {1} and key {2} have different positions")
+        raise ShapeError(Code.JOIN_MISMATCH, "{layer}'s value {1} and key {2} have different positions")
 
 
 class CrossAttention(Layer, type="cross_attention", internal=True):
@@ -96,10 +99,10 @@ class CrossAttention(Layer, type="cross_attention", internal=True):
         check_divides("key heads", self.key_heads, self.heads, "query heads")
         queries, keys, units, biases = prod(query[1:]), prod(key[1:]), self.units or query[0], int(self.bias)
         applied = (
-            (Weights("query", (self.heads, self.key_size), query[:1], biases), queries),
-            (Weights("key", (self.key_heads, self.key_size), key[:1], biases), keys),
-            (Weights("value", (self.key_heads, self.value_size), value[:1], biases), keys),
-            (Weights("output", (units,), (self.heads, self.value_size), biases), queries),
+            (WeightShape("query", (self.heads, self.key_size), query[:1], biases), queries),
+            (WeightShape("key", (self.key_heads, self.key_size), key[:1], biases), keys),
+            (WeightShape("value", (self.key_heads, self.value_size), value[:1], biases), keys),
+            (WeightShape("output", (units,), (self.heads, self.value_size), biases), queries),
         )
         products = self.heads * queries * keys * (self.key_size + self.value_size)
         macs = sum([prod(bank.units) * prod(bank.fan_in) * positions for bank, positions in applied]) + products
@@ -118,10 +121,10 @@ class PlainAttention(Layer, type="plain_attention", internal=True):
         query, value, key = shapes
         _check_keys(value, key)
         if query[0] != key[0]:
-            raise Mismatch("join-mismatch", "{layer}'s query {0} and key {2} have different channels")
+            raise ShapeError(Code.JOIN_MISMATCH, "{layer}'s query {0} and key {2} have different channels")
         macs = query[1] * key[1] * (value[0] if self.additive else key[0] + value[0])
         scales = key[0] if self.scaled else self.scalars
-        return Outcome((value[0], query[1]), (Weights("scale", (scales,)),) if scales else (), macs, macs)
+        return Outcome((value[0], query[1]), (WeightShape("scale", (scales,)),) if scales else (), macs, macs)
 
-    def kept(self, shape: Shape, outcome: Outcome) -> Kept:
-        return Kept(inputs=True)
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=True)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from math import prod
 from typing import Any
 
-from ...core.diagnostics import quoted
 from ...core.layer import LAYER_TYPES, Layer
-from ...core.network import Node
+from ...core.messages import quoted
+from ...core.node import Node
 from ...layers.activations import Dropout, Identity, LeakyRelu
 from ...layers.dense import Dense, Linear
 from ...layers.general import Embedding, Math, RmsNorm
@@ -68,7 +68,7 @@ def _dense(call: Call) -> Node:
 def _embedding(call: Call) -> Node:
     table = (call.get("input_dim", "count"), call.get("output_dim", "count"))
     shape = call.stored((*call.sizes(call.input), table[1]))
-    return call.add(Embedding(shape=shape, fold=call.input.fold, table=table), call.input)
+    return call.add(Embedding(shape=shape, batch_multiplier=call.input.batch_multiplier, table=table), call.input)
 
 
 def _axes(call: Call, default: object = -1) -> tuple[int, ...]:

@@ -6,8 +6,9 @@ from functools import partial
 from math import prod
 from typing import Any
 
-from ...core.diagnostics import Fault
-from ...core.network import Node
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.node import Node
 from ...core.shapes import Shape, format_shape
 from ...layers.activations import Identity
 from ...layers.general import Constant, Reduce, Refold
@@ -90,7 +91,9 @@ def _value_by_value(function: str, call: Call) -> Node:
             raise call.unsupported("has a constant for each sample of the batch")
         elif prod(each) > 1:
             shape = call.stored(((1,) * rank + each)[-rank:])
-            tensors.append(call.add(Constant(shape=shape, fold=tensors[0].fold), part="constant"))
+            tensors.append(
+                call.add(Constant(shape=shape, batch_multiplier=tensors[0].batch_multiplier), part="constant")
+            )
     return join(call, function, tensors)
 
 
@@ -118,14 +121,14 @@ def _reshape(call: Call) -> Node:
     if isinstance(stated := call.config.get(key), list) and stated[:1] == [None]:
         call.config[key] = [-1, *stated[1:]]
     batch, *sizes = call.numbers(key) or (0,)
-    if batch == (call.run.batch or 0) * node.fold > 0:
+    if batch == (call.run.batch or 0) * node.batch_multiplier > 0:
         return call.reshape(node, sizes)
     if batch == 0 or min(sizes, default=1) < 1:
         raise call.unsupported("reshapes across the batch axis")
-    fold, rest = divmod(prod(call.sizes(node)) * node.fold, prod(sizes))
-    if rest or fold == node.fold:
+    fold, rest = divmod(prod(call.sizes(node)) * node.batch_multiplier, prod(sizes))
+    if rest or fold == node.batch_multiplier:
         return call.reshape(node, sizes)
-    return call.add(Refold(shape=call.stored(sizes), fold=fold), node)
+    return call.add(Refold(shape=call.stored(sizes), batch_multiplier=fold), node)
 
 
 def _reordered(call: Call, order: Sequence[int]) -> Node:
@@ -171,7 +174,9 @@ def _squeeze(call: Call) -> Node:
 def _stack(call: Call) -> Node:
     sizes, *others = map(call.sizes, call.inputs)
     if other := next((each for each in others if each != sizes), None):
-        raise Fault("join-mismatch", f"{call.name} cannot stack {format_shape(sizes)} and {format_shape(other)}")
+        raise SourceError(
+            Code.JOIN_MISMATCH, f"{call.name} cannot stack {format_shape(sizes)} and {format_shape(other)}"
+        )
     place = call.place(call.get("axis", "position", 0), len(sizes) + 1)
     return call.stated("stack", (*sizes[:place], len(others) + 1, *sizes[place:]), *call.inputs)
 

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from math import prod
 
-from ...core.diagnostics import Fault, quoted
-from ...core.network import Node
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import quoted
+from ...core.node import Node
 from ...core.shapes import Shape
 from ...layers.joins import Matmul
 from .call import Call
@@ -30,11 +32,11 @@ def _sizes_by_label(call: Call, operands: Sequence[tuple[Sequence[Label], Shape]
     sizes: dict[Label, int] = {}
     for labels, shape in operands:
         if len(labels) != len(shape):
-            raise Fault("rank", f"{call.name} names {len(labels)} axes of a tensor that has {len(shape)}")
+            raise SourceError(Code.RANK, f"{call.name} names {len(labels)} axes of a tensor that has {len(shape)}")
         for label, size in zip(labels, shape):
             if size != 1 and sizes.get(label, 1) not in (1, size):
                 message = f"{call.name} cannot multiply its tensors: one axis is both {sizes[label]} and {size}"
-                raise Fault("join-mismatch", message, "the axes that meet must have one size")
+                raise SourceError(Code.JOIN_MISMATCH, message, "the axes that meet must have one size")
             sizes[label] = max(size, sizes.get(label, 1))
     return sizes
 
@@ -43,7 +45,7 @@ def _output(call: Call, term: str, sizes: dict[Label, int], batches: Sequence[La
     """In Keras's order. `batches` are the labels of the operands' batch axes."""
     labels = _labels(term, len(term.replace("...", "")) + sum(isinstance(label, int) for label in sizes))
     if not set(labels) <= set(sizes):
-        raise Fault("bad-value", f"the equation of {call.name} gives an axis that no operand has")
+        raise SourceError(Code.BAD_VALUE, f"the equation of {call.name} gives an axis that no operand has")
     if set(labels[:1]) != set(batches):
         raise call.unsupported("works along the batch axis")
     return tuple(sizes[label] for label in labels[1:])
@@ -79,7 +81,7 @@ def matmul(call: Call, left: Node | Shape, right: Node | Shape) -> Node:
 def dot(call: Call) -> Node:
     nodes, axes = call.inputs, call.numbers("axes")
     if len(nodes) != 2 or len(axes) not in (1, 2):
-        raise Fault("structure", f"{call.name} takes two tensors, and an axis of each")
+        raise SourceError(Code.STRUCTURE, f"{call.name} takes two tensors, and an axis of each")
     terms = [list(letters[: len(node.shape)]) for letters, node in zip(("abcdefghijklmnop", "ABCDEFGHIJKLMNOP"), nodes)]
     for term, number in zip(terms, axes * 2):
         term[call.place(number, len(term))] = "x"
@@ -101,11 +103,13 @@ def einsum_dense(call: Call) -> Node:
             sizes[letter] = call.read("output_shape", "count", size)
     output, bias = _output(call, result, sizes, labels[:1]), call.config.get("bias_axes")
     if not {*kernel, *str(bias or "")} <= set(sizes) - set(labels[:1]):
-        raise Fault("bad-value", f"the kernel or bias of {call.name} has an axis that its input and output lack")
+        raise SourceError(
+            Code.BAD_VALUE, f"the kernel or bias of {call.name} has an axis that its input and output lack"
+        )
     layer = EinsumDense(
         function="einsum",
         shape=call.stored(output),
-        fold=call.input.fold,
+        batch_multiplier=call.input.batch_multiplier,
         macs=prod(output) * prod([sizes[letter] for letter in set(kernel) - set(result)]),
         kernel=tuple(sizes[letter] for letter in kernel),
         biases=tuple(sizes[letter] for letter in sorted(set(str(bias)))) if bias else None,

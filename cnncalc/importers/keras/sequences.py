@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 from math import prod
 
-from ...core.diagnostics import Fault, quoted
+from ...core.codes import Code
+from ...core.errors import SourceError
 from ...core.layer import Layer
-from ...core.network import Group, Node
+from ...core.messages import quoted
+from ...core.node import Group, Node
 from ...layers.attention import Attention, Select
 from ...layers.general import Refold, Rnn
 from .call import Call, Handler, Output
@@ -116,9 +118,15 @@ def _time_distributed(call: Call) -> Node:
         return inner.result()
     call.group = Group(call.name, "TimeDistributed", call.group)
     steps, *frame = call.sizes(node)
-    frames = call.add(Refold(shape=call.stored(frame), fold=node.fold * steps), node, part="frames")
+    frames = call.add(
+        Refold(shape=call.stored(frame), batch_multiplier=node.batch_multiplier * steps), node, part="frames"
+    )
     each = call.inner(saved, frames, part=inner.entry.name).result()
-    return call.add(Refold(shape=call.stored((steps, *call.sizes(each))), fold=node.fold), each, part="sequence")
+    return call.add(
+        Refold(shape=call.stored((steps, *call.sizes(each))), batch_multiplier=node.batch_multiplier),
+        each,
+        part="sequence",
+    )
 
 
 def _scored(call: Call, output: Node, heads: Sequence[int], query: Node, key: Node) -> Sequence[Output]:
@@ -163,7 +171,9 @@ def _multi_head_attention(call: Call) -> Sequence[Output]:
 def _plain_attention(call: Call) -> Sequence[Output]:
     nodes, additive = call.inputs, call.entry.kind == "AdditiveAttention"
     if len(nodes) not in (2, 3):
-        raise Fault("structure", f"{call.name} takes a query, a value and perhaps a key, but is given {len(nodes)}")
+        raise SourceError(
+            Code.STRUCTURE, f"{call.name} takes a query, a value and perhaps a key, but is given {len(nodes)}"
+        )
     for node in nodes:
         call.check_rank(node, 2)
     scaled, concatenates = call.get("use_scale", "flag"), call.config.get("score_mode") == "concat"

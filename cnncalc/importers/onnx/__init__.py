@@ -6,8 +6,9 @@ from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
-from ...core.diagnostics import Fault, UsageError
-from ...core.network import Blueprint
+from ...core.blueprint import Blueprint
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
 from .. import Target
 from .wire import Malformed, without_weights
 
@@ -15,7 +16,7 @@ from .wire import Malformed, without_weights
 def read(target: Target) -> Blueprint:
     path = target.path
     if find_spec("onnx") is None or find_spec("numpy") is None:
-        raise UsageError("unreadable", f"reading {path} needs onnx, which is not installed", "pip install onnx")
+        raise UsageError(Code.UNREADABLE, f"reading {path} needs onnx, which is not installed", "pip install onnx")
     from google.protobuf.message import DecodeError
 
     from .blueprint import OnnxBlueprint
@@ -23,16 +24,20 @@ def read(target: Target) -> Blueprint:
     try:
         with target.files.open(path) as stream:
             if stream.read(40).startswith(b"version https://git-lfs"):
-                raise Fault("syntax", "the file is a Git LFS pointer, not the model itself", "run git lfs pull")
+                raise SourceError(
+                    Code.SYNTAX, "the file is a Git LFS pointer, not the model itself", "run git lfs pull"
+                )
             model = _messages().ModelProto.FromString(without_weights(stream))
         _check_names(model.graph)
     except OSError as error:
-        raise UsageError("unreadable", f"cannot read {path}: {error.strerror or error}") from None
+        raise UsageError(Code.UNREADABLE, f"cannot read {path}: {error.strerror or error}") from None
     except (Malformed, DecodeError) as error:
         reason = error if isinstance(error, Malformed) else "it does not parse"
-        raise Fault("syntax", f"the file is not a whole ONNX model: {reason}", "export or download it again") from None
+        raise SourceError(
+            Code.SYNTAX, f"the file is not a whole ONNX model: {reason}", "export or download it again"
+        ) from None
     if not model.graph.output:
-        raise Fault("syntax", "the file holds no ONNX graph with outputs", "export or download it again")
+        raise SourceError(Code.SYNTAX, "the file holds no ONNX graph with outputs", "export or download it again")
     return OnnxBlueprint(model, target)
 
 

@@ -1,19 +1,22 @@
 """An ONNX model, parsed once, that builds a network for any input size."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
+from ...core.blueprint import Blueprint, Outputs
 from ...core.builder import Builder
-from ...core.diagnostics import Fault, PastLimit, UsageError, listed
-from ...core.network import Blueprint, Network, Request
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
+from ...core.messages import listed
+from ...core.network import Network
+from ...core.request import Request
 from ...core.shapes import Shape, format_shape
-from ...core.source import Position, Source
+from ...core.spans import SourceFile, Span
 from ...layers.convolution import Convolution
 from ...layers.dense import FullyConnected
 from .. import Target
 from ..operators import shape_ops
-from ..operators.recorder import Halt
+from ..operators.recorder import GraphWording
 from ..operators.tensors import Tensor
 from .origins import weights_among_inputs
 from .scopes import Cursor, Scopes
@@ -36,6 +39,7 @@ class OnnxBlueprint(Blueprint):
     def __init__(self, model: Any, target: Target) -> None:
         self.model = model
         self.target = target
+        self.name = target.path.stem
         self.source = str(target.path)
         self.nodes = in_running_order(list(model.graph.node))
         self.scopes = Scopes(self.nodes)
@@ -61,7 +65,7 @@ class OnnxBlueprint(Blueprint):
             return False
         samples = {name: self._sample(name) or () for name in self.inputs}
         trial = {name: tuple(size if isinstance(size, int) else 64 for size in samples[name]) for name in samples}
-        return self._graph(Request({**trial})).mixes_samples
+        return self._graph(Request({**trial}))[0].mixes_samples
 
     def _batch_axis(self, name: str) -> int:
         """The second in a sequence that has time first."""
@@ -79,34 +83,27 @@ class OnnxBlueprint(Blueprint):
         return axis if len(sizes) > 1 and (sizes[axis] == self.batch or isinstance(sizes[axis], str)) else None
 
     def _sample(self, name: str) -> Sizes | None:
-        sizes, lead = self.inputs[name], self._lead(name)
-        return sizes if sizes is None or lead is None else sizes[:lead] + sizes[lead + 1 :]
+        sizes, batch_axis = self.inputs[name], self._lead(name)
+        return sizes if sizes is None or batch_axis is None else sizes[:batch_axis] + sizes[batch_axis + 1 :]
 
     def build(self, request: Request) -> Network:
         if request.variables:
-            raise UsageError("usage", f"an ONNX file has no variables, such as {listed(request.variables)}")
+            raise UsageError(Code.USAGE, f"an ONNX file has no variables, such as {listed(request.variables)}")
         inputs = {key: self._in_order(key, shape) for key, shape in request.inputs.items()}
-        graph = self._graph(request._replace(inputs=inputs))
-        self._add_notes(graph)
-        return graph.network
+        return self._graph(request._replace(inputs=inputs))[1]
 
-    def _graph(self, request: Request) -> OnnxGraph:
-        network = Network(self.target.path.stem, self.source)
-        graph = OnnxGraph(
-            Builder(network, request), Position(Source(self.source)), self.model.producer_name == "pytorch"
-        )
+    def _graph(self, request: Request) -> tuple[OnnxGraph, Network]:
+        builder = Builder(self.name, self.source, request, GraphWording())
+        graph = OnnxGraph(builder, Span(SourceFile(self.source)), self.model.producer_name == "pytorch")
         graph.batch = self.batch
-        graph.ignore = ("cancelled-bias", "double-norm")
-        walk, outputs = Walk(graph, self.model, self.target), {}
-        try:
-            with suppress(Halt):
-                outputs = self._walk(walk)
-        except Fault as fault:
-            graph.fail(fault)
-        except PastLimit as limit:
-            graph.builder.abandon(limit)
-        graph.finish(outputs)
-        return graph
+        graph.ignore = (Code.CANCELLED_BIAS, Code.DOUBLE_NORM)
+
+        def add_layers(_: Builder) -> Outputs:
+            outputs = self._walk(Walk(graph, self.model, self.target))
+            self._add_notes(graph)
+            return {name: tensor.node for name, tensor in outputs.items()}
+
+        return graph, graph.finish(self.run_build(builder, add_layers))
 
     def _in_order(self, key: str | int, shape: Shape) -> Shape:
         """A requested shape comes channels first, but the file may have them last."""
@@ -114,14 +111,14 @@ class OnnxBlueprint(Blueprint):
         stated = self._sample(name) if name in self.inputs else None
         if stated and len(stated) != len(shape):
             message = f"the input {name} has {len(stated)} axes, {_written(stated)}, but is given {format_shape(shape)}"
-            raise UsageError("usage", message, "give one sample's shape, without the batch axis")
+            raise UsageError(Code.USAGE, message, "give one sample's shape, without the batch axis")
         is_last = stated and stated[-1] == shape[0] != shape[-1] and stated[0] != shape[0]
         return shape[1:] + shape[:1] if is_last else shape
 
     def _walk(self, walk: Walk) -> dict[str, Tensor]:
         graph, frame = walk.graph, walk.initializers(self.model.graph)
         if not self.inputs:
-            raise Fault("structure", "the graph has no input")
+            raise SourceError(Code.STRUCTURE, "the graph has no input")
         frame |= {each.name: stored_value(each, self.target, each.name, each.is_learnt) for each in self.left_out}
         settled = self._settled(graph.builder.request)
         for name in self.inputs:
@@ -141,7 +138,7 @@ class OnnxBlueprint(Blueprint):
             if isinstance(axis, str) and axis != "?"
         }
 
-    def _stated(self, name: str, settled: dict[int | str, int]) -> Shape | Fault:
+    def _stated(self, name: str, settled: dict[int | str, int]) -> Shape | SourceError:
         sizes = self._sample(name)
         sizes = sizes and tuple(settled.get(size, size) for size in sizes)
         fixed = tuple(size for size in sizes or () if isinstance(size, int))
@@ -151,22 +148,22 @@ class OnnxBlueprint(Blueprint):
         hint = f"give its size, as in --input {f'{name}=' if len(self.inputs) > 1 else ''}{example}"
         if sizes and len(sizes) not in (1, 3):
             hint += " --layout channels_first"
-        return Fault("structure", f"the input {name} has dynamic axes: {_written(sizes or ('?',))}", hint)
+        return SourceError(Code.STRUCTURE, f"the input {name} has dynamic axes: {_written(sizes or ('?',))}", hint)
 
     def _add_notes(self, graph: OnnxGraph) -> None:
-        nodes = graph.network.nodes
+        nodes = graph.builder.nodes
         if self.left_out:
             message = f"the file lists its weights as inputs: {len(self.left_out)} are taken for weights"
             graph.note(f"{message}, and {listed(self.inputs)} for data", "export it with its weights to be sure")
         if self.batch > 1:
             graph.note(f"the input's axis of {self.batch} is taken for a batch; the figures are for one sample")
-        for name, node in zip(self.inputs, graph.network.inputs):
+        for name, node in zip(self.inputs, graph.builder.inputs):
             stated = self._sample(name) or ()
-            if any(isinstance(size, int) and size != given for size, given in zip(stated, node.shape)):
+            if any(isinstance(size, int) and size != given for size, given in zip(stated, node.outcome.shape)):
                 message = f"the file fixes {name} at {_written(stated)}; any size that is written into the graph stays"
                 graph.note(message, "export it again, at this size or with dynamic axes")
         normed = {node.inputs[0] for node in nodes if node.layer.role == "norm"}
-        if graph.network.complete and any(
+        if graph.builder.complete and any(
             isinstance(node.layer, Convolution | FullyConnected) and node not in normed for node in nodes
         ):
             graph.note(

@@ -4,7 +4,9 @@ from collections import Counter
 from math import prod
 from typing import Any
 
-from ...core.diagnostics import Fault
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.weights import WeightTensor
 from ...core.window import Window, padded_window
 from ...layers import LAYER_TYPES
 from ...layers.activations import LeakyRelu
@@ -12,7 +14,7 @@ from ...layers.general import RmsNorm, Rnn
 from ...layers.norm import BatchNorm, GroupNorm, InstanceNorm, LayerNorm, Lrn
 from ..operators import math_ops, shape_ops, weighted_ops
 from ..operators.shape_ops import margins, tidy
-from ..operators.tensors import Stored, Tensor, static
+from ..operators.tensors import Tensor, static
 from .origins import is_generated
 from .rules import RULES, rule
 from .values import Call
@@ -40,7 +42,7 @@ _QUANTISED = {
 @rule(" ".join(_QUANTISED))
 def _quantised(call: Call) -> Tensor | list[Tensor]:
     if call.get("channels_last"):
-        raise Fault("unsupported", f"cnncalc cannot count {call.type} with channels_last")
+        raise SourceError(Code.UNSUPPORTED, f"cnncalc cannot count {call.type} with channels_last")
     call.type, positions = _QUANTISED[call.type]
     call.inputs = [call.inputs[position] for position in positions if position < len(call.inputs)]
     return RULES[call.type](call)
@@ -56,7 +58,7 @@ def _dequantised(call: Call) -> Tensor:
     tensor = call[0]
     if tensor.node or tensor.stored:
         return tensor
-    return Tensor(tensor.shape, stored=(Stored("", tensor.size, "parameter", "int32"),))
+    return Tensor(tensor.shape, stored=(WeightTensor("", tensor.shape, "parameter", "int32"),))
 
 
 @rule("DynamicQuantizeLinear", fits_any_size=True)
@@ -145,7 +147,7 @@ def _einsum(call: Call) -> Tensor:
     for term, tensor in zip(terms, tensors, strict=True):
         for letter, size in zip(term, tensor.shape, strict=True):
             if size != 1 and sizes.get(letter, 1) not in (1, size):
-                raise Fault("join-mismatch", f"{equation} has {letter} as both {sizes[letter]} and {size}")
+                raise SourceError(Code.JOIN_MISMATCH, f"{equation} has {letter} as both {sizes[letter]} and {size}")
             sizes[letter] = max(size, sizes.get(letter, 1))
     once = sorted(letter for letter, count in Counter(given).items() if count == 1 and letter.isalpha())
     wanted = wanted.replace("...", dots) if arrow else dots + "".join(once)
@@ -162,7 +164,9 @@ def _einsum(call: Call) -> Tensor:
 def _attention(call: Call) -> Tensor:
     graph = call.graph
     if call.optional(4) or "num_heads" in call.attributes:
-        raise Fault("unsupported", "cnncalc cannot count Attention with a cache or with projections of its own")
+        raise SourceError(
+            Code.UNSUPPORTED, "cnncalc cannot count Attention with a cache or with projections of its own"
+        )
     if call[0].rank == 4:
         return math_ops.attend(graph, call[0], call[1], call[2], call.optional(3))
     heads = (call.get("q_num_heads"), *[call.get("kv_num_heads")] * 2)
@@ -176,7 +180,7 @@ def _attention(call: Call) -> Tensor:
 def _recurrent(call: Call) -> list[Tensor]:
     graph, batch_first = call.graph, bool(call.get("layout"))
     if call.optional(7):
-        raise Fault("unsupported", "cnncalc cannot count an LSTM with peepholes")
+        raise SourceError(Code.UNSUPPORTED, "cnncalc cannot count an LSTM with peepholes")
     (ways, _, channels), units = call[1].shape, call[2].shape[2]
     kind = LAYER_TYPES.get(call.type.lower(), Rnn)
     layer = kind(units=units, bidirectional=ways == 2, bias=bool(call.optional(3)), in_channels=channels)
@@ -271,7 +275,7 @@ def _elementwise(call: Call) -> Tensor:
         tensors[1] = shape_ops.reshape(call.graph, call[1], call[1].shape + ones)
     if fuse := {"Add": weighted_ops.add_bias, "Mul": math_ops.fuse_gate}.get(call.type):
         for value, other in ((call.value(0), tensors[1]), (call.value(1), tensors[0])):
-            if value.is_read_once and fuse(value.tensor, other):
+            if value.is_read_once and fuse(call.graph, value.tensor, other):
                 return value.tensor
     return math_ops.elementwise(call.graph, _FUNCTIONS.get(call.type, call.type.lower()), tensors)
 

@@ -5,12 +5,13 @@ from math import ceil, prod
 
 import numpy as np
 
-from ...core.diagnostics import Fault
-from ...core.layer import with_axis
-from ...core.shapes import ceil_div, format_shape
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.shapes import ceil_div, format_shape, with_axis
+from ...core.weights import WeightTensor
 from ...layers.resampling import PixelShuffle, PixelUnshuffle
 from ..operators import shape_ops, weighted_ops
-from ..operators.tensors import Stored, Tensor, broadcast, static
+from ..operators.tensors import Tensor, broadcast, static
 from .folding import slices
 from .rules import rule
 from .values import Call
@@ -37,7 +38,7 @@ def _filled(call: Call) -> Tensor:
     shape = tuple(call.numbers(0, "shape"))
     if min(shape, default=0) < 0:
         raise ValueError("a size is negative")
-    return Tensor(shape, stored=(Stored("", prod(shape), "constant", "float32"),))
+    return Tensor(shape, stored=(WeightTensor("", shape, "constant", "float32"),))
 
 
 @rule("RandomNormalLike RandomUniformLike EyeLike Bernoulli")
@@ -170,7 +171,7 @@ def _repeat(call: Call) -> Tensor:
     if call.type == "Tile":
         shape = tuple(size * times for size, times in zip(old, sizes, strict=True))
     elif any(size != new and 1 not in (size, new) for size, new in zip(old[::-1], sizes[::-1])):
-        raise Fault("join-mismatch", f"{call[0]} does not expand to {format_shape(sizes)}")
+        raise SourceError(Code.JOIN_MISMATCH, f"{call[0]} does not expand to {format_shape(sizes)}")
     else:
         shape = broadcast(old, sizes)
     return shape_ops.reshape(call.graph, call[0], shape) if prod(shape) == call[0].size else _operation(call, shape)
@@ -252,7 +253,7 @@ def _resize(call: Call) -> Tensor:
         sizes.get(axis, int(np.float32(size) * np.float32(scales[axis]))) for axis, size in enumerate(tensor.shape)
     ]
     if min(shape) < 1:
-        raise Fault("empty-output", f"{call.graph.name_for('resize')} scales {tensor} down to nothing")
+        raise SourceError(Code.EMPTY_OUTPUT, f"{call.graph.name_for('resize')} scales {tensor} down to nothing")
     if tuple(shape[:2]) != tensor.shape[:2] or not 3 <= tensor.rank <= 5:
         return shape_ops.operation(call.graph, "resize", [tensor], shape)
     mode = "bicubic" if mode == "cubic" else mode if mode == "nearest" else _LINEAR[tensor.rank - 3]

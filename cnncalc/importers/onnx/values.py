@@ -10,9 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ...core.diagnostics import Fault, quoted
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import quoted
+from ...core.weights import WeightTensor
 from .. import Target
-from ..operators.tensors import Stored, Tensor
+from ..operators.tensors import Tensor
 from .origins import Absent
 from .weights import OnnxGraph
 from .wire import SMALL
@@ -57,9 +60,9 @@ def stored_value(proto: Any, target: Target, name: str = "", is_learnt: bool = F
     """An initializer or, without a name, the value of a Constant node."""
     shape = tuple(proto.dims)
     if min(shape, default=0) < 0:
-        raise Fault("syntax", f"the tensor {quoted(name)} has a negative size")
+        raise SourceError(Code.SYNTAX, f"the tensor {quoted(name)} has a negative size")
     dtype = _WEIGHT_TYPES.get(getattr(proto, "values", proto).data_type)
-    stored = (Stored(name, prod(shape), "parameter" if is_learnt else "constant", dtype),) if dtype else ()
+    stored = (WeightTensor(name, shape, "parameter" if is_learnt else "constant", dtype),) if dtype else ()
     return Value(Tensor(shape, stored=stored), lambda: _decode(proto, target))
 
 
@@ -114,7 +117,7 @@ class Call:
     def value(self, position: int) -> Value:
         value = self.inputs[position] if position < len(self.inputs) else None
         if value is None:
-            raise Fault("syntax", f"{self.graph.name_for(self.type)} lacks its input number {position + 1}")
+            raise SourceError(Code.SYNTAX, f"{self.graph.name_for(self.type)} lacks its input number {position + 1}")
         return value
 
     def __getitem__(self, position: int) -> Tensor:

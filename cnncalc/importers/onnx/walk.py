@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from ...core import limits
-from ...core.diagnostics import Fault, PastLimit, quoted
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, LimitError, SourceError
+from ...core.messages import quoted
 from .. import Target
-from ..operators.recorder import Halt
 from ..operators.tensors import static
 from . import layers, shapes  # noqa: F401, as they fill RULES
 from .folding import fold
@@ -54,7 +55,7 @@ class Walk:
         readers = Counter([name for node in nodes for name in node.input] + outputs)
         self._steps, self._depth = self._steps + len(nodes), self._depth + 1
         if self._steps > limits.WORK or self._depth > limits.NESTING:
-            raise PastLimit("the graph has too many nodes, or functions nested too deeply", self.graph.at)
+            raise LimitError("the graph has too many nodes, or functions nested too deeply", self.graph.at)
         for index, node in enumerate(nodes):
             results: Sequence[Value | None] = ()
             inputs: list[Value | None] = []
@@ -64,9 +65,9 @@ class Walk:
                 if cursor and (is_live or node.op_type in _PRODUCTS):
                     cursor.move_to(index, node)
                 results = self._apply(node, inputs, frame, given)
-            except Fault as fault:
+            except SourceError as fault:
                 self.graph.fail(fault, node.op_type.lower())
-            except Halt:
+            except AlreadyReported:
                 pass
             for position, name in enumerate(node.output):
                 value = frame[name] = results[position] if position < len(results) else None
@@ -74,15 +75,15 @@ class Walk:
                     # An Identity or a Cast hands on its input, which others may read too.
                     same = [each for each in inputs if each and each.tensor.node is value.tensor.node]
                     value.is_read_once = readers[name] == 1 and all(each.is_read_once for each in same)
-                elif name and results and readers[name] and self.graph.network.complete:
+                elif name and results and readers[name] and self.graph.builder.complete:
                     message = f"cnncalc cannot count output {position + 1} of {node.op_type}"
-                    self.graph.fail(Fault("unsupported", message))
+                    self.graph.fail(SourceError(Code.UNSUPPORTED, message))
         self._depth -= 1
         return [self._find(name, frame) for name in outputs]
 
     def _find(self, name: str, frame: Frame) -> Value | None:
         if name not in frame:
-            raise Fault("syntax", f"the tensor {quoted(name)} is read before any node makes it")
+            raise SourceError(Code.SYNTAX, f"the tensor {quoted(name)} is read before any node makes it")
         return frame[name]
 
     def _apply(
@@ -103,11 +104,11 @@ class Walk:
             return self._values(call, frame, given)
         except Unknown as reason:
             message = f"the shape that {graph.name_for(type.lower())} ({type}) gives depends on values, and {reason}"
-            raise Fault("unsupported", message) from None
+            raise SourceError(Code.UNSUPPORTED, message) from None
         except (ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError) as error:
             # Rules take a node to be as the specification says, and leave it to this to notice one that is not.
             message = f"{graph.name_for(type.lower())} is not a valid {type} node: {error}"
-            raise Fault("bad-value", message, "onnx.checker.check_model may say more") from None
+            raise SourceError(Code.BAD_VALUE, message, "onnx.checker.check_model may say more") from None
 
     def _values(self, call: Call, frame: Frame, given: dict[str, Any]) -> Sequence[Value | None]:
         if call.type == "Constant":
@@ -135,7 +136,7 @@ class Walk:
             return ()
         self._refused.add(type)
         where = f", in the node {quoted(node.name)}" if node.name else ""
-        raise Fault("unsupported", f"cnncalc cannot count {type}{where}")
+        raise SourceError(Code.UNSUPPORTED, f"cnncalc cannot count {type}{where}")
 
     def _attributes(self, protos: Sequence[Any], given: dict[str, Any]) -> dict[str, Any]:
         attributes: dict[str, Any] = {}

@@ -7,7 +7,7 @@ from ...core import limits
 
 SMALL = 16 * 1024  # bytes of a tensor that is kept, since it may be a shape or a scale
 _VARINT, _FIXED_64, _SIZED, _FIXED_32 = 0, 1, 2, 5
-# For each message that can lead to a tensor, the fields that do, numbered as in onnx.proto.
+# For each message that can batch_axis to a tensor, the fields that do, numbered as in onnx.proto.
 _INSIDE = {
     "model": {7: "graph", 25: "function"},
     "function": {7: "node"},

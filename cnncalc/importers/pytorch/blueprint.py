@@ -5,18 +5,23 @@ import io
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from math import prod
 from typing import Any
 
 import torch
 
+from ...core.blueprint import Blueprint, Outputs
 from ...core.builder import Builder
-from ...core.diagnostics import Diagnostic, Fault, PastLimit, UsageError
-from ...core.network import Blueprint, Network, Request
+from ...core.codes import Code
+from ...core.diagnostics import Diagnostic
+from ...core.errors import LimitError, SourceError, UsageError
+from ...core.network import Network
+from ...core.request import Request
 from ...layers.general import Refold
 from ..operators import shape_ops
-from ..operators.recorder import Graph, Halt
+from ..operators.recorder import Graph, GraphWording
 from ..operators.tensors import Tensor
 from .devices import InForward
 from .forward import Feeding, inputs_for, named_tensors, other_feedings, wants_features_last
@@ -39,6 +44,7 @@ class ModuleBlueprint(Blueprint):
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.name = model.name
         self.source = model.source
         self.paths = model.paths
         self._has_run = False
@@ -80,33 +86,37 @@ class ModuleBlueprint(Blueprint):
             return self._build(request, "cpu", feeding)
 
     def _build(self, request: Request, device: str, feeding: Feeding) -> Network:
-        graph = Graph(Builder(Network(self.model.name, self.source), request), self.model.places.nowhere)
+        builder = Builder(self.model.name, self.source, request, GraphWording())
+        graph = Graph(builder, self.model.places.nowhere)
         graph.batch = feeding.batch
-        outputs = {}
-        try:
-            module = self.model.make(request.variables, device)
-            with suppress(Halt), torch.inference_mode():
-                outputs = self._trace(graph, getattr(module, "_orig_mod", module), device, feeding)
-        except UsageError:
-            raise
-        except Fault as fault:
-            graph.fail(fault)
-        except PastLimit as limit:
-            graph.builder.abandon(limit)
-        graph.at = self.model.places.nowhere
-        if feeding.batch > 1:
-            graph.note(f"{self.model.name} fails on a batch of 1, so it was run on 2; the figures are for one sample")
-        network = graph.finish(outputs)
-        network.complete &= not graph.mixes_samples
-        return network
+
+        def add_layers(_: Builder) -> Outputs:
+            outputs = {}
+            try:
+                module = self.model.make(request.variables, device)
+                with torch.inference_mode():
+                    outputs = self._trace(graph, getattr(module, "_orig_mod", module), device, feeding)
+            except UsageError:
+                raise
+            except SourceError as fault:
+                graph.fail(fault)
+            graph.at = self.model.places.nowhere
+            if feeding.batch > 1:
+                graph.note(f"{self.name} fails on a batch of 1, so it was run on 2; the figures are for one sample")
+            if builder.complete:
+                graph.add_unused_weights()
+            return {name: tensor.node for name, tensor in outputs.items()}
+
+        network = graph.finish(self.run_build(builder, add_layers))
+        return replace(network, complete=network.complete and not graph.mixes_samples)
 
     def _trace(self, graph: Graph, module: Any, device: str, feeding: Feeding) -> dict[str, Tensor]:
         places = self.model.places
         if device != "meta" and any(each.is_meta for each in module.parameters()):
             message = f"{self.model.name} needs the values of tensors, but its weights are on the meta device"
-            raise Fault("model-failed", message, "make it on the CPU")
+            raise SourceError(Code.MODEL_FAILED, message, "make it on the CPU")
         if device != "meta" or not all(map(can_be_heard, module.modules())):
-            graph.consulted = None
+            graph.builder.sees_all_size_reads = False
         twin = Twin(module, device)
         tracer = Tracer(graph, twin, places, sys._getframe())
         args, kwargs = inputs_for(tracer, feeding)
@@ -115,7 +125,7 @@ class ModuleBlueprint(Blueprint):
         try:
             with tracer, InForward():
                 result = twin.module(*args, **kwargs)
-        except (Fault, PastLimit):
+        except (SourceError, LimitError):
             raise
         except (Exception, SystemExit) as error:
             if device == "meta" and _WANTS_VALUES.search(str(error)):
@@ -127,7 +137,7 @@ class ModuleBlueprint(Blueprint):
         outputs = {name: shape_ops.as_output(graph, tracer.ours(each)) for name, each in named_tensors("", result)}
         if not outputs:
             message = f"{self.model.name}'s forward returns {type(result).__name__}, which holds no tensor"
-            raise Fault("model-failed", message, "is a return missing?" if result is None else None)
+            raise SourceError(Code.MODEL_FAILED, message, "is a return missing?" if result is None else None)
         for output in outputs.values():
             _note_split_samples(graph, output)
         if device != "meta":
@@ -144,14 +154,22 @@ def _note_split_samples(graph: Graph, output: Tensor) -> None:
         return
     while node.inputs:
         source = node.inputs[0]
-        is_split = isinstance(node.layer, Refold) and node.fold == output.shape[0] and source.fold == graph.batch
-        if is_split and len(node.shape) == 1 < len(source.shape) and node.shape[0] != source.shape[-1]:
+        is_split = (
+            isinstance(node.layer, Refold)
+            and node.batch_multiplier == output.shape[0]
+            and source.batch_multiplier == graph.batch
+        )
+        if (
+            is_split
+            and len(node.outcome.shape) == 1 < len(source.outcome.shape)
+            and node.outcome.shape[0] != source.outcome.shape[-1]
+        ):
             message = (
-                f"a reshape cuts the {prod(source.shape)} values of {source.name} into {node.fold // graph.batch} "
-                f"rows of {node.shape[0]}, which the layers after it take for separate samples"
+                f"a reshape cuts the {prod(source.outcome.shape)} values of {graph.builder.label(source)} into {node.batch_multiplier // graph.batch} "
+                f"rows of {node.outcome.shape[0]}, which the layers after it take for separate samples"
             )
-            hint = f"to keep samples whole, use flatten(1), and {prod(source.shape)} features in the next layer"
-            graph.builder.report(Diagnostic("assumed", message, hint, node.at))
+            hint = f"to keep samples whole, use flatten(1), and {prod(source.outcome.shape)} features in the next layer"
+            graph.builder.report(Diagnostic(Code.ASSUMED, message, hint, node.at))
         node = source
 
 

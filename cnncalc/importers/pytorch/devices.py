@@ -4,7 +4,8 @@ from typing import Any
 
 import torch
 
-from ...core.diagnostics import Fault
+from ...core.codes import Code
+from ...core.errors import SourceError
 
 _MOVES = (torch.Tensor.cuda, torch.Tensor.cpu, torch.Tensor.pin_memory)
 _GRADIENT_HOOKS = (torch.Tensor.register_hook, torch.Tensor.retain_grad)
@@ -38,7 +39,7 @@ class InForward(WithoutGpu):
         if function is torch.Tensor.__invert__ and args[0].is_floating_point():
             return ~args[0].bool()
         if function in _BACKWARD:
-            raise Fault("unsupported", "cnncalc cannot count a backward pass inside the forward pass")
+            raise SourceError(Code.UNSUPPORTED, "cnncalc cannot count a backward pass inside the forward pass")
         return super().__torch_function__(function, types, args, kwargs)
 
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import torch
 
-from ...core.diagnostics import Fault
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, SourceError
 from ...core.network import Network
 from ..operators import shape_ops
-from ..operators.recorder import Halt
 from .tracer import Tracer
 
 _MOST_REAL_VALUES = 2**24  # of an input, when the arithmetic has to be done
@@ -33,17 +33,17 @@ def other_feedings(network: Network, feeding: Feeding) -> Iterator[Feeding]:
     if any(node.shape == (1,) for node in network.inputs):
         yield (feeding := feeding._replace(scalars=True))
     # A bare squeeze() drops a batch axis of 1, and statistics of a batch need two samples.
-    if any(each.code in ("rank", "model-failed") for each in network.diagnostics):
+    if any(each.code in ("rank", Code.MODEL_FAILED) for each in network.diagnostics):
         yield feeding._replace(batch=2)
 
 
 def wants_features_last(network: Network) -> bool:
     """A sequence is given as channels by length. Whether the first layer has taken the length for its features."""
-    if not network.failures or any(node.params for node in network.nodes):
+    if not network.failures or network.total().params:
         return False
-    mismatch = network.failures[0].mismatch
+    mismatch = network.failures[0].error
     lengths = [node.shape[1] for node in network.inputs if len(node.shape) == 2 and node.shape[0] != node.shape[1]]
-    return mismatch.code == "input-mismatch" and mismatch.fix in lengths
+    return mismatch.code == Code.INPUT_MISMATCH and mismatch.right_value in lengths
 
 
 def inputs_for(tracer: Tracer, feeding: Feeding) -> tuple[list[Any], dict[str, Any]]:
@@ -55,7 +55,7 @@ def inputs_for(tracer: Tracer, feeding: Feeding) -> tuple[list[Any], dict[str, A
     tensors = {}
     for name in members or arguments:
         example = f"{name}=3x224x224" if len(arguments) > 1 else "3x224x224"
-        missing = Fault("structure", f"the shape of the input {name} is not known", f"add --input {example}")
+        missing = SourceError(Code.STRUCTURE, f"the shape of the input {name} is not known", f"add --input {example}")
         if ours := graph.input(name, missing):
             if feeding.features_last and ours.rank == 3:
                 ours = shape_ops.transpose(graph, ours)
@@ -63,8 +63,8 @@ def inputs_for(tracer: Tracer, feeding: Feeding) -> tuple[list[Any], dict[str, A
                 ours = shape_ops.reshape(graph, ours, ours.shape[:1])
             tensors[name] = _sample(ours.shape, dtype, tracer.twin.device)
             tracer.bind(tensors[name], ours)
-    if not graph.network.complete:
-        raise Halt
+    if not graph.builder.complete:
+        raise AlreadyReported
     if members:
         return [list(tensors.values()) if 0 in requested else tensors], {}
     args = [tensors.pop(name) for name, by_keyword in arguments.items() if not by_keyword]
@@ -97,7 +97,7 @@ def _numbered(index: int) -> str:
 
 def _sample(shape: tuple[int, ...], dtype: Any, device: str) -> Any:
     if prod(shape) > (2**60 if device == "meta" else _MOST_REAL_VALUES):
-        raise Fault("limit", f"an input of {prod(shape):,} values is too large to run this model on")
+        raise SourceError(Code.LIMIT, f"an input of {prod(shape):,} values is too large to run this model on")
     if device == "meta":
         return torch.empty(shape, dtype=dtype, device=device)
     return torch.rand(shape, dtype=dtype, generator=torch.Generator().manual_seed(0))

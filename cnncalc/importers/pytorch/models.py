@@ -15,7 +15,9 @@ from typing import Any
 
 import torch
 
-from ...core.diagnostics import UsageError, did_you_mean, listed, quoted
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.messages import did_you_mean, listed, quoted
 from .devices import EmptyOnMeta, WithoutGpu
 from .places import Places, is_installed
 
@@ -29,7 +31,7 @@ class Model:
     def __init__(self, module: Any) -> None:
         if not isinstance(module, torch.nn.Module):
             what = f"the class {module.__name__}" if isinstance(module, type) else f"a {type(module).__name__}"
-            raise UsageError("usage", f"{what} is not a PyTorch module", "pass an instance of torch.nn.Module")
+            raise UsageError(Code.USAGE, f"{what} is not a PyTorch module", "pass an instance of torch.nn.Module")
         self.target = module
         self.name = type(module).__name__
         self.source = f"<{self.name}>"
@@ -43,10 +45,10 @@ class Model:
             yield
 
     def make(self, variables: Mapping[str, object], device: str) -> Any:
-        """Raises a `Fault` if the user's code does."""
+        """Raises a `SourceError` if the user's code does."""
         if variables:
             message = f"{self.name} is a module already, so it takes no {listed(variables)}"
-            raise UsageError("usage", message, "variables are the keyword arguments of a class or function")
+            raise UsageError(Code.USAGE, message, "variables are the keyword arguments of a class or function")
         return self.target
 
 
@@ -64,7 +66,7 @@ class NamedModel(Model):
         for path in self.paths:
             if not path.is_file():
                 beside = map(str, path.parent.glob("*.py"))
-                raise UsageError("unreadable", f"there is no file {path}", did_you_mean(self.home, beside))
+                raise UsageError(Code.UNREADABLE, f"there is no file {path}", did_you_mean(self.home, beside))
             parents = path.absolute().parents
             self._packages = list(takewhile(lambda folder: (folder / "__init__.py").is_file(), parents[:-1]))
             self._folders[:0] = [parents[0], parents[len(self._packages)]]
@@ -98,7 +100,7 @@ class NamedModel(Model):
             self._check(arguments)
             module = self._construct(arguments, device)
             if not isinstance(module, torch.nn.Module):
-                raise UsageError("usage", f"{self.name} gives a {type(module).__name__}, not a PyTorch module")
+                raise UsageError(Code.USAGE, f"{self.name} gives a {type(module).__name__}, not a PyTorch module")
             self._made = {**dict(list(self._made.items())[-1:]), key: module}  # a sweep should not keep them all
         return self._made[key]
 
@@ -119,7 +121,7 @@ class NamedModel(Model):
             if isinstance(error, ModuleNotFoundError) and f"{self.home}.".startswith(f"{error.name}."):
                 is_inner = "." in str(error.name)
                 hint = None if is_inner else f"pip install {error.name}, or name a file, as in model.py:Net"
-                raise UsageError("unreadable", f"there is no Python module {error.name}", hint) from None
+                raise UsageError(Code.UNREADABLE, f"there is no Python module {error.name}", hint) from None
             raise self.places.fault(error, f"importing {self.home}") from None
         if not self.paths and getattr(found, "__file__", None):
             self.paths.append(Path(found.__file__))
@@ -127,10 +129,10 @@ class NamedModel(Model):
             if not hasattr(found, part):
                 models = [name for name, value in getattr(found, "__dict__", {}).items() if _is_model(value)]
                 hint = did_you_mean(part, dir(found), f"it has {listed(models[:8])}" if models else None)
-                raise UsageError("usage", f"{self.home} has no {quoted(self.name)}", hint)
+                raise UsageError(Code.USAGE, f"{self.home} has no {quoted(self.name)}", hint)
             found = getattr(found, part)
         if not callable(found):
-            raise UsageError("usage", f"{self.name} is a {type(found).__name__}, not a module, class or function")
+            raise UsageError(Code.USAGE, f"{self.name} is a {type(found).__name__}, not a module, class or function")
         return found
 
     def _run_file(self) -> ModuleType:
@@ -152,10 +154,10 @@ class NamedModel(Model):
         for name in () if takes_any else arguments:
             if name not in named:
                 hint = did_you_mean(name, named, f"its arguments are {listed(named)}")
-                raise UsageError("usage", f"{self.name} has no argument {quoted(name)}", hint)
+                raise UsageError(Code.USAGE, f"{self.name} has no argument {quoted(name)}", hint)
         if missing := [name for name, each in named.items() if each.default is each.empty and name not in arguments]:
             hint = f"add {' '.join(f'--set {name}=VALUE' for name in missing)}"
-            raise UsageError("usage", f"{self.name} needs {listed(missing)}", hint)
+            raise UsageError(Code.USAGE, f"{self.name} needs {listed(missing)}", hint)
 
 
 def _is_model(value: object) -> bool:

@@ -1,15 +1,15 @@
 """Tells the graph which module is running, and reads as one layer the few that PyTorch writes out in Python."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import torch
 
-from ...core.diagnostics import Fault
+from ...core.errors import AlreadyReported, SourceError
 from ...layers.attention import Attention
 from ...layers.norm import Lrn
 from ..operators import math_ops, shape_ops, weighted_ops
-from ..operators.recorder import Halt
 from ..operators.tensors import Tensor
 from .tracer import Tracer
 
@@ -35,13 +35,14 @@ def settle_strays(tracer: Tracer, root: Any) -> None:
     """Parameters that the module did not hold before its pass count as such only if it holds them now."""
     held = {id(each) for each in root.parameters()}
     unheld = 0
+    builder = tracer.graph.builder
+    used = {tensor.whole for node in builder.nodes for tensor in node.weights}
     for tensor, stored in tracer.strays:
-        if id(tensor) not in held and stored.owner:
-            used, values = stored.owner, stored.size - stored.left
-            used.params, used.buffers = used.params - values, used.buffers + values
-            used.trainable -= values * stored.trainable
-            unheld += stored.size * stored.trainable
-        stored.kind = "parameter" if id(tensor) in held else "constant"
+        if id(tensor) not in held:
+            builder.replace_weight(stored, replace(stored, kind="constant"))
+            tracer.graph.stored.remove(stored)
+            if stored in used and stored.trainable:
+                unheld += stored.size
     if unheld:
         message = f"{unheld:,} weights are missing from parameters(), so no optimiser sees them; they count as buffers"
         tracer.graph.note(message, "make layers in __init__, and keep a list of them in nn.ModuleList")
@@ -62,9 +63,9 @@ def _watched(tracer: Tracer, name: str, module: Any) -> Callable[..., Any]:
             tracer.locate()
             try:
                 result = whole(tracer, module, *args, **kwargs)
-            except Fault as fault:
+            except SourceError as fault:
                 graph.fail(fault)
-                raise Halt from None
+                raise AlreadyReported from None
         if result is None:
             result = forward(*args, **kwargs)
         del graph.scopes[depth:]  # of modules whose exceptions this one has caught

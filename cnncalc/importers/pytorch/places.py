@@ -10,8 +10,9 @@ from types import CodeType, FrameType
 
 import torch
 
-from ...core.diagnostics import Fault
-from ...core.source import Position, Source
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.spans import SourceFile, Span
 
 _MACHINERY = (f"{Path(torch.__file__).parent}{os.sep}", f"{Path(__file__).parents[2]}{os.sep}", "<frozen")
 Step = tuple[CodeType, int]  # an instruction
@@ -23,13 +24,13 @@ def is_installed(file: str) -> bool:
 
 class Places:
     def __init__(self, source: str) -> None:
-        self.nowhere = Position(Source(source))
+        self.nowhere = Span(SourceFile(source))
         self._standard_library = sysconfig.get_path("stdlib")
         self._ranks: dict[str, int] = {}
-        self._sources: dict[str, Source] = {}
-        self._positions: dict[tuple[int, int], tuple[CodeType, Position]] = {}
+        self._sources: dict[str, SourceFile] = {}
+        self._positions: dict[tuple[int, int], tuple[CodeType, Span]] = {}
 
-    def of_call(self, frame: FrameType | None, outermost: FrameType) -> Position:
+    def of_call(self, frame: FrameType | None, outermost: FrameType) -> Span:
         def steps(frame: FrameType | None) -> Iterator[Step]:
             while frame and frame is not outermost:
                 yield frame.f_code, frame.f_lasti
@@ -37,11 +38,13 @@ class Places:
 
         return self._best(steps(frame))
 
-    def fault(self, error: BaseException, doing: str) -> Fault:
+    def fault(self, error: BaseException, doing: str) -> SourceError:
         """What an exception from the user's code says, at its line."""
         text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
         if isinstance(error, SyntaxError) and error.filename and error.lineno:
-            return Fault("syntax", text, at=Position(self._source(error.filename), error.lineno, error.offset or 1))
+            return SourceError(
+                Code.SYNTAX, text, at=Span(self._source(error.filename), error.lineno, error.offset or 1)
+            )
         steps, trace = [], error.__traceback__
         while trace:
             steps.append((trace.tb_frame.f_code, trace.tb_lasti))
@@ -52,9 +55,9 @@ class Places:
         elif isinstance(error, ModuleNotFoundError):
             hint = "install it in the environment that cnncalc runs in"
         message = f"{doing} raised {type(error).__name__}{f': {text[:400]}' if text else ''}"
-        return Fault("model-failed", message, hint, self._best(reversed(steps)))
+        return SourceError(Code.MODEL_FAILED, message, hint, self._best(reversed(steps)))
 
-    def _best(self, steps: Iterable[Step]) -> Position:
+    def _best(self, steps: Iterable[Step]) -> Span:
         """The innermost step in the user's own files, or else in a library of models."""
         best = None
         for step in steps:
@@ -73,18 +76,18 @@ class Places:
             return 0
         return 1 if is_installed(file) else 0 if file.startswith(self._standard_library) else 2
 
-    def _position(self, code: CodeType, offset: int) -> Position:
+    def _position(self, code: CodeType, offset: int) -> Span:
         key = (id(code), offset)  # hashing the code itself is slow
         if key not in self._positions:
             line, _, byte, _ = next(islice(code.co_positions(), offset // 2, None))
-            at = Position(self._source(code.co_filename), line or code.co_firstlineno)
-            at.column = len(at.source_line.encode()[: byte or 0].decode(errors="ignore")) + 1
+            at = Span(self._source(code.co_filename), line or code.co_firstlineno)
+            at.column = len(at.first_line_text.encode()[: byte or 0].decode(errors="ignore")) + 1
             self._positions[key] = code, at
         return self._positions[key][1]
 
-    def _source(self, file: str) -> Source:
+    def _source(self, file: str) -> SourceFile:
         if file not in self._sources:
             linecache.checkcache(file)
             name = file.removeprefix(f"{Path.cwd()}{os.sep}")
-            self._sources[file] = Source(name, "".join(linecache.getlines(file)))
+            self._sources[file] = SourceFile(name, "".join(linecache.getlines(file)))
         return self._sources[file]

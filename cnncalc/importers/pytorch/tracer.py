@@ -12,17 +12,20 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from ...core.diagnostics import Fault
+from ...core.codes import Code
+from ...core.dtypes import DTYPE_BITS
+from ...core.errors import AlreadyReported, SourceError
 from ...core.shapes import format_shape
+from ...core.weights import WeightKind, WeightTensor
 from ..operators import math_ops, shape_ops
-from ..operators.recorder import Graph, Halt
-from ..operators.tensors import Kind, Stored, Tensor, static
+from ..operators.recorder import Graph
+from ..operators.tensors import Tensor, static
 from . import kinds, operators
 from .places import Places, is_installed
 from .sizes import listen
 from .twin import Twin
 
-_STYLE_WARNINGS = ("cancelled-bias", "double-norm", "unused-output")
+_STYLE_WARNINGS = (Code.CANCELLED_BIAS, Code.DOUBLE_NORM, Code.UNUSED_OUTPUT)
 _STATISTICS = ("running_mean", "running_var", "weight", "bias")  # the last two as buffers, in a frozen norm
 
 
@@ -79,7 +82,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         self.places = places
         self.outermost = outermost
         self.on_meta = twin.device == "meta"
-        self.strays: list[tuple[Any, Stored]] = []  # parameters that the module did not hold before the pass
+        self.strays: list[tuple[Any, WeightTensor]] = []  # parameters that the module did not hold before the pass
         self._known: dict[int, tuple[Any, Tensor]] = {}  # by id, with the tensor, which keeps the id its own
         self._bases: dict[int, Any] = {}  # of views
         self._written: dict[int, list[Tensor]] = {}  # what has gone into a tensor through its views
@@ -90,18 +93,20 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
     def _should_skip_dynamo(cls) -> bool:
         return False  # or else PyTorch imports its compiler, which takes seconds
 
-    def store(self, name: str, tensor: Any, kind: Kind | None = None) -> Tensor:
+    def store(self, name: str, tensor: Any, kind: WeightKind | None = None) -> Tensor:
         if kind is None:
-            kind = "statistic" if name.rpartition(".")[2] in _STATISTICS else "constant"
+            kind = "buffer" if name.rpartition(".")[2] in _STATISTICS else "constant"
         dtype = str(tensor.dtype).removeprefix("torch.")
-        stored = Stored(name, tensor.numel(), kind, dtype, tensor.requires_grad)
+        stored = WeightTensor(
+            name, tuple(tensor.shape), kind, dtype if dtype in DTYPE_BITS else "int8", not tensor.requires_grad
+        )
         self.graph.stored.append(stored)
         counted = kind == "parameter" or tensor.is_floating_point()
         return self.bind(tensor, Tensor(tuple(tensor.shape), stored=(stored,) if counted else ()))
 
     def bind(self, tensor: Any, ours: Tensor) -> Tensor:
         self._known[id(tensor)] = tensor, ours
-        if ours.node and self.graph.consulted is not None:
+        if ours.node and self.graph.builder.sees_all_size_reads:
             listen(tensor, self._size_is_read)
         return ours
 
@@ -130,7 +135,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
 
     def locate(self) -> None:
         at = self.graph.at = self.places.of_call(sys._getframe(2), self.outermost)
-        self.graph.ignore = _STYLE_WARNINGS if is_installed(at.source.name) else ()
+        self.graph.ignore = _STYLE_WARNINGS if is_installed(at.file.name) else ()
 
     def __torch_dispatch__(self, function: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
         operator, kwargs = _operator(function), kwargs or {}
@@ -143,9 +148,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         self._depth += 1
         try:
             return self._dispatch(operator, self._retyped(operator, args), kwargs)
-        except Fault as fault:
+        except SourceError as fault:
             self.graph.fail(fault)
-            raise Halt from None
+            raise AlreadyReported from None
         finally:
             self._depth -= 1
 
@@ -266,7 +271,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
                 message = (
                     f"{operator.full_name} gives {format_shape(tuple(tensor.shape))}, where cnncalc expects {ours}"
                 )
-                raise Fault("unsupported", message)
+                raise SourceError(Code.UNSUPPORTED, message)
             self.bind(tensor, ours)
             if operator.is_view and tensor is not args[0] and operator.name not in kinds.ALIASES:
                 self._bases[id(tensor)] = self._bases.get(id(args[0]), args[0])
@@ -278,8 +283,10 @@ def _function_name(name: str, given: list[Any]) -> str:
     return "relu6" if name == "hardtanh" and given[1:] == [0, 6] else kinds.FUNCTIONS.get(name, name.strip("_"))
 
 
-def _unsupported(graph: Graph, operator: Operator) -> Fault:
+def _unsupported(graph: Graph, operator: Operator) -> SourceError:
     group = graph.scopes[-1].group
     message = f"cnncalc cannot count {operator.full_name}{f', which {group.name} uses' if group else ''}"
     is_quantised = "quantize" in operator.full_name
-    return Fault("unsupported", message, "give the model as it was before quantising" if is_quantised else None)
+    return SourceError(
+        Code.UNSUPPORTED, message, "give the model as it was before quantising" if is_quantised else None
+    )

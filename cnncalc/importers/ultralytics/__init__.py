@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from ...core.diagnostics import Fault, PastLimit, UsageError
-from ...core.network import Blueprint, Network, Node, Request
+from ...core.blueprint import Blueprint, Outputs, check_variables
+from ...core.codes import Code
+from ...core.errors import LimitError, SourceError, TooManyErrors, UsageError
+from ...core.network import Network
+from ...core.node import Node
+from ...core.request import Request
 from ...core.shapes import format_shape
-from ...core.source import Position
+from ...core.spans import Span
 from ...spec.document import compose
-from ...spec.expand import Expansion, Saturated
+from ...spec.expand import Expansion
 from ...spec.instantiate import Layers
 from ...spec.module import Module
 from ...spec.nodes import Scalar, pairs_of, unique_pairs
 from ...spec.scope import Meter, Scope, Value
 from ...spec.variables import Variables
 from .. import Target
-from ..tables import check_variables, cost_of, warn_unused
+from ..tables import cost_of, warn_unused
 from .modules import Modules, TableBuilder
 from .rows import Rows
 from .settings import Settings, named_scale, unknown_scale
@@ -29,15 +32,15 @@ _OUTPUT_NAME = re.compile(r"model\.\d+\.(?:detect\.)?([^.]+(?:(?:(?<=level)|(?<=
 def read(target: Target) -> Blueprint:
     try:
         return UltralyticsBlueprint(target)
-    except PastLimit as limit:
-        raise Fault("limit", limit.args[0], at=limit.args[1]) from None
+    except LimitError as limit:
+        raise SourceError(Code.LIMIT, limit.message, at=limit.at) from None
 
 
 class UltralyticsBlueprint(Blueprint):
     def __init__(self, target: Target) -> None:
         source = target.files.read(target.path)
         self.source, self.name = source.name, target.path.stem
-        self.complaints: list[Fault] = []
+        self.complaints: list[SourceError] = []
         self.root = compose(source, self.complaints.append)
         self.keys = read_keys(self.root, self.complaints.append)
         self.rows = read_rows(self.keys, self.root)
@@ -56,54 +59,58 @@ class UltralyticsBlueprint(Blueprint):
     def build(self, request: Request) -> Network:
         custom = [name for module in self.modules.custom for name in module.variables]
         check_variables(request, ["scale", *SETTINGS, *custom])
-        builder = TableBuilder(Network(self.name, self.source), request)
-        outputs: dict[str, Node] = {}
+        builder = TableBuilder(self.name, self.source, request)
+        network = self.run_build(builder, self._add_rows)
+        builder.forget_our_calls()
+        return network
+
+    def _add_rows(self, builder: TableBuilder) -> Outputs:
         for fault in self.complaints:
             builder.fail(fault, self.root)
+        if self.complaints:
+            return {}
         try:
-            with suppress(Saturated):
-                outputs = {} if self.complaints else self._run(builder, request)
-        except UsageError:
+            return self._run(builder, builder.request)
+        except SourceError as error:
+            if not isinstance(error, UsageError):
+                error.at = error.at or self.root
             raise
-        except Fault as fault:
-            builder.fail(fault, self.root)
-        except PastLimit as limit:
-            builder.abandon(PastLimit(limit.args[0], self._in_table(limit.args[1])))
-        builder.forget_our_calls()
-        return builder.finish(outputs)
+        except LimitError as limit:
+            raise LimitError(limit.message, self._in_table(limit.at)) from None
 
-    def _in_table(self, at: Position | None) -> Position:
-        return at if at and at.source is not self.modules.own.root.source else self.keys["backbone"]
+    def _in_table(self, at: Span | None) -> Span:
+        return at if at and at.file is not self.modules.own.root.file else self.keys["backbone"]
 
     def _run(self, builder: TableBuilder, request: Request) -> dict[str, Node]:
         scope = Scope({}, Meter())
-        builder.network.consulted = scope.meter.consulted
         scale = self._scale(builder, request)
         settings = Settings(self.keys, scale, self.scales, request, scope)
         for note in self._unread_keys(request, settings):
             builder.fail(note, self.keys["head"])
         image = builder.input("input", (settings.channels, 640, 640), self.keys["backbone"])
-        if image and len(image.shape) != 3:
+        if image and image.rank != 3:
             message = f"an Ultralytics model takes an image, not {format_shape(image.shape)}"
-            raise UsageError("usage", message, "write it as 3x640x640")
+            raise UsageError(Code.USAGE, message, "write it as 3x640x640")
         variables = self._variables(builder, settings, scope)
         expansion = Expansion(builder, self._layers, lambda module, _: variables[module], scope.meter)
-        rows, nodes, starts = Rows(self.modules, settings, builder, expansion, scope), builder.network.nodes, []
+        rows, nodes, starts = Rows(self.modules, settings, builder, expansion, scope), builder.nodes, []
         for row in self.rows:
             starts.append(len(nodes))
             rows.add(row)
-            if builder.saturated:
-                raise Saturated
-        return self._outputs(builder, rows.outputs, nodes[starts[-1] :]) if builder.network.complete else {}
+            if builder.has_too_many_errors:
+                raise TooManyErrors
+        return self._outputs(builder, rows.outputs, nodes[starts[-1] :]) if builder.complete else {}
 
-    def _unread_keys(self, request: Request, settings: Settings) -> Iterator[Fault]:
+    def _unread_keys(self, request: Request, settings: Settings) -> Iterator[SourceError]:
         """Notes on what seems to change the figures, and does not."""
         if isinstance(old := self.keys.get("ch"), Scalar) and old.text != str(settings.channels) and not request.inputs:
             message = f"Ultralytics no longer reads ch, so the input has {settings.channels} channels"
-            yield Fault("assumed", message, "give others with --input", old)
+            yield SourceError(Code.ASSUMED, message, "give others with --input", old)
         if "max_channels" in self.keys:
             hint = "it is the third number of a scale, as in scales: {m: [0.67, 0.75, 768]}"
-            yield Fault("assumed", "Ultralytics does not read max_channels as a key", hint, self.keys["max_channels"])
+            yield SourceError(
+                Code.ASSUMED, "Ultralytics does not read max_channels as a key", hint, self.keys["max_channels"]
+            )
         rows = [row for row in self.rows if isinstance(row, Row)]
         read = {item.text for row in rows for item in row.arguments.items if isinstance(item, Scalar)}
         if any(row.module.text.lower().startswith(("detect", "segment", "pose", "obb")) for row in rows):
@@ -112,11 +119,11 @@ class UltralyticsBlueprint(Blueprint):
         for name in request.variables:
             if name in unread and not self.modules.custom:
                 message = f"no row reads {name}, so setting it changes nothing"
-                yield Fault("assumed", message, "look at the arguments of the head")
+                yield SourceError(Code.ASSUMED, message, "look at the arguments of the head")
 
     def _outputs(self, builder: TableBuilder, outputs: list[Node | None], last_row: list[Node]) -> dict[str, Node]:
         """Whatever the last row makes and does not read itself. Another row that nothing reads gets a warning."""
-        read = {source for node in builder.network.nodes for source in node.inputs}
+        read = {source for node in builder.nodes for source in node.inputs}
         for index, (row, output) in enumerate(zip(self.rows[:-1], outputs)):
             if output and output not in read and output is not outputs[-1]:
                 warn_unused(builder, f"model.{index}", output, "check the indexes in the rows after it", row.at)
@@ -130,20 +137,20 @@ class UltralyticsBlueprint(Blueprint):
         scale = str(request.variables.get("scale", self.scale))
         scale = scale if scale in self.scales else scale.lower()
         if "scale" in request.variables and scale not in self.scales:
-            raise UsageError("usage", *unknown_scale(scale, self.scales))
+            raise UsageError(Code.USAGE, *unknown_scale(scale, self.scales))
         if self.scales and scale and scale not in self.scales:
-            raise Fault("unknown-name", *unknown_scale(scale, self.scales), self.keys["scales"])
+            raise SourceError(Code.UNKNOWN_NAME, *unknown_scale(scale, self.scales), self.keys["scales"])
         if self.scales and not scale:
             scale, *others = self.scales
             if others:
                 hint = f"choose with --set scale={others[0]}; the file has {', '.join(self.scales)}"
-                builder.fail(Fault("assumed", f"this is the first scale, {scale}", hint), self.scales[scale])
+                builder.fail(SourceError(Code.ASSUMED, f"this is the first scale, {scale}", hint), self.scales[scale])
         if self.scales and self.scale and not named_scale(self.name) and "scale" not in request.variables:
             message = f"this is the scale {scale}, but Ultralytics passes over this key when it loads a file"
             hint = f"it takes the scale from a name such as yolo11{scale}.yaml, and else the first"
-            builder.fail(Fault("assumed", message, hint), self.keys["scale"])
+            builder.fail(SourceError(Code.ASSUMED, message, hint), self.keys["scale"])
         if len(self.scales) > 1 and scale != named_scale(self.name):
-            builder.network.name = f"{self.name} (scale {scale})"
+            builder.name = f"{self.name} (scale {scale})"
         return scale
 
     def _variables(self, builder: TableBuilder, settings: Settings, scope: Scope) -> dict[Module, dict[str, Value]]:

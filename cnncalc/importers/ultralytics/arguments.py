@@ -4,7 +4,9 @@ from fractions import Fraction
 from itertools import pairwise, takewhile
 from math import floor
 
-from ...core.diagnostics import Fault, listed
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import listed
 from ...spec.kinds import Block
 from ...spec.nodes import Item
 from ...spec.scope import Value, Values, Word
@@ -64,19 +66,21 @@ def _check_count(row: Row, block: Block, names: list[str], values: list[Value], 
     signature = f"its arguments are [{', '.join(names)}]"
     if "anchors" in values and is_ours(block.at):
         hint = "that is the head of the older yolov5 repository; that of the ultralytics package takes none"
-        raise Fault("unsupported", f"{block.label} is given anchors", hint, row.arguments)
+        raise SourceError(Code.UNSUPPORTED, f"{block.label} is given anchors", hint, row.arguments)
     if len(values) > len(names):
         message = f"{block.label} takes at most {len(names)} arguments, but is given {len(values)}"
-        raise Fault("unknown-option", message, signature, row.arguments)
+        raise SourceError(Code.UNKNOWN_OPTION, message, signature, row.arguments)
     if missing := [name for name in block.required if name not in {*names[: len(values)], *filled}]:
-        raise Fault("missing-option", f"{block.label} needs {listed(missing)}", signature, row.arguments)
+        raise SourceError(Code.MISSING_OPTION, f"{block.label} needs {listed(missing)}", signature, row.arguments)
 
 
 def _check_value(block: Block, name: str, value: Value, item: Item) -> None:
     """Our blocks would report these in the words of the spec language."""
     what = f"{block.label}'s {name}"
     if value is None and name in ("nc", "kpt_shape"):
-        raise Fault("unknown-name", f"the file has no {name}", f"add it as a key, or give --set {name}=...", item)
+        raise SourceError(
+            Code.UNKNOWN_NAME, f"the file has no {name}", f"add it as a key, or give --set {name}=...", item
+        )
     if name in ("nc", "nm", "ne"):
         whole(value, what, item)
     elif name == "mode":

@@ -4,12 +4,16 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from ...core.diagnostics import Diagnostic, Fault, did_you_mean, quoted
+from ...core.codes import Code
+from ...core.diagnostics import Diagnostic
+from ...core.errors import SourceError
 from ...core.files import Files
-from ...core.layer import Layer, Mismatch
-from ...core.network import Group, Network, Node, Request
-from ...core.source import Position, Source
+from ...core.layer import Layer
+from ...core.messages import did_you_mean, quoted
+from ...core.node import Group, Node
+from ...core.spans import SourceFile, Span
 from ...spec.document import compose
 from ...spec.kinds import Block
 from ...spec.library import Library
@@ -52,13 +56,13 @@ class Modules:
         for path in target.blocks:
             library.load(compose(target.files.read(path), library.complaints.append), path)
         self.custom = list(library.modules)
-        words = [word for module in self.custom for word in re.findall(r"\w+", module.root.source.text)]
+        words = [word for module in self.custom for word in re.findall(r"\w+", module.root.file.text)]
         self.own = library.load(compose(self._needed([*names, *words]), library.complaints.append), None)
         library.compile()
         for block in self.own.blocks:
             block.label = block.spelt = _shown(block.label)
 
-    def _needed(self, names: Iterable[str]) -> Source:
+    def _needed(self, names: Iterable[str]) -> SourceFile:
         """Compiling a block takes longer than running it, and a table uses few of them."""
         start, texts = _declarations()
         unused = {type_key(name): text for name, text in texts.items() if type_key(name) not in self.library.blocks}
@@ -67,7 +71,7 @@ class Modules:
             if text := unused.pop(keys.pop(), None):
                 needed.append(text)
                 keys += map(type_key, re.findall(r"\b[A-Z]\w+", text))
-        return Source(SOURCE_NAME, start + "".join(needed))
+        return SourceFile(SOURCE_NAME, start + "".join(needed))
 
     def find(self, name: Scalar) -> Block | None:
         """None for a module that needs no block."""
@@ -78,11 +82,13 @@ class Modules:
             return None
         raise self._unknown(name)
 
-    def _unknown(self, name: Scalar) -> Fault:
+    def _unknown(self, name: Scalar) -> SourceError:
         known = [*_WITHOUT_BLOCK, *_own_names()]
         if meant := next((each for each in known if _keys(name.text.removeprefix("torch."))[0] in _keys(each)), None):
             why = ": letter case matters" * (meant.lower() == name.text.lower())
-            return Fault("unknown-type", f"Ultralytics has no module {quoted(name.text)}{why}", f"write {meant}", name)
+            return SourceError(
+                Code.UNKNOWN_TYPE, f"Ultralytics has no module {quoted(name.text)}{why}", f"write {meant}", name
+            )
         block = name.text.replace(".", "_") + "Module" * bool(find_spelling(name.text.replace(".", "_")))
         define = f"define it as the block {quoted(block)} in a spec, and pass that with --blocks FILE"
         known += [each.label for module in self.custom for each in module.blocks]
@@ -91,61 +97,46 @@ class Modules:
         guess = None if is_real else did_you_mean(name.text, known)
         hint = lookalike_hint(name.text) or (f"{guess} If not, {define}" if guess else define)
         if not is_real:
-            return Fault("unknown-type", f"there is no module {quoted(name.text)}", hint, name)
-        return Fault("unsupported", f"cnncalc cannot count the module {quoted(name.text)}", hint, name)
+            return SourceError(Code.UNKNOWN_TYPE, f"there is no module {quoted(name.text)}", hint, name)
+        return SourceError(Code.UNSUPPORTED, f"cnncalc cannot count the module {quoted(name.text)}", hint, name)
 
 
 def _shown(block: str) -> str:
     return block.removesuffix("Module").removesuffix("Part").replace("nn_", "nn.")
 
 
-def is_ours(at: Position | None) -> bool:
-    return at is not None and at.source.name == SOURCE_NAME
+def is_ours(at: Span | None) -> bool:
+    return at is not None and at.file.name == SOURCE_NAME
 
 
 class TableBuilder(FormatBuilder):
     """Moves whatever happens inside our blocks to the place in the user's files that called them."""
-
-    def __init__(self, network: Network, request: Request) -> None:
-        super().__init__(network, request)
-        self.row_names: dict[Node, str] = {}  # by their outputs
 
     def add(
         self,
         name: str,
         layer: Layer,
         inputs: Sequence[Node | None],
-        at: Position | None = None,
+        at: Span | None = None,
         group: Group | None = None,
-        options_at: Mapping[str, Position] = {},
+        options_at: Mapping[str, Span] = {},
+        **options: Any,
     ) -> Node | None:
         if is_ours(at) and group:
             at, options_at = next(each.at for each in group.outwards() if each.at and not is_ours(each.at)), {}
-        failures = self.network.failures
-        count = len(failures)
-        node = super().add(name, layer, inputs, at, group, options_at)
-        if len(failures) > count:
-            failures[-1] = failures[-1]._replace(diagnostic=self.network.diagnostics[-1])
-        return node
-
-    def _describe(self, mismatch: Mismatch, name: str, inputs: tuple[Node, ...]) -> Diagnostic:
-        diagnostic = super()._describe(mismatch, name, inputs)
-        message = diagnostic.message
-        for node in {*inputs} & self.row_names.keys():
-            message = message.replace(f"from {node.name})", f"from {self.row_names[node]})")
-        return diagnostic._replace(message=message)
+        return super().add(name, layer, inputs, at, group, options_at, **options)
 
     def report(self, diagnostic: Diagnostic) -> bool:
         calls = [call for call in diagnostic.calls if not is_ours(call.at)]
         if calls and (is_ours(diagnostic.at) or diagnostic.at is calls[0].at):
             block, name, at = calls.pop(0)
             message = diagnostic.message if name in diagnostic.message else f"in {name}, {block}: {diagnostic.message}"
-            hint = diagnostic.hint if diagnostic.code in ("not-divisible", "kernel-too-large") else None
+            hint = diagnostic.hint if diagnostic.code in (Code.NOT_DIVISIBLE, Code.KERNEL_TOO_LARGE) else None
             diagnostic = diagnostic._replace(at=at, message=message, hint=hint or f"check the arguments of {block}")
         return super().report(diagnostic._replace(calls=tuple(calls)))
 
     def forget_our_calls(self) -> None:
-        """So that later warnings do not lead through our file either."""
-        for inner in {node.group for node in self.network.nodes if node.group}:
+        """So that later warnings do not batch_axis through our file either."""
+        for inner in {node.group for node in self.nodes if node.group}:
             for group in inner.outwards():
                 group.at = None if is_ours(group.at) else group.at

@@ -1,8 +1,9 @@
 """The rules by which a row becomes a call of a block."""
 
 from ...core import limits
-from ...core.diagnostics import Fault, PastLimit
-from ...core.network import Group, Node
+from ...core.codes import Code
+from ...core.errors import LimitError, SourceError
+from ...core.node import Group, Node
 from ...layers.joins import Concat
 from ...spec.expand import Expansion
 from ...spec.kinds import Block
@@ -34,23 +35,23 @@ class Rows:
         self.expansion = expansion
         self.builder = builder
         self.scope = scope
-        self.image = next(iter(builder.network.inputs), None)
+        self.image = next(iter(builder.inputs), None)
         self.outputs: list[Node | None] = []
         # Where the package takes a module to give other channels than it does, and builds the next module for those.
         self.miscounted: dict[Node, tuple[int, str]] = {}
         self.cuts: dict[Node, list[int]] = {}  # of each CBLinear
 
-    def add(self, row: Row | Fault) -> None:
+    def add(self, row: Row | SourceError) -> None:
         name, output = f"model.{len(self.outputs)}", None
         try:
-            if isinstance(row, Fault):
+            if isinstance(row, SourceError):
                 raise row
             output = self._build(row, name)
-        except Fault as fault:
-            self.builder.fail(fault, None if isinstance(row, Fault) else row.at, name)
+        except SourceError as fault:
+            self.builder.fail(fault, None if isinstance(row, SourceError) else row.at, name)
         self.outputs.append(output)
         if output:
-            self.builder.row_names.setdefault(output, name)
+            self.builder.labels.setdefault(output, name)
 
     def _build(self, row: Row, name: str) -> Node | None:
         block = self.modules.find(row.module)
@@ -62,10 +63,12 @@ class Rows:
         sources = self._sources(row, name, several=joins)
         repeats = self.settings.scaled_repeats(whole(value_of(row.repeats, self.scope, {}), "repeats", row.repeats, 0))
         if repeats > limits.LAYERS:
-            raise PastLimit(f"a repeat of {repeats:,} is more than the {limits.LAYERS:,} layers of the limit", row.at)
+            raise LimitError(f"a repeat of {repeats:,} is more than the {limits.LAYERS:,} layers of the limit", row.at)
         values = [value_of(item, self.scope, self.settings.names) for item in row.arguments.items]
         if module != "CBFuse" and not self.cuts.keys().isdisjoint(sources):
-            raise Fault("bad-value", "only CBFuse can read a CBLinear, which gives a list of maps", at=row.sources)
+            raise SourceError(
+                Code.BAD_VALUE, "only CBFuse can read a CBLinear, which gives a list of maps", at=row.sources
+            )
         if block is None:
             if joins:
                 return self._concat(row, name, sources, values)
@@ -100,7 +103,7 @@ class Rows:
         if several != isinstance(row.sources, Sequence) or not items:
             wanted, example = ("a list of layers", "[-1, 6]") if several else ("one layer, not a list", "-1")
             hint = f"write its from as {example}" + ("" if several else "; Concat joins several")
-            raise Fault("bad-value", f"{row.module.text} reads {wanted}", hint, row.sources)
+            raise SourceError(Code.BAD_VALUE, f"{row.module.text} reads {wanted}", hint, row.sources)
         sources = []
         for item in items:
             index = whole(value_of(item, self.scope, {}), "from", item, least=None)
@@ -112,10 +115,12 @@ class Rows:
 
     def _concat(self, row: Row, name: str, sources: list[Node | None], values: list[Value]) -> Node | None:
         if values not in ([], [1], [-3]):
-            raise Fault("unsupported", "cnncalc counts Concat along the channels only", "write [1]", row.arguments)
-        self.builder.join_hint = lambda first: index_hint("from", self.outputs, first)
+            raise SourceError(
+                Code.UNSUPPORTED, "cnncalc counts Concat along the channels only", "write [1]", row.arguments
+            )
+        self.builder.wording.join_hint = lambda first: index_hint("from", self.outputs, first)
         node = self.builder.add(name, Concat(), sources, row.at)
-        self.builder.join_hint = None
+        self.builder.wording.join_hint = None
         if node and (wrong := next((each for each in node.inputs if each in self.miscounted), None)):
             counted = sum(self.miscounted.get(each, each.shape)[0] for each in node.inputs)
             self.miscounted[node] = counted, self.miscounted[wrong][1]
@@ -146,7 +151,7 @@ class Rows:
                     f"{name} builds each of its {repeats} repeats for {first.shape[0]} input channels,"
                     f" but the first gives {tensor.shape[0]}"
                 )
-                raise Fault("input-mismatch", message, "give the first repeat a row of its own", row.repeats)
+                raise SourceError(Code.INPUT_MISMATCH, message, "give the first repeat a row of its own", row.repeats)
             self.scope.meter.charge(1, row.at)
             tensor = self.expansion.call(
                 plan, block, self.scope, tensor, f"{name}.{index}" if repeats > 1 else name, row.at
@@ -170,10 +175,10 @@ class Rows:
     def _check(self, row: Row, name: str, arguments: dict[str, Value], sources: list[Node]) -> None:
         first = sources[0]
         consult(self.builder, first, [0])
-        check_input(row, name, arguments, first.shape, self.builder.row_names.get(first, first.name))
+        check_input(row, name, arguments, first.shape, self.builder.labels.get(first, first.name))
         check_arguments(row, name, arguments)
         wrong = next((each for each in sources if each in self.miscounted), None)
         if wrong and ({"c2", "nc"} & {*arguments} or row.module.text == "nn.BatchNorm2d"):
             counted, why = self.miscounted[wrong]
             message = f"Ultralytics builds {name} for {counted} input channels, but it gets {wrong.shape[0]}"
-            raise Fault("input-mismatch", message, why)
+            raise SourceError(Code.INPUT_MISMATCH, message, why)

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeVar
 
-from ...core.diagnostics import Fault, UsageError, listed, quoted
-from ...core.network import Request
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
+from ...core.messages import listed, quoted
+from ...core.request import Request
 from ...spec.nodes import Item, Sequence
 from ...spec.scope import Scope, Value, Values
 from ...spec.variables import item_from
@@ -18,7 +20,7 @@ T = TypeVar("T")
 
 
 class Settings:
-    """Raises a `Fault` for a wrong key, and a `UsageError` for a wrong override."""
+    """Raises a `SourceError` for a wrong key, and a `UsageError` for a wrong override."""
 
     def __init__(
         self, keys: dict[str, Item], scale: str, scales: dict[str, Item], request: Request, scope: Scope
@@ -44,8 +46,8 @@ class Settings:
             try:
                 item = item_from(self._overrides[name], "--set")
                 return convert(value_of(item, self._scope, {}), name, item)
-            except Fault as fault:
-                raise UsageError("usage", f"cannot set {name}: {fault.message}", fault.hint) from None
+            except SourceError as fault:
+                raise UsageError(Code.USAGE, f"cannot set {name}: {fault.message}", fault.hint) from None
         if name not in self._keys or not from_file:
             return default
         value = value_of(self._keys[name], self._scope, {})

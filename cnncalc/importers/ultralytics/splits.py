@@ -2,8 +2,9 @@
 
 from itertools import accumulate
 
-from ...core.diagnostics import Fault
-from ...core.network import Node
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.node import Node
 from ...spec.scope import Value, Values
 from .table import Row, whole, wrong_value
 
@@ -19,14 +20,16 @@ def picked(row: Row, indexes: Value, sources: list[Node], cuts: dict[Node, list[
     """The arguments of CBFuse's block."""
     *lists, last = sources
     if not lists or last in cuts or any(each not in cuts for each in lists):
-        raise Fault("bad-value", "CBFuse reads rows of CBLinear, and then one other row", at=row.sources)
+        raise SourceError(Code.BAD_VALUE, "CBFuse reads rows of CBLinear, and then one other row", at=row.sources)
     if not isinstance(indexes, Values) or len(indexes) < len(lists):
         raise wrong_value("CBFuse's idx", f"a list of {len(lists)} indexes", indexes, row.arguments)
     spans = []
     for value, source in zip(indexes, lists):
         index, count = whole(value, "each index of CBFuse", row.arguments, least=None), len(cuts[source]) - 1
         if not -count <= index < count:
-            raise Fault("out-of-range", f"CBFuse picks piece {index} of a CBLinear that has {count}", at=row.arguments)
+            raise SourceError(
+                Code.OUT_OF_RANGE, f"CBFuse picks piece {index} of a CBLinear that has {count}", at=row.arguments
+            )
         spans.append(cuts[source][index % count : index % count + 2])
     starts, stops = map(Values, zip(*spans))
     return {"starts": starts, "stops": stops, "count": len(lists), "size": Values(last.shape[1:])}

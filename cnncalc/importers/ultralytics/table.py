@@ -7,8 +7,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ...core import limits
-from ...core.diagnostics import Fault, nearest, quoted
-from ...core.source import Position, Source
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import nearest, quoted
+from ...core.spans import SourceFile, Span
 from ...spec.arithmetic import show
 from ...spec.document import compose
 from ...spec.nodes import Complain, Item, Mapping, Scalar, Sequence, unique_pairs
@@ -27,7 +29,7 @@ _ROW = "a row is [from, repeats, module, args], as in [-1, 1, Conv, [64, 3, 2]]"
 
 
 class Row(NamedTuple):
-    at: Position
+    at: Span
     sources: Item
     repeats: Item
     module: Scalar
@@ -37,7 +39,7 @@ class Row(NamedTuple):
 def read_keys(root: Item, complain: Complain) -> dict[str, Item]:
     """The package passes over a key that it does not know, so a misspelt one would quietly change the figures."""
     if not isinstance(root, Mapping):
-        raise Fault("structure", "an Ultralytics file is a mapping, with backbone and head", at=root)
+        raise SourceError(Code.STRUCTURE, "an Ultralytics file is a mapping, with backbone and head", at=root)
     keys = {key.text.lower(): value for key, value in unique_pairs(root.pairs, complain, str.lower)}
     for key, value in root.pairs:
         name = key.text.lower()
@@ -49,16 +51,16 @@ def read_keys(root: Item, complain: Complain) -> dict[str, Item]:
         if not hint and isinstance(value, Sequence) and any(isinstance(_row(each), Row) for each in value.items[:1]):
             hint = "it reads rows from backbone and head alone"
         if hint:
-            fault = Fault("unknown-key", f"Ultralytics does not read the key {quoted(key.text)}", hint, key)
+            fault = SourceError(Code.UNKNOWN_KEY, f"Ultralytics does not read the key {quoted(key.text)}", hint, key)
             if not {"backbone", "head"} <= keys.keys():
                 raise fault  # more to the point than that a part is missing
             complain(fault)
     if "scale" in keys and isinstance(keys["scale"], Mapping):
-        complain(Fault("unknown-key", "scale names one scale", "did you mean 'scales'?", keys["scale"]))
+        complain(SourceError(Code.UNKNOWN_KEY, "scale names one scale", "did you mean 'scales'?", keys["scale"]))
     return keys
 
 
-def read_rows(keys: dict[str, Item], root: Item) -> list[Row | Fault]:
+def read_rows(keys: dict[str, Item], root: Item) -> list[Row | SourceError]:
     """A row with a fault keeps its place, so that the indexes of later rows hold."""
     items: list[Item] = []
     for name in ("backbone", "head"):
@@ -66,30 +68,34 @@ def read_rows(keys: dict[str, Item], root: Item) -> list[Row | Fault]:
         if not isinstance(part, Sequence):
             message = f"{name} must be a list of rows" if part else f"the file has no {name}"
             hint = lookalike_hint(part.text) if isinstance(part, Scalar) else None
-            raise Fault("structure", message, hint or f"{_ROW}; write {name}: [] for none", part or root)
+            raise SourceError(Code.STRUCTURE, message, hint or f"{_ROW}; write {name}: [] for none", part or root)
         items += part.items
     if not 0 < len(items) <= limits.LAYERS:
-        raise Fault("limit" if items else "structure", f"a table has from 1 to {limits.LAYERS:,} rows", at=root)
+        raise SourceError(
+            Code.LIMIT if items else Code.STRUCTURE, f"a table has from 1 to {limits.LAYERS:,} rows", at=root
+        )
     return [_row(item) for item in items]
 
 
-def _row(item: Item) -> Row | Fault:
-    slip = lookalike_hint(item.source_line)
+def _row(item: Item) -> Row | SourceError:
+    slip = lookalike_hint(item.first_line_text)
     if not isinstance(item, Sequence) or len(item.items) != 4:
         parts = f"{len(item.items)} parts, not 4" if isinstance(item, Sequence) else "no brackets around it"
-        return Fault("structure", f"the row has {parts}", slip or _ROW, item)
+        return SourceError(Code.STRUCTURE, f"the row has {parts}", slip or _ROW, item)
     sources, repeats, module, arguments = item.items
     if not isinstance(module, Scalar):
-        return Fault("structure", "the third part of a row must be the name of a module", slip or _ROW, module)
+        return SourceError(Code.STRUCTURE, "the third part of a row must be the name of a module", slip or _ROW, module)
     if not isinstance(arguments, Sequence):
-        return Fault("structure", "the arguments of a module must be a list", slip or _ROW, arguments)
+        return SourceError(Code.STRUCTURE, "the arguments of a module must be a list", slip or _ROW, arguments)
     return Row(item, sources, repeats, module, arguments)
 
 
 def value_of(item: Item, scope: Scope, names: AnyMapping[str, Value]) -> Value:
     """A Python literal, one of `names`, or else a word."""
     if isinstance(item, Mapping):
-        raise Fault("bad-value", "a value must be a number, a word or a list", lookalike_hint(item.source_line), item)
+        raise SourceError(
+            Code.BAD_VALUE, "a value must be a number, a word or a list", lookalike_hint(item.first_line_text), item
+        )
     if isinstance(item, Sequence):
         return Values([value_of(each, scope, names) for each in item.items])
     text = item.text.strip()
@@ -101,15 +107,15 @@ def value_of(item: Item, scope: Scope, names: AnyMapping[str, Value]) -> Value:
     if text in names:
         return names[text]
     if re.fullmatch(r"[(\[][-0-9., ()\[\]]{0,100}", text):
-        with suppress(Fault):
-            inner = compose(Source("", text.replace("(", "[").replace(")", "]")), lambda _: None)
+        with suppress(SourceError):
+            inner = compose(SourceFile("", text.replace("(", "[").replace(")", "]")), lambda _: None)
             return value_of(inner, scope, {})
     return _WORDS.get(text.lower(), scope.word(text))
 
 
-def wrong_value(what: str, wanted: str, value: Value, at: Item | None) -> Fault:
-    hint = lookalike_hint(at.source_line) if at else None
-    return Fault("bad-value", f"{what} must be {wanted}, but is {quoted(show(value))}", hint, at)
+def wrong_value(what: str, wanted: str, value: Value, at: Item | None) -> SourceError:
+    hint = lookalike_hint(at.first_line_text) if at else None
+    return SourceError(Code.BAD_VALUE, f"{what} must be {wanted}, but is {quoted(show(value))}", hint, at)
 
 
 def whole(value: Value, what: str, at: Item | None, least: int | None = 1) -> int:

@@ -2,8 +2,10 @@
 
 import re
 
-from ...core.diagnostics import Fault, quoted
+from ...core.codes import Code
+from ...core.errors import SourceError
 from ...core.layer import Layer
+from ...core.messages import quoted
 from ...spec.nodes import Item
 from ...spec.scope import Value
 from ...spec.spellings import SPELLINGS, type_key
@@ -27,7 +29,7 @@ def plain_layer(row: Row) -> type[Layer]:
     name, count = row.module.text, len(row.arguments.items)
     if count > MOST_ARGUMENTS[name]:
         message = f"{name} takes at most {MOST_ARGUMENTS[name]} arguments, but is given {count}"
-        raise Fault("unknown-option", message, "PyTorch's own modules are given no channels", row.arguments)
+        raise SourceError(Code.UNKNOWN_OPTION, message, "PyTorch's own modules are given no channels", row.arguments)
     return _layer(name)
 
 
@@ -38,8 +40,10 @@ def activation(value: Value, key: str, at: Item) -> str:
     name = next((each for each in MOST_ARGUMENTS if type_key(each) == type_key(f"nn.{word}")), None)
     if name is None or "Dropout" in name:
         message = f"cnncalc cannot count the {key} {quoted(value)}"
-        raise Fault("unsupported", message, "it counts those without weights, such as nn.ReLU()", at)
+        raise SourceError(Code.UNSUPPORTED, message, "it counts those without weights, such as nn.ReLU()", at)
     # On the command line a bare word will do, since brackets would need quotes.
-    if at.source.name != "--set" and not re.fullmatch(rf"{re.escape(name)} *\(.*\)", text):
-        raise Fault("bad-value", f"Ultralytics cannot evaluate the {key} {quoted(value)}", f"write {name}()", at)
+    if at.file.name != "--set" and not re.fullmatch(rf"{re.escape(name)} *\(.*\)", text):
+        raise SourceError(
+            Code.BAD_VALUE, f"Ultralytics cannot evaluate the {key} {quoted(value)}", f"write {name}()", at
+        )
     return _layer(name).type

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...analysis.report import Report
 from ...analysis.rows import Row, fold
-from ...core.diagnostics import UsageError
+from ...core.codes import Code
+from ...core.errors import UsageError
 from ...core.layer import Layer
-from ...core.network import Group, Network, Node
+from ...core.network import Network
+from ...core.node import Group, Node
 from ...core.shapes import format_shape
 from ...layers.convolution import Convolution
 from ...layers.joins import CroppingJoin
@@ -36,7 +39,7 @@ COLOURS = {
 class TooLarge(UsageError):
     def __init__(self, count: int, things: str, most: int) -> None:
         message = f"the figure would have {count:,} {things}, and more than {most:,} cannot be read"
-        super().__init__("usage", message, "fold it with a smaller --depth, or put its steps in blocks")
+        super().__init__(Code.USAGE, message, "fold it with a smaller --depth, or put its steps in blocks")
 
 
 class Box:
@@ -79,7 +82,7 @@ class Inset(NamedTuple):
 
 
 def shape_of(tensor: Node, report: Report) -> str:
-    return shape_text(Row(tensor, None), report)
+    return shape_text(Row(report.network, tensor, None), report)
 
 
 def has_joins(network: Network) -> bool:
@@ -120,10 +123,10 @@ def _inset(report: Report, box: Box) -> Inset | None:
         call = next((each for each in around if each.parent is box.group), None)
     if call is None:
         return None
-    part = part_of([node for node in box.nodes if node.group and call in node.group.outwards()])
+    part = part_of(report.network, [node for node in box.nodes if node.group and call in node.group.outwards()])
     inside = set(part.nodes)
     read_later = {*box.gives, *(source for node in box.nodes if node not in inside for source in node.inputs)}
-    part.outputs = {node.name: node for node in part.nodes if node in read_later}
+    part = replace(part, outputs={node.name: node for node in part.nodes if node in read_later})
     runs = default_runs(part, call.depth + 1, _INSET_BOXES)
     if not 1 < len(runs) <= _INSET_BOXES or len(part.inputs) + len(part.outputs) > _INSET_BOXES:
         return None

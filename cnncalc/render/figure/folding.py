@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ...analysis.rows import Row, fold
-from ...core.network import Network, Node
+from ...core.network import Network
+from ...core.node import Node
 
 Run = list[Row]  # drawn as one box
 _NUMBERED = re.compile(r"(.*\D|)(\d+)", re.DOTALL)
@@ -19,10 +21,8 @@ def read_by(nodes: Sequence[Node]) -> list[Node]:
     return list(dict.fromkeys(source for node in nodes for source in node.inputs if source not in own))
 
 
-def part_of(nodes: Sequence[Node]) -> Network:
-    part = Network("", "")
-    part.nodes, part.inputs = list(nodes), read_by(nodes)
-    return part
+def part_of(network: Network, nodes: Sequence[Node]) -> Network:
+    return replace(network, nodes=nodes, inputs=read_by(nodes), outputs={})
 
 
 def default_runs(network: Network, shallowest: int, comfortable: int) -> list[Run]:
@@ -54,7 +54,7 @@ def _refolded(rows: Sequence[Row], folded: Sequence[Row]) -> list[Row]:
 def _opened(rows: Sequence[Row]) -> Iterator[Row]:
     for row in rows:
         if row.group and row.type in CONTAINERS:
-            yield from _opened(fold(part_of(row.nodes), row.group.depth + 1))
+            yield from _opened(fold(part_of(row.network, row.nodes), row.group.depth + 1))
         else:
             yield row
 

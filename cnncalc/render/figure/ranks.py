@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from math import fsum
 from typing import NamedTuple
 
-from ...core.network import Node
+from ...core.node import Node
 from .boxes import Box, TooLarge
 
 _MOST_LANES, _MOST_ABREAST = 30_000, 300

@@ -64,7 +64,7 @@ def _diagnostic(diagnostic: Diagnostic) -> str:
     at = diagnostic.at
     lines = [f"<p><b>{diagnostic.severity} {diagnostic.code}</b>: {escape(diagnostic.message)}</p>"]
     if at:
-        line = at.source_line if diagnostic.severity != "note" else ""
+        line = at.first_line_text if diagnostic.severity != "note" else ""
         start = max(at.column - 60, 0) if len(line) > 200 else 0  # a model's JSON is all on one line
         shown = "…" * bool(start) + line[start : start + 200].strip() + "…" * (len(line) > start + 200)
         excerpt = f": {shown}" if shown else ""

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from heapq import nlargest
 
-from ...analysis.memory import Memory, bytes_of, values_alive
+from ...analysis.memory import Memory, values_alive
 from ...analysis.report import Report
 from ...analysis.rows import Row
-from ...analysis.totals import Totals
+from ...core.counts import Counts
+from ...core.dtypes import bytes_of
 from ...core.quantities import format_bytes, format_share
 from ..figure.svg import escape
 
 _MOST_ROWS = 60
 
 
-def bars(report: Report, totals: Totals, memory: Memory, rows: Sequence[Row]) -> str:
+def bars(report: Report, totals: Counts, memory: Memory, rows: Sequence[Row]) -> str:
     alive = dict(zip(report.network.nodes, values_alive(report.network)))
     figures = {
         row: (

@@ -11,7 +11,7 @@ from itertools import count
 from ...analysis.explain import Statement, working_of
 from ...analysis.report import Report
 from ...analysis.rows import Row, fold
-from ...core.network import Node
+from ...core.node import Node
 from ..columns import layer_sheet
 from ..figure.svg import escape
 from ..formats import View

@@ -76,9 +76,9 @@ def test_every_weight_that_leads_to_an_output_learns(seed):
     needed = set(network.outputs.values())
     for node in reversed(network.nodes):
         needed.update(node.inputs if node in needed else ())
-    owners = {node.shares or node for node in needed if node.layer.type != "unused_weights"}
+    owners = {network.shares_with(node) or node for node in needed if node.layer.type != "unused_weights"}
     learning = sum(each.numel() for each in model.parameters() if each.grad is not None)
-    assert learning == sum(node.trainable for node in owners)
+    assert learning == network.total(owners).trainable
     assert all(each.isfinite().all() for each in outputs) or "exp" in {node.layer.type for node in network.nodes}
 
 

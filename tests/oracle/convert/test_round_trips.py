@@ -1,5 +1,7 @@
 """A network that is written as PyTorch reads back with the same figures, directly and through ONNX."""
 
+from dataclasses import replace
+
 import onnx
 import pytest
 import torch
@@ -134,9 +136,8 @@ def trips_the_exporter(node):
 @pytest.mark.parametrize("seed", range(45))
 def test_random_spec_through_onnx(seed, tmp_path):
     network = report_of(random_spec(seed, ONNX_TYPES.split(), trips_the_exporter)).network
-    network.outputs = {
-        node.name: node for node in network.nodes if not any(node in each.inputs for each in network.nodes)
-    }
+    outputs = {node.name: node for node in network.nodes if not any(node in each.inputs for each in network.nodes)}
+    network = replace(network, outputs=outputs)
     imported = through_onnx(network, tmp_path / "model.onnx")
     # The exporter makes one output of those that differ only by an identity.
     assert {each.shape for each in imported.outputs} == {node.shape for node in network.outputs.values()}

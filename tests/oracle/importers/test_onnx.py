@@ -119,8 +119,8 @@ def test_rows_have_the_modules_names_and_folding_is_mentioned(dynamo, export):
 def test_merged_biases_count_for_each_layer_and_a_shared_kernel_once(export):
     module = Lambda(lambda self, x: self.a(self.b(self.a(x))), a=conv(3, 3, 1), b=conv(3, 3, 1))
     nn.init.zeros_(module.a.bias), nn.init.zeros_(module.b.bias)
-    first, second, third = analyze(export(module, IMAGE)).network.nodes
-    assert [(each.params, each.shares) for each in (first, second, third)] == [(12, None), (12, None), (0, first)]
+    first, second, third = analyze(export(module, IMAGE)).layers
+    assert [(each.params, each.shares) for each in (first, second, third)] == [(12, None), (12, None), (0, first.name)]
 
 
 def test_a_fixed_filter_is_no_parameter(export):
@@ -138,7 +138,7 @@ def test_a_slope_and_the_kind_of_norm_are_kept(export):
     module = nn.Sequential(nn.LeakyReLU(0.2, inplace=True), nn.RMSNorm(8))
     for report in analyze(module, IMAGE), analyze(export(module, IMAGE, dynamo=True, opset_version=23)):
         activation, norm = report.network.nodes
-        assert (activation.layer.slope * 5, norm.layer.type, norm.params) == (1, "rmsnorm", 8)
+        assert (activation.layer.slope * 5, norm.layer.type, report.totals.params) == (1, "rmsnorm", 8)
 
 
 def test_sizes(export, cli):

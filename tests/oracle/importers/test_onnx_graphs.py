@@ -76,7 +76,7 @@ def test_a_quantised_conv_is_one_layer_of_int8(nodes, read):
 
 def test_a_bias_is_not_moved_into_a_layer_that_others_read(read):
     report = read(model_of("c = Conv(x, w) i = Identity(c) a = Add(i, b) y = Sub(a, c)", w=(6, 4, 3, 3), b=(6, 1, 1)))
-    assert [node.params for node in report.network.nodes if node.params] == [216, 6]
+    assert [node.params for node in report.layers if node.params] == [216, 6]
 
 
 @pytest.mark.parametrize(("end", "types"), [("m", ["silu"]), ("s", ["sigmoid", "multiply", "add"])])

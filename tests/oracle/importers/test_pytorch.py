@@ -7,7 +7,7 @@ from support.torch_modules import Lambda, conv, counted_by_pytorch, weights
 from torch import nn
 
 from cnncalc import SpecError, analyze
-from cnncalc.core.network import Request
+from cnncalc.core.request import Request
 from cnncalc.sources.opening import open_source
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -19,7 +19,7 @@ def read(module, *shapes):
 
 
 def rows(report):
-    return {node.name: node for node in report.network.nodes}
+    return {node.name: node for node in report.layers}
 
 
 def filled(self, x):
@@ -123,13 +123,13 @@ def test_timm(name):
 def test_a_reused_module_counts_its_weights_once_and_its_macs_each_time():
     first, second = rows(read(Lambda(lambda self, x: self.fc(self.fc(x)), fc=nn.Linear(6, 6)), (6,))).values()
     assert [(each.name, each.params, each.macs) for each in (first, second)] == [("fc", 42, 36), ("fc#2", 0, 36)]
-    assert second.shares is first
+    assert second.shares == first.name
 
 
 def test_tied_weights_count_once():
     module = nn.Sequential(nn.Embedding(10, 4), nn.Linear(4, 10))
     module[1].weight = module[0].weight
-    assert [(node.params, node.macs) for node in read(module, (5,)).network.nodes] == [(40, 0), (10, 200)]
+    assert [(node.params, node.macs) for node in read(module, (5,)).layers] == [(40, 0), (10, 200)]
 
 
 def test_untouched_parameters_get_a_row_and_a_note():
@@ -243,7 +243,7 @@ SIZE_READERS = {
 
 def consults_height(forward):
     network = open_source(Lambda(forward)).build(Request({0: IMAGE}))
-    return (network.inputs[0], 1) in network.consulted
+    return (network.inputs[0], 1) in network.size_dependencies
 
 
 @pytest.mark.parametrize("name", SIZE_READERS)

@@ -1,0 +1,67 @@
+"""The base class of every reader's result."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from .builder import Builder
+from .codes import Code
+from .errors import AlreadyReported, LimitError, SourceError, TooManyErrors, UsageError
+from .messages import did_you_mean, listed, quoted
+from .network import Network
+from .node import Node
+from .request import Request
+from .spans import SourceFile, Span
+from .wording import Wording
+
+BuilderT = TypeVar("BuilderT", bound=Builder)
+Outputs = Mapping[str, Node | None]
+
+
+class Blueprint:
+    """A source that has been parsed, and that builds a network for any inputs and variables.
+
+    A reader sets `name` and `source`, and writes `add_layers`. `build` deals with errors, limits and the ending.
+    """
+
+    name: str
+    source: str  # as the report shows it
+    layout: str | None = None  # the axis order that `--input` is read in, where the source states one
+    paths: Sequence[Path] = ()  # the files that it was read from, which no command may write over
+    variants: Sequence[Mapping[str, object]] = ({},)  # the variables of each network that `check` should try
+    wording = Wording()
+    # Whether editing a line changes every layer that it makes, as in a spec's block. In Python code, one line may call
+    # layers that are defined apart, such as all those of an nn.Sequential.
+    line_defines_its_layers = False
+    cost = 1  # of building a layer, where a spec's is 1; it bounds the search for repairs
+
+    def build(self, request: Request) -> Network:
+        """Builds the network. Errors in the source become its diagnostics; only `UsageError` is raised."""
+        return self.run_build(Builder(self.name, self.source, request, self.wording), self.add_layers)
+
+    def add_layers(self, builder: Builder) -> Outputs:
+        """Adds the inputs and layers, and returns the outputs by name."""
+        raise NotImplementedError
+
+    def run_build(self, builder: BuilderT, add_layers: Callable[[BuilderT], Outputs]) -> Network:
+        """Runs `add_layers` and finishes the network, however it ends. For a `build` with a builder of its own."""
+        outputs: Outputs = {}
+        try:
+            outputs = add_layers(builder)
+        except UsageError:
+            raise
+        except SourceError as error:
+            builder.fail(error, Span(SourceFile(self.source)))
+        except (AlreadyReported, TooManyErrors):
+            builder.complete = False
+        except LimitError as limit:
+            builder.abandon(limit)
+        return builder.finish(outputs)
+
+
+def check_variables(request: Request, known: Collection[str]) -> None:
+    """Refuses a `--set` of a variable that the source does not have."""
+    for name in request.variables:
+        if name not in known:
+            hint = did_you_mean(name, known, f"it has {listed(known)}" if known else "it has none")
+            raise UsageError(Code.USAGE, f"the file has no variable {quoted(name)} to set", hint)

@@ -1,0 +1,36 @@
+"""What a source says about its own figures: `expect` and `budget`."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from .dtypes import DEFAULT_DTYPE
+from .node import Group, Node
+from .shapes import Shape
+from .spans import Span
+
+
+class Expectation(NamedTuple):
+    """One line of `expect`: a figure, and the value that it should have."""
+
+    figure: str  # `output`, `receptive_field`, a count or a figure of memory
+    value: Fraction | tuple[Shape, ...]  # a shape for each output
+    tolerance: Fraction
+    text: str  # as the user wrote it
+    at: Span
+    # The rest are for a step's own `expect`, and empty for the whole network's.
+    step: str | None = None
+    nodes: Sequence[Node] = ()
+    output: Node | None = None
+    group: Group | None = None
+
+
+class Ceiling(NamedTuple):
+    """One line of `budget`: a figure, and the most that it may be."""
+
+    figure: str
+    value: int
+    text: str  # as the user wrote it
+    at: Span | None = None
+    dtype: str | None = DEFAULT_DTYPE  # that bytes are counted in; None for each tensor's own
+    batch: int = 1

@@ -1,0 +1,80 @@
+"""Repairs as data. The analysis finds and checks them, and each kind of source words them for its own users."""
+
+from typing import NamedTuple
+
+from .shapes import Shape
+from .spans import Span
+
+
+class SetOption(NamedTuple):
+    """Give one option of a layer another value."""
+
+    layer: str
+    option: str
+    value: object
+
+
+class UseInput(NamedTuple):
+    """Run the network on inputs of other shapes."""
+
+    shapes: tuple[Shape, ...]  # one for each input, channels first
+
+
+class ProjectShortcut(NamedTuple):
+    """Put a 1×1 convolution on the shortcut of a residual connection."""
+
+    shortcut: str
+    filters: int
+    stride: Shape
+
+
+class JoinOther(NamedTuple):
+    """Let a join read another layer."""
+
+    wrong: str
+    right: str
+
+
+Change = SetOption | UseInput | ProjectShortcut | JoinOther
+
+
+class TextEdit(NamedTuple):
+    """Replaces a span of a file."""
+
+    at: Span
+    text: str
+
+    def to_dict(self) -> dict[str, object]:
+        line, column = self.at.start_as_saved
+        end_line, end_column = self.at.end_as_saved
+        return {
+            "file": self.at.file.name,
+            "line": line,
+            "column": column,
+            "end_line": end_line,
+            "end_column": end_column,
+            "text": self.text,
+        }
+
+
+class Fix(NamedTuple):
+    """A change that mends an error, as it is offered to the user."""
+
+    change: Change
+    description: str  # in the words of the user's format
+    edits: tuple[TextEdit, ...] = ()  # that make the change in the user's files, where they are known
+    safe: bool = False  # it only restates a size that the rest of the network settles
+
+    @property
+    def input(self) -> tuple[Shape, ...] | None:
+        if isinstance(self.change, UseInput):
+            return self.change.shapes
+        return None
+
+    def to_dict(self) -> dict[str, object]:
+        return {
+            "description": self.description,
+            "safe": self.safe,
+            "input": [list(shape) for shape in self.input] if self.input else None,
+            "edits": [edit.to_dict() for edit in self.edits],
+        }

@@ -1,0 +1,114 @@
+"""The nodes of a network, and the groups that they belong to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .codes import Code
+from .diagnostics import BlockCall, Diagnostic
+from .layer import Layer, Outcome
+from .shapes import Shape, format_shape
+from .spans import Span
+from .weights import WeightTensor
+
+
+class Group:
+    """Consecutive nodes that belong together: a call of a block or a module, or the repeats of a step."""
+
+    __slots__ = ("at", "depth", "name", "parent", "repeats", "type")
+
+    def __init__(
+        self, name: str, type: str, parent: "Group | None" = None, at: Span | None = None, repeats: int = 1
+    ) -> None:
+        self.name = name  # dotted, from the top
+        self.type = type
+        self.parent = parent
+        self.at = at  # of a block call that a diagnostic should list
+        self.repeats = repeats
+        self.depth: int = parent.depth + 1 if parent else 1
+
+    def outwards(self) -> Iterator["Group"]:
+        """Yields this group and then each group around it."""
+        group: Group | None = self
+        while group:
+            yield group
+            group = group.parent
+
+
+def calls_of(group: Group | None) -> tuple[BlockCall, ...]:
+    """Lists the block calls that lead into a group, innermost first."""
+    if group is None:
+        return ()
+    return tuple(BlockCall(outer.type, outer.name, outer.at) for outer in group.outwards() if outer.at)
+
+
+class SizeLog:
+    """The sizes that a reader looked at while it built a network. See `Network.size_dependencies`."""
+
+    def __init__(self) -> None:
+        self.is_open = True  # until the build ends
+        self.reads: set[tuple[Node, int]] = set()
+
+
+class Input(Layer, type="input", internal=True):
+    """The layer of a node that is one of the network's inputs."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Node:
+    """One use of a layer in a network, and the tensor that it makes.
+
+    During a build, `shape` and `size` record what they are asked for, so a reader cannot make a layer depend on a size
+    without the size search knowing. `rank` and `shape_text` record nothing.
+    """
+
+    name: str
+    layer: Layer
+    inputs: tuple["Node", ...]
+    outcome: Outcome
+    dtype: str  # of the output
+    weights: tuple[WeightTensor, ...]
+    # How many entries of the batch axis one sample takes. It is above 1 where a model moves windows or frames there.
+    batch_multiplier: int
+    group: Group | None
+    at: Span | None
+    named: bool  # by the user, so a norm or activation keeps a row of its own
+    size_log: SizeLog
+
+    def __repr__(self) -> str:
+        return f"<Node {self.name}: {self.layer!r} → {self.outcome.shape}>"
+
+    @property
+    def shape(self) -> Shape:
+        """The output's shape, channels first."""
+        shape = self.outcome.shape
+        if self.size_log.is_open:
+            self.size_log.reads.update([(self, axis) for axis in range(len(shape))])
+        return shape
+
+    def size(self, axis: int) -> int:
+        """The size of one axis of the output. Unlike `shape`, it leaves the other axes free to change."""
+        shape = self.outcome.shape
+        size = shape[axis]
+        if self.size_log.is_open:
+            self.size_log.reads.add((self, axis % len(shape)))
+        return size
+
+    @property
+    def rank(self) -> int:
+        return len(self.outcome.shape)
+
+    def shape_text(self, channels_last: bool = False) -> str:
+        """Writes the output's shape for a message."""
+        return format_shape(self.outcome.shape, channels_last)
+
+    @property
+    def macs(self) -> int:
+        return self.outcome.macs * self.batch_multiplier
+
+    @property
+    def connections(self) -> int:
+        return self.outcome.connections * self.batch_multiplier
+
+    def diagnostic(self, code: Code, message: str, hint: str | None = None) -> Diagnostic:
+        """Makes a diagnostic that points at this node."""
+        return Diagnostic(code, message, hint, self.at, self.name, calls_of(self.group))

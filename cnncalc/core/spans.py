@@ -1,0 +1,114 @@
+"""The text of a user's file, and spans of it."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+_ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_LINE_ENDS = re.compile("\r\n?")
+# YAML ends a line at these too, but editors and GitHub do not.
+_UNICODE_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
+_WORD = re.compile(r"\"[^\"]*\"|'[^']*'|[^,:{}\[\]#]*[^\s,:{}\[\]#]")
+
+
+class SourceFile:
+    """A file's name as it is shown, and its text. A source without lines, such as a dict, has no text.
+
+    `text` is what parsers read: it has plain spaces and line ends, whatever editor or web page it came through.
+    """
+
+    def __init__(self, name: str, text: str = "") -> None:
+        self.name = name
+        if "\r" in text:
+            text = _LINE_ENDS.sub("\n", text)
+        self._saved_text = text
+        if not text.isascii():
+            text = _ODD_SPACES.sub(" ", text)
+            text = _UNICODE_LINE_ENDS.sub("\n", text)
+            text = _INVISIBLE.sub("", text)
+        self.text = text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def position_as_saved(self, line: int, column: int) -> tuple[int, int]:
+        """Converts a line and column of `text` to those of the same character in the file as it was saved."""
+        if self.text == self._saved_text or not 0 < line <= len(self._line_starts):
+            return line, column
+        offset = self._line_starts[line - 1] + column - 1
+        offset += bisect_right(self._removed_at, offset)
+        saved_line = bisect_right(self._saved_line_starts, offset)
+        return saved_line, offset - self._saved_line_starts[saved_line - 1] + 1
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return _line_starts(self.text)
+
+    @cached_property
+    def _saved_line_starts(self) -> list[int]:
+        return _line_starts(self._saved_text)
+
+    @cached_property
+    def _removed_at(self) -> list[int]:
+        """The offsets in `text` at which an invisible character was removed."""
+        matches = _INVISIBLE.finditer(self._saved_text)
+        return [match.start() - earlier for earlier, match in enumerate(matches)]
+
+
+def _line_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in re.finditer("\n", text))]
+
+
+class Span:
+    """A stretch of a file's `text`. Lines and columns count from 1, the end is exclusive, and 0 means not known."""
+
+    __slots__ = ("column", "end_column", "end_line", "file", "line")
+
+    def __init__(
+        self, file: SourceFile, line: int = 0, column: int = 0, end_line: int = 0, end_column: int = 0
+    ) -> None:
+        self.file = file
+        self.line = line
+        self.column = column
+        self.end_line = end_line
+        self.end_column = end_column
+
+    def __str__(self) -> str:
+        if not self.line:
+            return self.file.name
+        line, column = self.start_as_saved
+        return f"{self.file.name}:{line}:{column}"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles the span alone, without the parsed value that a subclass holds."""
+        return Span, (self.file, self.line, self.column, self.end_line, self.end_column)
+
+    @property
+    def first_line_text(self) -> str:
+        if 0 < self.line <= len(self.file.lines):
+            return self.file.lines[self.line - 1]
+        return ""
+
+    @property
+    def end(self) -> tuple[int, int]:
+        """The line and column just past the span. Where the reader gave no end, the span is one word."""
+        if self.end_line or not self.column:
+            return self.end_line, self.end_column
+        word = _WORD.match(self.first_line_text, self.column - 1)
+        length = len(word[0]) if word else 1
+        return self.line, self.column + length
+
+    @property
+    def start_as_saved(self) -> tuple[int, int]:
+        return self.file.position_as_saved(self.line, self.column)
+
+    @property
+    def end_as_saved(self) -> tuple[int, int]:
+        line, column = self.end
+        if column <= 1:
+            return self.file.position_as_saved(line, column)
+        # Going by the last character leaves out any invisible ones that follow it.
+        line, column = self.file.position_as_saved(line, column - 1)
+        return line, column + 1

@@ -1,0 +1,45 @@
+"""How hints and fixes are put to the users of one kind of source."""
+
+from .errors import ShapeError
+from .fixes import Change, JoinOther, ProjectShortcut, SetOption, TextEdit, UseInput
+from .layer import Layer
+from .messages import listed
+from .node import Node
+from .shapes import Shape, format_per_axis, format_shape
+from .spans import Span
+
+
+class Wording:
+    """Words that suit any source. A reader subclasses it to speak of its own format's options."""
+
+    def hint(self, error: ShapeError, layer: Layer, inputs: tuple[Node, ...]) -> str | None:
+        """Gives a hint to use in place of the layer's own, which speaks of the spec language. None keeps that one."""
+        return None
+
+    def describe(self, change: Change) -> str | None:
+        """Puts a change into words. None if the source has no way to make it, so that it is not offered."""
+        match change:
+            case SetOption(layer, option, value):
+                return f"give {layer} {option}: {format_option_value(value)}"
+            case ProjectShortcut(shortcut, filters, stride):
+                options = f"{filters} filters and stride {format_per_axis(stride)}"
+                return f"project {shortcut} with a 1×1 convolution of {options}"
+            case JoinOther(wrong, right):
+                return f"join {right} in place of {wrong}"
+            case UseInput(shapes):
+                return self.describe_inputs([shapes[0]], channels_last=False)
+
+    def describe_inputs(self, choices: list[Shape], channels_last: bool) -> str:
+        """Puts a choice of shapes for the first input into words."""
+        shapes = [format_shape(shape, channels_last) for shape in choices]
+        return f"use an input of {listed(shapes, 'or')}"
+
+    def edits(self, change: Change, at: Span | None) -> tuple[TextEdit, ...]:
+        """Gives the edits that make a change in the user's files, if they are known. `at` is the diagnostic's span."""
+        return ()
+
+
+def format_option_value(value: object) -> str:
+    if isinstance(value, tuple):
+        return format_per_axis(value)
+    return str(value).lower()
