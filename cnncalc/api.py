@@ -12,7 +12,7 @@ from .core.diagnostics import Diagnostic
 from .core.errors import SourceError
 from .core.shapes import AXES
 from .render.formats import FORMATS, View, render
-from .sources.opening import builtin_behind, open_source, prepare
+from .sources.opening import builtin_behind, open_source, with_overrides
 from .spec.assertions import ceiling, warning_code
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def analyze(
     try:
         name = builtin_behind(source) if isinstance(source, str) else None
         blueprint = open_source(name or source, [Path(each) for each in blocks])
-        blueprint, request = prepare(blueprint, _inputs(input), variables or {}, layout)
+        blueprint, request = with_overrides(blueprint, _inputs(input), variables or {}, layout)
         codes = [warning_code(code) for code in ([ignore] if isinstance(ignore, str) else ignore)]
         ceilings = [ceiling(figure, str(amount)) for figure, amount in (budget or {}).items()]
         report = Report(blueprint, request, usage_of(dtype, batch, optimizer), codes, ceilings)

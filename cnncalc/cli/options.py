@@ -15,7 +15,7 @@ from ..core.errors import UsageError
 from ..core.expectations import Ceiling
 from ..core.messages import listed, quoted
 from ..core.request import Request
-from ..sources.opening import open_source, prepare
+from ..sources.opening import open_source, with_overrides
 from ..spec.assertions import ceiling, warning_code
 from ..spec.builtins import builtin_names
 
@@ -136,4 +136,4 @@ def ceilings_of(texts: Texts) -> list[Ceiling]:
 def load(
     spec: str, inputs: Texts, variables: Texts, layout: str | None, blocks: list[Path] | None
 ) -> tuple[Blueprint, Request]:
-    return prepare(open_source(spec, blocks or ()), inputs_of(inputs), variables_of(variables), layout)
+    return with_overrides(open_source(spec, blocks or ()), inputs_of(inputs), variables_of(variables), layout)

@@ -12,7 +12,7 @@ from ..core.blueprint import Blueprint
 from ..core.files import Files
 
 
-class Target(NamedTuple):
+class ModelFile(NamedTuple):
     path: Path
     files: Files
     blocks: tuple[Path, ...] = ()  # specs whose blocks define a user's own modules
@@ -26,7 +26,7 @@ class Format(NamedTuple):
     def recognises(self, text: str) -> bool:
         return self.signature is not None and re.search(self.signature, text[:100_000], re.MULTILINE) is not None
 
-    def read(self, target: Target) -> Blueprint:
+    def read(self, target: ModelFile) -> Blueprint:
         blueprint: Blueprint = import_module(f"{__name__}.{self.module}").read(target)
         blueprint.paths = (*blueprint.paths, target.path)
         return blueprint

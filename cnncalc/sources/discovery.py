@@ -12,14 +12,14 @@ from ..core.codes import Code
 from ..core.errors import SourceError, UsageError
 from ..core.files import Files
 from ..core.messages import nearest
-from ..importers import FORMATS, Target
+from ..importers import FORMATS, ModelFile
 from ..spec.blueprint import SpecBlueprint
 from ..spec.document import compose
 from ..spec.module import KEYS
 from ..spec.nodes import Item, Mapping, Scalar
 from ..spec.nodes import Sequence as Items
 from ..spec.spellings import find_spelling
-from .opening import SPEC_SUFFIXES, Refused, open_file
+from .opening import SPEC_SUFFIXES, BrokenBlueprint, open_file
 
 SUFFIXES = (*SPEC_SUFFIXES, *(suffix for format in FORMATS if format.signature for suffix in format.suffixes))
 # Everyday words that are layer types too, and so prove nothing.
@@ -87,7 +87,7 @@ def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Bl
         source = files.read(path)
         text = source.text
         if format := next((each for each in FORMATS if each.recognises(text)), None):
-            return format.read(Target(path, files, tuple(blocks)))
+            return format.read(ModelFile(path, files, tuple(blocks)))
         if suffix not in SPEC_SUFFIXES or (suffix == ".json" and not re.search(r'"(?i:layers?|blocks|input)"', text)):
             return None
         complaints: list[SourceError] = []
@@ -103,7 +103,7 @@ def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Bl
             return open_file(path, files, blocks)
         if not re.search(r"\blayers\b", text or ""):
             fault.hint = "; ".join(filter(None, (fault.hint, "if the file is no network, leave it out with --exclude")))
-        return Refused(str(path), fault, [path])
+        return BrokenBlueprint(str(path), fault, [path])
 
 
 def _is_spec(root: Item) -> bool:

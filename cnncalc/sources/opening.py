@@ -18,7 +18,7 @@ from ..core.messages import did_you_mean, quoted
 from ..core.request import Request
 from ..core.shapes import Shape
 from ..core.spans import SourceFile, Span
-from ..importers import FORMATS, Target
+from ..importers import FORMATS, ModelFile
 from ..spec import builtins
 from ..spec.blueprint import SpecBlueprint
 from ..spec.expressions import Compiler
@@ -39,7 +39,7 @@ _WEIGHTS = {
 }
 
 
-class Refused(Blueprint):
+class BrokenBlueprint(Blueprint):
     """A source with a fault that leaves nothing to build."""
 
     def __init__(self, source: str, fault: SourceError, paths: Sequence[Path] = ()) -> None:
@@ -68,7 +68,7 @@ def open_source(source: object, blocks: Sequence[Path] = ()) -> Blueprint:
         try:
             return SpecBlueprint(from_python(source, SourceFile("<dict>")))
         except SourceError as fault:
-            return Refused("<dict>", fault)
+            return BrokenBlueprint("<dict>", fault)
     if not isinstance(source, str) and not hasattr(source, "__fspath__"):
         if not hasattr(source, "named_parameters"):
             raise UsageError(Code.USAGE, f"a {type(source).__name__} is not a path, a name, a dict or a PyTorch module")
@@ -107,7 +107,7 @@ def builtin_behind(text: str) -> str | None:
 
 
 def open_file(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprint:
-    target, suffix = Target(path, files, tuple(blocks)), path.suffix.lower()
+    target, suffix = ModelFile(path, files, tuple(blocks)), path.suffix.lower()
     if suffix in _WEIGHTS:
         raise UsageError(Code.UNREADABLE, f"cnncalc does not load {suffix} files such as {path}", _WEIGHTS[suffix])
     try:
@@ -120,7 +120,7 @@ def open_file(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprin
     except UsageError:
         raise
     except SourceError as fault:
-        return Refused(str(path), fault, [path])
+        return BrokenBlueprint(str(path), fault, [path])
 
 
 def _pytorch(function: str, source: object) -> Blueprint:
@@ -179,7 +179,7 @@ def read_inputs(
         raise UsageError(Code.USAGE, f"cannot read the input: {fault.message}", hint) from None
 
 
-def prepare(
+def with_overrides(
     blueprint: Blueprint, inputs: Mapping[str | int, object], variables: Mapping[str, object], layout: str | None = None
 ) -> tuple[Blueprint, Request]:
     """An input with two readings is an error of the network, as it is in a spec."""
@@ -195,4 +195,4 @@ def prepare(
         raise
     except SourceError as fault:
         fault.at = Span(SourceFile("--input"))
-        return Refused(blueprint.source, fault, blueprint.paths), Request()
+        return BrokenBlueprint(blueprint.source, fault, blueprint.paths), Request()

@@ -3,7 +3,7 @@
 from cnncalc.api import Report
 from cnncalc.core.errors import SourceError
 from cnncalc.core.spans import SourceFile
-from cnncalc.sources.opening import Refused, prepare
+from cnncalc.sources.opening import BrokenBlueprint, with_overrides
 from cnncalc.spec.blueprint import SpecBlueprint
 
 
@@ -11,12 +11,12 @@ def blueprint_of(text):
     try:
         return SpecBlueprint.read(SourceFile("net.yaml", text))
     except SourceError as fault:
-        return Refused("net.yaml", fault)
+        return BrokenBlueprint("net.yaml", fault)
 
 
 def report_of(text, input=None, **variables):
     """The report of a spec's text, broken or not."""
-    return Report(*prepare(blueprint_of(text), {0: input} if input else {}, variables))
+    return Report(*with_overrides(blueprint_of(text), {0: input} if input else {}, variables))
 
 
 def flow(input, *steps, top=""):

@@ -16,7 +16,7 @@ from ...core.expectations import Ceiling
 from ...core.files import Files
 from ...render import check as gate
 from ...sources.discovery import open_if_network, scan
-from ...sources.opening import open_source, prepare
+from ...sources.opening import open_source, with_overrides
 from .. import options
 from ..batches import run_all
 from ..output import deliver
@@ -88,7 +88,7 @@ def _check(blueprint: Blueprint, rules: Rules) -> gate.Checked:
         {str(each): each for each in ({**variant, **rules.variables} for variant in blueprint.variants)}.values()
     )
     reports = [
-        Report(*prepare(blueprint, rules.inputs, variant, rules.layout), rules.usage, rules.ignore, rules.budget)
+        Report(*with_overrides(blueprint, rules.inputs, variant, rules.layout), rules.usage, rules.ignore, rules.budget)
         for variant in variants
     ]
     diagnostics = []

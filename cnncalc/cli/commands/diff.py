@@ -17,7 +17,7 @@ from ...core.messages import quoted
 from ...core.quantities import parse_amount
 from ...render import diff as rendering
 from ...render.json import dumps
-from ...sources.opening import open_source, prepare
+from ...sources.opening import open_source, with_overrides
 from ...spec.assertions import ceiling
 from .. import options
 from ..output import complain, deliver
@@ -54,7 +54,7 @@ def command(
     inputs, variables, usage = options.inputs_of(input), options.variables_of(set), usage_of(dtype, batch, None)
 
     def report(blueprint: Blueprint | None) -> Report | None:
-        return Report(*prepare(blueprint, inputs, variables, layout), usage) if blueprint else None
+        return Report(*with_overrides(blueprint, inputs, variables, layout), usage) if blueprint else None
 
     if against is not None:
         from ...sources.history import versions

@@ -17,7 +17,7 @@ from ...core.messages import listed, quoted
 from ...render.json import dumps
 from ...render.sweep import FORMATS, sweep_sheet
 from ...render.terminal import table
-from ...sources.opening import open_source, prepare
+from ...sources.opening import open_source, with_overrides
 from .. import options
 from ..batches import run_all
 from ..output import deliver
@@ -63,7 +63,7 @@ def command(
     def row(combination: tuple[tuple[str, ...], tuple[str, ...]]) -> SweepRow:
         nonlocal channels_last
         variables, inputs = dict(zip(values, combination[0])), dict(zip(shapes, combination[1]))
-        report = Report(*prepare(blueprint, inputs, variables, layout), usage, budget=ceilings)
+        report = Report(*with_overrides(blueprint, inputs, variables, layout), usage, budget=ceilings)
         channels_last |= report.network.channels_last
         return sweep_row(report, variables)
 

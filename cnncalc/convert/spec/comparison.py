@@ -7,10 +7,23 @@ from ...analysis.parts import Inexpressible
 from ...core.codes import Code
 from ...core.counts import Counts
 from ...core.diagnostics import Diagnostic
+from ...core.errors import SourceError
 from ...core.network import Network
+from ...core.request import Request
+from ...core.spans import SourceFile
+from ...spec.blueprint import SpecBlueprint
 from ..restating import restated
 
 _HINT = "nothing is written, since the spec would not have the source's figures"
+
+
+def check_read_back(source: Network, text: str) -> None:
+    """Reads a written spec back, and raises `Inexpressible` unless it has the figures of the source."""
+    try:
+        written = SpecBlueprint.read(SourceFile("the written spec", text)).build(Request())
+    except SourceError as error:
+        raise Inexpressible([_unreadable(source, error.message)]) from None
+    check_same_figures(source, written)
 
 
 def check_same_figures(source: Network, written: Network) -> None:
@@ -19,9 +32,13 @@ def check_same_figures(source: Network, written: Network) -> None:
         raise Inexpressible([difference])
 
 
+def _unreadable(source: Network, reason: str) -> Diagnostic:
+    return Diagnostic(Code.UNSUPPORTED, f"the spec for {source.name} would not read back: {reason}", _HINT)
+
+
 def _differences(source: Network, written: Network) -> Iterator[Diagnostic]:
     for error in (each for each in written.diagnostics if each.severity == "error"):
-        yield Diagnostic(Code.UNSUPPORTED, f"the spec for {source.name} would not read back: {error.message}", _HINT)
+        yield _unreadable(source, error.message)
     for node, other in zip(source.nodes, written.nodes):
         ours = (node.shape, *source.counts[node])
         for figure, mine, theirs in zip(("shape", *Counts._fields), ours, (other.shape, *written.counts[other])):

@@ -8,7 +8,7 @@ from ...core.messages import listed, quoted
 from ...core.network import Network
 from ...core.request import Request
 from ...core.spans import SourceFile
-from .. import Target
+from .. import ModelFile
 from ..tables import FormatBuilder, cost_of
 from .inputs import of_network
 from .place import JOIN_HINT, Entry
@@ -19,7 +19,7 @@ from .wiring import Wiring
 _FIELDS = ("name", "input", "input_shape", "input_dim", "force_backward", "state", "debug_info", "layer", "layers")
 
 
-def read(target: Target) -> Blueprint:
+def read(target: ModelFile) -> Blueprint:
     return CaffeBlueprint(target.files.read(target.path), target.path.stem)
 
 

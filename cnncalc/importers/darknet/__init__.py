@@ -12,7 +12,7 @@ from ...core.node import Node
 from ...core.request import Request
 from ...core.shapes import Shape, format_shape
 from ...core.spans import SourceFile, Span
-from .. import Target
+from .. import ModelFile
 from ..tables import FormatBuilder, cost_of, index_hint, warn_unused
 from .cfg import Options, Section, parse
 from .place import Place
@@ -22,7 +22,7 @@ _NET = ("net", "network")
 _AXES = ("channels", "height", "width")
 
 
-def read(target: Target) -> Blueprint:
+def read(target: ModelFile) -> Blueprint:
     return DarknetBlueprint(target.files.read(target.path), target.path.stem)
 
 

@@ -9,11 +9,11 @@ from typing import Any
 from ...core.blueprint import Blueprint
 from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
-from .. import Target
+from .. import ModelFile
 from .wire import Malformed, without_weights
 
 
-def read(target: Target) -> Blueprint:
+def read(target: ModelFile) -> Blueprint:
     path = target.path
     if find_spec("onnx") is None or find_spec("numpy") is None:
         raise UsageError(Code.UNREADABLE, f"reading {path} needs onnx, which is not installed", "pip install onnx")

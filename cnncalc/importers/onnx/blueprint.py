@@ -14,7 +14,7 @@ from ...core.shapes import Shape, format_shape
 from ...core.spans import SourceFile, Span
 from ...layers.convolution import Convolution
 from ...layers.dense import FullyConnected
-from .. import Target
+from .. import ModelFile
 from ..operators import shape_ops
 from ..operators.recorder import GraphWording
 from ..operators.tensors import Tensor
@@ -36,7 +36,7 @@ def _sizes(info: Any) -> Sizes | None:
 class OnnxBlueprint(Blueprint):
     cost = 10
 
-    def __init__(self, model: Any, target: Target) -> None:
+    def __init__(self, model: Any, target: ModelFile) -> None:
         self.model = model
         self.target = target
         self.name = target.path.stem

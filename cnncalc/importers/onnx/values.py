@@ -14,7 +14,7 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import quoted
 from ...core.weights import WeightTensor
-from .. import Target
+from .. import ModelFile
 from ..operators.tensors import Tensor
 from .origins import Absent
 from .weights import OnnxGraph
@@ -56,7 +56,7 @@ class Value:
         return None
 
 
-def stored_value(proto: Any, target: Target, name: str = "", is_learnt: bool = False) -> Value:
+def stored_value(proto: Any, target: ModelFile, name: str = "", is_learnt: bool = False) -> Value:
     """An initializer or, without a name, the value of a Constant node."""
     shape = tuple(proto.dims)
     if min(shape, default=0) < 0:
@@ -66,7 +66,7 @@ def stored_value(proto: Any, target: Target, name: str = "", is_learnt: bool = F
     return Value(Tensor(shape, stored=stored), lambda: _decode(proto, target))
 
 
-def _decode(proto: Any, target: Target) -> Any:
+def _decode(proto: Any, target: ModelFile) -> Any:
     if isinstance(proto, Absent):
         raise Unknown("the file leaves them out")
     dtype = NUMPY_TYPES.get(getattr(proto, "data_type", 0))
@@ -84,7 +84,7 @@ def _decode(proto: Any, target: Target) -> Any:
     return array
 
 
-def _external(proto: Any, size: int, target: Target) -> bytes:
+def _external(proto: Any, size: int, target: ModelFile) -> bytes:
     entries = {each.key: each.value for each in proto.external_data}
     location = Path(entries.get("location", ""))
     if location.is_absolute() or ".." in location.parts:

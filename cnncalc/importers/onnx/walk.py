@@ -14,7 +14,7 @@ from ...core import limits
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, LimitError, SourceError
 from ...core.messages import quoted
-from .. import Target
+from .. import ModelFile
 from ..operators.tensors import static
 from . import layers, shapes  # noqa: F401, as they fill RULES
 from .folding import fold
@@ -32,7 +32,7 @@ _FIELDS = {1: "f", 2: "i", 3: "s", 4: "t", 5: "g", 6: "floats", 7: "ints", 11: "
 
 
 class Walk:
-    def __init__(self, graph: OnnxGraph, model: Any, target: Target) -> None:
+    def __init__(self, graph: OnnxGraph, model: Any, target: ModelFile) -> None:
         self.graph = graph
         self.target = target
         self.opset = max([each.version for each in model.opset_import if each.domain in _DOMAINS[:2]], default=1)

@@ -19,7 +19,7 @@ from ...spec.module import Module
 from ...spec.nodes import Scalar, pairs_of, unique_pairs
 from ...spec.scope import Meter, Scope, Value
 from ...spec.variables import Variables
-from .. import Target
+from .. import ModelFile
 from ..tables import cost_of, warn_unused
 from .modules import Modules, TableBuilder
 from .rows import Rows
@@ -29,7 +29,7 @@ from .table import SETTINGS, Row, read_keys, read_rows
 _OUTPUT_NAME = re.compile(r"model\.\d+\.(?:detect\.)?([^.]+(?:(?:(?<=level)|(?<=one2one))\.\d+)?).*")
 
 
-def read(target: Target) -> Blueprint:
+def read(target: ModelFile) -> Blueprint:
     try:
         return UltralyticsBlueprint(target)
     except LimitError as limit:
@@ -37,7 +37,7 @@ def read(target: Target) -> Blueprint:
 
 
 class UltralyticsBlueprint(Blueprint):
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: ModelFile) -> None:
         source = target.files.read(target.path)
         self.source, self.name = source.name, target.path.stem
         self.complaints: list[SourceError] = []

@@ -20,7 +20,7 @@ from ...spec.library import Library
 from ...spec.nodes import Scalar
 from ...spec.spellings import find_spelling, type_key
 from ...spec.typing_slips import lookalike_hint
-from .. import Target
+from .. import ModelFile
 from ..tables import FormatBuilder
 from .torch_names import MOST_ARGUMENTS
 
@@ -51,7 +51,7 @@ def _keys(module: str) -> tuple[str, ...]:
 
 
 class Modules:
-    def __init__(self, target: Target, names: Collection[str]) -> None:
+    def __init__(self, target: ModelFile, names: Collection[str]) -> None:
         self.library = library = Library(target.files)
         for path in target.blocks:
             library.load(compose(target.files.read(path), library.complaints.append), path)

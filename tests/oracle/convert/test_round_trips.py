@@ -10,7 +10,7 @@ from support.random_specs import random_spec
 from support.torch_exports import check_totals, inputs_of, model_of
 
 from cnncalc import analyze
-from cnncalc.cli.commands.convert import converted
+from cnncalc.convert.targets import convert_network
 from cnncalc.spec.builtins import builtin_names
 
 # ONNX keeps no weights that the outputs do not need, folds norms into convolutions, and has no adaptive pooling.
@@ -44,7 +44,7 @@ def test_random_spec(seed):
 def test_an_imported_model_converts_again(name):
     imported = read_back(analyze(name).network)
     check_totals(imported.network)
-    assert figures(report_of(converted(imported.network, "spec"))) == figures(imported)
+    assert figures(report_of(convert_network(imported.network, "spec"))) == figures(imported)
 
 
 def test_what_only_a_graph_can_hold_converts_to_pytorch():
@@ -70,7 +70,7 @@ def test_what_only_a_graph_can_hold_converts_to_pytorch():
         node.layer.type for node in network.nodes
     }
     check_totals(network)
-    assert 'nn.Identity(stands_for="multiply")' in converted(network, "pytorch")
+    assert 'nn.Identity(stands_for="multiply")' in convert_network(network, "pytorch")
 
 
 @pytest.mark.parametrize("name", ["resnet18", "mobilenet_v3_small", "shufflenet_v2_x0_5", "squeezenet1_1"])
