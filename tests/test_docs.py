@@ -12,7 +12,7 @@ from cnncalc.core import codes
 from cnncalc.core.options import REQUIRED
 from cnncalc.layers import LAYER_TYPES
 from cnncalc.render.columns import COLUMNS
-from cnncalc.spec.spellings import FRAMEWORK_NAMES, find_spelling
+from cnncalc.spec.layer_types.spellings import FRAMEWORK_NAMES, find_spelling
 
 
 def name_of(page):

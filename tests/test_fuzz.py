@@ -13,9 +13,9 @@ from cnncalc.layers import LAYER_TYPES
 from cnncalc.render import table
 from cnncalc.render.formats import View, render
 from cnncalc.spec.builtins import builtin_path
-from cnncalc.spec.kinds import STEP_OPTIONS
-from cnncalc.spec.module import KEYS
-from cnncalc.spec.spellings import FRAMEWORK_NAMES
+from cnncalc.spec.compiling.spec_file import SPEC_KEYS
+from cnncalc.spec.layer_types.signature import STEP_OPTIONS
+from cnncalc.spec.layer_types.spellings import FRAMEWORK_NAMES
 
 RUNS = int(os.environ.get("FUZZ_RUNS", "600"))
 FIRST_SEED = int(os.environ.get("FUZZ_SEED", "0"))
@@ -41,7 +41,7 @@ ATOMS = [
 SIGNS = [*"+ - * / // % ** == < , x ( ) [ ] . and or not if else max( ceil( sqrt( round_channels( gcd( =".split(), " "]
 PIECES = [
     *ATOMS,
-    *KEYS,
+    *SPEC_KEYS,
     *OPTIONS,
     *LAYER_TYPES,
     *FRAMEWORK_NAMES,

@@ -6,7 +6,7 @@ from decimal import Decimal
 from ..core.codes import Code
 from ..core.errors import UsageError
 from ..core.messages import quoted
-from ..spec.commas import split_at_commas
+from ..spec.parsing.commas import split_at_commas
 
 MOST_COMBINATIONS = 20_000
 _NUMBER = r"\s*(-?(?:\d{1,18}(?:\.\d{1,18})?|\.\d{1,18}))\s*"

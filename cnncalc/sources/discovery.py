@@ -14,11 +14,10 @@ from ..core.files import Files
 from ..core.messages import nearest
 from ..importers import FORMATS, ModelFile
 from ..spec.blueprint import SpecBlueprint
-from ..spec.document import compose
-from ..spec.module import KEYS
-from ..spec.nodes import Item, Mapping, Scalar
-from ..spec.nodes import Sequence as Items
-from ..spec.spellings import find_spelling
+from ..spec.compiling.spec_file import SPEC_KEYS
+from ..spec.layer_types.spellings import find_spelling
+from ..spec.parsing.document import parse_yaml
+from ..spec.parsing.items import Item, ListItem, MappingItem, Scalar
 from .opening import SPEC_SUFFIXES, BrokenBlueprint, open_file
 
 SUFFIXES = (*SPEC_SUFFIXES, *(suffix for format in FORMATS if format.signature for suffix in format.suffixes))
@@ -91,7 +90,7 @@ def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Bl
         if suffix not in SPEC_SUFFIXES or (suffix == ".json" and not re.search(r'"(?i:layers?|blocks|input)"', text)):
             return None
         complaints: list[SourceError] = []
-        root = compose(source, complaints.append)
+        root = parse_yaml(source, complaints.append)
         later_spec = complaints and re.search(r"^layers:", text, re.MULTILINE)
         return SpecBlueprint(root, path, files, complaints) if later_spec or _is_spec(root) else None
     except UsageError:
@@ -109,19 +108,19 @@ def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Bl
 def _is_spec(root: Item) -> bool:
     if isinstance(root, Scalar):
         return re.search(r"\blayers\s*[:：]", root.text) is not None
-    if isinstance(root, Items):
+    if isinstance(root, ListItem):
         return _has_layer(root)
     values = {key.text.lower(): value for key, value in root.pairs}
     if {"format", "diagnostics"} <= values.keys():  # one of our reports
         return False
-    meant = {key: key if key in KEYS else next(iter(nearest(key, KEYS)), None) for key in list(values)[:40]}
+    meant = {key: key if key in SPEC_KEYS else next(iter(nearest(key, SPEC_KEYS)), None) for key in list(values)[:40]}
     steps = [value for key, value in values.items() if meant.get(key) in ("layers", "blocks")]
     if any(_has_layer(value) for value in steps) or ("input" in values and any(map(_has_layer, values.values()))):
         return True
     if {"input", "inputs"}.isdisjoint(meant.values()):
         return all(meant.values()) and any(map(_could_be_steps, steps))
     mostly_ours = 3 * sum(map(bool, meant.values())) >= 2 * len(meant)
-    has_shape = isinstance(shape := values.get("input"), Items) or (
+    has_shape = isinstance(shape := values.get("input"), ListItem) or (
         isinstance(shape, Scalar) and shape.text[:1].isdigit()
     )
     return mostly_ours and (
@@ -130,18 +129,20 @@ def _is_spec(root: Item) -> bool:
 
 
 def _could_be_steps(item: Item) -> bool:
-    if isinstance(item, Mapping):
-        return any(isinstance(body, Items) for _, body in item.pairs)
-    return isinstance(item, Items) and not any(isinstance(each, Scalar) and each.text.isdigit() for each in item.items)
+    if isinstance(item, MappingItem):
+        return any(isinstance(body, ListItem) for _, body in item.pairs)
+    return isinstance(item, ListItem) and not any(
+        isinstance(each, Scalar) and each.text.isdigit() for each in item.items
+    )
 
 
 def _has_layer(item: Item) -> bool:
     """In a list of steps, or in a mapping of such lists."""
-    if isinstance(item, Mapping):
-        return any(_has_layer(body) for _, body in item.pairs if isinstance(body, Items))
-    for step in item.items[:200] if isinstance(item, Items) else ():
+    if isinstance(item, MappingItem):
+        return any(_has_layer(body) for _, body in item.pairs if isinstance(body, ListItem))
+    for step in item.items[:200] if isinstance(item, ListItem) else ():
         words: list[Item] = [step]
-        if isinstance(step, Mapping):
+        if isinstance(step, MappingItem):
             words = [
                 value if key.text == "type" else key
                 for key, value in step.pairs

@@ -21,11 +21,12 @@ from ..core.spans import SourceFile, Span
 from ..importers import FORMATS, ModelFile
 from ..spec import builtins
 from ..spec.blueprint import SpecBlueprint
-from ..spec.expressions import Compiler
+from ..spec.expressions.compiler import ExpressionCompiler
+from ..spec.expressions.scope import Scope
+from ..spec.expressions.work import WorkMeter
 from ..spec.layout import InputShape, Layout, read_layout
-from ..spec.nodes import from_python
-from ..spec.scope import Meter, Scope
-from ..spec.variables import item_from
+from ..spec.parsing.document import parse_value
+from ..spec.parsing.items import from_python
 
 SPEC_SUFFIXES = (".yaml", ".yml", ".json")
 _PYTHON_NAME = re.compile(r"(?:.+\.py|[\w.]+):[\w.]+")
@@ -164,10 +165,10 @@ def read_inputs(
     """Shapes as users write them, channels first. Raises a plain `SourceError` for one that has two readings."""
     try:
         name = layout or blueprint.layout
-        order, meter = read_layout(name) if name else Layout(), Meter()
-        compiler = Compiler(meter, order.channels_last)
+        order, meter = read_layout(name) if name else Layout(), WorkMeter()
+        compiler = ExpressionCompiler(meter, order.channels_last)
         return {
-            key: InputShape(item_from(shape, "--input"), order, compiler).evaluate(Scope({}, meter))
+            key: InputShape(parse_value(shape, "--input"), order, compiler).evaluate(Scope({}, meter))
             for key, shape in inputs.items()
         }
     except SourceError as fault:

@@ -12,14 +12,14 @@ from ..core.messages import did_you_mean, listed, quoted
 from ..core.quantities import BYTE_FIGURES, COUNTS, parse_amount
 from ..core.shapes import Shape
 from ..core.spans import Span
-from .arithmetic import show
-from .expressions import Compiler
+from .compiling.program import Stated
+from .expressions.arithmetic import format_value
+from .expressions.compiler import ExpressionCompiler
+from .expressions.scope import Scope, ValueList
+from .layer_types.options import Reading
 from .layout import Layout
-from .nodes import Item, Scalar, items_of, pairs_of, refuse, text_of, unique_pairs
-from .plans import Stated
-from .scope import Scope, Values
-from .typing_slips import word_hint
-from .values import Reading
+from .parsing.hints import word_hint
+from .parsing.items import Item, Scalar, items_of, pairs_of, raise_error, text_of, unique_pairs
 
 STEP_FIGURES = ("output", *COUNTS, "receptive_field")
 BUDGET_FIGURES = (*COUNTS, *BYTE_FIGURES)
@@ -38,11 +38,11 @@ def _figure(key: str, known: Collection[str], what: str, at: Span | None) -> str
 
 
 def _figures(item: Item, known: Collection[str], what: str) -> dict[str, Item]:
-    pairs = unique_pairs(pairs_of(item, what, f"{what}: {{params: 25.6M}}"), refuse, str.lower)
+    pairs = unique_pairs(pairs_of(item, what, f"{what}: {{params: 25.6M}}"), raise_error, str.lower)
     return {_figure(key.text, known, what, key): value for key, value in pairs}
 
 
-def read_expect(item: Item, compiler: Compiler, whole_network: bool) -> tuple[Stated, ...]:
+def read_expect(item: Item, compiler: ExpressionCompiler, whole_network: bool) -> tuple[Stated, ...]:
     stated = []
     for figure, value in _figures(item, (*STEP_FIGURES, *(BYTE_FIGURES if whole_network else ())), "expect").items():
         is_amount = (
@@ -61,12 +61,14 @@ def expectation(stated: Stated, scope: Scope, layout: Layout, outputs: int = 1) 
         return Expectation(figure, amount.value, amount.tolerance, text, item)
     value, reading = evaluate(scope), Reading(figure)
     if figure in BUDGET_FIGURES:
-        return Expectation(figure, Fraction(reading.whole(value, 0)), Fraction(0), show(value), item)
-    several = value if isinstance(value, Values) and figure == "output" and (outputs > 1 or value.height > 1) else None
+        return Expectation(figure, Fraction(reading.whole(value, 0)), Fraction(0), format_value(value), item)
+    several = (
+        value if isinstance(value, ValueList) and figure == "output" and (outputs > 1 or value.height > 1) else None
+    )
     shapes: list[Shape] = [reading.dimensions(each) for each in several or [value]]
     if figure == "output":
         shapes = [layout.channels_first(shape) for shape in shapes]
-    return Expectation(figure, tuple(shapes), Fraction(0), show(value), item)
+    return Expectation(figure, tuple(shapes), Fraction(0), format_value(value), item)
 
 
 def ceiling(key: str, text: str, at: Span | None = None) -> Ceiling:

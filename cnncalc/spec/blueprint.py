@@ -15,17 +15,17 @@ from ..core.request import Request
 from ..core.shapes import Shape
 from ..core.spans import SourceFile
 from .assertions import expectation, read_budget, read_expect, read_ignore
-from .document import compose
-from .expand import Expansion
-from .instantiate import Layers
+from .compiling.library import SpecLibrary
+from .compiling.program import Namespace, Stated, Step
+from .compiling.spec_file import SpecFile
+from .compiling.steps import read_body
+from .expanding.expansion import Expansion
+from .expanding.layer_cache import LayerCache
+from .expanding.variables import Variables
+from .expressions.scope import Scope, StepResult, WorkMeter
 from .layout import InputShape
-from .library import Library
-from .module import Module
-from .nodes import Item, Scalar, items_of, pairs_of, text_of, unique_pairs
-from .plans import Namespace, Stated, Step
-from .scope import Meter, Result, Scope
-from .steps import read_body
-from .variables import Variables
+from .parsing.document import parse_yaml
+from .parsing.items import Item, Scalar, items_of, pairs_of, text_of, unique_pairs
 from .wording import SpecWording
 
 _NO_INPUT = SourceError(Code.STRUCTURE, "the spec has no input", "add one, as in input: 3x224x224, or give --input")
@@ -46,7 +46,7 @@ class SpecBlueprint(Blueprint):
         self.source = root.file.name
         self.name = path.stem if path else "network"
         self.description = self.citation = ""
-        self.library = Library(files or Files())
+        self.library = SpecLibrary(files or Files())
         self.inputs: dict[str, InputShape | None] = {}
         self.namespace = Namespace()
         self.steps: list[Step] = []
@@ -59,10 +59,10 @@ class SpecBlueprint(Blueprint):
             self.library.compile()
             self._read(self.module)
         except LimitError as limit:
-            self.library.complaints[:] = [SourceError(Code.LIMIT, limit.message, at=limit.at)]
+            self.library.errors[:] = [SourceError(Code.LIMIT, limit.message, at=limit.at)]
             self.library.runnable = False
         # Binding a type that an argument holds may add complaints, which belong to the builds that run it.
-        self._complaints = list(complaints or self.library.complaints)
+        self._complaints = list(complaints or self.library.errors)
         self.library.runnable &= not complaints
         self.paths = [Path(each) for each in self.library.paths if each]
 
@@ -70,11 +70,11 @@ class SpecBlueprint(Blueprint):
     def read(cls, source: SourceFile, path: Path | None = None, files: Files | None = None) -> "SpecBlueprint":
         """Raises a `SourceError` if the text does not parse."""
         complaints: list[SourceError] = []
-        return cls(compose(source, complaints.append), path, files, complaints)
+        return cls(parse_yaml(source, complaints.append), path, files, complaints)
 
-    def _read(self, module: Module) -> None:
+    def _read(self, module: SpecFile) -> None:
         self.layout = module.layout.name
-        self._layers = Layers(module.layout.channels_last)
+        self._layers = LayerCache(module.layout.channels_last)
         self.name, self.description, self.citation = (
             (module.read(key, lambda item: text_of(item, "this")) or default).strip()
             for key, default in (("name", self.name), ("description", ""), ("source", ""))
@@ -132,7 +132,7 @@ class SpecBlueprint(Blueprint):
         return self._expand(builder, builder.request)
 
     def _expand(self, builder: Builder, request: Request) -> dict[str, Node | None]:
-        scope = Scope({}, Meter())
+        scope = Scope({}, WorkMeter())
         scope.names = self.namespace.named
         variables = Variables(self.module, scope, request.variables, builder)
         if not self.steps:
@@ -171,7 +171,7 @@ class SpecBlueprint(Blueprint):
                 pass
             node = builder.input(name, stated, at)
             changed |= node is not None and node.outcome.shape != stated
-            scope.steps[name] = Result(node)
+            scope.steps[name] = StepResult(node)
         return changed
 
     def _outputs(self, builder: Builder, scope: Scope, last: Node | None) -> dict[str, Node | None]:

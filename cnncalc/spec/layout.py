@@ -7,11 +7,11 @@ from ..core.codes import Code
 from ..core.errors import SourceError
 from ..core.messages import did_you_mean, listed, quoted
 from ..core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape
-from .arithmetic import show
-from .expressions import Compiler
-from .nodes import Item, Mapping, Scalar, Sequence
-from .operations import Expression
-from .scope import Scope, Value, Values, Word
+from .expressions.arithmetic import format_value
+from .expressions.compiler import ExpressionCompiler
+from .expressions.operations import Expression
+from .expressions.scope import BareWord, Scope, Value, ValueList
+from .parsing.items import Item, ListItem, MappingItem, Scalar
 
 _LETTERS = ("CHW", "HWC", "CL", "LC", "CDHW", "DHWC")
 LAYOUTS = (*_LETTERS, *(f"N{letters}" for letters in (*_LETTERS, "C")), "channels_first", "channels_last")
@@ -38,16 +38,16 @@ def read_layout(text: str) -> Layout:
 class InputShape:
     """The shape of an input, as written in a spec or after `--input`."""
 
-    def __init__(self, item: Item, layout: Layout, compiler: Compiler) -> None:
+    def __init__(self, item: Item, layout: Layout, compiler: ExpressionCompiler) -> None:
         self.at = item
         self.layout = layout
-        self.named = isinstance(item, Mapping)
+        self.named = isinstance(item, MappingItem)
         self.expression: Expression = compiler.value(_with_batch_of_one(item) if layout.batched else item)
 
     def evaluate(self, scope: Scope) -> Shape:
         """Channels first."""
         value = self.expression(scope)
-        sizes = tuple(map(self._size, value if isinstance(value, Values) and value else (value,)))
+        sizes = tuple(map(self._size, value if isinstance(value, ValueList) and value else (value,)))
         name, _, batched = self.layout
         if name and not self.named:
             # A vector has no axes to put in order, so it may stand beside inputs of any layout.
@@ -69,16 +69,18 @@ class InputShape:
     def _size(self, value: Value) -> int:
         if type(value) is int and value >= 1:
             return value
-        if isinstance(value, Word) and not _ANY_BATCH.match(value):
+        if isinstance(value, BareWord) and not _ANY_BATCH.match(value):
             raise value.unknown()
         hint = "write it as 3x224x224; a batch axis needs a layout that starts with N, such as NCHW or NHWC"
-        raise SourceError(Code.BAD_VALUE, f"an input's sizes are whole numbers from 1, but one is {show(value)}", hint)
+        raise SourceError(
+            Code.BAD_VALUE, f"an input's sizes are whole numbers from 1, but one is {format_value(value)}", hint
+        )
 
 
 def _with_batch_of_one(item: Item) -> Item:
     """The batch size is dropped, so it may be written as the frameworks print it."""
-    if isinstance(item, Sequence) and item.items:
-        return Sequence(item.file, item.line, item.column, [_with_batch_of_one(item.items[0]), *item.items[1:]])
+    if isinstance(item, ListItem) and item.items:
+        return ListItem(item.file, item.line, item.column, [_with_batch_of_one(item.items[0]), *item.items[1:]])
     if isinstance(item, Scalar):
         return Scalar(item.file, item.line, item.column, _ANY_BATCH.sub(r"\g<1>1", item.text) or "1")
     return item

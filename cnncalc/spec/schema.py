@@ -12,11 +12,11 @@ from ..core.options import REQUIRED, Option
 from ..core.quantities import BYTE_FIGURES
 from ..layers import LAYER_TYPES
 from .assertions import BUDGET_FIGURES, STEP_FIGURES
-from .binding import NORMS
-from .kinds import FRAMEWORK_NOISE, LayerKind
+from .compiling.binding import NORMS
+from .layer_types.options import keywords_of
+from .layer_types.signature import FRAMEWORK_NOISE, LayerSignature
+from .layer_types.spellings import FRAMEWORK_NAMES, find_spelling
 from .layout import LAYOUTS
-from .spellings import FRAMEWORK_NAMES, find_spelling
-from .values import keywords_of
 
 Schema = dict[str, Any]
 _SCALAR: Schema = {"type": ["number", "string", "boolean", "null"]}
@@ -74,7 +74,7 @@ def _option(option: Option) -> Schema:
     return schema if option.default in (REQUIRED, None) else schema | {"default": option.default}
 
 
-def _options(kind: LayerKind, definition: str) -> Schema:
+def _options(kind: LayerSignature, definition: str) -> Schema:
     properties: Schema = {"type": _TEXT}
     for key, name in kind.keys.items():
         if name == "first":
@@ -88,7 +88,7 @@ def _options(kind: LayerKind, definition: str) -> Schema:
 
 def spec_schema() -> Schema:
     kinds = {
-        name: LayerKind(name, spelling)
+        name: LayerSignature(name, spelling)
         for name in (*LAYER_TYPES, *FRAMEWORK_NAMES)
         if (spelling := find_spelling(name))
     }

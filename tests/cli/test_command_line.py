@@ -167,7 +167,7 @@ def test_a_plain_run_imports_no_more_than_it_needs():
     modules = (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.splitlines()[-1].split()
     )
-    assert "cnncalc.spec.expand" in modules
+    assert "cnncalc.spec.expanding.expansion" in modules
     assert [name for name in modules if name.startswith(("rich", "torch", "onnx", "cnncalc.importers."))] == []
 
 

@@ -3,7 +3,7 @@
 import pytest
 from support import errors_of, flow, good
 
-from cnncalc.spec.spellings import FRAMEWORK_NAMES, find_spelling
+from cnncalc.spec.layer_types.spellings import FRAMEWORK_NAMES, find_spelling
 
 LAST = "layout: channels_last"
 

@@ -9,11 +9,12 @@ from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.files import Files
 from ...core.shapes import Shape, format_shape
-from ...spec.arithmetic import number
-from ...spec.document import compose
-from ...spec.expressions import Compiler
-from ...spec.nodes import Item, Pair, Scalar, Sequence, pairs_of, refuse, unique_pairs
-from ...spec.scope import Meter, Scope
+from ...spec.expressions.arithmetic import number
+from ...spec.expressions.compiler import ExpressionCompiler
+from ...spec.expressions.scope import Scope
+from ...spec.expressions.work import WorkMeter
+from ...spec.parsing.document import parse_yaml
+from ...spec.parsing.items import Item, ListItem, Pair, Scalar, pairs_of, raise_error, unique_pairs
 
 _KEYS = {
     "input": "input",
@@ -28,11 +29,11 @@ _KEYS = {
 
 class ValuesFile:
     def __init__(self, path: Path, has_kernels: bool) -> None:
-        root = compose(Files().read(path), refuse)
+        root = parse_yaml(Files().read(path), raise_error)
         self.items: dict[str, Item] = {}
         self.options: list[Pair] = []
         pairs = pairs_of(root, "a file of values", "input: [[1, 2], [3, 4]]")
-        for key, item in unique_pairs(pairs, refuse, lambda text: _KEYS.get(text.lower(), text)):
+        for key, item in unique_pairs(pairs, raise_error, lambda text: _KEYS.get(text.lower(), text)):
             name = _KEYS.get(key.text.lower())
             if name == "input" or (name and has_kernels):
                 self.items[name] = item
@@ -84,12 +85,12 @@ class ValuesFile:
 
 def _array(item: Item) -> Array:
     shape, first = [], item
-    while isinstance(first, Sequence) and first.items:
+    while isinstance(first, ListItem) and first.items:
         shape.append(len(first.items))
         first = first.items[0]
     if prod(shape) > 100_000:
         raise UsageError(Code.USAGE, "--values takes up to 100,000 numbers")
-    compiler = Compiler(meter := Meter())
+    compiler = ExpressionCompiler(meter := WorkMeter())
 
     def numbers(item: Item, sizes: list[int]) -> Iterator[Number]:
         if isinstance(item, Scalar) and not sizes:
@@ -99,7 +100,7 @@ def _array(item: Item) -> Array:
                 raise SourceError(
                     Code.BAD_VALUE, f"{item.text[:40]!r} is not a number", "put commas between numbers", item
                 ) from None
-        elif isinstance(item, Sequence) and sizes and len(item.items) == sizes[0]:
+        elif isinstance(item, ListItem) and sizes and len(item.items) == sizes[0]:
             for each in item.items:
                 yield from numbers(each, sizes[1:])
         else:

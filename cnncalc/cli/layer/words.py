@@ -13,11 +13,10 @@ from ...core.shapes import Shape, axis_names
 from ...core.spans import SourceFile
 from ...layers import LAYER_TYPES
 from ...spec.blueprint import SpecBlueprint
-from ...spec.kinds import IGNORED, LayerKind, unknown_option
-from ...spec.nodes import Item, Mapping, Pair, Scalar, from_python
-from ...spec.nodes import Sequence as Items
-from ...spec.spellings import INSTEAD, find_spelling, type_key
-from ...spec.variables import item_from
+from ...spec.layer_types.signature import IGNORED, LayerSignature, unknown_option
+from ...spec.layer_types.spellings import INSTEAD, find_spelling, type_key
+from ...spec.parsing.document import parse_value
+from ...spec.parsing.items import Item, ListItem, MappingItem, Pair, Scalar, from_python
 
 _SOURCE = SourceFile("command line")
 _SHORT = {"-k": "--kernel", "-s": "--stride", "-p": "--padding", "-d": "--dilation", "-g": "--groups"}
@@ -30,12 +29,12 @@ class OneLayer:
                 type, LAYER_TYPES, f"the types are {', '.join(LAYER_TYPES)}", count=2
             )
             raise UsageError(Code.USAGE, f"there is no layer type {quoted(type)}", hint)
-        self.kind = LayerKind(type, spelling)
+        self.kind = LayerSignature(type, spelling)
         self.options: dict[str, Item] = {}
         self.ignored: list[str] = []
         for key, text in _pairs(words):
-            item = _unplaced(item_from(text, "command line"))
-            key = key or (None if self.options else self.kind.main(item))
+            item = _unplaced(parse_value(text, "command line"))
+            key = key or (None if self.options else self.kind.main_option(item))
             if key is None:
                 raise UsageError(Code.USAGE, f"{quoted(text)} belongs to no option", f"cnncalc layer {type} lists them")
             if self.kind.option_name(key) in self.options:
@@ -62,7 +61,7 @@ class OneLayer:
     ) -> SpecBlueprint:
         """`more` replaces options. A join's other tensors are the further inputs."""
         names = ["input", *(f"input{index + 2}" for index in range(len(inputs) - 1))]
-        implied = {"type": self.kind.spelt, "name": self.kind.label} | (
+        implied = {"type": self.kind.as_written, "name": self.kind.label} | (
             {"with": names[1:]} if self.kind.is_join else {}
         )
         options = {name: from_python(value, _SOURCE) for name, value in implied.items()} | self.options
@@ -71,9 +70,9 @@ class OneLayer:
         root = from_python(
             {"name": self.kind.label, "inputs": shapes} | ({"layout": layout} if layout else {}), _SOURCE
         )
-        assert isinstance(root, Mapping)
-        step = Mapping(_SOURCE, 0, 0, [(_text(name), item) for name, item in options.items()])
-        root.pairs.append((_text("layers"), Items(_SOURCE, 0, 0, [step])))
+        assert isinstance(root, MappingItem)
+        step = MappingItem(_SOURCE, 0, 0, [(_text(name), item) for name, item in options.items()])
+        root.pairs.append((_text("layers"), ListItem(_SOURCE, 0, 0, [step])))
         return SpecBlueprint(root)
 
     def made(self, shape: Shape, layout: str | None, more: AnyMapping[str, object]) -> Layer:

@@ -9,7 +9,7 @@ from ...core.layer import Layer
 from ...core.node import Node
 from ...core.options import Axis
 from ...core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape
-from ...spec.spellings import type_key
+from ...spec.layer_types.spellings import type_key
 from ..tables import consult, excuse_subsampling
 from .text_format import Message
 

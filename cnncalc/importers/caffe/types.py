@@ -15,7 +15,7 @@ from ...layers.dense import Dense, Linear
 from ...layers.joins import Add, Multiply, Subtract
 from ...layers.norm import BatchNorm, Lrn, Scale
 from ...layers.reshaping import Reshape
-from ...spec.spellings import type_key
+from ...spec.layer_types.spellings import type_key
 from ..tables import foreign
 from . import reshaping, windows
 from .place import Place

@@ -9,8 +9,8 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import quoted
 from ...core.spans import SourceFile, Span
-from ...spec.nodes import Scalar
-from ...spec.typing_slips import lookalike_hint
+from ...spec.parsing.hints import lookalike_hint
+from ...spec.parsing.items import Scalar
 from ..tables import whole_number
 
 _LINE = re.compile(r"^[^\S\n]*([^\s#;].*)", re.MULTILINE)

@@ -8,6 +8,7 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.layer import Layer
 from ...core.node import Group, Node
+from ...core.sharing import share_weights
 from ...core.weights import WeightShape
 from ...core.window import Window
 from ...layers.activations import Dropout, Identity, Softmax
@@ -18,7 +19,6 @@ from ...layers.norm import BatchNorm, Lrn
 from ...layers.pooling import AvgPool, GlobalAvgPool, MaxPool
 from ...layers.resampling import PixelShuffle, PixelUnshuffle, Upsample
 from ...layers.reshaping import Crop, Flatten, Slice
-from ...spec.sharing import share_weights
 from ..tables import brief, consult, foreign, padding_of, truncating
 from .heads import detection, gaussian_yolo, region, yolo
 from .place import Place, known

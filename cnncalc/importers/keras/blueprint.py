@@ -11,7 +11,7 @@ from ...core.diagnostics import Diagnostic
 from ...core.errors import AlreadyReported, LimitError, SourceError, UsageError
 from ...core.messages import quoted
 from ...core.node import Group, Node
-from ...spec.sharing import share_weights
+from ...core.sharing import share_weights
 from . import layers, operations, sequences
 from .call import Call, Handler, Output
 from .document import Document, Entry, Reference

@@ -12,18 +12,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ...core import limits
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, SourceError
-from ...core.layer import LAYER_TYPES, Layer
+from ...core.layer import Layer
 from ...core.messages import listed, quoted
 from ...core.node import Group, Node
 from ...core.options import Option, option
 from ...core.shapes import Shape, format_shape
 from ...layers.general import Operation
 from ...layers.reshaping import Permute, Reshape
-from ...spec.kinds import LayerKind
+from ...spec.expressions.values import BareWord, Value, ValueList
+from ...spec.layer_types.factory import make_layer
+from ...spec.layer_types.options import keywords_of, read_option
+from ...spec.layer_types.signature import LayerSignature
+from ...spec.layer_types.spellings import find_spelling
 from ...spec.layout import Layout
-from ...spec.scope import Value, Values, Word
-from ...spec.spellings import find_spelling
-from ...spec.values import coerce, keywords_of
 from .document import Entry
 from .graph import leaves
 
@@ -139,13 +140,13 @@ class Call:
         """`kind` is an `Option` or a kind of option."""
         declared = kind if isinstance(kind, Option) else option(kind, "")
         name = f"the {key} of {self.name}"
-        return coerce(name, declared, _value(name, value, keywords_of(declared)), Layout(), None)
+        return read_option(name, declared, _value(name, value, keywords_of(declared)), Layout(), None)
 
     def spelt(self, kind: str, node: Node, channels_last: bool = True, **overrides: Any) -> Layer:
         """The layer that a spec would get by this spelling, with those of the options that it knows."""
         spelling = find_spelling(kind)
         assert spelling
-        known, options = LayerKind(kind, spelling), dict(overrides)
+        known, options = LayerSignature(kind, spelling), dict(overrides)
         for key, value in self.config.items():
             name = known.option_name(key)
             if name in known.options and name not in overrides and value not in (None, []):
@@ -154,11 +155,7 @@ class Call:
             raise SourceError(Code.MISSING_OPTION, f"{self.name} has no {listed(missing)}")
         if spelling.ranks:
             self.check_rank(node, spelling.ranks[-1] + 1)
-        self.consult(node, *range(min(spelling.consults, node.rank)))
-        layer = LAYER_TYPES[
-            (spelling.adapt and spelling.adapt(options, node.outcome.shape, channels_last)) or spelling.type
-        ]
-        return layer(**{name: value for name, value in options.items() if name in layer.options})
+        return make_layer(spelling, options, node, channels_last)
 
     def unsupported(self, what: str) -> SourceError:
         return SourceError(
@@ -237,10 +234,10 @@ class Call:
 def _value(name: str, value: object, keywords: tuple[str, ...], depth: int = 0) -> Value:
     """A JSON value, as the spec language would hold it."""
     if isinstance(value, list) and depth < 2 and len(value) <= _MOST_AXES:
-        return Values([_value(name, each, (), depth + 1) for each in value])
+        return ValueList([_value(name, each, (), depth + 1) for each in value])
     if isinstance(value, str):
         if value.lower() in keywords:
-            return Word(value.lower())
+            return BareWord(value.lower())
         if value.isdecimal() and len(value) < 19:
             return int(value)
     if isinstance(value, int | float) and abs(value) <= limits.NUMBER and isfinite(value):

@@ -14,7 +14,7 @@ from ...layers.joins import Add, Concat, Multiply, Subtract
 from ...layers.norm import LayerNorm, Scale
 from ...layers.resampling import Upsample
 from ...layers.reshaping import Crop, Flatten
-from ...spec.spellings import find_spelling, type_key
+from ...spec.layer_types.spellings import find_spelling, type_key
 from . import products
 from .call import Call, Handler
 from .internal import BatchRenorm, Normalization, Resample

@@ -12,13 +12,15 @@ from ...core.node import Node
 from ...core.request import Request
 from ...core.shapes import format_shape
 from ...core.spans import Span
-from ...spec.document import compose
-from ...spec.expand import Expansion
-from ...spec.instantiate import Layers
-from ...spec.module import Module
-from ...spec.nodes import Scalar, pairs_of, unique_pairs
-from ...spec.scope import Meter, Scope, Value
-from ...spec.variables import Variables
+from ...spec.compiling.spec_file import SpecFile
+from ...spec.expanding.expansion import Expansion
+from ...spec.expanding.layer_cache import LayerCache
+from ...spec.expanding.variables import Variables
+from ...spec.expressions.scope import Scope
+from ...spec.expressions.values import Value
+from ...spec.expressions.work import WorkMeter
+from ...spec.parsing.document import parse_yaml
+from ...spec.parsing.items import Scalar, pairs_of, unique_pairs
 from .. import ModelFile
 from ..tables import cost_of, warn_unused
 from .modules import Modules, TableBuilder
@@ -41,7 +43,7 @@ class UltralyticsBlueprint(Blueprint):
         source = target.files.read(target.path)
         self.source, self.name = source.name, target.path.stem
         self.complaints: list[SourceError] = []
-        self.root = compose(source, self.complaints.append)
+        self.root = parse_yaml(source, self.complaints.append)
         self.keys = read_keys(self.root, self.complaints.append)
         self.rows = read_rows(self.keys, self.root)
         self.cost = cost_of(self.rows)
@@ -52,9 +54,9 @@ class UltralyticsBlueprint(Blueprint):
         if self.scales and not self.scale:
             self.variants = [{"scale": scale} for scale in self.scales]
         self.modules = Modules(target, {row.module.text for row in self.rows if isinstance(row, Row)})
-        self.complaints += self.modules.library.complaints
+        self.complaints += self.modules.library.errors
         self.paths = [Path(each) for each in self.modules.library.paths if each]
-        self._layers = Layers()
+        self._layers = LayerCache()
 
     def build(self, request: Request) -> Network:
         custom = [name for module in self.modules.custom for name in module.variables]
@@ -82,7 +84,7 @@ class UltralyticsBlueprint(Blueprint):
         return at if at and at.file is not self.modules.own.root.file else self.keys["backbone"]
 
     def _run(self, builder: TableBuilder, request: Request) -> dict[str, Node]:
-        scope = Scope({}, Meter())
+        scope = Scope({}, WorkMeter())
         scale = self._scale(builder, request)
         settings = Settings(self.keys, scale, self.scales, request, scope)
         for note in self._unread_keys(request, settings):
@@ -153,7 +155,7 @@ class UltralyticsBlueprint(Blueprint):
             builder.name = f"{self.name} (scale {scale})"
         return scale
 
-    def _variables(self, builder: TableBuilder, settings: Settings, scope: Scope) -> dict[Module, dict[str, Value]]:
+    def _variables(self, builder: TableBuilder, settings: Settings, scope: Scope) -> dict[SpecFile, dict[str, Value]]:
         """Every block sees the table's settings."""
         shared: dict[str, Value] = {**settings.names, "activation": scope.word(settings.activation), "legacy": True}
         overrides = {

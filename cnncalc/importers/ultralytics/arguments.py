@@ -7,9 +7,9 @@ from math import floor
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import listed
-from ...spec.kinds import Block
-from ...spec.nodes import Item
-from ...spec.scope import Value, Values, Word
+from ...spec.compiling.program import BlockDefinition
+from ...spec.expressions.values import BareWord, Value, ValueList
+from ...spec.parsing.items import Item
 from .modules import is_ours
 from .settings import Settings
 from .table import Row, whole, wrong_value
@@ -17,23 +17,23 @@ from .table import Row, whole, wrong_value
 _MODES = ("nearest", "bilinear", "bicubic")
 
 
-def takes_repeats(block: Block) -> bool:
+def takes_repeats(block: BlockDefinition) -> bool:
     """Whether the row's repeats become the argument n, rather than repeating the whole module."""
     return ("c2", "n") in pairwise(block.names)
 
 
-def takes_channels(block: Block) -> bool:
+def takes_channels(block: BlockDefinition) -> bool:
     """Whether it starts as the package's classes do, with input channels that the row leaves out."""
     return block.names[:2] == ("c1", "c2")
 
 
-def lengths(block: Block, arguments: dict[str, Value]) -> dict[str, Value]:
+def lengths(block: BlockDefinition, arguments: dict[str, Value]) -> dict[str, Value]:
     """An argument x_count is the length of the list x."""
-    counts = {f"{name}_count": len(value) for name, value in arguments.items() if isinstance(value, Values)}
+    counts = {f"{name}_count": len(value) for name, value in arguments.items() if isinstance(value, ValueList)}
     return {name: count for name, count in counts.items() if name in block.defaults}
 
 
-def bind(row: Row, block: Block, values: list[Value], settings: Settings) -> dict[str, Value]:
+def bind(row: Row, block: BlockDefinition, values: list[Value], settings: Settings) -> dict[str, Value]:
     filled = {"sources", *(f"{name}_count" for name in block.names)}
     filled.update(["n"] * takes_repeats(block) + ["c1"] * takes_channels(block))
     names = [name for name in takewhile("sources".__ne__, block.names) if name not in filled]
@@ -62,7 +62,7 @@ def bind(row: Row, block: Block, values: list[Value], settings: Settings) -> dic
     return arguments
 
 
-def _check_count(row: Row, block: Block, names: list[str], values: list[Value], filled: set[str]) -> None:
+def _check_count(row: Row, block: BlockDefinition, names: list[str], values: list[Value], filled: set[str]) -> None:
     signature = f"its arguments are [{', '.join(names)}]"
     if "anchors" in values and is_ours(block.at):
         hint = "that is the head of the older yolov5 repository; that of the ultralytics package takes none"
@@ -74,7 +74,7 @@ def _check_count(row: Row, block: Block, names: list[str], values: list[Value], 
         raise SourceError(Code.MISSING_OPTION, f"{block.label} needs {listed(missing)}", signature, row.arguments)
 
 
-def _check_value(block: Block, name: str, value: Value, item: Item) -> None:
+def _check_value(block: BlockDefinition, name: str, value: Value, item: Item) -> None:
     """Our blocks would report these in the words of the spec language."""
     what = f"{block.label}'s {name}"
     if value is None and name in ("nc", "kpt_shape"):
@@ -86,7 +86,7 @@ def _check_value(block: Block, name: str, value: Value, item: Item) -> None:
     elif name == "mode":
         if value not in _MODES:
             raise wrong_value(what, listed(_MODES, "or"), value, item)
-    elif isinstance(value, Word) and value not in ("same", "valid"):
+    elif isinstance(value, BareWord) and value not in ("same", "valid"):
         raise wrong_value(what, "a number, True, False or None", value, item)
-    elif name == "k" and block.label == "SPP" and not isinstance(value, Values):
+    elif name == "k" and block.label == "SPP" and not isinstance(value, ValueList):
         raise wrong_value(what, "a list", value, item)

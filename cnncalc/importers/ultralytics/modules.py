@@ -14,12 +14,12 @@ from ...core.layer import Layer
 from ...core.messages import did_you_mean, quoted
 from ...core.node import Group, Node
 from ...core.spans import SourceFile, Span
-from ...spec.document import compose
-from ...spec.kinds import Block
-from ...spec.library import Library
-from ...spec.nodes import Scalar
-from ...spec.spellings import find_spelling, type_key
-from ...spec.typing_slips import lookalike_hint
+from ...spec.compiling.library import SpecLibrary
+from ...spec.compiling.program import BlockDefinition
+from ...spec.layer_types.spellings import find_spelling, type_key
+from ...spec.parsing.document import parse_yaml
+from ...spec.parsing.hints import lookalike_hint
+from ...spec.parsing.items import Scalar
 from .. import ModelFile
 from ..tables import FormatBuilder
 from .torch_names import MOST_ARGUMENTS
@@ -52,15 +52,15 @@ def _keys(module: str) -> tuple[str, ...]:
 
 class Modules:
     def __init__(self, target: ModelFile, names: Collection[str]) -> None:
-        self.library = library = Library(target.files)
+        self.library = library = SpecLibrary(target.files)
         for path in target.blocks:
-            library.load(compose(target.files.read(path), library.complaints.append), path)
-        self.custom = list(library.modules)
+            library.load(parse_yaml(target.files.read(path), library.errors.append), path)
+        self.custom = list(library.spec_files)
         words = [word for module in self.custom for word in re.findall(r"\w+", module.root.file.text)]
-        self.own = library.load(compose(self._needed([*names, *words]), library.complaints.append), None)
+        self.own = library.load(parse_yaml(self._needed([*names, *words]), library.errors.append), None)
         library.compile()
         for block in self.own.blocks:
-            block.label = block.spelt = _shown(block.label)
+            block.label = block.as_written = _shown(block.label)
 
     def _needed(self, names: Iterable[str]) -> SourceFile:
         """Compiling a block takes longer than running it, and a table uses few of them."""
@@ -73,10 +73,10 @@ class Modules:
                 keys += map(type_key, re.findall(r"\b[A-Z]\w+", text))
         return SourceFile(SOURCE_NAME, start + "".join(needed))
 
-    def find(self, name: Scalar) -> Block | None:
+    def find(self, name: Scalar) -> BlockDefinition | None:
         """None for a module that needs no block."""
         block = next((self.library.blocks[key] for key in _keys(name.text) if key in self.library.blocks), None)
-        if block and (block.module is not self.own or name.text in _own_names()):
+        if block and (block.file is not self.own or name.text in _own_names()):
             return block
         if name.text in _WITHOUT_BLOCK:
             return None

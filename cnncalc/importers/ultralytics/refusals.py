@@ -6,7 +6,7 @@ from math import floor
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.shapes import Shape, format_shape
-from ...spec.scope import Value, Values
+from ...spec.expressions.values import Value, ValueList
 from .table import Row
 
 
@@ -45,7 +45,7 @@ def check_arguments(row: Row, name: str, arguments: dict[str, Value]) -> None:
 
 
 def _both_axes(value: Value) -> tuple[Value, ...]:
-    return tuple(value) if isinstance(value, Values) else (value, value)
+    return tuple(value) if isinstance(value, ValueList) else (value, value)
 
 
 def _hidden(arguments: dict[str, Value]) -> int:

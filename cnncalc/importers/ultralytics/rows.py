@@ -5,12 +5,12 @@ from ...core.codes import Code
 from ...core.errors import LimitError, SourceError
 from ...core.node import Group, Node
 from ...layers.joins import Concat
-from ...spec.expand import Expansion
-from ...spec.kinds import Block
-from ...spec.nodes import Sequence
-from ...spec.operations import constant
-from ...spec.plans import Plan
-from ...spec.scope import Result, Scope, Value, Values
+from ...spec.compiling.program import BlockDefinition
+from ...spec.expanding.expansion import Expansion
+from ...spec.expressions.scope import Scope
+from ...spec.expressions.step_results import StepResult
+from ...spec.expressions.values import Value, ValueList
+from ...spec.parsing.items import ListItem
 from ..tables import check_index, consult, index_hint
 from .arguments import bind, lengths, takes_channels, takes_repeats
 from .modules import Modules, TableBuilder
@@ -55,9 +55,9 @@ class Rows:
 
     def _build(self, row: Row, name: str) -> Node | None:
         block = self.modules.find(row.module)
-        module = block.label if block and block.module is self.modules.own else None
+        module = block.label if block and block.file is self.modules.own else None
         if block and block.label in _MODERN:
-            for module_file in self.modules.library.modules:
+            for module_file in self.modules.library.spec_files:
                 self.expansion.variables(module_file, {})["legacy"] = False
         joins = "sources" in block.defaults if block else row.module.text == "Concat"
         sources = self._sources(row, name, several=joins)
@@ -90,8 +90,8 @@ class Rows:
         if joins:
             if repeats > 1:
                 raise wrong_value(f"the repeats of {block.label}", "1", repeats, row.repeats)
-            self.scope.steps = {f"source{index}": Result(node) for index, node in enumerate(sources)}
-            arguments["sources"] = Values(map(self.scope.word, self.scope.steps))
+            self.scope.steps = {f"source{index}": StepResult(node) for index, node in enumerate(sources)}
+            arguments["sources"] = ValueList(map(self.scope.word, self.scope.steps))
         arguments |= lengths(block, arguments)
         output = self._call(row, name, block, arguments, known, 1 if repeats_inside else max(repeats, 1))
         if module == "CBLinear" and output:
@@ -99,8 +99,8 @@ class Rows:
         return output
 
     def _sources(self, row: Row, name: str, several: bool) -> list[Node | None]:
-        items, count = row.sources.items if isinstance(row.sources, Sequence) else [row.sources], len(self.outputs)
-        if several != isinstance(row.sources, Sequence) or not items:
+        items, count = row.sources.items if isinstance(row.sources, ListItem) else [row.sources], len(self.outputs)
+        if several != isinstance(row.sources, ListItem) or not items:
             wanted, example = ("a list of layers", "[-1, 6]") if several else ("one layer, not a list", "-1")
             hint = f"write its from as {example}" + ("" if several else "; Concat joins several")
             raise SourceError(Code.BAD_VALUE, f"{row.module.text} reads {wanted}", hint, row.sources)
@@ -127,14 +127,17 @@ class Rows:
         return node
 
     def _call(
-        self, row: Row, name: str, block: Block, arguments: dict[str, Value], sources: list[Node], repeats: int
+        self,
+        row: Row,
+        name: str,
+        block: BlockDefinition,
+        arguments: dict[str, Value],
+        sources: list[Node],
+        repeats: int,
     ) -> Node | None:
-        plan = Plan()
-        plan.names, plan.expressions = tuple(arguments), tuple(map(constant, arguments.values()))
-        plan.items, plan.broken = dict.fromkeys(arguments, row.arguments), block.broken
         first = sources[0]
         tensor: Node | None = first
-        is_ours = block.module is self.modules.own
+        is_ours = block.file is self.modules.own
         if is_ours:
             self._check(row, name, arguments, sources)
         self.scope.group = Group(name, block.label, repeats=repeats) if repeats > 1 else None
@@ -153,8 +156,8 @@ class Rows:
                 )
                 raise SourceError(Code.INPUT_MISMATCH, message, "give the first repeat a row of its own", row.repeats)
             self.scope.meter.charge(1, row.at)
-            tensor = self.expansion.call(
-                plan, block, self.scope, tensor, f"{name}.{index}" if repeats > 1 else name, row.at
+            tensor = self.expansion.call_block(
+                block, arguments, self.scope, tensor, f"{name}.{index}" if repeats > 1 else name, row.at
             )
         if tensor and is_ours:
             self._note_miscount(row, name, arguments, first, tensor)

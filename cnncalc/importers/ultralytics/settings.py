@@ -10,9 +10,10 @@ from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.messages import listed, quoted
 from ...core.request import Request
-from ...spec.nodes import Item, Sequence
-from ...spec.scope import Scope, Value, Values
-from ...spec.variables import item_from
+from ...spec.expressions.scope import Scope
+from ...spec.expressions.values import Value, ValueList
+from ...spec.parsing.document import parse_value
+from ...spec.parsing.items import Item, ListItem
 from .table import value_of, whole, wrong_value
 from .torch_names import activation
 
@@ -44,7 +45,7 @@ class Settings:
     def _read(self, name: str, convert: Callable[[Value, str, Item], T], default: T, from_file: bool = True) -> T:
         if name in self._overrides:
             try:
-                item = item_from(self._overrides[name], "--set")
+                item = parse_value(self._overrides[name], "--set")
                 return convert(value_of(item, self._scope, {}), name, item)
             except SourceError as fault:
                 raise UsageError(Code.USAGE, f"cannot set {name}: {fault.message}", fault.hint) from None
@@ -62,7 +63,7 @@ class Settings:
 
 def _constants(scale: str, item: Item, scope: Scope) -> tuple[float, float, float]:
     values = value_of(item, scope, {})
-    if not isinstance(item, Sequence) or not isinstance(values, Values) or len(values) != 3:
+    if not isinstance(item, ListItem) or not isinstance(values, ValueList) or len(values) != 3:
         raise wrong_value(f"the scale {scale}", "[depth, width, max_channels]", values, item)
     depth, width, ceiling = map(_factor, values, ("depth", "width", "max_channels"), item.items)
     return depth, width, ceiling
@@ -81,9 +82,9 @@ def _flag(value: Value, name: str, at: Item) -> bool:
 
 
 def _keypoints(value: Value, name: str, at: Item) -> Value:
-    if not isinstance(value, Values) or len(value) != 2:
+    if not isinstance(value, ValueList) or len(value) != 2:
         raise wrong_value(name, "[keypoints, values of each]", value, at)
-    return Values([whole(each, f"each number of {name}", at) for each in value])
+    return ValueList([whole(each, f"each number of {name}", at) for each in value])
 
 
 def named_scale(stem: str) -> str | None:

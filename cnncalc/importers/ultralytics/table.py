@@ -11,11 +11,11 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import nearest, quoted
 from ...core.spans import SourceFile, Span
-from ...spec.arithmetic import show
-from ...spec.document import compose
-from ...spec.nodes import Complain, Item, Mapping, Scalar, Sequence, unique_pairs
-from ...spec.scope import Scope, Value, Values
-from ...spec.typing_slips import lookalike_hint, word_hint
+from ...spec.expressions.scope import Scope
+from ...spec.expressions.values import Value, ValueList, format_value
+from ...spec.parsing.document import parse_yaml
+from ...spec.parsing.hints import lookalike_hint, word_hint
+from ...spec.parsing.items import Item, ListItem, MappingItem, ReportError, Scalar, unique_pairs
 from ..tables import whole_number
 
 SETTINGS = ("nc", "kpt_shape", "reg_max", "end2end", "depth_multiple", "width_multiple", "activation", "channels")
@@ -33,12 +33,12 @@ class Row(NamedTuple):
     sources: Item
     repeats: Item
     module: Scalar
-    arguments: Sequence
+    arguments: ListItem
 
 
-def read_keys(root: Item, complain: Complain) -> dict[str, Item]:
+def read_keys(root: Item, complain: ReportError) -> dict[str, Item]:
     """The package passes over a key that it does not know, so a misspelt one would quietly change the figures."""
-    if not isinstance(root, Mapping):
+    if not isinstance(root, MappingItem):
         raise SourceError(Code.STRUCTURE, "an Ultralytics file is a mapping, with backbone and head", at=root)
     keys = {key.text.lower(): value for key, value in unique_pairs(root.pairs, complain, str.lower)}
     for key, value in root.pairs:
@@ -48,14 +48,14 @@ def read_keys(root: Item, complain: Complain) -> dict[str, Item]:
         absent = [each for each in _KEYS if each not in keys and abs(len(each) - len(name)) <= 1]
         meant = [each for each in nearest(name, absent) if len({*each} ^ {*name}) <= 2]
         hint = word_hint(key.text) or (f"did you mean {quoted(meant[0])}?" if meant else None)
-        if not hint and isinstance(value, Sequence) and any(isinstance(_row(each), Row) for each in value.items[:1]):
+        if not hint and isinstance(value, ListItem) and any(isinstance(_row(each), Row) for each in value.items[:1]):
             hint = "it reads rows from backbone and head alone"
         if hint:
             fault = SourceError(Code.UNKNOWN_KEY, f"Ultralytics does not read the key {quoted(key.text)}", hint, key)
             if not {"backbone", "head"} <= keys.keys():
                 raise fault  # more to the point than that a part is missing
             complain(fault)
-    if "scale" in keys and isinstance(keys["scale"], Mapping):
+    if "scale" in keys and isinstance(keys["scale"], MappingItem):
         complain(SourceError(Code.UNKNOWN_KEY, "scale names one scale", "did you mean 'scales'?", keys["scale"]))
     return keys
 
@@ -65,7 +65,7 @@ def read_rows(keys: dict[str, Item], root: Item) -> list[Row | SourceError]:
     items: list[Item] = []
     for name in ("backbone", "head"):
         part = keys.get(name)
-        if not isinstance(part, Sequence):
+        if not isinstance(part, ListItem):
             message = f"{name} must be a list of rows" if part else f"the file has no {name}"
             hint = lookalike_hint(part.text) if isinstance(part, Scalar) else None
             raise SourceError(Code.STRUCTURE, message, hint or f"{_ROW}; write {name}: [] for none", part or root)
@@ -79,25 +79,25 @@ def read_rows(keys: dict[str, Item], root: Item) -> list[Row | SourceError]:
 
 def _row(item: Item) -> Row | SourceError:
     slip = lookalike_hint(item.first_line_text)
-    if not isinstance(item, Sequence) or len(item.items) != 4:
-        parts = f"{len(item.items)} parts, not 4" if isinstance(item, Sequence) else "no brackets around it"
+    if not isinstance(item, ListItem) or len(item.items) != 4:
+        parts = f"{len(item.items)} parts, not 4" if isinstance(item, ListItem) else "no brackets around it"
         return SourceError(Code.STRUCTURE, f"the row has {parts}", slip or _ROW, item)
     sources, repeats, module, arguments = item.items
     if not isinstance(module, Scalar):
         return SourceError(Code.STRUCTURE, "the third part of a row must be the name of a module", slip or _ROW, module)
-    if not isinstance(arguments, Sequence):
+    if not isinstance(arguments, ListItem):
         return SourceError(Code.STRUCTURE, "the arguments of a module must be a list", slip or _ROW, arguments)
     return Row(item, sources, repeats, module, arguments)
 
 
 def value_of(item: Item, scope: Scope, names: AnyMapping[str, Value]) -> Value:
     """A Python literal, one of `names`, or else a word."""
-    if isinstance(item, Mapping):
+    if isinstance(item, MappingItem):
         raise SourceError(
             Code.BAD_VALUE, "a value must be a number, a word or a list", lookalike_hint(item.first_line_text), item
         )
-    if isinstance(item, Sequence):
-        return Values([value_of(each, scope, names) for each in item.items])
+    if isinstance(item, ListItem):
+        return ValueList([value_of(each, scope, names) for each in item.items])
     text = item.text.strip()
     if re.fullmatch(r"[+-]?[0-9]+", text):
         return whole_number(text, item)
@@ -108,14 +108,14 @@ def value_of(item: Item, scope: Scope, names: AnyMapping[str, Value]) -> Value:
         return names[text]
     if re.fullmatch(r"[(\[][-0-9., ()\[\]]{0,100}", text):
         with suppress(SourceError):
-            inner = compose(SourceFile("", text.replace("(", "[").replace(")", "]")), lambda _: None)
+            inner = parse_yaml(SourceFile("", text.replace("(", "[").replace(")", "]")), lambda _: None)
             return value_of(inner, scope, {})
     return _WORDS.get(text.lower(), scope.word(text))
 
 
 def wrong_value(what: str, wanted: str, value: Value, at: Item | None) -> SourceError:
     hint = lookalike_hint(at.first_line_text) if at else None
-    return SourceError(Code.BAD_VALUE, f"{what} must be {wanted}, but is {quoted(show(value))}", hint, at)
+    return SourceError(Code.BAD_VALUE, f"{what} must be {wanted}, but is {quoted(format_value(value))}", hint, at)
 
 
 def whole(value: Value, what: str, at: Item | None, least: int | None = 1) -> int:

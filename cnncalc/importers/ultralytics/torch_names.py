@@ -6,9 +6,9 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.layer import Layer
 from ...core.messages import quoted
-from ...spec.nodes import Item
-from ...spec.scope import Value
-from ...spec.spellings import SPELLINGS, type_key
+from ...spec.expressions.values import Value
+from ...spec.layer_types.spellings import SPELLINGS, type_key
+from ...spec.parsing.items import Item
 from .table import Row
 
 _BY_ARGUMENTS = {

@@ -2,27 +2,27 @@
 
 from typing import Any
 
-from ..core.codes import Code
-from ..core.errors import AlreadyReported, SourceError
-from ..core.layer import Layer
-from ..core.node import Node
-from ..core.shapes import format_shape
-from ..layers import LAYER_TYPES
-from .kinds import LayerKind
-from .layout import Layout
-from .plans import Plan
-from .scope import Scope, Value
-from .values import coerce
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, SourceError
+from ...core.layer import Layer
+from ...core.node import Node
+from ...core.shapes import format_shape
+from ...layers import LAYER_TYPES
+from ..compiling.program import Plan
+from ..expressions.scope import Scope, Value
+from ..layer_types.options import read_option
+from ..layer_types.signature import LayerSignature
+from ..layout import Layout
 
 
-class Layers:
+class LayerCache:
     """Equal layers are one object, so that the builder infers each once for each input shape."""
 
     def __init__(self, channels_last: bool = False) -> None:
         self._channels_last = channels_last  # of the network, for an included file that states no layout
         self._made: dict[tuple[object, ...], Layer] = {}
 
-    def make(self, plan: Plan, kind: LayerKind, scope: Scope, layout: Layout) -> Layer:
+    def make(self, plan: Plan, kind: LayerSignature, scope: Scope, layout: Layout) -> Layer:
         """Raises `AlreadyReported`, a `SourceError`, or an `ExceptionGroup` of them."""
         tensor, spelling = scope.tensor, kind.spelling
         try:
@@ -45,27 +45,28 @@ class Layers:
 
 
 def _instantiate(
-    plan: Plan, kind: LayerKind, values: tuple[Value, ...], tensor: Node, layout: Layout, channels_last: bool
+    plan: Plan, kind: LayerSignature, values: tuple[Value, ...], tensor: Node, layout: Layout, channels_last: bool
 ) -> Layer:
     spelling, shape = kind.spelling, tensor.outcome.shape
     options: dict[str, Any] = {
-        name: coerce(name, kind.options[name], value, layout, len(shape)) for name, value in zip(plan.names, values)
+        name: read_option(name, kind.options[name], value, layout, len(shape))
+        for name, value in zip(plan.names, values)
     }
     if spelling.ranks and len(shape) - 1 not in spelling.ranks:
         shown = format_shape(shape, channels_last)
-        message = (
-            f"{kind.spelt} takes {spelling.ranks[-1]} spatial axes, but {tensor.name} gives {len(shape) - 1}: {shown}"
-        )
+        message = f"{kind.as_written} takes {spelling.ranks[-1]} spatial axes, but {tensor.name} gives {len(shape) - 1}: {shown}"
         raise SourceError(Code.RANK, message, f"{kind.label} takes any number")
     layer = LAYER_TYPES[(spelling.adapt and spelling.adapt(options, shape, channels_last)) or spelling.type]
     return layer(**{name: value for name, value in options.items() if name in layer.options})
 
 
-def _option_faults(plan: Plan, kind: LayerKind, scope: Scope, layout: Layout) -> list[SourceError]:
+def _option_faults(plan: Plan, kind: LayerSignature, scope: Scope, layout: Layout) -> list[SourceError]:
     faults = []
     for name, expression in zip(plan.names, plan.expressions):
         try:
-            coerce(name, kind.options[name], expression(scope), layout, scope.tensor.rank if scope.tensor else None)
+            read_option(
+                name, kind.options[name], expression(scope), layout, scope.tensor.rank if scope.tensor else None
+            )
         except AlreadyReported:
             continue
         except SourceError as fault:

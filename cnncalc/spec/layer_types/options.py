@@ -3,21 +3,21 @@
 from fractions import Fraction
 from typing import Any
 
-from ..core.codes import Code
-from ..core.errors import AlreadyReported, SourceError
-from ..core.messages import listed
-from ..core.options import Axis, Option, Padding, Ratio, Table
-from ..core.shapes import AXES, MAX_NAMED_RANK, Shape, axis_names
-from .arithmetic import BOOLEANS, show, truth
-from .layout import Layout
-from .scope import Value, Values, Word
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, SourceError
+from ...core.messages import listed
+from ...core.options import Axis, Option, Padding, Ratio, Table
+from ...core.shapes import AXES, MAX_NAMED_RANK, Shape, axis_names
+from ..expressions.arithmetic import BOOLEANS, format_value, truth
+from ..expressions.scope import BareWord, Value, ValueList
+from ..layout import Layout
 
 
 def keywords_of(option: Option) -> tuple[str, ...]:
     return AXES if option.kind in ("axis", "order") else tuple(BOOLEANS) if option.kind == "flag" else option.choices
 
 
-def coerce(name: str, option: Option, value: Value, layout: Layout, rank: int | None) -> Any:
+def read_option(name: str, option: Option, value: Value, layout: Layout, rank: int | None) -> Any:
     """`rank` is that of the entering tensor, or None if an error left it unknown."""
     if value is None and option.default is None:
         return None
@@ -36,9 +36,9 @@ class Reading:
         self.rank = rank
 
     def wrong(self, value: Value, wanted: str, hint: str | None = None) -> SourceError:
-        if isinstance(value, Word):
+        if isinstance(value, BareWord):
             return value.unknown(self.keywords)
-        return SourceError(Code.BAD_VALUE, f"{self.name} must be {wanted}, but is {show(value)}", hint)
+        return SourceError(Code.BAD_VALUE, f"{self.name} must be {wanted}, but is {format_value(value)}", hint)
 
     def whole(self, value: Value, least: int | None = None) -> int:
         if isinstance(value, int) and not isinstance(value, bool) and (least is None or value >= least):
@@ -46,7 +46,7 @@ class Reading:
         hint = None
         if isinstance(value, Fraction):
             hint = "round it with round, floor, ceil or round_channels, or divide with //"
-        elif isinstance(value, Values):
+        elif isinstance(value, ValueList):
             hint = "x separates sizes; multiply with *"
         raise self.wrong(value, "a whole number" if least is None else f"a whole number from {least}", hint)
 
@@ -67,17 +67,17 @@ class Reading:
         return self.number(value)
 
     def flag(self, value: Value) -> bool:
-        if isinstance(value, Word) or value in (0, 1):
+        if isinstance(value, BareWord) or value in (0, 1):
             return truth(value)
         raise self.wrong(value, "true or false")
 
     def choice(self, value: Value) -> str:
-        if isinstance(value, Word) and value.lower() in self.keywords:
+        if isinstance(value, BareWord) and value.lower() in self.keywords:
             return value.lower()
         raise self.wrong(value, listed(self.keywords, "or"))
 
     def sizes(self, value: Value, least: int = 1) -> int | Shape:
-        if isinstance(value, Values) and value:
+        if isinstance(value, ValueList) and value:
             return tuple([self.whole(each, least) for each in value])
         return self.whole(value, least)
 
@@ -89,26 +89,26 @@ class Reading:
         return sizes if isinstance(sizes, tuple) else (sizes,)
 
     def ratios(self, value: Value) -> Ratio | tuple[Ratio, ...]:
-        ratios = tuple(map(self.number, value if isinstance(value, Values) and value else (value,)))
+        ratios = tuple(map(self.number, value if isinstance(value, ValueList) and value else (value,)))
         if min(ratios) <= 0:
             raise self.wrong(value, "above 0")
-        return ratios if isinstance(value, Values) else ratios[0]
+        return ratios if isinstance(value, ValueList) else ratios[0]
 
     def padding(self, value: Value) -> Padding:
-        return self.choice(value) if isinstance(value, Word) else self.margins(value, 0)
+        return self.choice(value) if isinstance(value, BareWord) else self.margins(value, 0)
 
     def margins(self, value: Value, least: int | None = None) -> Padding:
         def for_axis(each: Value) -> int | tuple[int, int]:
-            if not isinstance(each, Values):
+            if not isinstance(each, ValueList):
                 return self.whole(each, least)
             if len(each) != 2:
                 raise self.wrong(value, "[before, after] for each axis")
             return self.whole(each[0], least), self.whole(each[1], least)
 
-        return tuple(map(for_axis, value)) if isinstance(value, Values) and value else self.whole(value, least)
+        return tuple(map(for_axis, value)) if isinstance(value, ValueList) and value else self.whole(value, least)
 
     def shape(self, value: Value) -> Shape:
-        sizes = tuple(map(self.whole, value if isinstance(value, Values) else (value,)))
+        sizes = tuple(map(self.whole, value if isinstance(value, ValueList) else (value,)))
         if not 1 <= len(sizes) <= MAX_NAMED_RANK:
             raise self.wrong(value, "channels and up to three spatial axes", "a shape has no batch axis")
         if sizes.count(-1) > 1 or any(size < 1 and size != -1 for size in sizes):
@@ -116,7 +116,7 @@ class Reading:
         return self.layout.channels_first(sizes)
 
     def axis(self, value: Value) -> Axis:
-        if isinstance(value, Word):
+        if isinstance(value, BareWord):
             return self.choice(value)
         number = self.whole(value)
         if self.rank is None:
@@ -140,20 +140,20 @@ class Reading:
         return in_layout[number]
 
     def order(self, value: Value) -> tuple[Axis, ...]:
-        if not isinstance(value, Values) or not value:
+        if not isinstance(value, ValueList) or not value:
             raise self.wrong(value, "a list of axes", "as in [channels, width, height]")
         axes = tuple(map(self.axis, value[1:] if self.layout.batched and value[0] == 0 else value))
         return axes[-1:] + axes[:-1] if self.layout.channels_last else axes
 
     def table(self, value: Value) -> Table:
-        if not isinstance(value, Values) or not value:
+        if not isinstance(value, ValueList) or not value:
             raise self.wrong(value, "a list with the input channels of each filter")
         rows = []
         for row in value:
-            channels = tuple(self.whole(channel, 0) for channel in (row if isinstance(row, Values) else (row,)))
+            channels = tuple(self.whole(channel, 0) for channel in (row if isinstance(row, ValueList) else (row,)))
             if not channels or len(set(channels)) < len(channels):
                 raise SourceError(
-                    Code.BAD_VALUE, f"a row of {self.name} must name different channels, but is {show(row)}"
+                    Code.BAD_VALUE, f"a row of {self.name} must name different channels, but is {format_value(row)}"
                 )
             rows.append(channels)
         return tuple(rows)

@@ -4,26 +4,26 @@ import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from ..core import limits
-from ..core.codes import Code
-from ..core.errors import LimitError, SourceError
-from ..core.messages import nearest, quoted
+from ...core import limits
+from ...core.codes import Code
+from ...core.errors import LimitError, SourceError
+from ...core.messages import nearest, quoted
+from ..layer_types.spellings import is_reserved, type_key
+from ..parsing.hints import lookalike_hint
+from ..parsing.items import Item, ListItem, MappingItem, Scalar, duplicate_key, is_empty, items_of, text_of
 from .binding import bind
-from .nodes import Item, Mapping, Scalar, Sequence, duplicate_key, is_empty, items_of, text_of
-from .plans import Namespace, Setting, Step
-from .spellings import is_reserved, type_key
-from .typing_slips import lookalike_hint
+from .program import Namespace, Setting, Step
 
 if TYPE_CHECKING:
-    from .module import Module
+    from .spec_file import SpecFile
 
 _LONGEST_NAME = 200
 _SWALLOWED_OPTION = re.compile(r"[，、；]\s*\w+\s*：")
 
 
-def read_body(item: Item, module: "Module", namespace: Namespace) -> list[Step]:
+def read_body(item: Item, module: "SpecFile", namespace: Namespace) -> list[Step]:
     """The steps of a block or of `layers`. Those without a name are numbered by type: conv1, conv2, ..."""
-    if isinstance(item, Mapping) and len(item.pairs) > 1:
+    if isinstance(item, MappingItem) and len(item.pairs) > 1:
         hint = lookalike_hint(item.pairs[0][0].text) or "start each step with a dash and a space"
         module.complain(SourceError(Code.STRUCTURE, "steps must be a list", hint, item))
         return [Step(item, namespace)]
@@ -40,7 +40,7 @@ def read_body(item: Item, module: "Module", namespace: Namespace) -> list[Step]:
     return steps
 
 
-def read_steps(item: Item, module: "Module", namespace: Namespace) -> list[Step]:
+def read_steps(item: Item, module: "SpecFile", namespace: Namespace) -> list[Step]:
     if item not in namespace.lists:
         items = items_of(item)
         if len(items) > limits.LAYERS:
@@ -52,7 +52,7 @@ def read_steps(item: Item, module: "Module", namespace: Namespace) -> list[Step]
     return namespace.lists[item]
 
 
-def _read_step(step: Step, item: Item, module: "Module") -> None:
+def _read_step(step: Step, item: Item, module: "SpecFile") -> None:
     """A step with an error has no plan, and leaves what reads it unknown."""
     module.library.meter.charge(2, item)
     step.namespace.steps.append(step)
@@ -64,11 +64,11 @@ def _read_step(step: Step, item: Item, module: "Module") -> None:
         module.complain(fault)
 
 
-def _split(step: Step, item: Item, module: "Module") -> Scalar:
+def _split(step: Step, item: Item, module: "SpecFile") -> Scalar:
     """Sets the step's options and returns its type."""
     if isinstance(item, Scalar):
         return item
-    if isinstance(item, Sequence) or not item.pairs:
+    if isinstance(item, ListItem) or not item.pairs:
         raise SourceError(
             Code.STRUCTURE,
             "a step must be a type, or a type with options",
@@ -79,7 +79,7 @@ def _split(step: Step, item: Item, module: "Module") -> Scalar:
     if len(item.pairs) == 1 and key.text.lower() != "type":
         if type_key(key.text) == "activation" and not module.library.kind(key.text):
             return _activation_step(step, value)
-        if isinstance(value, Mapping):
+        if isinstance(value, MappingItem):
             step.pairs = value.pairs
         elif not is_empty(value):
             step.main = value
@@ -94,13 +94,13 @@ def _split(step: Step, item: Item, module: "Module") -> Scalar:
     if not isinstance(types[0][1], Scalar):
         raise SourceError(Code.STRUCTURE, "type must be the name of a layer type or block", at=types[0][1])
     if type_key(types[0][1].text) == "activation" and any(key.text.lower() == "activation" for key, _ in step.pairs):
-        return _activation_step(step, Mapping(item.file, item.line, item.column, step.pairs))
+        return _activation_step(step, MappingItem(item.file, item.line, item.column, step.pairs))
     return types[0][1]
 
 
 def _activation_step(step: Step, value: Item) -> Scalar:
     """Keras's `Activation: relu`, where the value is the type."""
-    if isinstance(value, Mapping):
+    if isinstance(value, MappingItem):
         step.pairs = [pair for pair in value.pairs if pair[0].text.lower() != "activation"]
         value = next((item for key, item in value.pairs if key.text.lower() == "activation"), value)
     if not isinstance(value, Scalar):
@@ -112,7 +112,7 @@ def _activation_step(step: Step, value: Item) -> Scalar:
 
 def _keep_name(step: Step, options: Item) -> None:
     """So that the steps that read a malformed one add no errors of their own."""
-    for key, value in (*step.pairs, *(options.pairs if isinstance(options, Mapping) else ())):
+    for key, value in (*step.pairs, *(options.pairs if isinstance(options, MappingItem) else ())):
         if key.text.lower() == "name" and isinstance(value, Scalar):
             step.name, step.named = value.text, True
 
@@ -122,7 +122,7 @@ def _forgotten_dash(key: Scalar, code: Code) -> SourceError:
     return SourceError(code, message, "start it with a dash and a space, to make it a step of its own", key)
 
 
-def _several_keys(item: Mapping, module: "Module") -> SourceError:
+def _several_keys(item: MappingItem, module: "SpecFile") -> SourceError:
     first, second = item.pairs[0][0], item.pairs[1][0]
     kind = module.library.kind(first.text)
     if kind is None:
@@ -160,7 +160,7 @@ def _read_name(step: Step, namespace: Namespace) -> None:
     namespace.named[name] = at
 
 
-def _read_type(step: Step, written: Scalar, module: "Module") -> None:
+def _read_type(step: Step, written: Scalar, module: "SpecFile") -> None:
     text = written.text
     is_argument = text in step.namespace.arguments
     kind = None if is_argument and not is_reserved(text) else module.library.kind(text)

@@ -2,8 +2,8 @@
 
 import re
 
-from ..core.messages import quoted
-from ..core.spans import Span
+from ...core.messages import quoted
+from ...core.spans import Span
 
 _LOOKALIKES = dict(zip("：，、；（）［］【】｛｝＃＝－–—−“”„‘’", ':,,,()[][]{}#=----"""\'\''))
 

@@ -3,20 +3,20 @@
 import re
 from typing import TYPE_CHECKING
 
-from ..core.codes import Code
-from ..core.errors import SourceError
-from ..core.layer import TAKES_NORM_AND_ACTIVATION
-from ..core.messages import did_you_mean, listed, quoted
-from ..core.options import REQUIRED, Option
-from ..core.spans import Span
-from .nodes import Item, Scalar
-from .operations import Expression
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.layer import TAKES_NORM_AND_ACTIVATION
+from ...core.messages import did_you_mean, listed, quoted
+from ...core.options import REQUIRED, Option
+from ...core.spans import Span
+from ..expressions.operations import Expression
+from ..parsing.hints import word_hint
+from ..parsing.items import Item, Scalar
 from .spellings import Spelling
-from .typing_slips import word_hint
 
 if TYPE_CHECKING:
-    from .module import Module
-    from .plans import Step
+    from ..compiling.program import Step
+    from ..compiling.spec_file import SpecFile
 
 STEP_OPTIONS = ("name", "from", "repeat", "first", "if", "shares", "frozen", "expect", "ignore")
 JOIN_OPTIONS = ("with", "via", "branches")
@@ -26,9 +26,9 @@ IGNORED = "(ignored)"
 FRAMEWORK_NOISE = re.compile(r"\w+_(?:initializer|regularizer|constraint)|dtype|device")
 
 
-class LayerKind:
+class LayerSignature:
     def __init__(self, spelt: str, spelling: Spelling) -> None:
-        self.spelt = spelt
+        self.as_written = spelt
         self.spelling = spelling
         layer = spelling.layer
         self.label = layer.type
@@ -48,7 +48,7 @@ class LayerKind:
         self.keys |= {alias: name for name, each in self.options.items() for alias in each.aliases}
         self.keys |= {name: name for name in (*self.names, *STEP_OPTIONS, "trainable", "data_format")}
 
-    def main(self, value: Item) -> str | None:
+    def main_option(self, value: Item) -> str | None:
         # BatchNorm2d(64): the frameworks put the size first.
         if self._main == "affine" and (
             self.spelling.ranks or not isinstance(value, Scalar) or value.text[:1].isdigit()
@@ -64,13 +64,13 @@ class LayerKind:
         return [key for key, name in self.keys.items() if name != IGNORED]
 
 
-class Block:
+class BlockDefinition:
     alternatives = ()
 
-    def __init__(self, name: str, at: Span, module: "Module", body: Item) -> None:
-        self.spelt = self.label = self.family = name
+    def __init__(self, name: str, at: Span, module: "SpecFile", body: Item) -> None:
+        self.as_written = self.label = self.family = name
         self.at = at
-        self.module = module
+        self.file = module
         self.body = body
         self.defaults: dict[str, Expression | None] = {}  # for each argument
         self.steps: list[Step] = []
@@ -86,7 +86,7 @@ class Block:
     def required(self) -> list[str]:
         return [name for name, default in self.defaults.items() if default is None]
 
-    def main(self, value: Item) -> str | None:
+    def main_option(self, value: Item) -> str | None:
         return next(iter(self.defaults), None)
 
     def option_name(self, key: str) -> str | None:
@@ -98,11 +98,11 @@ class Block:
         return [*self.defaults, *STEP_OPTIONS]
 
 
-Kind = LayerKind | Block
+Kind = LayerSignature | BlockDefinition
 
 
 def unknown_option(kind: Kind, key: Scalar) -> SourceError:
-    noun = "argument" if isinstance(kind, Block) else "option"
+    noun = "argument" if isinstance(kind, BlockDefinition) else "option"
     takes = f"it takes {listed(kind.names)}" if kind.names else f"it takes only {listed(STEP_OPTIONS)}"
     if key.text.lower() in FOLLOWERS:
         hint: str | None = "write it as a step of its own"
@@ -110,4 +110,4 @@ def unknown_option(kind: Kind, key: Scalar) -> SourceError:
         hint = "state it as input, at the top"
     else:
         hint = word_hint(key.text) or did_you_mean(key.text, kind.suggestions(), takes)
-    return SourceError(Code.UNKNOWN_OPTION, f"{kind.spelt} has no {noun} {quoted(key.text)}", hint, key)
+    return SourceError(Code.UNKNOWN_OPTION, f"{kind.as_written} has no {noun} {quoted(key.text)}", hint, key)

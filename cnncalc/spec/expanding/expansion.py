@@ -4,24 +4,25 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from ..core import limits
-from ..core.builder import Builder
-from ..core.codes import Code
-from ..core.errors import AlreadyReported, LimitError, SourceError, TooManyErrors
-from ..core.node import Group, Node
-from ..core.spans import Span
-from .arithmetic import show, truth
-from .assertions import expectation
-from .binding import bind
-from .instantiate import Layers
-from .kinds import Block, LayerKind
-from .module import Module
+from ...core import limits
+from ...core.builder import Builder
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, LimitError, SourceError, TooManyErrors
+from ...core.node import Group, Node
+from ...core.sharing import share_weights
+from ...core.spans import Span
+from ..assertions import expectation
+from ..compiling.binding import bind
+from ..compiling.program import Plan, Step
+from ..compiling.spec_file import SpecFile
+from ..expressions.arithmetic import format_value, truth
+from ..expressions.operations import Expression, constant
+from ..expressions.scope import UNKNOWN, BareWord, Named, Run, Scope, StepResult, Value, ValueList, WorkMeter
+from ..layer_types.options import Reading
+from ..layer_types.signature import BlockDefinition, LayerSignature
+from .layer_cache import LayerCache
 from .named_types import follower_plan, kind_named
-from .operations import Expression, constant
-from .plans import Plan, Step
-from .scope import UNKNOWN, Meter, Named, Result, Run, Scope, Value, Values, Word
-from .sharing import share_weights, shared_run
-from .values import Reading
+from .sharing import shared_run
 
 T = TypeVar("T")
 Tensor = Node | None
@@ -29,7 +30,7 @@ Tensor = Node | None
 
 class Expansion:
     def __init__(
-        self, builder: Builder, layers: Layers, variables: Callable[[Module, Named], Named], meter: Meter
+        self, builder: Builder, layers: LayerCache, variables: Callable[[SpecFile, Named], Named], meter: WorkMeter
     ) -> None:
         """`variables` gives those of a block's file, given the caller's."""
         self.builder = builder
@@ -38,41 +39,41 @@ class Expansion:
         self.variables = variables
         self.meter = meter
         self.depth = 0
-        self.last_call: dict[str, Result] = {}  # the steps of the block call that ended last
+        self.last_call: dict[str, StepResult] = {}  # the steps of the block call that ended last
 
-    def run(self, steps: list[Step], module: Module, scope: Scope, tensor: Tensor) -> Tensor:
+    def run(self, steps: list[Step], module: SpecFile, scope: Scope, tensor: Tensor) -> Tensor:
         for step in steps:
             tensor = self.step(step, module, scope, tensor, scope.prefix + step.name)
             if tensor is None and self.builder.has_too_many_errors:
                 raise TooManyErrors
         return tensor
 
-    def step(self, step: Step, module: Module, scope: Scope, tensor: Tensor, name: str) -> Tensor:
+    def step(self, step: Step, module: SpecFile, scope: Scope, tensor: Tensor, name: str) -> Tensor:
         scope.tensor = tensor
         start = len(self.nodes)
         plan = step.plan or self.plan_of(step, module, scope, name)
         if not isinstance(plan, Plan):
             self.meter.charge(1, step.at)
-            result = Result(tensor if plan else None)
+            result = StepResult(tensor if plan else None)
         elif plan.plain:
             output = self.once(plan, module, scope, tensor, name, step.named, step.at)
             if not step.named:
                 return output
-            result = Result(output, self.last_call, [Run(range(start, len(self.nodes)), output, self.last_call)])
+            result = StepResult(output, self.last_call, [Run(range(start, len(self.nodes)), output, self.last_call)])
         else:
             result = self.controlled(plan, module, scope, tensor, name, step.named)
         if step.named:
             scope.steps[step.name] = result
         return result.node
 
-    def plan_of(self, step: Step, module: Module, scope: Scope, name: str) -> Plan | bool:
+    def plan_of(self, step: Step, module: SpecFile, scope: Scope, name: str) -> Plan | bool:
         """For a step whose type is in an argument: True if that is `none`, and False after an error."""
         kind = self.evaluate(step.type, scope, name, partial(kind_named, module)) if step.type else UNKNOWN
         if kind is None or kind is UNKNOWN or step.plans is None:
             return kind is None
-        if kind.spelt not in step.plans:
-            step.plans[kind.spelt] = bind(step, kind, module)
-        return step.plans[kind.spelt]
+        if kind.as_written not in step.plans:
+            step.plans[kind.as_written] = bind(step, kind, module)
+        return step.plans[kind.as_written]
 
     def evaluate(self, setting: tuple[Expression, Span], scope: Scope, name: str, convert: Callable[[Value], T]) -> T:
         """UNKNOWN after an error, which is reported here."""
@@ -85,16 +86,18 @@ class Expansion:
         unknown: T = UNKNOWN
         return unknown
 
-    def controlled(self, plan: Plan, module: Module, scope: Scope, previous: Tensor, name: str, named: bool) -> Result:
+    def controlled(
+        self, plan: Plan, module: SpecFile, scope: Scope, previous: Tensor, name: str, named: bool
+    ) -> StepResult:
         """A step with `from`, `repeat`, `first`, `if`, `shares`, `frozen`, `expect` or `ignore`."""
         start, outer_index, group, prefix = len(self.nodes), scope.index, scope.group, scope.prefix
         scope.tensor = entering = self.peek(plan.first or plan, scope, previous)
         count = self.repeats(plan, scope, name)
         if count is UNKNOWN:
-            return Result(None)
+            return StepResult(None)
         if count > 1:
             scope.group = Group(name, plan.kind.label, scope.group, repeats=0)
-        result, ran = Result(previous), 0
+        result, ran = StepResult(previous), 0
         for index in range(count):
             if plan.repeat:
                 scope.index = index
@@ -144,7 +147,7 @@ class Expansion:
         return count
 
     def repeat(
-        self, plan: Plan, index: int, module: Module, scope: Scope, result: Result, name: str, named: bool
+        self, plan: Plan, index: int, module: SpecFile, scope: Scope, result: StepResult, name: str, named: bool
     ) -> bool:
         """Runs one repeat into `result`, unless `if` leaves it out."""
         previous, start = result.node, len(self.nodes)
@@ -176,7 +179,7 @@ class Expansion:
                     self.nodes[start:],
                     self.nodes[run.start : run.stop],
                     owner,
-                    isinstance(plan.kind, Block),
+                    isinstance(plan.kind, BlockDefinition),
                 )
             except SourceError as fault:
                 self.builder.fail(fault, plan.shares.at, name, scope.group)
@@ -186,7 +189,9 @@ class Expansion:
                 self.builder.freeze(node.weights)
         return True
 
-    def annotate(self, plan: Plan, module: Module, scope: Scope, output: Tensor, name: str, nodes: list[Node]) -> None:
+    def annotate(
+        self, plan: Plan, module: SpecFile, scope: Scope, output: Tensor, name: str, nodes: list[Node]
+    ) -> None:
         self.meter.charge(len(nodes) // 16, plan.at)
         for node in nodes if plan.ignore else ():
             self.builder.ignore_at(node, *plan.ignore)
@@ -199,7 +204,7 @@ class Expansion:
                 )
 
     def once(
-        self, plan: Plan, module: Module, scope: Scope, tensor: Tensor, name: str, named: bool, at: Span
+        self, plan: Plan, module: SpecFile, scope: Scope, tensor: Tensor, name: str, named: bool, at: Span
     ) -> Tensor:
         """One layer with its norm and activation, or one block call."""
         meter, kind = self.meter, plan.kind
@@ -212,7 +217,7 @@ class Expansion:
         scope.tensor = tensor
         for fault in plan.faults:
             self.builder.fail(fault, at)
-        if isinstance(kind, LayerKind):
+        if isinstance(kind, LayerSignature):
             tensor = self.layer(plan, kind, module, scope, name, named, at)
         else:
             tensor = self.call(plan, kind, scope, tensor, name, at)
@@ -220,7 +225,7 @@ class Expansion:
         return tensor
 
     def layer(
-        self, plan: Plan, kind: LayerKind, module: Module, scope: Scope, name: str, named: bool, at: Span
+        self, plan: Plan, kind: LayerSignature, module: SpecFile, scope: Scope, name: str, named: bool, at: Span
     ) -> Tensor:
         tensor = scope.tensor
         try:
@@ -244,7 +249,7 @@ class Expansion:
         self.last_call = {}
         return node
 
-    def followers(self, plan: Plan, module: Module, scope: Scope, name: str) -> list[tuple[str, Plan | Step | None]]:
+    def followers(self, plan: Plan, module: SpecFile, scope: Scope, name: str) -> list[tuple[str, Plan | Step | None]]:
         followers: list[tuple[str, Plan | Step | None]] = []
         for role, each in plan.followers:
             if isinstance(each, Step):
@@ -256,7 +261,7 @@ class Expansion:
             plan.fixed_followers = followers
         return followers
 
-    def operands(self, plan: Plan, module: Module, scope: Scope, tensor: Tensor, name: str) -> list[Tensor]:
+    def operands(self, plan: Plan, module: SpecFile, scope: Scope, tensor: Tensor, name: str) -> list[Tensor]:
         if plan.branches is not None:
             self.meter.charge(len(plan.branches) // 4, plan.at)
             return [self.run(branch, module, scope, tensor) for branch in plan.branches]
@@ -265,22 +270,33 @@ class Expansion:
         self.meter.charge(len(others) // 4, plan.at)
         return [tensor, *([self.run(plan.via, module, scope, other) for other in others] if plan.via else others)]
 
-    def call(self, plan: Plan, block: Block, scope: Scope, tensor: Tensor, name: str, at: Span) -> Tensor:
-        inner = Scope(self.variables(block.module, scope.variables), self.meter, scope)
+    def call_block(
+        self, block: BlockDefinition, arguments: dict[str, Value], scope: Scope, input: Tensor, name: str, at: Span
+    ) -> Tensor:
+        """Runs a block with these values for its arguments, in `scope.group`. The others take their defaults."""
+        from ..parsing.items import Scalar
+
+        plan = Plan()
+        plan.names, plan.expressions = tuple(arguments), tuple(map(constant, arguments.values()))
+        plan.items, plan.broken = dict.fromkeys(arguments, Scalar(at.file, 0, 0, "")), block.broken
+        return self.call(plan, block, scope, input, name, at)
+
+    def call(self, plan: Plan, block: BlockDefinition, scope: Scope, tensor: Tensor, name: str, at: Span) -> Tensor:
+        inner = Scope(self.variables(block.file, scope.variables), self.meter, scope)
         arguments = inner.arguments
         for argument, expression in zip(plan.names, plan.expressions):
             arguments[argument] = self.evaluate((expression, plan.items[argument]), scope, name, _itself)
         if plan.broken:
             self.last_call = {}
             return None
-        inner.steps["input"] = Result(tensor)
+        inner.steps["input"] = StepResult(tensor)
         inner.group, inner.prefix = Group(name, block.label, scope.group, at), f"{name}."
         inner.tensor, inner.names = tensor, block.step_names
         self.meter.work += block.work // 30
         for argument, default in block.defaults.items():
             if default and argument not in arguments:
                 arguments[argument] = self.evaluate((default, block.at), inner, name, _itself)
-        output = self.run(block.steps, block.module, inner, tensor)
+        output = self.run(block.steps, block.file, inner, tensor)
         self.last_call = inner.steps
         return output
 
@@ -289,17 +305,17 @@ def _itself(value: Value) -> Value:
     return value
 
 
-def _step(value: Value, option: str) -> Result:
-    if not isinstance(value, Word):
-        hint = "a join takes several, in with" if isinstance(value, Values) else "give the step a name, and use that"
-        raise SourceError(Code.BAD_VALUE, f"{option} must be the name of one step, but is {show(value)}", hint)
+def _step(value: Value, option: str) -> StepResult:
+    if not isinstance(value, BareWord):
+        hint = "a join takes several, in with" if isinstance(value, ValueList) else "give the step a name, and use that"
+        raise SourceError(Code.BAD_VALUE, f"{option} must be the name of one step, but is {format_value(value)}", hint)
     return value.scope.step(value)
 
 
 def _tensors(value: Value) -> list[Tensor]:
     tensors: list[Tensor] = []
-    for each in value if isinstance(value, Values) else (value,):
-        if isinstance(each, Word) and ".*." in f"{each}.":
+    for each in value if isinstance(value, ValueList) else (value,):
+        if isinstance(each, BareWord) and ".*." in f"{each}.":
             tensors += each.scope.every_repeat(each)
         else:
             tensors.append(_step(each, "with").node)

@@ -4,15 +4,15 @@ import ast
 from collections import ChainMap
 from collections.abc import Callable, Collection
 
-from ..core.codes import Code
-from ..core.errors import SourceError
-from ..core.messages import did_you_mean, listed, quoted
-from ..core.options import PADDING_WORDS
-from ..core.shapes import AXES
-from ..layers import LAYER_TYPES
-from .arithmetic import COMPARISONS, FUNCTIONS, OPERATORS, Number, calculate, number, show, truth
-from .scope import Scope, Value, Values, Word
-from .tokens import Parsed, Quoted, unparsable
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import did_you_mean, listed, quoted
+from ...core.options import PADDING_WORDS
+from ...core.shapes import AXES
+from ...layers import LAYER_TYPES
+from .arithmetic import COMPARISONS, FUNCTIONS, OPERATORS, Number, calculate, format_value, number, truth
+from .parser import Parsed, Quoted, unparsable
+from .scope import BareWord, Scope, Value, ValueList
 
 Expression = Callable[[Scope], Value]
 _DEEPEST = 100
@@ -23,7 +23,7 @@ def constant(value: Value) -> Expression:
 
 
 def listing(expressions: list[Expression]) -> Expression:
-    return lambda scope: Values([expression(scope) for expression in expressions])
+    return lambda scope: ValueList([expression(scope) for expression in expressions])
 
 
 class Tree:
@@ -85,7 +85,7 @@ class Tree:
             if len(values) == 2 and type(values[0]) is type(values[1]) is int:
                 return tests[0](*values)
             _refuse_undefined(values, atoms, scope)
-            scope.meter.work += sum(value.size // 16 for value in values if isinstance(value, Values))
+            scope.meter.work += sum(value.size // 16 for value in values if isinstance(value, ValueList))
             return all(test(left, right) for test, left, right in zip(tests, values, values[1:]))
 
         return evaluate
@@ -107,7 +107,7 @@ class Tree:
 
         def evaluate(scope: Scope) -> Value:
             values = [argument(scope) for argument in arguments]
-            if most > 2 and len(values) == 1 and isinstance(values[0], Values) and values[0]:
+            if most > 2 and len(values) == 1 and isinstance(values[0], ValueList) and values[0]:
                 scope.meter.charge(len(values[0]) // 16)
                 values = list(values[0])
             return calculate(function, *values)
@@ -117,7 +117,7 @@ class Tree:
 
 def _refuse_undefined(values: list[Value], atoms: list[Number | str | None], scope: Scope) -> None:
     """A misspelt variable is a word too, and must not quietly compare as unequal."""
-    words = [(value, atom) for value, atom in zip(values, atoms) if isinstance(value, Word)]
+    words = [(value, atom) for value, atom in zip(values, atoms) if isinstance(value, BareWord)]
     optional = any(value is None and atom not in ("none", "None") for value, atom in zip(values, atoms))
     undefined = all(
         type(atom) is str
@@ -150,14 +150,14 @@ def _short_circuit(operands: list[Expression], stop_at: bool) -> Expression:
 def _element(items: Expression, position: Expression) -> Expression:
     def evaluate(scope: Scope) -> Value:
         values, index = items(scope), number(position(scope))
-        if not isinstance(values, Values):
+        if not isinstance(values, ValueList):
             raise (
                 values.unknown()
-                if isinstance(values, Word)
-                else SourceError(Code.BAD_EXPRESSION, f"{show(values)} is not a list")
+                if isinstance(values, BareWord)
+                else SourceError(Code.BAD_EXPRESSION, f"{format_value(values)} is not a list")
             )
         if not isinstance(index, int) or not -len(values) <= index < len(values):
-            message = f"there is no item {show(index)} in a list of {len(values)}"
+            message = f"there is no item {format_value(index)} in a list of {len(values)}"
             raise SourceError(Code.BAD_EXPRESSION, message, "items count from 0; is repeat larger than the list?")
         return values[index]
 
@@ -167,8 +167,8 @@ def _element(items: Expression, position: Expression) -> Expression:
 def _attribute(owner: Expression, attribute: str) -> Expression:
     def evaluate(scope: Scope) -> Value:
         step = owner(scope)
-        if not isinstance(step, Word):
-            raise SourceError(Code.BAD_EXPRESSION, f"{show(step)} is not a step, so it has no {attribute}")
+        if not isinstance(step, BareWord):
+            raise SourceError(Code.BAD_EXPRESSION, f"{format_value(step)} is not a step, so it has no {attribute}")
         if attribute in AXES:
             return scope.size(step.scope.step(step).node, attribute)
         return step.scope.word(f"{step}.{attribute}")

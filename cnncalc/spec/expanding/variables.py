@@ -3,39 +3,30 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..core.builder import Builder
-from ..core.codes import Code
-from ..core.errors import AlreadyReported, SourceError, UsageError
-from ..core.messages import did_you_mean, listed, quoted
-from ..core.spans import SourceFile
-from .document import compose
-from .module import Module
-from .nodes import Item, from_python, refuse
-from .scope import UNKNOWN, Named, Scope, Value
-
-
-def item_from(value: object, what: str) -> Item:
-    """Text from the command line is YAML; anything else is Python data."""
-    if not isinstance(value, str):
-        return from_python(value, SourceFile(what))
-    return compose(SourceFile(what, value), refuse)
+from ...core.builder import Builder
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, SourceError, UsageError
+from ...core.messages import did_you_mean, listed, quoted
+from ..compiling.spec_file import SpecFile
+from ..expressions.scope import UNKNOWN, Named, Scope, Value
+from ..parsing.document import parse_value
 
 
 class _File(NamedTuple):
     """A file, as reached by one chain of includes."""
 
-    module: Module
+    module: SpecFile
     values: Named
     passed_on: Named
-    view: dict[Module, Named]  # the values of the files that it reaches; empty until a call needs them
+    view: dict[SpecFile, Named]  # the values of the files that it reaches; empty until a call needs them
 
 
 class Variables:
-    def __init__(self, root: Module, top: Scope, overrides: Mapping[str, object], builder: Builder) -> None:
+    def __init__(self, root: SpecFile, top: Scope, overrides: Mapping[str, object], builder: Builder) -> None:
         self.changed = False  # by an override
         self._overrides = overrides
         self._builder = builder
-        known = [name for module in root.library.modules for name in module.variables]
+        known = [name for module in root.library.spec_files for name in module.variables]
         for name in overrides:
             if name not in known:
                 hint = did_you_mean(name, known, f"its vars are {listed(known[:30])}" if known else "it has no vars")
@@ -44,12 +35,12 @@ class Variables:
         self._files: dict[int, _File] = {}  # by the identity of their values
         self.by_module = self._view(self._evaluate(root, top, {}))
 
-    def for_call(self, module: Module, caller: Named) -> Named:
+    def for_call(self, module: SpecFile, caller: Named) -> Named:
         """A file that two others include has the variables that the calling one gives it."""
         file = self._files[id(caller)]
         return (file.view or self._view(file)).get(module, self.by_module[module])
 
-    def _evaluate(self, module: Module, scope: Scope, inherited: Named) -> _File:
+    def _evaluate(self, module: SpecFile, scope: Scope, inherited: Named) -> _File:
         values = scope.variables
         self._meter.charge(1 + len(inherited) // 64)
         for name in module.variables:
@@ -57,7 +48,7 @@ class Variables:
         file = self._files[id(values)] = _File(module, values, inherited | values, {})
         return file
 
-    def _view(self, start: _File) -> dict[Module, Named]:
+    def _view(self, start: _File) -> dict[SpecFile, Named]:
         """Its includes, and theirs, each by the shortest way."""
         start.view[start.module], files = start.values, [start]
         for file in files:
@@ -67,7 +58,7 @@ class Variables:
                     start.view[included] = files[-1].values
         return start.view
 
-    def _value(self, module: Module, name: str, scope: Scope) -> Value:
+    def _value(self, module: SpecFile, name: str, scope: Scope) -> Value:
         setting, stated = module.variables[name], UNKNOWN
         try:
             scope.meter.charge(1)
@@ -80,7 +71,7 @@ class Variables:
         if name not in self._overrides:
             return stated  # type: ignore[no-any-return]
         try:
-            value = module.compiler.argument(item_from(self._overrides[name], "--set"))(scope)
+            value = module.compiler.argument(parse_value(self._overrides[name], "--set"))(scope)
         except SourceError as fault:
             raise UsageError(Code.USAGE, f"cannot set {name}: {fault.message}", fault.hint) from None
         except AlreadyReported:

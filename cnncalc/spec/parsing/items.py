@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from collections.abc import Mapping as AnyMapping
 
-from ..core import limits
-from ..core.codes import Code
-from ..core.errors import SourceError
-from ..core.messages import quoted
-from ..core.spans import SourceFile, Span
+from ...core import limits
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import quoted
+from ...core.spans import SourceFile, Span
 
 
 class Scalar(Span):
@@ -21,7 +21,7 @@ class Scalar(Span):
         self.text = text
 
 
-class Sequence(Span):
+class ListItem(Span):
     __slots__ = ("items",)
 
     def __init__(self, source: SourceFile, line: int, column: int, items: list["Item"]) -> None:
@@ -29,7 +29,7 @@ class Sequence(Span):
         self.items = items
 
 
-class Mapping(Span):
+class MappingItem(Span):
     """Pairs rather than a dict, so that a duplicate key survives to be reported."""
 
     __slots__ = ("pairs",)
@@ -42,13 +42,13 @@ class Mapping(Span):
         self.pairs = pairs
 
 
-Item = Scalar | Sequence | Mapping
+Item = Scalar | ListItem | MappingItem
 Pair = tuple[Scalar, Item]
-Complain = Callable[[SourceError], None]
+ReportError = Callable[[SourceError], None]
 NOTHING = frozenset(("", "~", "null", "Null", "NULL", "none", "None", "NONE"))
 
 
-def refuse(fault: SourceError) -> None:
+def raise_error(fault: SourceError) -> None:
     """For a reader that stops at the first complaint."""
     raise fault
 
@@ -67,18 +67,18 @@ def text_of(item: Item, what: str) -> str:
 
 def items_of(item: Item) -> list[Item]:
     """A list, where one item may stand alone."""
-    return item.items if isinstance(item, Sequence) else [] if is_empty(item) else [item]
+    return item.items if isinstance(item, ListItem) else [] if is_empty(item) else [item]
 
 
 def pairs_of(item: Item, what: str, example: str) -> list[Pair]:
     if is_empty(item):
         return []
-    if not isinstance(item, Mapping):
+    if not isinstance(item, MappingItem):
         raise SourceError(Code.STRUCTURE, f"{what} must be a mapping", f"as in {example}", item)
     return item.pairs
 
 
-def unique_pairs(pairs: list[Pair], complain: Complain, key_of: Callable[[str], str] = str) -> Iterator[Pair]:
+def unique_pairs(pairs: list[Pair], complain: ReportError, key_of: Callable[[str], str] = str) -> Iterator[Pair]:
     seen: dict[str, Scalar] = {}
     for key, value in pairs:
         first = seen.setdefault(key_of(key.text), key)
@@ -107,9 +107,9 @@ def from_python(data: object, source: SourceFile) -> Item:
             raise SourceError(Code.LIMIT, "the data is too large or nested too deeply", at=Span(source))
         if isinstance(value, AnyMapping):
             pairs = [(Scalar(source, 0, 0, str(key)), convert(item, depth + 1)) for key, item in value.items()]
-            return Mapping(source, 0, 0, pairs)
+            return MappingItem(source, 0, 0, pairs)
         if isinstance(value, list | tuple):
-            return Sequence(source, 0, 0, [convert(item, depth + 1) for item in value])
+            return ListItem(source, 0, 0, [convert(item, depth + 1) for item in value])
         return Scalar(source, 0, 0, "" if value is None else str(value))
 
     return convert(data, 0)

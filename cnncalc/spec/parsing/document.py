@@ -7,14 +7,14 @@ from typing import Any
 import yaml
 from yaml import events
 
-from ..core import limits
-from ..core.codes import Code
-from ..core.errors import SourceError
-from ..core.messages import quoted
-from ..core.spans import SourceFile, Span
+from ...core import limits
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import quoted
+from ...core.spans import SourceFile, Span
 from .commas import rejoin_items, rejoin_pairs
-from .nodes import Complain, Item, Mapping, Pair, Scalar, Sequence, is_empty
-from .typing_slips import syntax_hint
+from .hints import syntax_hint
+from .items import Item, ListItem, MappingItem, Pair, ReportError, Scalar, from_python, is_empty, raise_error
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _SCALAR: Any = events.ScalarEvent
@@ -26,7 +26,7 @@ _HARMLESS_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map
 _ESCAPED_PAIR = r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
 
 
-def compose(source: SourceFile, complain: Complain) -> Item:
+def parse_yaml(source: SourceFile, complain: ReportError) -> Item:
     """Raises a `SourceError` where there is nothing to go on with, and complains of the rest."""
     try:
         return _Composer(source, complain).document()
@@ -44,7 +44,7 @@ def _whole_characters(text: str) -> str:
 
 
 class _Composer:
-    def __init__(self, source: SourceFile, complain: Complain) -> None:
+    def __init__(self, source: SourceFile, complain: ReportError) -> None:
         self.source = source
         self.complain = complain
         self.next_event: Any = _Loader(_whole_characters(source.text)).get_event
@@ -110,9 +110,9 @@ class _Composer:
                 children.append(self.item(child, depth + 1))
         self.values += scalars
         if type(event) is events.SequenceStartEvent:
-            return Sequence(source, line, column, rejoin_items(children) if event.flow_style else children)
+            return ListItem(source, line, column, rejoin_items(children) if event.flow_style else children)
         pairs = list(zip(children[::2], children[1::2]))
-        return Mapping(source, line, column, pairs if plain else self.mended(pairs, event.flow_style))
+        return MappingItem(source, line, column, pairs if plain else self.mended(pairs, event.flow_style))
 
     def mended(self, written: list[tuple[Item, Item]], in_braces: bool) -> list[Pair]:
         pairs: list[Pair] = []
@@ -159,8 +159,8 @@ def _merged(pairs: list[Pair]) -> list[Pair]:
     merged = [pair for pair in pairs if pair[0].text != "<<"]
     taken = {key.text.lower() for key, _ in merged}
     for value in (value for key, value in pairs if key.text == "<<"):
-        for mapping in value.items if isinstance(value, Sequence) else [value]:
-            if not isinstance(mapping, Mapping):
+        for mapping in value.items if isinstance(value, ListItem) else [value]:
+            if not isinstance(mapping, MappingItem):
                 raise SourceError(Code.SYNTAX, "<< takes a mapping or a list of them", "as in <<: *common", value)
             merged += [pair for pair in mapping.pairs if pair[0].text.lower() not in taken]
             taken.update(key.text.lower() for key, _ in mapping.pairs)
@@ -187,3 +187,10 @@ def _control_character_fault(source: SourceFile) -> SourceError:
     at = Span(source, source.text.count("\n", 0, index) + 1, index - source.text.rfind("\n", 0, index))
     message = f"the file has the control character U+{ord(source.text[index]):04X}"
     return SourceError(Code.SYNTAX, message, "a spec is plain text in YAML or JSON", at)
+
+
+def parse_value(value: object, what: str) -> Item:
+    """Text from the command line is YAML; anything else is Python data."""
+    if not isinstance(value, str):
+        return from_python(value, SourceFile(what))
+    return parse_yaml(SourceFile(what, value), raise_error)

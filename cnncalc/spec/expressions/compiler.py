@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 
-from ..core import limits
-from ..core.codes import Code
-from ..core.errors import AlreadyReported, SourceError
-from ..core.messages import listed, quoted
-from ..core.shapes import AXES, MAX_NAMED_RANK, axis_names
-from .nodes import NOTHING, Item, Mapping, Scalar, Sequence
+from ...core import limits
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, SourceError
+from ...core.messages import listed, quoted
+from ...core.shapes import AXES, MAX_NAMED_RANK, axis_names
+from ..parsing.items import NOTHING, Item, ListItem, MappingItem, Scalar
 from .operations import Expression, Tree, constant, listing
-from .scope import UNKNOWN, Meter, NamedNumber, Scope, Value, Values, Word
-from .tokens import parse
+from .parser import parse
+from .scope import UNKNOWN, BareWord, NamedNumber, Scope, Value, ValueList, WorkMeter
 
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "none": None, "null": None}
 
@@ -19,14 +19,14 @@ def work_of(item: Item) -> int:
     """Roughly how long it takes to evaluate, in thirtieths of a step."""
     if isinstance(item, Scalar):
         return len(item.text) + 300 * (item.text.count("**") + item.text.count("sqrt"))
-    children = item.items if isinstance(item, Sequence) else [value for _, value in item.pairs]
+    children = item.items if isinstance(item, ListItem) else [value for _, value in item.pairs]
     return 10 + sum(map(work_of, children))
 
 
-class Compiler:
+class ExpressionCompiler:
     """For one file. In its `defaults`, a variable hides a block's argument, since that is where they are written."""
 
-    def __init__(self, meter: Meter, channels_last: bool = False, variables_first: bool = False) -> None:
+    def __init__(self, meter: WorkMeter, channels_last: bool = False, variables_first: bool = False) -> None:
         self.meter = meter
         self.channels_last = channels_last
         self.variables_first = variables_first
@@ -40,14 +40,14 @@ class Compiler:
                 self._compiled[key] = self._scalar(item, keywords)
             return self._compiled[key]
         self.meter.charge(1, item)
-        items = item.items if isinstance(item, Sequence) else self._named_axes(item)
+        items = item.items if isinstance(item, ListItem) else self._named_axes(item)
         return listing([self.value(each, keywords) for each in items])
 
     def argument(self, item: Item) -> Expression:
         """A value whose use is not known yet, so it may also be a step's name such as `enc-1`, or an axis."""
-        if isinstance(item, Sequence):
+        if isinstance(item, ListItem):
             return listing([self.argument(each) for each in item.items])
-        if isinstance(item, Mapping):
+        if isinstance(item, MappingItem):
             return self.value(item)
         text = item.text
         expression = self._or_word(item)
@@ -59,15 +59,15 @@ class Compiler:
 
     def reference(self, item: Item) -> Expression:
         """In `from`, `with` and `shares`, a step's name is plain text unless a variable of that name holds a step."""
-        if isinstance(item, Sequence):
+        if isinstance(item, ListItem):
             return listing([self.reference(each) for each in item.items])
-        if isinstance(item, Mapping):
+        if isinstance(item, MappingItem):
             raise SourceError(Code.BAD_VALUE, "this must be the name of a step, or a list of names", at=item)
         text, expression = item.text, self._or_word(item)
 
         def evaluate(scope: Scope) -> Value:
             variable = scope.arguments.get(text, scope.variables.get(text, 0))
-            if isinstance(variable, Word | Values) or variable is None:
+            if isinstance(variable, BareWord | ValueList) or variable is None:
                 return variable
             if isinstance(variable, NamedNumber):
                 return variable.word
@@ -126,7 +126,7 @@ class Compiler:
             if not variables_first and type(value := scope.arguments.get(name)) is int:
                 return value
             value = scope.variables[name] if variables_first and name in scope.variables else scope.lookup(name)
-            if type(value) is Values:
+            if type(value) is ValueList:
                 scope.meter.work += value.size // 256
             elif value is UNKNOWN:
                 raise AlreadyReported
@@ -134,7 +134,7 @@ class Compiler:
 
         return evaluate
 
-    def _named_axes(self, item: Mapping) -> list[Item]:
+    def _named_axes(self, item: MappingItem) -> list[Item]:
         """In the file's layout, like any other shape in it."""
         by_axis = {key.text.lower(): value for key, value in item.pairs}
         names = axis_names(min(len(item.pairs), MAX_NAMED_RANK))

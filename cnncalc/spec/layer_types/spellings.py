@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from math import prod
 from typing import Any, NamedTuple
 
-from ..core.codes import Code
-from ..core.errors import SourceError
-from ..core.layer import Layer
-from ..core.options import Option, option
-from ..core.shapes import Shape, format_shape
-from ..core.window import Window
-from ..layers import LAYER_TYPES
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.layer import Layer
+from ...core.options import Option, option
+from ...core.shapes import Shape, format_shape
+from ...core.window import Window
+from ...layers import LAYER_TYPES
 
 Options = dict[str, Any]
 LayerClass = type[Layer]

@@ -3,29 +3,40 @@
 import re
 from typing import TYPE_CHECKING
 
-from ..core.codes import Code
-from ..core.errors import SourceError
-from ..core.messages import listed
-from ..core.options import Option
-from ..core.shapes import AXES
-from .arithmetic import BOOLEANS, truth
-from .assertions import read_expect, read_ignore
-from .expressions import Compiler, work_of
-from .kinds import FOLLOWERS, IGNORED, Block, Kind, LayerKind, unknown_option
-from .nodes import Complain, Item, Mapping, Pair, Scalar, Sequence, duplicate_key, is_empty, pairs_of, text_of
-from .operations import Expression, constant
-from .plans import Plan, Setting, Step
-from .scope import NamedNumber, Value, Values
-from .values import keywords_of
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import listed
+from ...core.options import Option
+from ...core.shapes import AXES
+from ..assertions import read_expect, read_ignore
+from ..expressions.arithmetic import BOOLEANS, truth
+from ..expressions.compiler import ExpressionCompiler, work_of
+from ..expressions.operations import Expression, constant
+from ..expressions.scope import NamedNumber, Value, ValueList
+from ..layer_types.options import keywords_of
+from ..layer_types.signature import FOLLOWERS, IGNORED, BlockDefinition, Kind, LayerSignature, unknown_option
+from ..parsing.items import (
+    Item,
+    ListItem,
+    MappingItem,
+    Pair,
+    ReportError,
+    Scalar,
+    duplicate_key,
+    is_empty,
+    pairs_of,
+    text_of,
+)
+from .program import Plan, Setting, Step
 
 if TYPE_CHECKING:
-    from .module import Module
+    from .spec_file import SpecFile
 
 NORMS = {"batch": "batchnorm", "layer": "layernorm", "instance": "instancenorm", "group": "groupnorm"}
 _THOUSANDS = re.compile(r"\d{1,3}(?:, ?\d{3}){1,5}")
 
 
-def named_options(kind: Kind, pairs: list[Pair], complain: Complain) -> dict[str, Item]:
+def named_options(kind: Kind, pairs: list[Pair], complain: ReportError) -> dict[str, Item]:
     """By their canonical names."""
     options: dict[str, Item] = {}
     for key, value in pairs:
@@ -39,16 +50,16 @@ def named_options(kind: Kind, pairs: list[Pair], complain: Complain) -> dict[str
     return options
 
 
-def bind(step: Step, kind: Kind, module: "Module") -> Plan:
-    complaints = module.library.complaints
+def bind(step: Step, kind: Kind, module: "SpecFile") -> Plan:
+    complaints = module.library.errors
     before = len(complaints)
     own = named_options(kind, step.pairs, module.complain)
     if step.main is not None:
-        if main := kind.main(step.main):
+        if main := kind.main_option(step.main):
             own[main] = step.main
         else:
-            hint = f"write - {kind.spelt}, or give options in braces"
-            module.complain(SourceError(Code.UNKNOWN_OPTION, f"{kind.spelt} has no main option", hint, step.main))
+            hint = f"write - {kind.as_written}, or give options in braces"
+            module.complain(SourceError(Code.UNKNOWN_OPTION, f"{kind.as_written} has no main option", hint, step.main))
     understood = len(complaints) == before and kind.family not in module.broken_defaults
     plan = _Binder(step, kind, module).plan(own, understood)
     if "first" in plan.items:
@@ -59,7 +70,7 @@ def bind(step: Step, kind: Kind, module: "Module") -> Plan:
             plan.first = _Binder(step, kind, module).plan(_overridden(kind, own, first), understood)
         except SourceError as fault:
             module.complain(fault)
-    plan.broken = len(complaints) > before or not understood or (isinstance(kind, Block) and kind.broken)
+    plan.broken = len(complaints) > before or not understood or (isinstance(kind, BlockDefinition) and kind.broken)
     plan.faults = complaints[before:]
     if plan.first:
         plan.first.broken, plan.first.faults = plan.broken, plan.faults
@@ -73,7 +84,7 @@ def _overridden(kind: Kind, options: dict[str, Item], others: dict[str, Item]) -
 
 
 class _Binder:
-    def __init__(self, step: Step, kind: Kind, module: "Module") -> None:
+    def __init__(self, step: Step, kind: Kind, module: "SpecFile") -> None:
         self.step = step
         self.kind = kind
         self.module = module
@@ -93,9 +104,9 @@ class _Binder:
                 values[name], work = known[0], work + known[1]
                 continue
             try:
-                if isinstance(kind, LayerKind) and name in kind.options:
+                if isinstance(kind, LayerSignature) and name in kind.options:
                     values[name] = _option_value(compiler, item, kind.options[name])
-                elif isinstance(kind, Block) and name in kind.defaults:
+                elif isinstance(kind, BlockDefinition) and name in kind.defaults:
                     values[name] = compiler.argument(item)
                 else:
                     self.control(plan, name, item, compiler)
@@ -112,12 +123,12 @@ class _Binder:
             self.check_complete(plan)
         return plan
 
-    def control(self, plan: Plan, name: str, item: Item, compiler: Compiler) -> None:
-        from .steps import read_steps  # steps hold steps
+    def control(self, plan: Plan, name: str, item: Item, compiler: ExpressionCompiler) -> None:
+        from .steps import read_steps
 
         module, namespace = self.module, self.step.namespace
         if name in FOLLOWERS:
-            if isinstance(item, Mapping):
+            if isinstance(item, MappingItem):
                 follower: Setting | Step = read_steps(item, module, namespace)[0]
             else:
                 keywords = _follower_keywords(name, item, module)
@@ -130,7 +141,7 @@ class _Binder:
         elif name == "via":
             plan.via = read_steps(item, module, namespace)
         elif name == "branches":
-            if not isinstance(item, Sequence) or not item.items:
+            if not isinstance(item, ListItem) or not item.items:
                 raise SourceError(Code.STRUCTURE, "branches must be a list of lists of steps", "as in [[conv: 8], []]")
             plan.branches = [read_steps(branch, module, namespace) for branch in item.items]
         elif name == "data_format":
@@ -149,23 +160,29 @@ class _Binder:
         if missing := [name for name in kind.required if name not in given]:
             example = ", ".join(f"{name}: ..." for name in kind.required)
             self.complain(
-                Code.MISSING_OPTION, f"{kind.spelt} needs {listed(missing)}", f"write {kind.spelt}: {{{example}}}"
+                Code.MISSING_OPTION,
+                f"{kind.as_written} needs {listed(missing)}",
+                f"write {kind.as_written}: {{{example}}}",
             )
-        if isinstance(kind, LayerKind) and kind.is_join:
+        if isinstance(kind, LayerSignature) and kind.is_join:
             if "branches" in given and ("with" in plan.own or "via" in plan.own):
                 self.complain(
-                    Code.STRUCTURE, f"{kind.spelt} takes branches, or with and via, but not both", "choose one form"
+                    Code.STRUCTURE,
+                    f"{kind.as_written} takes branches, or with and via, but not both",
+                    "choose one form",
                 )
             elif "branches" not in given and "with" not in given:
                 self.complain(
-                    Code.MISSING_OPTION, f"{kind.spelt} needs with or branches", f"as in {kind.spelt}: {{with: input}}"
+                    Code.MISSING_OPTION,
+                    f"{kind.as_written} needs with or branches",
+                    f"as in {kind.as_written}: {{with: input}}",
                 )
 
     def complain(self, code: Code, message: str, hint: str) -> None:
         self.module.complain(SourceError(code, message, hint, self.step.at))
 
 
-def _step_option(plan: Plan, name: str, item: Item, compiler: Compiler) -> None:
+def _step_option(plan: Plan, name: str, item: Item, compiler: ExpressionCompiler) -> None:
     if name == "expect":
         plan.expect = read_expect(item, compiler, whole_network=False)
     elif name == "ignore":
@@ -187,15 +204,15 @@ def _step_option(plan: Plan, name: str, item: Item, compiler: Compiler) -> None:
         plan.frozen = Setting(lambda scope: not truth(trainable(scope)), item)
 
 
-def _follower_keywords(name: str, item: Item, module: "Module") -> tuple[str, ...]:
+def _follower_keywords(name: str, item: Item, module: "SpecFile") -> tuple[str, ...]:
     if name == "norm":
         return tuple(NORMS)
     kind = module.library.kind(item.text) if isinstance(item, Scalar) else None
-    is_activation = isinstance(kind, LayerKind) and kind.spelling.layer.role == "activation"
+    is_activation = isinstance(kind, LayerSignature) and kind.spelling.layer.role == "activation"
     return (item.text.lower(),) if is_activation and isinstance(item, Scalar) else ()
 
 
-def _option_value(compiler: Compiler, item: Item, option: Option) -> Expression:
+def _option_value(compiler: ExpressionCompiler, item: Item, option: Option) -> Expression:
     if option.kind == "count" and isinstance(item, Scalar) and "," in item.text and _THOUSANDS.fullmatch(item.text):
         return constant(int(re.sub("[, ]", "", item.text)))
     expression = compiler.value(item, keywords_of(option))
@@ -205,6 +222,6 @@ def _option_value(compiler: Compiler, item: Item, option: Option) -> Expression:
 
 
 def _axis_names(value: Value) -> Value:
-    if isinstance(value, Values) and value.height == 1:
-        return Values([_axis_names(each) for each in value])
+    if isinstance(value, ValueList) and value.height == 1:
+        return ValueList([_axis_names(each) for each in value])
     return value.word if isinstance(value, NamedNumber) and value.word in AXES else value

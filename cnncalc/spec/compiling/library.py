@@ -3,40 +3,40 @@
 import os
 from pathlib import Path
 
-from ..core import limits
-from ..core.codes import Code
-from ..core.errors import LimitError, SourceError, UsageError
-from ..core.files import Files
-from ..core.messages import did_you_mean, quoted
-from ..core.spans import Span
-from ..layers import LAYER_TYPES
-from . import builtins
-from .document import compose
-from .kinds import Block, Kind, LayerKind
-from .module import Module
-from .nodes import Item, items_of, text_of
-from .scope import Meter
-from .spellings import INSTEAD, find_spelling, type_key
-from .typing_slips import word_hint
+from ...core import limits
+from ...core.codes import Code
+from ...core.errors import LimitError, SourceError, UsageError
+from ...core.files import Files
+from ...core.messages import did_you_mean, quoted
+from ...core.spans import Span
+from ...layers import LAYER_TYPES
+from .. import builtins
+from ..expressions.scope import WorkMeter
+from ..layer_types.signature import BlockDefinition, Kind, LayerSignature
+from ..layer_types.spellings import INSTEAD, find_spelling, type_key
+from ..parsing.document import parse_yaml
+from ..parsing.hints import word_hint
+from ..parsing.items import Item, items_of, text_of
+from .spec_file import SpecFile
 
 
-class Library:
+class SpecLibrary:
     def __init__(self, files: Files) -> None:
         self.files = files
-        self.meter = Meter()
-        self.complaints: list[SourceError] = []
+        self.meter = WorkMeter()
+        self.errors: list[SourceError] = []
         self.runnable = True  # False where an error could change any figure
         self.lacks_blocks = False  # after an error, so that an unknown type may be one of them
-        self.modules: list[Module] = []
-        self.blocks: dict[str, Block] = {}
-        self.paths: dict[str, Module | None] = {}  # None while its includes are being read
-        self._layer_kinds: dict[str, LayerKind | None] = {}
+        self.spec_files: list[SpecFile] = []
+        self.blocks: dict[str, BlockDefinition] = {}
+        self.paths: dict[str, SpecFile | None] = {}  # None while its includes are being read
+        self._layer_kinds: dict[str, LayerSignature | None] = {}
         self._included_text = 0
 
-    def load(self, root: Item, path: Path | None) -> Module:
+    def load(self, root: Item, path: Path | None) -> SpecFile:
         """Reads a file and its includes. `compile` must follow."""
-        module = Module(self, root, path.parent if path else Path())
-        self.modules.append(module)
+        module = SpecFile(self, root, path.parent if path else Path())
+        self.spec_files.append(module)
         key = os.path.realpath(path) if path else ""
         self.paths[key] = None
         module.read(
@@ -46,10 +46,10 @@ class Library:
         return module
 
     def compile(self) -> None:
-        for module in self.modules:
+        for module in self.spec_files:
             module.compile()
 
-    def declare(self, block: Block) -> None:
+    def declare(self, block: BlockDefinition) -> None:
         first = self.blocks.setdefault(type_key(block.label), block)
         if first is not block:
             raise SourceError(
@@ -64,11 +64,11 @@ class Library:
             return block
         if text not in self._layer_kinds:
             spelling = find_spelling(text)
-            self._layer_kinds[text] = spelling and LayerKind(text, spelling)
+            self._layer_kinds[text] = spelling and LayerSignature(text, spelling)
         return self._layer_kinds[text]
 
     def unknown_type(self, text: str, at: Span | None) -> SourceError:
-        if len(self.complaints) > limits.DIAGNOSTICS:
+        if len(self.errors) > limits.DIAGNOSTICS:
             return SourceError(Code.UNKNOWN_TYPE, f"there is no layer type or block {quoted(text)}", at=at)
         known = [*LAYER_TYPES, *(block.label for block in self.blocks.values())]
         spelt = text.lower().removesuffix("2d").removesuffix("1d").removesuffix("3d")
@@ -78,7 +78,7 @@ class Library:
             hint = "each step needs a line of its own, with its dash under the others and a space after it"
         return SourceError(Code.UNKNOWN_TYPE, f"there is no layer type or block {quoted(text)}", hint, at)
 
-    def _include(self, item: Item, includer: Module) -> Module:
+    def _include(self, item: Item, includer: SpecFile) -> SpecFile:
         name = text_of(item, "an include")
         path, files, shown = Path(os.path.normpath(includer.folder / name.replace("\\", "/"))), self.files, None
         if len(name) > 250 or "\0" in name or includer.folder == builtins.FOLDER or not files.exists(path):
@@ -105,4 +105,4 @@ class Library:
         self._included_text += len(source.text)
         if self._included_text > limits.INCLUDED_BYTES:
             raise LimitError(f"the included files are larger than {limits.INCLUDED_BYTES >> 20} MiB in all", item)
-        return self.load(compose(source, self.complaints.append), path)
+        return self.load(parse_yaml(source, self.errors.append), path)

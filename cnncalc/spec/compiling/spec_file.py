@@ -5,44 +5,44 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from ..core.codes import Code
-from ..core.errors import SourceError
-from ..core.messages import did_you_mean, listed, nearest, quoted
-from ..core.shapes import AXES
-from ..core.spans import Span
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import did_you_mean, listed, nearest, quoted
+from ...core.shapes import AXES
+from ...core.spans import Span
+from ..expressions.compiler import ExpressionCompiler, work_of
+from ..expressions.operations import Expression, constant
+from ..layer_types.signature import STEP_OPTIONS, BlockDefinition, Kind
+from ..layer_types.spellings import is_reserved
+from ..layout import Layout, read_layout
+from ..parsing.commas import split_at_commas
+from ..parsing.hints import lookalike_hint, word_hint
+from ..parsing.items import Item, ListItem, MappingItem, Scalar, is_empty, pairs_of, text_of, unique_pairs
 from .binding import named_options
-from .commas import split_at_commas
-from .expressions import Compiler, work_of
-from .kinds import STEP_OPTIONS, Block, Kind
-from .layout import Layout, read_layout
-from .nodes import Item, Mapping, Scalar, Sequence, is_empty, pairs_of, text_of, unique_pairs
-from .operations import Expression, constant
-from .plans import Namespace, Plan, Setting
-from .spellings import is_reserved
+from .program import Namespace, Plan, Setting
 from .steps import read_body
-from .typing_slips import lookalike_hint, word_hint
 
 if TYPE_CHECKING:
-    from .library import Library
+    from .library import SpecLibrary
 
 T = TypeVar("T")
 # Misspelling one of these would change the figures, so nothing is worked out until it is mended.
 SHAPING_KEYS = ("input", "inputs", "layout", "vars", "defaults", "blocks", "include", "layers")
-KEYS = ("name", "description", "source", *SHAPING_KEYS, "outputs", "expect", "budget", "ignore")
+SPEC_KEYS = ("name", "description", "source", *SHAPING_KEYS, "outputs", "expect", "budget", "ignore")
 _SIGNATURE = re.compile(r"\s*([^\W\d][\w-]{0,199})\s*(?:\((.*)\))?\s*", re.DOTALL)
 _RESERVED = ("input", "index", *AXES, "true", "false", "none", "null", "and", "or", "not", "if", "else")
 
 
-class Module:
-    def __init__(self, library: "Library", root: Item, folder: Path) -> None:
+class SpecFile:
+    def __init__(self, library: "SpecLibrary", root: Item, folder: Path) -> None:
         self.library = library
-        self.complain = library.complaints.append
+        self.complain = library.errors.append
         self.folder = folder
         self.root = root
         self.keys: dict[str, Item] = {}
         self.key_positions: dict[str, Span] = {}
-        self.includes: list[Module] = []
-        self.blocks: list[Block] = []
+        self.includes: list[SpecFile] = []
+        self.blocks: list[BlockDefinition] = []
         self.variables: dict[str, Setting | None] = {}
         self.variable_names: set[str] = set()
         self.broken_defaults: set[str] = set()
@@ -53,8 +53,8 @@ class Module:
         self._kind_defaults: dict[Kind, dict[str, Item]] = {}
         self._read_keys(root)
         self.layout = self.read("layout", lambda item: read_layout(text_of(item, "layout"))) or Layout()
-        self.compiler = Compiler(library.meter, self.layout.channels_last)
-        self.defaults_compiler = Compiler(library.meter, self.layout.channels_last, variables_first=True)
+        self.compiler = ExpressionCompiler(library.meter, self.layout.channels_last)
+        self.defaults_compiler = ExpressionCompiler(library.meter, self.layout.channels_last, variables_first=True)
         self.read("vars", self._read_variables)
         self.read("blocks", self._declare_blocks)
 
@@ -83,7 +83,7 @@ class Module:
         return self._kind_defaults[kind]
 
     def _read_keys(self, root: Item) -> None:
-        if not isinstance(root, Mapping):
+        if not isinstance(root, MappingItem):
             message = "the file is empty" if is_empty(root) else "a spec must be a mapping, with input and layers"
             hint = (
                 lookalike_hint(root.text)
@@ -95,12 +95,12 @@ class Module:
             )
             return
         for key, value in unique_pairs(root.pairs, self._complain_fatally, str.lower):
-            if key.text.lower() in KEYS:
+            if key.text.lower() in SPEC_KEYS:
                 self.keys[key.text.lower()], self.key_positions[key.text.lower()] = value, key
             elif key.text != "$schema":
-                hint = word_hint(key.text) or did_you_mean(key.text, KEYS, f"the keys are {listed(KEYS)}")
+                hint = word_hint(key.text) or did_you_mean(key.text, SPEC_KEYS, f"the keys are {listed(SPEC_KEYS)}")
                 self.complain(SourceError(Code.UNKNOWN_KEY, f"a spec has no key {quoted(key.text)}", hint, key))
-                meant = nearest(key.text, KEYS)
+                meant = nearest(key.text, SPEC_KEYS)
                 self.library.runnable &= bool(meant) or isinstance(value, Scalar)
                 self._lose(meant[0] if meant else "")
 
@@ -119,7 +119,7 @@ class Module:
             self.variables[key.text] = None
             try:
                 # A mapping of options may stand here for the sake of its anchor.
-                is_anchor = isinstance(value, Mapping) and not any(axis.text in AXES for axis, _ in value.pairs)
+                is_anchor = isinstance(value, MappingItem) and not any(axis.text in AXES for axis, _ in value.pairs)
                 self.variables[key.text] = Setting(
                     constant(None) if is_anchor else self.compiler.argument(value), value
                 )
@@ -139,13 +139,13 @@ class Module:
                     "rename it",
                     key,
                 )
-            block = Block(match[1], key, self, body)
+            block = BlockDefinition(match[1], key, self, body)
             self.library.declare(block)
             self.blocks.append(block)
             try:
                 for argument in split_at_commas(match[2] or ""):
                     self._declare_argument(block, argument, key)
-                if not isinstance(body, Sequence | Mapping) and is_empty(body):
+                if not isinstance(body, ListItem | MappingItem) and is_empty(body):
                     raise SourceError(
                         Code.STRUCTURE, f"the block {block.label} has no steps", "indent them under it", key
                     )
@@ -153,7 +153,7 @@ class Module:
                 self._complain_fatally(fault)
                 block.broken = True
 
-    def _declare_argument(self, block: Block, text: str, at: Scalar) -> None:
+    def _declare_argument(self, block: BlockDefinition, text: str, at: Scalar) -> None:
         name, equals, default = (part.strip() for part in text.partition("="))
         _check_variable_name(name, at, _RESERVED + STEP_OPTIONS)
         if name in block.defaults:
@@ -163,7 +163,7 @@ class Module:
         block.work += 10 + work_of(value)
 
     def _read_defaults(self, item: Item) -> None:
-        complaints = self.library.complaints
+        complaints = self.library.errors
         for key, options in pairs_of(item, "defaults", "defaults: {conv: {kernel: 3}}"):
             kind = self.library.kind(key.text)
             if kind is None:

@@ -9,12 +9,12 @@ from fractions import Fraction
 from typing import NamedTuple
 from unicodedata import normalize
 
-from ..core import limits
-from ..core.codes import Code
-from ..core.errors import SourceError
-from ..core.messages import quoted
+from ...core import limits
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.messages import quoted
+from ..parsing.hints import lookalike_hint
 from .arithmetic import Number, settled
-from .typing_slips import lookalike_hint
 
 _OPERAND = (
     r"""(?P<number>(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?(?![^\Wx]))|(?P<word>\w+)|(?P<text>'[^']*'|"[^"]*")"""

@@ -8,20 +8,20 @@ from decimal import Context
 from fractions import Fraction
 from typing import Any
 
-from ..core import limits
-from ..core.codes import Code
-from ..core.errors import SourceError
-from .scope import Value, Values, Word
+from ...core import limits
+from ...core.codes import Code
+from ...core.errors import SourceError
+from .scope import BareWord, Value, ValueList
 
 Number = int | Fraction
 BOOLEANS = {"yes": True, "on": True, "no": False, "off": False}
 _DIGITS = 60
 
 
-def show(value: Value) -> str:
-    if isinstance(value, Values):
+def format_value(value: Value) -> str:
+    if isinstance(value, ValueList):
         return (
-            f"[{', '.join(map(show, value[:8]))}{', ...' if len(value) > 8 else ''}]"
+            f"[{', '.join(map(format_value, value[:8]))}{', ...' if len(value) > 8 else ''}]"
             if value.size < 100
             else "a long list"
         )
@@ -33,13 +33,13 @@ def show(value: Value) -> str:
 def number(value: Value) -> Number:
     if isinstance(value, int | Fraction):
         return value
-    if isinstance(value, Word):
+    if isinstance(value, BareWord):
         raise value.unknown()
-    raise SourceError(Code.BAD_EXPRESSION, f"arithmetic needs a number, but this is {show(value)}")
+    raise SourceError(Code.BAD_EXPRESSION, f"arithmetic needs a number, but this is {format_value(value)}")
 
 
 def truth(value: Value) -> bool:
-    if not isinstance(value, Word):
+    if not isinstance(value, BareWord):
         return bool(value)
     if value.lower() not in BOOLEANS:
         raise value.unknown(("true", "false"))
@@ -74,7 +74,7 @@ def _power(base: Number, exponent: Number) -> Number:
     if isinstance(exponent, int) and -200 <= exponent <= 200:
         return Fraction(base) ** exponent
     if base < 0 and not isinstance(exponent, int):
-        raise SourceError(Code.BAD_EXPRESSION, f"{show(base)} is negative and has no root")
+        raise SourceError(Code.BAD_EXPRESSION, f"{format_value(base)} is negative and has no root")
     context = Context(prec=_DIGITS + 20)
     return Fraction(context.power(*(context.divide(*value.as_integer_ratio()) for value in (base, exponent))))
 
@@ -102,10 +102,10 @@ def calculate(function: Callable[..., Number], *operands: Value) -> Number:
 
 
 def equal(left: Value, right: Value) -> bool:
-    if isinstance(left, Word) and isinstance(right, Word):
+    if isinstance(left, BareWord) and isinstance(right, BareWord):
         return left.lower() == right.lower()
     for word, other in ((left, right), (right, left)):
-        if isinstance(word, Word) and isinstance(other, bool):
+        if isinstance(word, BareWord) and isinstance(other, bool):
             return truth(word) == other
     return left == right
 

@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ..core import limits
-from ..core.codes import Code
-from ..core.errors import AlreadyReported, LimitError, SourceError
-from ..core.messages import did_you_mean, listed, quoted
-from ..core.node import Group, Node
-from ..core.shapes import AXES, axis_names
-from ..core.spans import Span
-from .typing_slips import lookalike_hint
+from ...core import limits
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, LimitError, SourceError
+from ...core.messages import did_you_mean, listed, quoted
+from ...core.node import Group, Node
+from ...core.shapes import AXES, axis_names
+from ...core.spans import Span
+from ..parsing.hints import lookalike_hint
 
 
-class Word(str):
+class BareWord(str):
     """A bare word that is no variable. Its use decides: a keyword, a type, or a step in the scope that wrote it."""
 
     scope: "Scope"
@@ -39,14 +39,14 @@ class Word(str):
         return SourceError(Code.UNKNOWN_NAME, f"{quoted(self)} is not defined", did_you_mean(self, known, otherwise))
 
 
-class Values(tuple["Value", ...]):
+class ValueList(tuple["Value", ...]):
     """A list. It knows its size, since lists of lists can double at every line."""
 
     size: int
     height: int
 
     def __init__(self, _: object) -> None:
-        inner = [value for value in self if isinstance(value, Values)]
+        inner = [value for value in self if isinstance(value, ValueList)]
         self.size = len(self) + sum([value.size for value in inner])
         self.height = 1 + max([value.height for value in inner], default=0)
         if self.size > limits.VALUES or self.height > limits.NESTING:
@@ -56,10 +56,10 @@ class Values(tuple["Value", ...]):
 class NamedNumber(int):
     """An argument that is a number and a name at once, such as `height` or a step called 3. Its use decides."""
 
-    word: Word
+    word: BareWord
 
 
-Value = int | Fraction | Word | Values | None
+Value = int | Fraction | BareWord | ValueList | None
 Named = dict[str, Value]
 UNKNOWN: Any = object()
 
@@ -69,23 +69,23 @@ class Run(NamedTuple):
 
     nodes: range  # positions in the network; empty if `if` left it out
     output: Node | None
-    inner: "dict[str, Result]" = {}  # a block call's steps
+    inner: "dict[str, StepResult]" = {}  # a block call's steps
 
 
-class Result:
+class StepResult:
     """What a named step left behind."""
 
     __slots__ = ("inner", "node", "runs")
 
     def __init__(
-        self, node: Node | None, inner: "dict[str, Result] | None" = None, runs: "list[Run] | None" = None
+        self, node: Node | None, inner: "dict[str, StepResult] | None" = None, runs: "list[Run] | None" = None
     ) -> None:
         self.node = node
         self.inner = inner or {}  # a block call's steps, in its last repeat
         self.runs = runs or []
 
 
-class Meter:
+class WorkMeter:
     """Bounds the work of reading or expanding a spec."""
 
     def __init__(self) -> None:
@@ -102,20 +102,20 @@ class Scope:
 
     __slots__ = ("arguments", "caller", "group", "index", "meter", "names", "prefix", "steps", "tensor", "variables")
 
-    def __init__(self, variables: dict[str, Value], meter: Meter, caller: "Scope | None" = None) -> None:
+    def __init__(self, variables: dict[str, Value], meter: WorkMeter, caller: "Scope | None" = None) -> None:
         self.variables = variables
         self.meter = meter
         self.caller = caller
         self.arguments: dict[str, Value] = {}
-        self.steps: dict[str, Result] = {}
+        self.steps: dict[str, StepResult] = {}
         self.names: Collection[str] = ()  # of all its steps, later ones too
         self.index: int | None = caller.index if caller else None
         self.tensor: Node | None = UNKNOWN  # UNKNOWN outside steps; None after an error
         self.group: Group | None = None
         self.prefix = ""
 
-    def word(self, text: str) -> Word:
-        word = Word(text)
+    def word(self, text: str) -> BareWord:
+        word = BareWord(text)
         word.scope = self
         return word
 
@@ -148,11 +148,11 @@ class Scope:
             )
         return node.size(names.index(axis))
 
-    def find(self, name: str) -> Result | None:
+    def find(self, name: str) -> StepResult | None:
         """The earlier step of this name, which may reach into block calls with dots."""
         return _find(self.steps, name)
 
-    def step(self, name: str) -> Result:
+    def step(self, name: str) -> StepResult:
         if result := self.find(name):
             return result
         raise SourceError(Code.UNKNOWN_NAME, f"there is no earlier step {quoted(name)}", self._missing_step_hint(name))
@@ -165,7 +165,7 @@ class Scope:
         if step.node is None:
             return [None]
         runs = [run for run in step.runs if run.nodes]
-        found = [_find(run.inner, inside[1:]) if inside else Result(run.output) for run in runs]
+        found = [_find(run.inner, inside[1:]) if inside else StepResult(run.output) for run in runs]
         if None in found:
             hint = did_you_mean(inside[1:], step.inner, "give the step in the block a name")
             raise SourceError(Code.UNKNOWN_NAME, f"{name} has no step {quoted(inside[1:])}", hint)
@@ -183,15 +183,15 @@ class Scope:
         return lookalike_hint(name) or did_you_mean(name, known, "give the step a name: to read it from elsewhere")
 
 
-def _in_repeat(step: Result, number: str, name: str) -> Result | None:
+def _in_repeat(step: StepResult, number: str, name: str) -> StepResult | None:
     """As the report names them: `body.0`, and `body.0.skip`."""
     if len(step.runs) < 2 or not re.fullmatch("[0-9]{1,9}", number) or int(number) >= len(step.runs):
         return None
     run = step.runs[int(number)]
-    return _find(run.inner, name) if name else Result(run.output, run.inner, [run])
+    return _find(run.inner, name) if name else StepResult(run.output, run.inner, [run])
 
 
-def _find(steps: dict[str, Result], name: str) -> Result | None:
+def _find(steps: dict[str, StepResult], name: str) -> StepResult | None:
     if name in steps:
         return steps[name]
     # A name may have dots of its own.

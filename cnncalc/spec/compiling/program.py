@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..core.codes import Code
-from ..core.errors import SourceError
-from ..core.spans import Span
-from .kinds import Kind
-from .nodes import Item, Pair
-from .operations import Expression
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.spans import Span
+from ..expressions.operations import Expression
+from ..layer_types.signature import BlockDefinition as BlockDefinition
+from ..layer_types.signature import Kind
+from ..parsing.items import Item, Pair
 
 
 class Setting(NamedTuple):

@@ -2,8 +2,8 @@
 
 import re
 
-from ..core import limits
-from .nodes import Item, Mapping, Pair, Scalar
+from ...core import limits
+from .items import Item, MappingItem, Pair, Scalar
 
 
 def _is_open(item: Item) -> bool:
@@ -48,12 +48,12 @@ def rejoin_items(items: list[Item]) -> list[Item]:
             joined[-1] = _joined(last, item)
         elif (
             isinstance(item, Scalar)
-            and isinstance(last, Mapping)
+            and isinstance(last, MappingItem)
             and len(last.pairs) == 1
             and _is_open(last.pairs[0][1])
         ):
             key, value = last.pairs[0]
-            joined[-1] = Mapping(last.file, last.line, last.column, [(key, _joined(value, item))])
+            joined[-1] = MappingItem(last.file, last.line, last.column, [(key, _joined(value, item))])
         else:
             joined.append(item)
     return joined

@@ -1,0 +1,1 @@
+from .scope import StepResult as StepResult

@@ -1,0 +1,1 @@
+from .scope import WorkMeter as WorkMeter
