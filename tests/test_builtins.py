@@ -5,7 +5,7 @@ import yaml
 from support import report_of
 
 from cnncalc import analyze
-from cnncalc.analysis.rows import fold
+from cnncalc.analysis.outline import Outline
 from cnncalc.spec.builtins import builtin_names, builtin_path
 
 # Parameters, buffers and MACs of torchvision's models, from PyTorch.
@@ -76,7 +76,15 @@ def test_figures_by_arithmetic(name):
 
 @pytest.mark.parametrize("name", ["lenet", "lenet5"])
 def test_lenet_shows_its_seven_layers(name):
-    assert [row.name for row in fold(analyze(name).network)] == ["C1", "S2", "C3", "S4", "C5", "F6", "output"]
+    assert [row.name for row in Outline(analyze(name).network).table_rows()] == [
+        "C1",
+        "S2",
+        "C3",
+        "S4",
+        "C5",
+        "F6",
+        "output",
+    ]
 
 
 def test_a_spec_can_include_every_builtin_at_once():

@@ -14,7 +14,6 @@ from ..core.quantities import BYTE_FIGURES, format_bytes, format_share
 from ..core.shapes import Shape, format_shape
 from ..core.spans import SourceFile, Span
 from .memory import Memory, Usage, memory_of, stored_dtype
-from .rows import fold
 
 if TYPE_CHECKING:
     from .report import Report
@@ -88,13 +87,13 @@ def exceeded_ceilings(report: "Report", ceilings: Sequence[Ceiling]) -> Iterator
         if figure == "peak_activations":
             parts, lead = memory.peak_tensors, f"alive at {memory.peak_layer} are"
         else:
-            rows = fold(report.network)
+            rows = report.outline.table_rows()
             parts = {
                 row.name: bytes_of(
-                    row.totals.params + row.totals.buffers, ceiling.dtype or stored_dtype(report.network)
+                    row.counts.params + row.counts.buffers, ceiling.dtype or stored_dtype(report.network)
                 )
                 if unit
-                else getattr(row.totals, figure)
+                else getattr(row.counts, figure)
                 for row in rows
             }
             lead = "the largest contributors are"

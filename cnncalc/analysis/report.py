@@ -18,6 +18,7 @@ from ..core.request import Request
 from ..core.shapes import Shape
 from .assertions import exceeded_ceilings, failed_expectations
 from .memory import Memory, Usage, memory_of
+from .outline import Outline
 from .receptive_field import Field, receptive_fields
 from .warnings import find_warnings
 
@@ -75,6 +76,10 @@ class Report:
     def totals(self) -> Counts | None:
         """None when an error leaves the network incomplete, and for a file of blocks alone."""
         return self.network.total() if self.network.complete and self.network.inputs else None
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.network)
 
     @cached_property
     def memory(self) -> Memory | None:

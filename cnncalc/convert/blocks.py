@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
-from ..analysis.parts import Part, Tree
 from ..core.network import Network
 from ..core.node import Node
+from .parts import Part, Tree
 
 _LONGEST_BLOCK = 60  # parts
 

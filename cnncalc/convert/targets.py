@@ -1,9 +1,9 @@
 """Writes a network in one of the target languages. Each writer is imported when it is first used."""
 
-from ..analysis.parts import Inexpressible
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
 from ..core.network import Network
+from .parts import Inexpressible
 
 # Each target, with the extensions of `--output` that choose it.
 TARGETS = {"pytorch": (".py",), "spec": (".yaml", ".yml")}

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from ..analysis.parts import Part
 from ..core.options import REQUIRED
+from .parts import Part
 from .variants import MayOmit, merge_variants
 
 _LARGEST_FACTOR = 16

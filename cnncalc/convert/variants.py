@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from ..analysis.parts import Part
+from .parts import Part
 
 MayOmit = Callable[[Part, Part], bool]  # whether the target can say that a call leaves out one of its parts
 _MOST_GAPS = 3

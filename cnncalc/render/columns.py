@@ -1,15 +1,16 @@
 """The rows, columns and totals of a report. Every format takes them from here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..analysis.memory import NOT_COUNTED, Memory, stored_dtype, values_of
+from ..analysis.outline import Element
 from ..analysis.report import Report
-from ..analysis.rows import Row, fold
 from ..core.codes import Code
 from ..core.dtypes import bytes_of
 from ..core.errors import UsageError
 from ..core.messages import did_you_mean, listed, quoted
+from ..core.node import Node
 from ..core.quantities import format_bytes, format_share
 from ..core.shapes import format_shape
 from ..core.window import Window
@@ -17,7 +18,7 @@ from .formats import View
 from .sheet import Cell, Column, Sheet
 
 
-def _windows(row: Row) -> tuple[Window, ...]:
+def _windows(row: Element) -> tuple[Window, ...]:
     """A folded block has none, unless it is the repeats of one layer."""
     first = row.nodes[0].outcome.windows
     if row.group and (
@@ -31,21 +32,21 @@ def _per_axis(values: Sequence[object]) -> str:
     return str(values[0]) if len(set(values)) == 1 else "×".join(map(str, values))
 
 
-def _kernel(row: Row) -> str:
+def _kernel(row: Element) -> str:
     return "×".join(str(window.kernel) for window in _windows(row))
 
 
-def _stride(row: Row) -> str:
+def _stride(row: Element) -> str:
     return _per_axis([window.stride for window in _windows(row)])
 
 
-def _padding(row: Row) -> str:
+def _padding(row: Element) -> str:
     return _per_axis(
         [each.before if each.before == each.after else f"({each.before},{each.after})" for each in _windows(row)]
     )
 
 
-def _window(row: Row) -> str:
+def _window(row: Element) -> str:
     if not (windows := _windows(row)):
         return ""
     dilation = _per_axis([window.dilation for window in windows])
@@ -54,48 +55,48 @@ def _window(row: Row) -> str:
     return f"{_kernel(row)} s{_stride(row)} p{_padding(row)}{extras}"
 
 
-def shape_text(row: Row, report: Report) -> str:
-    shape = format_shape(row.output.shape, report.network.channels_last)
-    return f"{row.output.batch_multiplier} of {shape}" if row.output.batch_multiplier > 1 else shape
+def shape_text(node: Node, report: Report) -> str:
+    shape = format_shape(node.shape, report.network.channels_last)
+    return f"{node.batch_multiplier} of {shape}" if node.batch_multiplier > 1 else shape
 
 
-def _field(row: Row, report: Report) -> str:
-    field = report.fields[row.output]
+def _field(row: Element, report: Report) -> str:
+    field = report.fields[row.last_node]
     return format_shape(field.size) if field else ""
 
 
-def _effective_stride(row: Row, report: Report) -> str:
-    field = report.fields[row.output]
+def _effective_stride(row: Element, report: Report) -> str:
+    field = report.fields[row.last_node]
     return _per_axis(field.stride) if field else ""
 
 
-def _activations(row: Row, report: Report) -> int:
-    return bytes_of(values_of(row.output) * report.usage.batch, report.usage.dtype or stored_dtype(report.network))
+def _activations(row: Element, report: Report) -> int:
+    return bytes_of(values_of(row.last_node) * report.usage.batch, report.usage.dtype or stored_dtype(report.network))
 
 
-def _type(row: Row) -> str:
+def _type(row: Element) -> str:
     weighted = [node for node in row.nodes if node.outcome.weight_shapes]
     if weighted and all(row.network.shares_with(node) for node in weighted):
         return f"{row.type} (shared)"
-    return f"{row.type} (frozen)" if row.totals.params and not row.totals.trainable else row.type
+    return f"{row.type} (frozen)" if row.counts.params and not row.counts.trainable else row.type
 
 
-def _sources(row: Row) -> str:
+def _input_names(row: Element, producers: Sequence[Element]) -> str:
     """Rows of the same block go by their short names."""
-    prefix = f"{row.parent.name}." if row.parent else ""
-    return ", ".join(source.name.removeprefix(prefix) for source in row.sources)
+    prefix = f"{row.parent.name}." if row.parent and row.parent.group else ""
+    return ", ".join(producer.name.removeprefix(prefix) for producer in producers)
 
 
 def _count(key: str, heading: str) -> tuple[Column, "_Cell"]:
-    return Column(key, heading, right=True), lambda row, _: getattr(row.totals, key)
+    return Column(key, heading, right=True), lambda row, _: getattr(row.counts, key)
 
 
 def _share(key: str, heading: str, optional: int) -> tuple[Column, "_Cell"]:
     column = Column(f"{key}_share", heading, right=True, optional=optional)
-    return column, lambda row, report: format_share(getattr(row.totals, key), getattr(report.totals, key, 0))
+    return column, lambda row, report: format_share(getattr(row.counts, key), getattr(report.totals, key, 0))
 
 
-_Cell = Callable[[Row, Report], Cell]
+_Cell = Callable[[Element, Report], Cell]
 _ALL: list[tuple[Column, _Cell]] = [
     (Column("name", "layer"), lambda row, _: row.name),
     (Column("type", "type", detail=True), lambda row, _: _type(row)),
@@ -103,8 +104,8 @@ _ALL: list[tuple[Column, _Cell]] = [
     (Column("kernel", "kernel", detail=True), lambda row, _: _kernel(row)),
     (Column("stride", "stride", right=True), lambda row, _: _stride(row)),
     (Column("padding", "padding", right=True), lambda row, _: _padding(row)),
-    (Column("from", "from", detail=True), lambda row, _: _sources(row)),
-    (Column("output", "output", right=True), shape_text),
+    (Column("from", "from", detail=True), lambda row, _: ""),  # depends on the cut: see layer_sheet
+    (Column("output", "output", right=True), lambda row, report: shape_text(row.last_node, report)),
     (Column("receptive_field", "field", right=True, optional=2), _field),
     (Column("effective_stride", "eff. stride", right=True), _effective_stride),
     (Column("activations", "output bytes", right=True), _activations),
@@ -142,18 +143,22 @@ def column_keys(asked: Sequence[str]) -> dict[str, bool]:
     return keys
 
 
-def layer_sheet(report: Report, view: View, rows: Sequence[Row] | None = None) -> Sheet:
+def layer_sheet(report: Report, view: View, producers: Mapping[Element, Sequence[Element]] | None = None) -> Sheet:
     """Unless asked for, a column with nothing in it is left out, and `from` names only what is not the row above."""
-    rows = fold(report.network, view.depth, view.unfold) if rows is None else rows
+    if producers is None:
+        producers = report.outline.producers(report.outline.table_rows(view.depth, view.unfold))
+    rows = list(producers)
     columns: list[Column] = []
     cells: list[list[Cell]] = []
     for key, usual in column_keys(view.columns).items():
         column, cell = COLUMNS[key]
         values = [cell(row, report) for row in rows]
+        if key == "from":
+            values = [_input_names(row, producers[row]) for row in rows]
         if key == "from" and usual:
             before = dict(zip(report.network.nodes, [*report.network.inputs[:1], *report.network.nodes]))
             values = [
-                "" if [each.output for each in row.sources] == [before[row.nodes[0]]] else text
+                "" if [each.last_node for each in producers[row]] == [before[row.nodes[0]]] else text
                 for row, text in zip(rows, values)
             ]
         if not usual or any(value != "" for value in values):

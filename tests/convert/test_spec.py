@@ -8,8 +8,8 @@ from support import flow, good
 from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
 
 from cnncalc import analyze
-from cnncalc.analysis.parts import Inexpressible
 from cnncalc.convert import spec
+from cnncalc.convert.parts import Inexpressible
 from cnncalc.convert.spec.comparison import check_same_figures
 from cnncalc.spec.builtins import builtin_names
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ...analysis.parts import Inexpressible
 from ...analysis.report import Report
+from ...convert.parts import Inexpressible
 from ...convert.targets import TARGETS, convert_network
 from ...core.codes import Code
 from ...core.errors import UsageError

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...analysis.parts import Inexpressible, Part, dissolve, each_once, find_twins, words_of
 from ...core.errors import SourceError
 from ...core.messages import listed
 from ...core.network import Network
 from ...core.node import Node
 from ...core.shapes import format_shape
 from ..blocks import tree_of
+from ..parts import Inexpressible, Part, dissolve, each_once, find_twins, words_of
 from ..restating import restated
 from ..templates import find_templates, same_arguments
 from .classes import MODULE_ATTRIBUTES, Class, Operations

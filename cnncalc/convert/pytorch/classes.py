@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
-from ...analysis.parts import Part
 from ...core.node import Node
 from ...core.options import REQUIRED
+from ..parts import Part
 from ..templates import CHANNELS, Parameter, Slot
 from .code import Expression, Identifiers, Keyword, Operation, call, fit, literal, spaced_slices, spell, value_of
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from ...analysis.parts import Part
 from ...core.node import Node
+from ..parts import Part
 from ..templates import Template, same_arguments
 from .classes import Class
 from .lowering import refusal

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from textwrap import wrap
 
-from ...analysis.parts import Inexpressible, Part, dissolve, each_once, entangled, find_twins, words_of
 from ...analysis.warnings import find_warnings
 from ...core.dtypes import DEFAULT_DTYPE
 from ...core.names import UniqueNames
@@ -13,6 +12,7 @@ from ...core.node import Node
 from ...core.options import REQUIRED
 from ...layers import LAYER_TYPES
 from ..blocks import tree_of
+from ..parts import Inexpressible, Part, dissolve, each_once, entangled, find_twins, words_of
 from ..restating import restated
 from ..templates import Template, find_templates
 from .lines import WIDTH, Writer, find_defaults

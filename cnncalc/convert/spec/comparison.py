@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ...analysis.memory import Usage, memory_of
-from ...analysis.parts import Inexpressible
 from ...core.codes import Code
 from ...core.counts import Counts
 from ...core.diagnostics import Diagnostic
@@ -12,6 +11,7 @@ from ...core.network import Network
 from ...core.request import Request
 from ...core.spans import SourceFile
 from ...spec.blueprint import SpecBlueprint
+from ..parts import Inexpressible
 from ..restating import restated
 
 _HINT = "nothing is written, since the spec would not have the source's figures"

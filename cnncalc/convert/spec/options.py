@@ -1,10 +1,9 @@
 """The options of each step, and the layers that no step can say."""
 
-from collections import Counter
 from fractions import Fraction
 from typing import Any
 
-from ...analysis.parts import Part, entangled
+from ...analysis.outline import belongs_to_row
 from ...core.codes import Code
 from ...core.diagnostics import Diagnostic
 from ...core.layer import TAKES_NORM_AND_ACTIVATION, Layer, axis_index
@@ -13,6 +12,7 @@ from ...core.node import Node
 from ...core.options import Option
 from ...core.shapes import MAX_NAMED_RANK, Shape, axis_names
 from ...layers import LAYER_TYPES
+from ..parts import Part, entangled
 from ..restating import function_of, irregularity
 from ..templates import CHANNELS, Slot
 from .text import flow, value_text
@@ -131,14 +131,13 @@ def _takes_followers(layer: Layer) -> bool:
 
 def fold_followers(call: Part, network: Network) -> None:
     """Makes one step of a layer, its norm and its activation, where the shorthand says the same."""
-    reads = Counter([*network.outputs.values(), *(source for node in network.nodes for source in node.inputs)])
     singles: dict[Part, list[Part]] = {}
     calls = [part for part in call.walk() if part.parts]
     for each in calls:
         steps: list[Part] = []
         for part in each.parts:
             last = steps[-1] if steps else None
-            if last and not (last.parts or part.parts) and reads[last.node] == 1 and _follows(last, part):
+            if last and not (last.parts or part.parts) and _follows(last, part):
                 steps[-1] = Part(last.network, last.name, last.type, [*last.nodes, part.node], [], part.outputs)
                 steps[-1].named = last.named
                 singles[steps[-1]] = [*singles.pop(last, [last]), part]
@@ -153,7 +152,7 @@ def fold_followers(call: Part, network: Network) -> None:
 
 def _follows(step: Part, part: Part) -> bool:
     node, roles = part.node, [each.layer.role for each in step.nodes[1:]]
-    if node.inputs != (step.node,) or part.named or not _takes_followers(layer_of(step.nodes[0])):
+    if part.named or step.network.is_output(step.node) or not belongs_to_row(step.network, step.nodes, node):
         return False
     if node.layer.role == "activation":
         fits = "activation" not in roles and not node.outcome.weight_shapes

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from ...analysis.parts import Part
 from ...core.names import UniqueNames
 from ...core.node import Node
 from ...core.options import REQUIRED
 from ...layers import LAYER_TYPES
 from ..blocks import numbered
+from ..parts import Part
 from ..templates import Slot
 from .text import quote, step_name, value_text
 

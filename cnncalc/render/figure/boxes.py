@@ -1,12 +1,11 @@
 """What a figure shows, whatever its style: the table's rows as boxes, and the tensors that pass between them."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ...analysis.outline import Element, inputs_of, short_type
 from ...analysis.report import Report
-from ...analysis.rows import Row, fold
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.layer import Layer
@@ -17,7 +16,7 @@ from ...layers.convolution import Convolution
 from ...layers.joins import CroppingJoin
 from ...layers.pooling import Pooling
 from ..columns import COLUMNS, footnote, shape_text
-from .folding import CONTAINERS, Run, default_runs, name_of, part_of, read_by
+from .folding import CONTAINERS, Run, default_runs, name_of
 
 _MOST_BOXES, _MOST_ARROWS = 1_500, 5_000
 _COMFORTABLE_CHAIN, _COMFORTABLE_GRAPH = 40, 28
@@ -53,6 +52,7 @@ class Box:
         self.followers: list[str] = []  # its norm and activation
         self.repeats = 1
         self.group: Group | None = None  # that it folds
+        self.element: Element | None = None
         self.nodes = nodes
         self.reads = reads
         self.gives: list[Node] = []  # a folded block may give several tensors
@@ -82,7 +82,7 @@ class Inset(NamedTuple):
 
 
 def shape_of(tensor: Node, report: Report) -> str:
-    return shape_text(Row(report.network, tensor, None), report)
+    return shape_text(tensor, report)
 
 
 def has_joins(network: Network) -> bool:
@@ -93,10 +93,10 @@ def boxes_of(report: Report, depth: int | None) -> list[Box]:
     """In running order, from the inputs to the outputs and the layers that failed."""
     network = report.network
     comfortable = _COMFORTABLE_GRAPH if has_joins(network) else _COMFORTABLE_CHAIN
-    runs = [[row] for row in fold(network, depth)] if depth else default_runs(network, 1, comfortable)
+    runs = [[row] for row in report.outline.cut(depth)] if depth else default_runs(report.outline, comfortable)
     if len(runs) > _MOST_BOXES:
         raise TooLarge(len(runs), "boxes", _MOST_BOXES)
-    boxes = _boxes(report, network, runs)
+    boxes = _boxes(report, network.inputs, runs, network.outputs)
     if (arrows := sum(len(box.reads) for box in boxes)) > _MOST_ARROWS:
         raise TooLarge(arrows, "arrows", _MOST_ARROWS)
     return boxes
@@ -117,35 +117,31 @@ def insets_of(report: Report, boxes: Sequence[Box]) -> list[Inset]:
 
 
 def _inset(report: Report, box: Box) -> Inset | None:
-    call = box.group
-    if call and call.repeats > 1:
-        around = box.nodes[0].group.outwards() if box.nodes[0].group else ()
-        call = next((each for each in around if each.parent is box.group), None)
-    if call is None:
+    call = box.element
+    if call and call.group and call.group.repeats > 1:
+        call = call.children[0]
+    if call is None or call.group is None:
         return None
-    part = part_of(report.network, [node for node in box.nodes if node.group and call in node.group.outwards()])
-    inside = set(part.nodes)
-    read_later = {*box.gives, *(source for node in box.nodes if node not in inside for source in node.inputs)}
-    part = replace(part, outputs={node.name: node for node in part.nodes if node in read_later})
-    runs = default_runs(part, call.depth + 1, _INSET_BOXES)
-    if not 1 < len(runs) <= _INSET_BOXES or len(part.inputs) + len(part.outputs) > _INSET_BOXES:
+    outputs = {node.name: node for node in call.nodes if node in call.outputs or node is box.nodes[-1]}
+    runs = default_runs(call, _INSET_BOXES)
+    if not 1 < len(runs) <= _INSET_BOXES or len(call.inputs) + len(outputs) > _INSET_BOXES:
         return None
-    boxes = _boxes(report, part, runs)
+    boxes = _boxes(report, call.inputs, runs, outputs)
     for each in boxes:
         each.name = each.name.removeprefix(f"{call.name}.")
-    if len(part.inputs) == 1:
+    if len(call.inputs) == 1:
         boxes[0].name = "input"
-    return Inset(call, boxes)
+    return Inset(call.group, boxes)
 
 
-def _boxes(report: Report, network: Network, runs: Sequence[Run]) -> list[Box]:
-    boxes = [Box(node.name, "end", nodes=[node]) for node in network.inputs]
+def _boxes(report: Report, inputs: Sequence[Node], runs: Sequence[Run], outputs: Mapping[str, Node]) -> list[Box]:
+    boxes = [Box(node.name, "end", nodes=[node]) for node in inputs]
     boxes += [_box(report, run) for run in runs]
-    for failure in network.failures:
+    for failure in report.network.failures:
         operation = f"{failure.layer.type}: {failure.diagnostic.code}"
         boxes.append(Box(failure.diagnostic.layer or "", "error", operation, list(dict.fromkeys(failure.inputs))))
-    for name, node in network.outputs.items():
-        boxes.append(Box(name if len(network.outputs) > 1 else "output", "end", reads=[node]))
+    for name, node in outputs.items():
+        boxes.append(Box(name if len(outputs) > 1 else "output", "end", reads=[node]))
     read = {tensor for box in boxes for tensor in box.reads}
     for box in boxes:
         box.gives = [node for node in box.nodes if node in read or node is box.nodes[-1]]
@@ -155,8 +151,9 @@ def _boxes(report: Report, network: Network, runs: Sequence[Run]) -> list[Box]:
 def _box(report: Report, run: Run) -> Box:
     row, nodes = run[0], [node for each in run for node in each.nodes]
     layer, group = nodes[0].layer, row.group
-    box = Box(name_of(run), _kind(layer), layer.type, read_by(nodes), nodes)
+    box = Box(name_of(run), _kind(layer), layer.type, inputs_of(nodes), nodes)
     if group:
+        box.element = row
         box.group, box.repeats = group, max(group.repeats, len(run))
         broken = (each.layer or "" for each in report.network.diagnostics if each.severity == "error")
         if any(name.startswith(f"{run[-1].name}.") for name in broken):
@@ -181,10 +178,6 @@ def _box(report: Report, run: Run) -> Box:
     box.settings += ["cropped"] * (isinstance(layer, CroppingJoin) and layer.crop)
     box.followers = [short_type(node) for node in nodes[1 : len(nodes) // box.repeats]]
     return box
-
-
-def short_type(node: Node) -> str:
-    return "bn" if node.layer.type == "batchnorm" else node.layer.type
 
 
 def _kind(layer: Layer) -> str:

@@ -6,9 +6,10 @@ from copy import copy
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...analysis.outline import short_type
 from ...analysis.report import Report
 from . import svg
-from .boxes import COLOURS, Box, shape_of, short_type
+from .boxes import COLOURS, Box, shape_of
 from .layout import PORT_GAP, lay_out
 from .ranks import ARROW, Size
 from .solids import Solid, solids_of

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...analysis.report import Report
-from ...analysis.rows import fold
 from ...core.diagnostics import Diagnostic
 from ..columns import footnote, heading, summary
 from ..figure import figure
@@ -41,7 +40,7 @@ def _content(report: Report, view: View) -> str:
     parts += _diagnostics(report.diagnostics)
     drawing = _figure(report, view) if report.network.inputs else ""
     parts.append(f'<div class="overview">\n{drawing}<section>\n{_totals(report)}</section></div>\n')
-    if rows := fold(report.network, view.depth, view.unfold):
+    if rows := report.outline.table_rows(view.depth, view.unfold):
         if report.totals and report.memory:
             parts.append(bars(report, report.totals, report.memory, rows))
         parts.append(layers(report, view, rows))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from heapq import nlargest
 
 from ...analysis.memory import Memory, values_alive
+from ...analysis.outline import Element
 from ...analysis.report import Report
-from ...analysis.rows import Row
 from ...core.counts import Counts
 from ...core.dtypes import bytes_of
 from ...core.quantities import format_bytes, format_share
@@ -14,13 +14,13 @@ from ..figure.svg import escape
 _MOST_ROWS = 60
 
 
-def bars(report: Report, totals: Counts, memory: Memory, rows: Sequence[Row]) -> str:
+def bars(report: Report, totals: Counts, memory: Memory, rows: Sequence[Element]) -> str:
     alive = dict(zip(report.network.nodes, values_alive(report.network)))
     figures = {
         row: (
-            row.totals.params,
-            row.totals.macs,
-            bytes_of(row.totals.params + row.totals.buffers, memory.dtype),
+            row.counts.params,
+            row.counts.macs,
+            bytes_of(row.counts.params + row.counts.buffers, memory.dtype),
             bytes_of(max(alive[node] for node in row.nodes) * memory.batch, memory.dtype),
         )
         for row in rows

@@ -3,15 +3,13 @@
 It is nested <details> on a grid, since the rows of a <table> cannot fold without a script.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count
 
 from ...analysis.explain import Statement, working_of
+from ...analysis.outline import Element
 from ...analysis.report import Report
-from ...analysis.rows import Row, fold
-from ...core.node import Node
 from ..columns import layer_sheet
 from ..figure.svg import escape
 from ..formats import View
@@ -21,30 +19,25 @@ from ..terminal import width_of
 # Past these, a page would be slow to write and to open.
 _MOST_ROWS, _MOST_WORKED = 5_000, 3_000
 _NARROWEST_TEXT, _WIDEST_TEXT = 12, 26
-Tree = dict[Row | None, list[Row]]
 
 
-def _tree(report: Report, view: View, shown: Sequence[Row]) -> Tree:
-    """The rows within each folded row, as deep as a page can hold. None has the top-level steps."""
-    needed = max(row.parent.depth if row.parent else 0 for row in shown) + 1
-    tree: Tree = defaultdict(list)
-    holder: dict[Node, Row] = {}
+def _page_rows(report: Report, view: View, shown: Sequence[Element]) -> dict[Element, list[Element]]:
+    """Every element of the outline, as deep as a page can hold, with the elements that it reads at its own depth."""
+    outline = report.outline
+    needed = max(row.depth for row in shown)
+    producers: dict[Element, list[Element]] = {}
     for depth in count(1):
-        rows = fold(report.network, depth, view.unfold)
-        if depth > needed and len(rows) > _MOST_ROWS:
+        cut = outline.cut(depth, view.unfold)
+        if depth > needed and len(cut) > _MOST_ROWS:
             break
-        for row in rows:
-            if depth == 1 or row.nodes[0] in holder:
-                tree[holder.get(row.nodes[0])].append(row)
-        if not (holder := {node: row for row in rows if row.group for node in row.nodes}):
+        producers = outline.producers(cut) | producers
+        if not any(row.group for row in cut):
             break
-    return dict(tree)
+    return producers
 
 
-def _in_order(tree: Tree, parent: Row | None = None, depth: int = 0) -> Iterator[tuple[Row, int]]:
-    for row in tree.get(parent, ()):
-        yield row, depth
-        yield from _in_order(tree, row, depth + 1)
+def _children(parent: Element, view: View) -> list[Element]:
+    return parent.cut(parent.depth + 1, view.unfold)
 
 
 @lru_cache(maxsize=4096)  # blocks repeat, and their statements with them
@@ -52,7 +45,7 @@ def _statement(statement: Statement) -> str:
     return f"<dt>{escape(statement.label)}</dt><dd>{escape(statement.text)}</dd>"
 
 
-def _working(report: Report, row: Row) -> str:
+def _working(report: Report, row: Element) -> str:
     parts = []
     for node in row.nodes:
         if len(row.nodes) > 1:
@@ -78,23 +71,24 @@ def _widths(sheet: Sheet, depths: Sequence[int]) -> str:
     return " ".join(widths)
 
 
-def layers(report: Report, view: View, shown: Sequence[Row]) -> str:
+def layers(report: Report, view: View, shown: Sequence[Element]) -> str:
     """The blocks around the `shown` rows start open."""
-    tree = _tree(report, view, shown)
-    depths = dict(_in_order(tree))
-    sheet = layer_sheet(report, view, list(depths))
+    producers = _page_rows(report, view, shown)
+    depths = {row: row.depth - 1 for row in producers}
+    sheet = layer_sheet(report, view, producers)
     cells = dict(zip(depths, sheet.rows))
-    opened = {group for parent in {row.parent for row in shown} if parent for group in parent.outwards()}
+    opened = {group for row in shown if row.parent and row.parent.group for group in row.parent.group.outwards()}
     worked = len(report.network.nodes) <= _MOST_WORKED
     starts = ['<span class="right">' if column.right else "<span>" for column in sheet.columns]
 
     def spans(values: Sequence[Cell]) -> str:
         return "".join([f"{start}{escape(cell_text(value))}</span>" for start, value in zip(starts, values)])
 
-    def element(row: Row) -> str:
+    def element(row: Element) -> str:
         indent = f'style="--depth:{depths[row]}"'
-        if row in tree:
-            state, inside = 'class="block"' + " open" * (row.group in opened), "".join(map(element, tree[row]))
+        children = _children(row, view)
+        if children and children[0] in producers:
+            state, inside = 'class="block"' + " open" * (row.group in opened), "".join(map(element, children))
         elif worked:
             state, inside = 'class="layer"', _working(report, row)
         else:
@@ -108,7 +102,7 @@ def layers(report: Report, view: View, shown: Sequence[Row]) -> str:
         f'<h2>Layers</h2>\n<p class="faint">{advice}</p>\n'
         f'<div class="scroll"><div class="layers" style="--columns:{_widths(sheet, list(depths.values()))}">\n'
         f'<div class="row strong">{spans([column.heading for column in sheet.columns])}</div>\n'
-        + "".join(map(element, tree[None]))
+        + "".join(map(element, _children(report.outline, view)))
         + (f'<div class="row strong">{spans(sheet.total)}</div>\n' if sheet.total else "")
         + "</div></div>\n"
     )

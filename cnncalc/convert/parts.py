@@ -1,13 +1,13 @@
-"""A network as a tree: the leaves are layers, and the rest are calls of blocks or modules."""
+"""A copy of the outline that a converter can rearrange and annotate. Its leaves start as single layers."""
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import groupby
 from typing import Any
 
+from ..analysis.outline import Block, Element, Outline
 from ..core.diagnostics import Diagnostic
 from ..core.network import Network
-from ..core.node import Group, Node
+from ..core.node import Node
 
 _REUSE = re.compile(r"#\d+")  # tells the calls of one module apart
 _CONTAINERS = ("Sequential", "ModuleList", "ModuleDict", "")
@@ -104,8 +104,8 @@ class Tree:
         self._position = {node: index for index, node in enumerate(nodes)}
         self._last_read = {source: index for index, node in enumerate(nodes) for source in node.inputs}
         self._last_read |= dict.fromkeys(network.outputs.values(), len(nodes))
-        self._paths = {group: [*group.outwards()][::-1] for group in {node.group for node in nodes} if group}
-        self.root = Part(network, "", network.name, nodes, self._parts(nodes, 0), list(network.outputs.values()))
+        outline = Outline(network)
+        self.root = Part(network, "", network.name, nodes, self._parts(outline), list(outline.outputs))
         self.root.inputs = list(network.inputs)
 
     def call(self, name: str, type: str, parts: list[Part]) -> Part:
@@ -114,21 +114,21 @@ class Tree:
         outputs = [node for part in parts for node in part.outputs if self._last_read.get(node, 0) > end]
         return Part(self.network, name, type, nodes, parts, outputs or nodes[-1:])
 
-    def _parts(self, nodes: Iterable[Node], depth: int) -> list[Part]:
-        def group_of(node: Node) -> Group | None:
-            return self._paths[node.group][depth] if node.group and node.group.depth > depth else None
-
+    def _parts(self, element: Element) -> list[Part]:
         parts: list[Part] = []
-        for group, run in groupby(nodes, group_of):
-            if group is None:
-                parts += [Part(self.network, node.name, node.layer.type, [node], [], [node]) for node in run]
+        for child in element.children:
+            if isinstance(child, Block):
+                parts.append(self._call_of(child))
             else:
-                call = self.call(group.name, group.type, self._parts(run, depth + 1))
-                is_list = group.type == _UNTYPED and all(call.local_name(each).isdigit() for each in call.parts)
-                call.is_container = group.repeats != 1 or group.type in _CONTAINERS or is_list
-                call.type = "block" if group.type == _UNTYPED else group.type
-                parts.append(call)
+                parts += [Part(self.network, node.name, node.layer.type, [node], [], [node]) for node in child.nodes]
         return parts
+
+    def _call_of(self, block: Block) -> Part:
+        group = block.group
+        call = self.call(block.name, "block" if group.type == _UNTYPED else group.type, self._parts(block))
+        is_list = group.type == _UNTYPED and all(call.local_name(part).isdigit() for part in call.parts)
+        call.is_container = group.repeats != 1 or group.type in _CONTAINERS or is_list
+        return call
 
 
 def dissolve(call: Part, should: Callable[[Part], bool]) -> None:
