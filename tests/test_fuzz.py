@@ -8,7 +8,7 @@ import pytest
 from support import flow, report_of
 from support.layer_cases import CASES
 
-from cnncalc.analysis.explain import explain
+from cnncalc.analysis.explain.sections import explain
 from cnncalc.layers import LAYER_TYPES
 from cnncalc.render import table
 from cnncalc.render.formats import View, render

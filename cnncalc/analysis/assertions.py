@@ -55,7 +55,7 @@ def _wrong_shape(report: "Report", expected: Expectation, shapes: Sequence[Shape
     if expected.figure == "output":
         actual = [node.shape for node in outputs]
     else:
-        field = report.fields[outputs[0]]
+        field = report.receptive_fields[outputs[0]]
         actual = [field.size] if field else []
         shapes = [shapes[0] * len(field.size)] if field and len(shapes[0]) == 1 else shapes
     if actual == list(shapes):

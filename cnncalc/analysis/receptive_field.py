@@ -35,7 +35,7 @@ class Track(NamedTuple):
 Tracks = tuple[tuple[Track, ...], ...]  # for each axis
 
 
-class Field(NamedTuple):
+class ReceptiveField(NamedTuple):
     size: tuple[int, ...]
     stride: tuple[int | Fraction, ...]  # input pixels from one unit to the next
 
@@ -44,12 +44,12 @@ class _TooIntricate(Exception):
     """Periods that share no factor multiply. Past a point the field is left unstated, as is all that follows it."""
 
 
-def receptive_fields(network: Network) -> dict[Node, Field | None]:
+def receptive_fields(network: Network) -> dict[Node, ReceptiveField | None]:
     tracer = _Tracer()
     tracks: dict[Node, Tracks | None] = {
         node: tuple((Track((node,), 1, ((0, 0),)),) for _ in node.shape[1:]) for node in network.inputs
     }
-    fields: dict[Node, Field | None] = {node: _field(tracks[node], node) for node in network.inputs}
+    fields: dict[Node, ReceptiveField | None] = {node: _field(tracks[node], node) for node in network.inputs}
     for node in network.nodes:
         reach = node.outcome.axis_maps
         if reach is None:
@@ -154,8 +154,12 @@ def _union(spans: Iterable[Span]) -> Span:
     return None if low is None or high is None else (low, high)
 
 
-def _field(tracks: Tracks | None, node: Node) -> Field | None:
-    return Field._make(zip(*_each_axis(_measured, tracks, node.shape[1:] or (1,) * len(tracks)))) if tracks else None
+def _field(tracks: Tracks | None, node: Node) -> ReceptiveField | None:
+    return (
+        ReceptiveField._make(zip(*_each_axis(_measured, tracks, node.shape[1:] or (1,) * len(tracks))))
+        if tracks
+        else None
+    )
 
 
 def _measured(tracks: tuple[Track, ...], length: int) -> tuple[int, int | Fraction]:

@@ -20,8 +20,10 @@ from ..layers.dense import Dense
 from ..layers.joins import Broadcasting, CroppingJoin
 from .edits import Inputs, is_edited, set_option, with_edit
 from .later_faults import rounds
-from .nearest import nearest_sizes
-from .probe import OutOfBudget, Probe, outcome_of
+from .search.effort import OutOfEffort
+from .search.nearest import nearest_sizes
+from .search.probe import SizeProbe
+from .search.replay import try_infer
 
 _BUDGET = 400_000  # a tenth of a second for each of the two searches, however large the network
 _MOST_NODES = 5_000
@@ -40,19 +42,19 @@ def with_repairs(blueprint: Blueprint, request: Request, network: Network) -> li
     hints: dict[Diagnostic, str] = {}
     failed: list[Diagnostic] = []
     for number, found in enumerate(rounds(blueprint, request, network)):
-        probe = Probe(blueprint, found.request, found.network, _BUDGET >> number, hasty=True)
+        probe = SizeProbe(blueprint, found.request, found.network, _BUDGET >> number, hasty=True)
         hints.update(_hints(probe, found.failures[:_MOST_FAILURES]))
         failed += [failure.diagnostic for failure in found.failures] if number else []
     return [each._replace(hint=hints.get(each) or each.hint) for each in (*network.diagnostics, *failed)]
 
 
-def _hints(probe: Probe, failures: list[FailedLayer]) -> Iterator[tuple[Diagnostic, str]]:
-    budget = probe.budget
+def _hints(probe: SizeProbe, failures: list[FailedLayer]) -> Iterator[tuple[Diagnostic, str]]:
+    budget = probe.effort.left
     other_input = _other_input(probe)
-    probe.budget = budget
+    probe.effort.left = budget
     for failure in failures:
         advice: list[str] = []
-        with suppress(OutOfBudget):
+        with suppress(OutOfEffort):
             advice.extend(repair.advice for repair in _candidates(probe, failure) if _mends(probe, failure, repair))
         advice = (
             advice + other_input
@@ -62,17 +64,17 @@ def _hints(probe: Probe, failures: list[FailedLayer]) -> Iterator[tuple[Diagnost
         yield failure.diagnostic, "; or ".join(filter(None, advice))
 
 
-def _other_input(probe: Probe) -> list[str]:
+def _other_input(probe: SizeProbe) -> list[str]:
     network = probe.network
     errors = sum(each.severity == "error" for each in network.diagnostics)
-    if not probe.stated or errors > len(network.failures) or not all(map(_depends_on_size, network.failures)):
+    if not probe.stated_sizes or errors > len(network.failures) or not all(map(_depends_on_size, network.failures)):
         return []
-    working = (inputs for inputs in map(probe.inputs, nearest_sizes(probe)) if not _fits_by_accident(probe, inputs))
-    shapes = [format_shape(inputs[0], network.channels_last) for inputs in working]
+    working = (inputs for inputs in nearest_sizes(probe) if not _fits_by_accident(probe, inputs))
+    shapes = [format_shape(probe.input_shapes(inputs)[0], network.channels_last) for inputs in working]
     return [f"use an input of {listed(shapes, 'or')}"] if shapes else []
 
 
-def _fits_by_accident(probe: Probe, inputs: list[Shape]) -> bool:
+def _fits_by_accident(probe: SizeProbe, inputs: Shape) -> bool:
     """Whether a failed sum passes only because one side has shrunk to a pixel, which broadcasts."""
     sums = {each.diagnostic.layer: each for each in probe.network.failures if isinstance(each.layer, Broadcasting)}
     rebuilt = probe.blueprint.build(probe.request_for(inputs)).nodes if sums else []
@@ -94,10 +96,10 @@ def _depends_on_size(failure: FailedLayer) -> bool:
         or min(map(len, shapes), default=0) < 2
     ):
         return True
-    return outcome_of(failure.layer, [(shape[0], *(5040,) * len(shape[1:])) for shape in shapes]) is not None
+    return try_infer(failure.layer, [(shape[0], *(5040,) * len(shape[1:])) for shape in shapes]) is not None
 
 
-def _mends(probe: Probe, failure: FailedLayer, repair: Repair) -> bool:
+def _mends(probe: SizeProbe, failure: FailedLayer, repair: Repair) -> bool:
     rebuilt = probe.rebuild(with_edit(probe.blueprint, probe.request, repair.edit))
     code, at = failure.diagnostic.code, failure.at if probe.blueprint.line_defines_its_layers else None
     if at and at.line and any(each.diagnostic.code == code and str(each.at) == str(at) for each in rebuilt.failures):
@@ -107,16 +109,14 @@ def _mends(probe: Probe, failure: FailedLayer, repair: Repair) -> bool:
     }
 
 
-def _candidates(probe: Probe, failure: FailedLayer) -> Iterator[Repair]:
+def _candidates(probe: SizeProbe, failure: FailedLayer) -> Iterator[Repair]:
     layer, mismatch = failure.layer, failure.error
 
     def setting(option: str, *values: Any) -> Iterator[Repair]:
         """The first of the values that suits the failed layer."""
         shapes = [node.shape for node in failure.inputs]
         suiting = (
-            value
-            for value in values
-            if option in layer.options and outcome_of(layer.replace(**{option: value}), shapes)
+            value for value in values if option in layer.options and try_infer(layer.replace(**{option: value}), shapes)
         )
         return (
             _setting(failure.diagnostic.layer or "", layer, failure.at, option, value) for value in islice(suiting, 1)
@@ -213,7 +213,7 @@ def _fits(failure: FailedLayer, upstream: list[Node], edited: Node, layer: Layer
     shapes: dict[Node, Shape] = {}
     for node in upstream:
         if node is edited or any(source in shapes for source in node.inputs):
-            outcome = outcome_of(
+            outcome = try_infer(
                 layer if node is edited else node.layer, [shapes.get(each, each.shape) for each in node.inputs]
             )
             if outcome is None:
@@ -221,7 +221,7 @@ def _fits(failure: FailedLayer, upstream: list[Node], edited: Node, layer: Layer
             shapes[node] = outcome.shape
     joined = [shapes.get(node, node.shape) for node in failure.inputs]
     # An axis that shrinks to 1 would broadcast, which is no repair.
-    return len({shape[1:] for shape in joined}) == 1 and outcome_of(failure.layer, joined) is not None
+    return len({shape[1:] for shape in joined}) == 1 and try_infer(failure.layer, joined) is not None
 
 
 def _projecting(main: Shape, shortcut: Shape) -> Conv | None:

@@ -19,14 +19,14 @@ from ..core.shapes import Shape
 from .assertions import exceeded_ceilings, failed_expectations
 from .memory import Memory, Usage, memory_of
 from .outline import Outline
-from .receptive_field import Field, receptive_fields
+from .receptive_field import ReceptiveField, receptive_fields
 from .warnings import find_warnings
 
 JSON_FORMAT = 1
 _SEVERITIES = ("error", "warning", "note")
 
 
-class Tensor(NamedTuple):
+class NamedShape(NamedTuple):
     name: str
     shape: Shape
 
@@ -69,8 +69,8 @@ class Report:
             *network.budget,
             *(each._replace(dtype=usage.dtype, batch=usage.batch) for each in budget),
         ]
-        self.inputs = [Tensor(node.name, node.shape) for node in network.inputs]
-        self.outputs = [Tensor(name, node.shape) for name, node in network.outputs.items()]
+        self.inputs = [NamedShape(node.name, node.shape) for node in network.inputs]
+        self.outputs = [NamedShape(name, node.shape) for name, node in network.outputs.items()]
 
     @cached_property
     def totals(self) -> Counts | None:
@@ -86,7 +86,7 @@ class Report:
         return self.totals and memory_of(self.network, self.totals, self.usage)
 
     @cached_property
-    def fields(self) -> dict[Node, Field | None]:
+    def receptive_fields(self) -> dict[Node, ReceptiveField | None]:
         return receptive_fields(self.network)
 
     @cached_property
@@ -95,7 +95,7 @@ class Report:
             LayerFigures(
                 *(node.name, node.layer.type, tuple(source.name for source in node.inputs), node.shape),
                 *self.network.counts[node],
-                (field := self.fields[node]) and field.size,
+                (field := self.receptive_fields[node]) and field.size,
                 field and field.stride,
                 owner.name if (owner := self.network.shares_with(node)) else None,
             )
@@ -153,14 +153,14 @@ class Report:
                 {"name": name, "shape": list(node.shape), "layer": node.name}
                 for name, node in self.network.outputs.items()
             ],
-            "layers": [_layer_dict(self.network, node, self.fields[node]) for node in self.network.nodes],
+            "layers": [_layer_dict(self.network, node, self.receptive_fields[node]) for node in self.network.nodes],
             "totals": totals and totals._asdict(),
             "memory": memory and memory._asdict() | {"training": memory.training and memory.training._asdict()},
             "diagnostics": [each.to_dict() for each in self.diagnostics],
         }
 
 
-def _layer_dict(network: Network, node: Node, field: Field | None) -> dict[str, object]:
+def _layer_dict(network: Network, node: Node, field: ReceptiveField | None) -> dict[str, object]:
     counts = network.counts[node]
     row: dict[str, object] = {
         "name": node.name,

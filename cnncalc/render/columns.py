@@ -61,12 +61,12 @@ def shape_text(node: Node, report: Report) -> str:
 
 
 def _field(row: Element, report: Report) -> str:
-    field = report.fields[row.last_node]
+    field = report.receptive_fields[row.last_node]
     return format_shape(field.size) if field else ""
 
 
 def _effective_stride(row: Element, report: Report) -> str:
-    field = report.fields[row.last_node]
+    field = report.receptive_fields[row.last_node]
     return _per_axis(field.stride) if field else ""
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..analysis.explain import Section, Statement
-from ..analysis.traced import Notation
+from ..analysis.explain.notation import Notation
+from ..analysis.explain.sections import Explanation
+from ..analysis.explain.statements import Statement
 from .sheet import Column, Sheet, printable
 from .terminal import Line, paragraph
 
@@ -24,7 +25,7 @@ def _label(statement: Statement) -> str:
     return what if what and axes in ("length", "height, width", "depth, height, width") else statement.label
 
 
-def _with_formulas(sections: Sequence[Section]) -> Iterator[tuple[Section, list[tuple[Statement, str]]]]:
+def _with_formulas(sections: Sequence[Explanation]) -> Iterator[tuple[Explanation, list[tuple[Statement, str]]]]:
     """A formula is put in words the first time that it is used."""
     seen = {""}
     for section in sections:
@@ -36,7 +37,7 @@ def _with_formulas(sections: Sequence[Section]) -> Iterator[tuple[Section, list[
         yield section, pairs
 
 
-def _grid(section: Section, mark: str) -> Sheet:
+def _grid(section: Explanation, mark: str) -> Sheet:
     columns = [
         Column("channel", "channel \\ filter"),
         *(Column("filter", str(each), True) for each in range(len(section.grid[0]))),
@@ -46,7 +47,7 @@ def _grid(section: Section, mark: str) -> Sheet:
     )
 
 
-def lines(sections: Sequence[Section], width: int | None) -> list[Line]:
+def lines(sections: Sequence[Explanation], width: int | None) -> list[Line]:
     page: list[Line] = []
     labels = max((len(_label(statement)) for section in sections for statement in section.statements), default=0)
     for section, statements in _with_formulas(sections):
@@ -69,7 +70,7 @@ def lines(sections: Sequence[Section], width: int | None) -> list[Line]:
     return page[1:]
 
 
-def markdown(title: str, sections: Sequence[Section], errors: Sequence[str]) -> str:
+def markdown(title: str, sections: Sequence[Explanation], errors: Sequence[str]) -> str:
     from .markdown import escape, table
 
     parts = [f"# {escape(title)}"]
@@ -82,7 +83,7 @@ def markdown(title: str, sections: Sequence[Section], errors: Sequence[str]) -> 
     return "\n\n".join(part.rstrip("\n") for part in parts if part) + "\n"
 
 
-def latex(title: str, sections: Sequence[Section], errors: Sequence[str]) -> str:
+def latex(title: str, sections: Sequence[Explanation], errors: Sequence[str]) -> str:
     from .latex import document, escape, table
 
     parts = [rf"\subsection*{{{escape(title)}}}"]

@@ -7,8 +7,8 @@ from math import prod
 from typing import Any
 
 from ..analysis.diff import format_setting
-from ..analysis.sharing import Wiring
-from ..analysis.worked_values import Array, ChannelSum, Number, Unit, Worked
+from ..analysis.one_layer.sharing import SharingRow
+from ..analysis.one_layer.worked_values import Array, ChannelSum, Number, OutputValue, WorkedExample
 from ..core.layer import Layer
 from ..core.options import REQUIRED
 from .sheet import Column, Sheet
@@ -39,7 +39,7 @@ def solution_lines(answers: Sequence[dict[str, Any]], width: int | None) -> list
     return [*table(sheet, width), [], [("With the first:" if len(answers) > 1 else "With it:", "")]]
 
 
-def sharing_lines(wirings: Sequence[Wiring], width: int | None) -> list[Line]:
+def sharing_lines(wirings: Sequence[SharingRow], width: int | None) -> list[Line]:
     columns = [
         Column("name", "layer"),
         Column("params", "params", right=True),
@@ -73,7 +73,7 @@ def _channel_sum(type: str, each: ChannelSum) -> str:
     return f"{products}{added} = {_number(each.result)}"
 
 
-def _unit_steps(type: str, unit: Unit) -> Iterator[tuple[str, str]]:
+def _unit_steps(type: str, unit: OutputValue) -> Iterator[tuple[str, str]]:
     yield from ((f"channel {each.channel}", _channel_sum(type, each)) for each in unit.sums)
     total = sum(each.result for each in unit.sums)
     if len(unit.sums) > 1:
@@ -93,7 +93,7 @@ def _maps(output: Array) -> Iterator[Line]:
         yield [("".join(text.rjust(cell) for text in texts[start : start + across]), "")]
 
 
-def worked_lines(worked: Worked, width: int | None) -> list[Line]:
+def worked_lines(worked: WorkedExample, width: int | None) -> list[Line]:
     lines: list[Line] = []
     for channel, units in groupby(worked.units, lambda unit: unit.channel):
         lines.append([])

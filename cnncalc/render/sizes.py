@@ -2,7 +2,8 @@
 
 from itertools import groupby
 
-from ..analysis.sizes import AxisSizes, Rule, Sizes
+from ..analysis.search.rules import AxisSizes, SizeRule
+from ..analysis.sizes import ValidSizes
 from ..core.messages import listed
 from ..core.shapes import format_shape
 from .sheet import Column, Sheet
@@ -16,7 +17,7 @@ def _runs(numbers: tuple[int, ...], last: str, most: int | None = None) -> str:
     return listed([*parts[:most], "more"] if most and len(parts) > most else parts, last)
 
 
-def rule_text(rule: Rule) -> str:
+def rule_text(rule: SizeRule) -> str:
     span = f"from {rule.min}" + (f" to {rule.max}" if rule.max else "")
     if rule.min == rule.max:
         text = f"only {rule.min}"
@@ -34,14 +35,14 @@ def _about(sizes: AxisSizes) -> tuple[str, str]:
         text = rule_text(sizes.rule)
     else:
         lead = "the search stopped before it found a rule" if sizes.stopped else "no simple rule"
-        text = f"{lead}; of the sizes tried, these work: {_runs(sizes.found, 'and', most=20)}"
+        text = f"{lead}; of the sizes tried, these work: {_runs(sizes.working, 'and', most=20)}"
     if not sizes.same_weights:
         return text, ""
     low, high = sizes.same_weights
     return text, f"only {low}" if low == high else f"from {low} to {high}"
 
 
-def lines(sizes: Sizes, width: int | None) -> list[Line]:
+def lines(sizes: ValidSizes, width: int | None) -> list[Line]:
     network = sizes.report.network
     page = [title(sizes.report), []]
     if sizes.anchor is None:

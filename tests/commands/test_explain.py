@@ -6,7 +6,7 @@ import pytest
 from support import flow, good
 from support.layer_cases import CASES
 
-from cnncalc.analysis.explain import working_of
+from cnncalc.analysis.explain.layer_formulas import formulas_of
 from cnncalc.spec.builtins import builtin_names
 
 EQUATION = re.compile(r"(?:^|\s{2})([⌊⌈(−\d][^=a-z\n]*?) = (−?[\d,]+)(?:;|$)", re.MULTILINE)
@@ -33,7 +33,7 @@ def test_every_printed_equation_holds(cli, name):
 def test_every_layers_working_holds_and_ends_in_its_figures(input, step):
     report = good(flow(input, step))
     node = report.network.nodes[-1]
-    statements = working_of(report, node)
+    statements = formulas_of(report, node)
     check_equations("\n".join(each.text for each in statements))
     stated = {each.label: each.term.value for each in statements if each.term}
     assert [stated.get(label, 0) for label in ("params", "buffers", "MACs", "connections")] == [

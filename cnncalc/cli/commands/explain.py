@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ...analysis.explain import explain
+from ...analysis.explain.sections import explain
 from ...analysis.report import Report
 from ...render import explain as working
 from ...render.table import title

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from ...analysis.explain import explain
+from ...analysis.explain.sections import explain
+from ...analysis.one_layer.sharing import compare_sharing
 from ...analysis.report import JSON_FORMAT, Report
-from ...analysis.sharing import compare_sharing
 from ...core.blueprint import Blueprint
 from ...core.codes import Code
 from ...core.diagnostics import Diagnostic

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ...analysis.one_layer.worked_values import WORKED_TYPES, WorkedExample, work_through
 from ...analysis.report import Report
-from ...analysis.worked_values import TYPES, Worked, work_through
 from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.messages import listed
@@ -14,9 +14,11 @@ from .values_file import ValuesFile
 from .words import OneLayer
 
 
-def work_file(layer: OneLayer, path: Path, stated: Shape | None, layout: str | None) -> tuple[Report, Worked | None]:
-    if layer.kind.label not in TYPES:
-        raise UsageError(Code.USAGE, f"--values works through {listed(TYPES, 'or')}")
+def work_file(
+    layer: OneLayer, path: Path, stated: Shape | None, layout: str | None
+) -> tuple[Report, WorkedExample | None]:
+    if layer.kind.label not in WORKED_TYPES:
+        raise UsageError(Code.USAGE, f"--values works through {listed(WORKED_TYPES, 'or')}")
     file = ValuesFile(path, has_kernels=layer.kind.label == "conv")
     for pair in file.options:
         layer.add(pair)

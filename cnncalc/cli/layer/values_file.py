@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import prod
 from pathlib import Path
 
-from ...analysis.worked_values import Array, Number
+from ...analysis.one_layer.worked_values import Array, Number
 from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.files import Files

@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
+from ...analysis.one_layer.solve import SOLVABLE, solve
 from ...analysis.report import Report
-from ...analysis.solve import SOLVABLE, solve
 from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.messages import quoted

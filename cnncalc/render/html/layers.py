@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count
 
-from ...analysis.explain import Statement, working_of
+from ...analysis.explain.layer_formulas import formulas_of
+from ...analysis.explain.statements import Statement
 from ...analysis.outline import Element
 from ...analysis.report import Report
 from ..columns import layer_sheet
@@ -50,7 +51,7 @@ def _working(report: Report, row: Element) -> str:
     for node in row.nodes:
         if len(row.nodes) > 1:
             parts.append(f'<p><b>{escape(node.name)}</b> <span class="faint">{escape(node.layer.type)}</span></p>')
-        parts.append(f"<dl>{''.join(map(_statement, working_of(report, node)))}</dl>")
+        parts.append(f"<dl>{''.join(map(_statement, formulas_of(report, node)))}</dl>")
     return f'<div class="working">{"".join(parts)}</div>'
 
 

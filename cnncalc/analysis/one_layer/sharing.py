@@ -3,20 +3,20 @@
 from math import prod
 from typing import NamedTuple
 
-from ..core.codes import Code
-from ..core.errors import UsageError
-from ..core.node import Node
-from ..layers.convolution import Conv, Local
-from ..layers.dense import Dense
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.node import Node
+from ...layers.convolution import Conv, Local
+from ...layers.dense import Dense
 
 
-class Wiring(NamedTuple):
+class SharingRow(NamedTuple):
     layer: str
     params: int
     connections: int
 
 
-def compare_sharing(node: Node) -> list[Wiring]:
+def compare_sharing(node: Node) -> list[SharingRow]:
     if not isinstance(node.layer, Conv):
         raise UsageError(Code.USAGE, "--sharing takes a conv or a local layer")
     options = {name: getattr(node.layer, name) for name in Conv.options}
@@ -27,5 +27,6 @@ def compare_sharing(node: Node) -> list[Wiring]:
     }
     outcomes = {name: layer.infer(node.inputs[0].shape) for name, layer in layers.items()}
     return [
-        Wiring(name, sum(bank.size for bank in each.weight_shapes), each.connections) for name, each in outcomes.items()
+        SharingRow(name, sum(bank.size for bank in each.weight_shapes), each.connections)
+        for name, each in outcomes.items()
     ]

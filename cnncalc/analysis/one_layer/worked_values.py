@@ -6,15 +6,15 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from ..core.codes import Code
-from ..core.errors import UsageError
-from ..core.node import Node
-from ..core.shapes import Shape
-from ..layers.convolution import Conv
-from ..layers.pooling import MaxPool
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.node import Node
+from ...core.shapes import Shape
+from ...layers.convolution import Conv
+from ...layers.pooling import MaxPool
 
 Number = int | Fraction
-TYPES = ("conv", "maxpool", "avgpool")
+WORKED_TYPES = ("conv", "maxpool", "avgpool")
 _MOST_PRODUCTS = 100_000
 
 
@@ -45,7 +45,7 @@ class ChannelSum(NamedTuple):
     result: Number
 
 
-class Unit(NamedTuple):
+class OutputValue(NamedTuple):
     """One value of the output."""
 
     channel: int
@@ -55,9 +55,9 @@ class Unit(NamedTuple):
     value: Number
 
 
-class Worked(NamedTuple):
+class WorkedExample(NamedTuple):
     type: str
-    units: list[Unit]
+    units: list[OutputValue]
     output: Array
 
     def to_dict(self) -> dict[str, Any]:
@@ -86,7 +86,7 @@ def plain_number(value: Number) -> int | float:
     return int(value) if value.denominator == 1 else float(value)
 
 
-def work_through(node: Node, input: Array, kernels: Array | None, biases: Sequence[Number] | None) -> Worked:
+def work_through(node: Node, input: Array, kernels: Array | None, biases: Sequence[Number] | None) -> WorkedExample:
     """`kernels` is filters, channels of a group, and then the kernel's axes."""
     if node.connections > _MOST_PRODUCTS:
         raise UsageError(
@@ -99,8 +99,8 @@ def work_through(node: Node, input: Array, kernels: Array | None, biases: Sequen
             sums, bias = list(_convolved(node, input, kernels, channel, taps)), biases[channel] if biases else None
         else:
             sums, bias = [_pooled(node, input, channel, taps)], None
-        units.append(Unit(channel, tuple(position), sums, bias, sum(each.result for each in sums) + (bias or 0)))
-    return Worked(node.layer.type, units, Array(node.shape, [unit.value for unit in units]))
+        units.append(OutputValue(channel, tuple(position), sums, bias, sum(each.result for each in sums) + (bias or 0)))
+    return WorkedExample(node.layer.type, units, Array(node.shape, [unit.value for unit in units]))
 
 
 def _convolved(node: Node, input: Array, kernels: Array, filter: int, taps: list[Shape]) -> Iterator[ChannelSum]:

@@ -1,98 +1,21 @@
 """The working behind each figure, from the same code that produced it."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from ..core.codes import Code
-from ..core.errors import UsageError
-from ..core.layer import Layer, Outcome, axis_index
-from ..core.messages import did_you_mean, listed, quoted
-from ..core.network import FailedLayer, Network
-from ..core.node import Node
-from ..core.shapes import Shape, axis_names, format_shape
-from ..core.window import Window
-from ..layers.convolution import Conv, Convolution
-from ..layers.dense import Linear
-from ..layers.pooling import WindowPooling
-from .receptive_field import Field
-from .report import Report
-from .traced import NUMBERS, WORDS, Term, term_of, traced
-from .warnings import describe_unread
-
-_LARGEST_GRID = 64
-
-
-class Statement(NamedTuple):
-    label: str
-    term: Term | None = None
-    note: str = ""
-
-    @property
-    def text(self) -> str:
-        return "; ".join(filter(None, (self.term and NUMBERS.equation(self.term), self.note)))
-
-    @property
-    def formula(self) -> str:
-        """The same in words."""
-        return WORDS.write(self.term) if self.term and self.term.operator else ""
-
-
-class Section(NamedTuple):
-    name: str
-    about: str
-    statements: list[Statement]
-    grid: Sequence[Sequence[bool]] = ()  # a connection table: for each input channel, the filters that read it
-
-
-def explain(report: Report, names: Sequence[str] = ()) -> list[Section]:
-    """The layers and blocks with these names, or else every layer and the totals."""
-    network = report.network
-    sections = [_section(report, node) for node in network.nodes if _chosen(node.name, names)]
-    sections += [_failed(report, each) for each in network.failures if _chosen(each.diagnostic.layer or "", names)]
-    for name in names if network.complete else ():
-        if not any(_chosen(section.name, [name]) for section in sections):
-            hint = did_you_mean(
-                name, [node.name for node in network.nodes], "--unfold shows every layer's name", count=3
-            )
-            raise UsageError(Code.USAGE, f"{report.name} has no layer {quoted(name)}", hint)
-    return sections if names or not report.totals or len(sections) < 2 else [*sections, _totals(report)]
-
-
-def _chosen(name: str, names: Sequence[str]) -> bool:
-    return not names or any(name == each or name.startswith(f"{each}.") for each in names)
-
-
-def _about(report: Report, layer: Layer, inputs: Sequence[Node], output: Shape | None) -> str:
-    last = report.network.channels_last
-    shapes = ", ".join(format_shape(node.shape, last) for node in inputs[:8]) + ", ..." * (len(inputs) > 8)
-    return f"{layer.type}, {shapes} → {'?' if output is None else format_shape(output, last)}"
-
-
-def _section(report: Report, node: Node) -> Section:
-    table = node.layer.table if isinstance(node.layer, Conv) else None
-    grid = []
-    if table and max(len(table), node.inputs[0].shape[0]) <= _LARGEST_GRID:
-        grid = [[channel in reads for reads in table] for channel in range(node.inputs[0].shape[0])]
-    return Section(node.name, _about(report, node.layer, node.inputs, node.shape), working_of(report, node), grid)
-
-
-def _failed(report: Report, failure: FailedLayer) -> Section:
-    layer, shapes = _traced(failure.layer, failure.inputs)
-    working = _Working()
-    if failure.diagnostic.code == Code.KERNEL_TOO_LARGE and isinstance(layer, Convolution | WindowPooling):
-        for name, window, size in zip(axis_names(len(shapes[0]))[1:], layer.windows(shapes[0]), shapes[0][1:]):
-            working.state(name, window.output(size, getattr(layer, "ceil", False)))
-    statements = [*working.statements, Statement("error", note=failure.diagnostic.message)]
-    return Section(failure.diagnostic.layer or "", _about(report, layer, failure.inputs, None), statements)
-
-
-def _totals(report: Report) -> Section:
-    working = _Working()
-    for label, figure in (("params", "params"), ("connections", "connections"), ("MACs", "macs")):
-        counts = [count for node in report.network.nodes if (count := getattr(report.network.counts[node], figure))]
-        working.state(label, total := sum(traced(tuple(counts), "") if len(counts) <= 12 else counts))
-    working.state("FLOPs", 2 * traced(int(total), "MACs"))
-    return Section("total", "", working.statements)
+from ...core.layer import Layer, Outcome, axis_index
+from ...core.messages import listed
+from ...core.network import Network
+from ...core.node import Node
+from ...core.shapes import Shape, axis_names, format_shape
+from ...core.window import Window
+from ...layers.convolution import Convolution
+from ...layers.dense import Linear
+from ...layers.pooling import WindowPooling
+from ..receptive_field import ReceptiveField
+from ..report import Report
+from ..warnings import describe_unread
+from .statements import Statement, _Working
+from .traced import term_of, traced
 
 
 def _traced(layer: Layer, inputs: Sequence[Node]) -> tuple[Layer, list[Shape]]:
@@ -110,29 +33,7 @@ def _axis_words(layer: Layer, shape: Shape) -> tuple[str, ...]:
     return axis_names(len(shape))
 
 
-class _Working:
-    def __init__(self) -> None:
-        self.statements: list[Statement] = []
-        self.known: dict[Term, str] = {}
-
-    def state(self, label: str, value: int, note: str = "", name: str | None = None) -> None:
-        """From here on, `value` shows as a number called `name`. Axes that work out alike share a line."""
-        term = term_of(value)
-        self.add(Statement(label, term.collapsed(self.known), note))
-        if term.operator:
-            self.known.setdefault(term, name or label)
-
-    def add(self, statement: Statement) -> None:
-        for index, earlier in enumerate(self.statements):
-            (axis, _, what), (other, _, other_what) = (each.label.partition(": ") for each in (statement, earlier))
-            spatial = axis in ("height", "width") and other.startswith(("depth", "height"))
-            if spatial and what == other_what and (statement[1:] == earlier[1:] or statement.text == earlier.text):
-                self.statements[index] = earlier._replace(label=f"{other}, {statement.label}")
-                return
-        self.statements.append(statement)
-
-
-def working_of(report: Report, node: Node) -> list[Statement]:
+def formulas_of(report: Report, node: Node) -> list[Statement]:
     layer, shapes = _traced(node.layer, node.inputs)
     outcome, working = layer.infer(*shapes), _Working()
     _sizes(working, node, outcome)
@@ -192,7 +93,10 @@ def _counts(working: _Working, network: Network, node: Node, outcome: Outcome) -
 
 
 def _receptive_field(report: Report, node: Node) -> Iterator[Statement]:
-    field, before = report.fields[node], [each for source in node.inputs if (each := report.fields[source])]
+    field, before = (
+        report.receptive_fields[node],
+        [each for source in node.inputs if (each := report.receptive_fields[source])],
+    )
     if field is None and before:
         yield Statement("field", note="none from here on: this layer is global or rearranges positions")
     elif field and (node.outcome.windows or any(field != each for each in before)):
@@ -206,7 +110,7 @@ def _receptive_field(report: Report, node: Node) -> Iterator[Statement]:
             )
 
 
-def _through_windows(node: Node, before: Field, field: Field) -> Iterator[Statement]:
+def _through_windows(node: Node, before: ReceptiveField, field: ReceptiveField) -> Iterator[Statement]:
     """The textbook recurrence, where it holds: after upsampling the field depends on the position."""
     windows = node.outcome.windows
     if node.outcome.axis_maps != (windows,) or not all(isinstance(stride, int) for stride in before.stride):

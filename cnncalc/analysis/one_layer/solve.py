@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from itertools import islice, product
 from typing import Any, NamedTuple
 
-from ..core.errors import ShapeError
-from ..core.layer import Layer, per_axis
-from ..core.shapes import Shape, axis_names
-from ..core.window import padded_window
-from ..layers.convolution import ConvTranspose
-from ..layers.pooling import WindowPooling
-from .probe import outcome_of
+from ...core.errors import ShapeError
+from ...core.layer import Layer, per_axis
+from ...core.shapes import Shape, axis_names
+from ...core.window import padded_window
+from ...layers.convolution import ConvTranspose
+from ...layers.pooling import WindowPooling
+from ..search.replay import try_infer
 
 SOLVABLE = ("kernel", "stride", "padding", "output_padding")
 _MOST_ANSWERS = 8
@@ -52,7 +52,7 @@ def solve(layer: Layer, shape: Shape, wanted: Shape, open_options: Collection[st
     checked = (
         each
         for each in answers
-        if (outcome := outcome_of(layer.replace(**each), [shape])) and outcome.shape[1:] == wanted
+        if (outcome := try_infer(layer.replace(**each), [shape])) and outcome.shape[1:] == wanted
     )
     return Solutions(list(islice(checked, _MOST_ANSWERS)), "the other options do not suit the input")
 
