@@ -11,7 +11,13 @@ from .core.codes import Code
 from .core.diagnostics import Diagnostic
 from .core.errors import SourceError
 from .core.shapes import AXES
-from .render.formats import FORMATS, View, render
+from .render.documents.layer_table import TableOptions
+from .render.documents.report import report_document
+from .render.formats import FORMATS_WITH_GRAPHICS, REPORT_FORMATS, write_document
+from .render.json import format_json
+from .render.styled import StyledLine, plain_text, rich_segments
+from .render.writers.terminal import terminal_lines
+from .render.writers.terminal_diagnostics import diagnostic_lines
 from .sources.opening import builtin_behind, open_source, with_overrides
 from .spec.assertions import ceiling, warning_code
 
@@ -30,31 +36,33 @@ class Report(analysis.Report):
     ) -> str:
         """The text that `cnncalc show --format` gives."""
         try:
-            if format not in FORMATS:
-                raise SourceError(Code.USAGE, f"there is no format {format!r}", f"they are {', '.join(FORMATS)}")
-            return render(self, format, View(depth, tuple(columns), unfold))
+            if format not in REPORT_FORMATS:
+                raise SourceError(Code.USAGE, f"there is no format {format!r}", f"they are {', '.join(REPORT_FORMATS)}")
+            if format == "json":
+                return format_json(self.to_dict())
+            options = TableOptions(depth, tuple(columns), unfold)
+            document = report_document(self, options, with_graphics=format in FORMATS_WITH_GRAPHICS)
+            return write_document(document, format)
         except SourceError as fault:
             raise SpecError([fault.diagnostic()]) from None
 
     def __str__(self) -> str:
-        from .render.table import with_diagnostics
-        from .render.terminal import plain
-
-        return plain(with_diagnostics(self, None)).rstrip()
+        return plain_text(self._terminal_lines(None)).rstrip()
 
     def __repr__(self) -> str:
         return f"<Report {self.name}: {self.totals}>"
 
     def __rich_console__(self, console: "Console", options: "ConsoleOptions") -> "RenderResult":
-        from .render.table import with_diagnostics
-        from .render.terminal import segments
-
-        return segments(with_diagnostics(self, options.max_width))
+        return rich_segments(self._terminal_lines(options.max_width))
 
     def _repr_html_(self) -> str:
-        from .render.html import fragment
+        from .render.writers.html import write_fragment
 
-        return fragment(self, View())
+        return write_fragment(report_document(self, TableOptions(), with_graphics=True))
+
+    def _terminal_lines(self, width: int | None) -> list[StyledLine]:
+        document = report_document(self, TableOptions())
+        return terminal_lines(document, width) + diagnostic_lines(self.diagnostics, width)
 
 
 class SpecError(Exception):

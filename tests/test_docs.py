@@ -11,7 +11,7 @@ from support.manual import NEED_FRAMEWORKS, PAGES, keep_current, run_examples
 from cnncalc.core import codes
 from cnncalc.core.options import REQUIRED
 from cnncalc.layers import LAYER_TYPES
-from cnncalc.render.columns import COLUMNS
+from cnncalc.render.documents.columns import COLUMNS
 from cnncalc.spec.layer_types.spellings import FRAMEWORK_NAMES, find_spelling
 
 

@@ -10,8 +10,11 @@ from support.layer_cases import CASES
 
 from cnncalc.analysis.explain.sections import explain
 from cnncalc.layers import LAYER_TYPES
-from cnncalc.render import table
-from cnncalc.render.formats import View, render
+from cnncalc.render.documents.layer_table import TableOptions
+from cnncalc.render.documents.report import report_document
+from cnncalc.render.json import format_json
+from cnncalc.render.writers.terminal import terminal_lines
+from cnncalc.render.writers.terminal_diagnostics import diagnostic_lines
 from cnncalc.spec.builtins import builtin_path
 from cnncalc.spec.compiling.spec_file import SPEC_KEYS
 from cnncalc.spec.layer_types.signature import STEP_OPTIONS
@@ -94,8 +97,9 @@ def test_damaged_specs(batch):
         text = damaged(random.Random(seed))
         try:
             report = report_of(text)
-            table.with_diagnostics(report, 80)
-            render(report, "json", View())
+            terminal_lines(report_document(report, TableOptions()), 80)
+            diagnostic_lines(report.diagnostics, 80)
+            format_json(report.to_dict())
             explain(report)
         except Exception as error:
             raise AssertionError(f"seed {seed}:\n{text}") from error

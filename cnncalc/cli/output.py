@@ -12,10 +12,12 @@ from typing import TextIO
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
 from ..core.errors import UsageError
-from ..render.diagnostics import diagnostic_lines
-from ..render.terminal import Line, plain, segments
+from ..render.document import Document
+from ..render.formats import TERMINAL_FORMATS, write_document
+from ..render.styled import StyledLine, plain_text, rich_segments
+from ..render.writers.terminal import terminal_lines
 
-Page = Callable[[int | None], Iterable[Line]]  # lines for a width; None where there is no limit
+Page = Callable[[int | None], Iterable[StyledLine]]  # lines for a width; None where there is no limit
 _ASCII = dict(
     zip("×─│┼→←…·−⌊⌋⌈⌉≤≥■□▪", [*"x-|+", "->", "<-", "...", "*", "-", "floor(", ")", "ceil(", ")", "<=", ">=", *"#o+"])
 )
@@ -44,17 +46,19 @@ def show(page: Page, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     if not stream.isatty():
         columns = os.environ.get("COLUMNS", "")
-        write(plain(page(int(columns) if columns.isdecimal() and int(columns) else None)), stream)
+        write(plain_text(page(int(columns) if columns.isdecimal() and int(columns) else None)), stream)
         return
     from rich.console import Console
     from rich.segment import Segments
 
     console = Console(file=stream, color_system=None if os.environ.get("NO_COLOR") else "auto")
-    console.print(Segments(segments(page(console.width))), crop=False, end="")
+    console.print(Segments(rich_segments(page(console.width))), crop=False, end="")
 
 
 def complain(diagnostics: Sequence[Diagnostic], after_output: bool = False) -> None:
     if diagnostics:
+        from ..render.writers.terminal_diagnostics import diagnostic_lines
+
         show(lambda width: diagnostic_lines(diagnostics, width)[0 if after_output else 1 :], sys.stderr)
 
 
@@ -62,12 +66,21 @@ def notify(message: str) -> None:
     show(lambda _: [[(f"cnncalc: {message}", "dim")]], sys.stderr)
 
 
-def deliver(content: str | Page, output: Path | None, inputs: Iterable[Path] = (), failed: bool = False) -> None:
+def deliver_document(
+    document: Document, format: str, output: Path | None, inputs: Iterable[Path] = (), failed: bool = False
+) -> None:
+    """Delivers a document in a format. Text for a terminal is fitted to it, and coloured."""
+    if format in TERMINAL_FORMATS and (output is None or str(output) == "-"):
+        show(lambda width: terminal_lines(document, width))
+    else:
+        deliver(write_document(document, format), output, inputs, failed)
+
+
+def deliver(text: str, output: Path | None, inputs: Iterable[Path] = (), failed: bool = False) -> None:
     """Prints it, or writes it whole or not at all. A run that `failed` replaces no file."""
     if output is None or str(output) == "-":
-        write(content) if isinstance(content, str) else show(content)
+        write(text)
         return
-    text = content if isinstance(content, str) else plain(content(None))
     try:
         if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
             raise UsageError(Code.USAGE, f"{output} is an input of this command", "choose another --output")

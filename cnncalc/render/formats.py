@@ -1,29 +1,36 @@
-"""The formats of a report. Each is a module here with `render(report, view) -> str`."""
+"""The output formats by name."""
 
 from importlib import import_module
-from typing import NamedTuple
 
-from ..analysis.report import Report
+from .document import Document
 
-# With the extensions of `--output` that choose each.
-FORMATS = {
+# The extensions of `--output` that choose each format.
+_EXTENSIONS = {
     "table": (".txt",),
+    "text": (".txt",),
     "json": (".json",),
     "markdown": (".md", ".markdown"),
     "csv": (".csv",),
     "latex": (".tex",),
     "html": (".html", ".htm"),
+    "github": (),
+    "sarif": (".sarif",),
 }
+TERMINAL_FORMATS = ("table", "text")  # one format, which commands name after what they print
+FORMATS_WITH_GRAPHICS = ("html",)
 
 
-class View(NamedTuple):
-    """Which rows and columns to show."""
-
-    depth: int | None = None
-    columns: tuple[str, ...] = ()
-    unfold: bool = False
+def formats_named(*names: str) -> dict[str, tuple[str, ...]]:
+    """Pairs the formats that a command offers with their file extensions. The first is its default."""
+    return {name: _EXTENSIONS[name] for name in names}
 
 
-def render(report: Report, format: str, view: View) -> str:
-    text: str = import_module(f"{__package__}.{format}").render(report, view)
+REPORT_FORMATS = formats_named("table", "json", "markdown", "csv", "latex", "html")
+
+
+def write_document(document: Document, format: str) -> str:
+    """Writes a document in a format, importing that format's writer alone."""
+    module = "terminal" if format in TERMINAL_FORMATS else format
+    writer = import_module(f".writers.{module}", __package__)
+    text: str = writer.write(document)
     return text

@@ -7,7 +7,8 @@ from support import report_of
 from support.specimens import SPECIMENS
 
 from cnncalc import analyze
-from cnncalc.render.latex import document, escape
+from cnncalc.render.document import Paragraph, Prose
+from cnncalc.render.formats import write_document
 
 
 def compiled(folder, text):
@@ -55,4 +56,5 @@ def test_a_paper_can_input_a_report_and_go_on(tmp_path, preamble):
 
 def test_any_character_compiles(tmp_path):
     codes = (*range(0x500), *range(0x1E00, 0x2330), 0x4E2D, 0xD800, 0xFEFF, 0x1F600)
-    assert "Missing character" not in compiled(tmp_path, document("\n".join(escape(chr(code)) for code in codes)))
+    paragraph = Paragraph(" ".join(map(chr, codes)))
+    assert "Missing character" not in compiled(tmp_path, write_document([Prose([paragraph])], "latex"))

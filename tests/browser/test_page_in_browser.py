@@ -45,7 +45,7 @@ def test_blocks_unfold_to_their_layers_and_layers_to_their_working(tab, visit):
     for name, hidden in (("layer1", "layer1.0"), ("layer1.0", "layer1.0.conv2")):
         assert not row(tab, hidden).is_visible()
         row(tab, name).click()
-    working = row(tab, "layer1.0.conv2").locator("+ .working")
+    working = row(tab, "layer1.0.conv2").locator("+ .formulas")
     assert not working.is_visible()
     row(tab, "layer1.0.conv2").press("Enter")
     assert f"= {3 * 3 * 64 * 64:,}" in working.inner_text()
@@ -78,7 +78,7 @@ def test_a_phone_keeps_the_figure_legible_and_the_working_in_view(tab, visit):
     visit(analyze("alexnet"))
     assert min(each.bounding_box()["height"] for each in tab.locator("figure text").all()) > 8
     row(tab, "conv1").press("Enter")
-    working = row(tab, "conv1").locator("+ .working").bounding_box()
+    working = row(tab, "conv1").locator("+ .formulas").bounding_box()
     assert working["x"] + working["width"] <= 390
 
 

@@ -11,9 +11,9 @@ from support import report_of, run
 from support.specimens import BROKEN_CHAIN, ODD_NAMES, SHOWN, SPECIMENS
 
 from cnncalc import analyze
-from cnncalc.render import latex, markdown
-from cnncalc.render.csv import table as csv_table
-from cnncalc.render.sheet import Column, Sheet
+from cnncalc.render.document import Table, TableColumn
+from cnncalc.render.formats import write_document
+from cnncalc.render.writers import latex, markdown
 
 FORMATS = ("markdown", "csv", "latex", "html")
 # LeCun et al. 1998, section II.B.
@@ -58,7 +58,7 @@ def test_markdown_escapes_no_more_than_it_must():
 
 def test_csv_has_no_formulas():
     cells = ["=1+1", "+A1", "-1-1", "@SUM(A1)", " =1", "\t=1", "-5.0%", -7, 'a,"b"']
-    rows = rows_of(csv_table(Sheet([Column("name", "layer")], [[each] for each in cells])), "csv")
+    rows = rows_of(write_document([Table([TableColumn("name", "layer")], [[cell] for cell in cells])], "csv"), "csv")
     assert [each for (each,) in rows[1:]] == [
         "'=1+1",
         "'+A1",

@@ -9,18 +9,23 @@ import typer
 
 from ...analysis.memory import Usage, usage_of
 from ...analysis.report import Report
+from ...analysis.results import CheckedSource, CheckResult
 from ...core.blueprint import Blueprint
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.expectations import Ceiling
 from ...core.files import Files
-from ...render import check as gate
+from ...render.annotations import github_annotations, sarif_log
+from ...render.documents.check import check_document, check_verdict
+from ...render.formats import formats_named
+from ...render.json import format_json
 from ...sources.discovery import open_if_network, scan
 from ...sources.opening import open_source, with_overrides
 from .. import options
 from ..batches import run_all
-from ..output import deliver
+from ..output import deliver, deliver_document
 
+_FORMATS = formats_named("text", "json", "github", "sarif")
 _PATHS_HELP = "Files, folders and built-ins' names; by default this folder."
 
 
@@ -43,7 +48,7 @@ def command(
     ignore: options.Ignore = None,
     budget: options.Budget = None,
     exclude: options.Exclude = None,
-    format: Annotated[str | None, options.format_option(gate.FORMATS)] = None,
+    format: Annotated[str | None, options.format_option(_FORMATS)] = None,
     json: options.Json = False,
     output: options.Output = None,
     input: options.Input = None,
@@ -54,7 +59,7 @@ def command(
     blocks: options.Blocks = None,
 ) -> None:
     """Check specs and folders of them, as a gate: exit 1 on an error, and 2 if there is no spec."""
-    format = options.choose_format(gate.FORMATS, format, json, output)
+    format = options.choose_format(_FORMATS, format, json, output)
     rules = Rules(
         *(options.inputs_of(input), options.variables_of(set), layout, usage_of(dtype, batch, None)),
         *(options.codes_of(ignore), options.ceilings_of(budget), strict, blocks or []),
@@ -69,13 +74,19 @@ def command(
                 f"there is no spec in {folder}",
                 f"{len(files):,} other files were skipped" if files else None,
             )
-    results = gate.Results(list(filter(None, checked.values())), [Path(each) for each in checked if not checked[each]])
-    read = [path for each in results.files for path in each.paths]
-    deliver(partial(gate.lines, results) if format == "text" else getattr(gate, format)(results), output, read)
+    results = CheckResult(list(filter(None, checked.values())), [Path(each) for each in checked if not checked[each]])
+    if format == "json":
+        deliver(format_json(results.to_dict()), output, results.paths)
+    elif format == "github":
+        deliver(github_annotations(results.diagnostics, check_verdict(results)), output, results.paths)
+    elif format == "sarif":
+        deliver(sarif_log(results.diagnostics), output, results.paths)
+    else:
+        deliver_document(check_document(results), format, output, results.paths)
     raise typer.Exit(1 if results.counts["failed"] else 0)
 
 
-def _check_target(rules: Rules, target: str | Path) -> gate.Checked | None:
+def _check_target(rules: Rules, target: str | Path) -> CheckedSource | None:
     # Only what the user named may run code or be a built-in.
     if isinstance(target, str):
         return _check(open_source(target, rules.blocks), rules)
@@ -83,7 +94,7 @@ def _check_target(rules: Rules, target: str | Path) -> gate.Checked | None:
     return _check(blueprint, rules) if blueprint else None
 
 
-def _check(blueprint: Blueprint, rules: Rules) -> gate.Checked:
+def _check(blueprint: Blueprint, rules: Rules) -> CheckedSource:
     variants = list(
         {str(each): each for each in ({**variant, **rules.variables} for variant in blueprint.variants)}.values()
     )
@@ -98,4 +109,4 @@ def _check(blueprint: Blueprint, rules: Rules) -> gate.Checked:
             where = ", ".join(f"{name}={value}" for name, value in variant.items())
             diagnostics.append(each if everywhere else each._replace(message=f"{each.message} (with {where})"))
     passed = all(report.passes(rules.strict) for report in reports)
-    return gate.Checked(reports[0].source, passed, reports[0].totals, diagnostics, blueprint.paths)
+    return CheckedSource(reports[0].source, passed, reports[0].totals, diagnostics, blueprint.paths)

@@ -1,7 +1,6 @@
 """`cnncalc diff`."""
 
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,19 +8,22 @@ import typer
 
 from ...analysis.diff import Allowance, Diff
 from ...analysis.memory import usage_of
-from ...analysis.report import JSON_FORMAT, Report
+from ...analysis.report import Report
+from ...analysis.results import DiffResult
 from ...core.blueprint import Blueprint
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import quoted
 from ...core.quantities import parse_amount
-from ...render import diff as rendering
-from ...render.json import dumps
+from ...render.documents.diff import diff_document
+from ...render.formats import formats_named
+from ...render.json import format_json
 from ...sources.opening import open_source, with_overrides
 from ...spec.assertions import ceiling
 from .. import options
-from ..output import complain, deliver
+from ..output import complain, deliver, deliver_document
 
+_FORMATS = formats_named("table", "json", "markdown")
 _PATHS_HELP = "The old and the new network; or with `--against`, files and folders, by default this one."
 _AGAINST = typer.Option("--against", metavar="GIT_REF", help="Compare with the same paths at this commit.")
 _MAX_INCREASE = typer.Option(
@@ -42,14 +44,14 @@ def command(
     layout: options.Layout = None,
     dtype: options.Dtype = None,
     batch: options.Batch = 1,
-    format: Annotated[str | None, options.format_option(rendering.FORMATS)] = None,
+    format: Annotated[str | None, options.format_option(_FORMATS)] = None,
     json: options.Json = False,
     output: options.Output = None,
     blocks: options.Blocks = None,
 ) -> None:
     """Show the layers that differ between two networks, and what that costs."""
     paths = paths or ["."]
-    format = options.choose_format(rendering.FORMATS, format, json, output)
+    format = options.choose_format(_FORMATS, format, json, output)
     allowances = [_allowance(*pair) for pair in options.assignments(max_increase, "--max-increase", "macs=5%").items()]
     inputs, variables, usage = options.inputs_of(input), options.variables_of(set), usage_of(dtype, batch, None)
 
@@ -78,9 +80,9 @@ def command(
         raise UsageError(Code.USAGE, f"there is no network to compare in {', '.join(paths)}")
     ok = all(diff.ok for diff in diffs)
     if format == "json":
-        deliver(dumps({"format": JSON_FORMAT, "ok": ok, "diffs": [diff.to_dict() for diff in diffs]}), output, read)
+        deliver(format_json(DiffResult(diffs, read).to_dict()), output, read)
     else:
-        deliver(rendering.markdown(diffs) if format == "markdown" else partial(rendering.lines, diffs), output, read)
+        deliver_document(diff_document(diffs, totals_first=format == "markdown"), format, output, read)
     if format != "json" or output:
         complain([each for diff in diffs for each in diff.diagnostics], after_output=not output)
     raise typer.Exit(0 if ok else 1)

@@ -6,10 +6,12 @@ import typer
 
 from ...analysis.explain.sections import explain
 from ...analysis.report import Report
-from ...render import explain as working
-from ...render.table import title
+from ...render.documents.explain import explain_document
+from ...render.formats import formats_named
 from .. import options
-from ..output import complain, deliver
+from ..output import complain, deliver_document
+
+_FORMATS = formats_named("text", "markdown", "latex")
 
 
 def command(
@@ -20,18 +22,14 @@ def command(
     input: options.Input = None,
     set: options.Set = None,
     layout: options.Layout = None,
-    format: Annotated[str | None, options.format_option(working.FORMATS)] = None,
+    format: Annotated[str | None, options.format_option(_FORMATS)] = None,
     output: options.Output = None,
     blocks: options.Blocks = None,
 ) -> None:
     """Show each layer's formulas, with its numbers put in."""
-    format = options.choose_format(working.FORMATS, format, False, output)
+    format = options.choose_format(_FORMATS, format, False, output)
     report = Report(*options.load(spec, input, set, layout, blocks))
-    sections, paths = explain(report, layers or ()), report.blueprint.paths
-    if format == "text":
-        deliver(lambda width: [title(report), [], *working.lines(sections, width)], output, paths, not report.ok)
-    else:
-        errors = [each.message for each in report.diagnostics if each.severity == "error"]
-        deliver(getattr(working, format)(report.name, sections, errors), output, paths, not report.ok)
+    document = explain_document(report, explain(report, layers or ()))
+    deliver_document(document, format, output, report.blueprint.paths, not report.ok)
     complain(report.diagnostics, after_output=not output)
     raise typer.Exit(0 if report.ok else 1)

@@ -14,20 +14,18 @@ from ...core.diagnostics import Diagnostic
 from ...core.errors import SourceError, UsageError
 from ...core.request import Request
 from ...core.shapes import Shape
-from ...render import explain as working
-from ...render import one_layer
-from ...render.json import dumps
-from ...render.terminal import Line
-from ...render.windows import window_lines
+from ...render.documents.layer import layer_document, layer_options_document
+from ...render.formats import formats_named
+from ...render.json import format_json
 from ...sources.opening import read_inputs
 from .. import options
 from ..layer.values import work_file
 from ..layer.want import solve_for
 from ..layer.words import OneLayer
-from ..output import complain, deliver, show
+from ..output import complain, deliver, deliver_document
 
 CONTEXT = {"ignore_unknown_options": True}
-_FORMATS = {"text": (".txt",), "json": (".json",)}
+_FORMATS = formats_named("text", "json")
 _WORDS_HELP = "As in a spec: `--kernel 3` or `-k 3`, `--ceil`, `--no-bias`. The type alone lists them."
 _WANT_HELP = "Solve for the kernel, stride and padding left open, to give this size, or `same`."
 
@@ -57,7 +55,7 @@ def command(
     json = options.choose_format(_FORMATS, format, json, output) == "json"
     layer, read = OneLayer(type, words or ()), [values] if values else []
     if not (input or values or words or want):
-        show(lambda width: one_layer.option_lines(layer.kind.spelling.layer, width))
+        deliver_document(layer_options_document(layer.kind.spelling.layer), "text", output=None)
         return
     shapes = list(read_inputs(Blueprint(), dict(enumerate(input or ())), layout).values())
     if not values and (len(shapes) < 2 if layer.kind.is_join else len(shapes) != 1):
@@ -76,11 +74,15 @@ def command(
         diagnostic = _placed(fault.diagnostic())
         if json:
             failure = {"ok": False, "totals": None, "solutions": [], "diagnostics": [diagnostic.to_dict()]}
-            deliver(dumps({"format": JSON_FORMAT, **failure}), output, read, failed=True)
+            deliver(format_json({"format": JSON_FORMAT, **failure}), output, read, failed=True)
         if not json or output:
             complain([diagnostic])
         raise typer.Exit(1) from None
-    deliver(dumps(answer.to_dict()) if json else answer.lines, output, read, not answer.report.ok)
+    if json:
+        deliver(format_json(answer.to_dict()), output, read, not answer.report.ok)
+    else:
+        document = layer_document(answer.report, answer.sections, answer.solutions, answer.wirings, answer.worked)
+        deliver_document(document, "text", output, read, not answer.report.ok)
     if not json or output:
         # The working already says which pixels go unread.
         complain(
@@ -122,12 +124,6 @@ class _Answer:
                 each for each in self.sections[0].statements if each.label not in ("params", "MACs", "connections")
             ]
             self.sections = [self.sections[0]._replace(about="(give --filters for its counts)", statements=sizes)]
-
-    def lines(self, width: int | None) -> list[Line]:
-        lines = one_layer.solution_lines(self.solutions, width) + working.lines(self.sections, width)
-        lines += window_lines(self.nodes[0], width) if self.nodes else []
-        lines += [[], *one_layer.sharing_lines(self.wirings, width)] if self.wirings else []
-        return lines + (one_layer.worked_lines(self.worked, width) if self.worked else [])
 
     def to_dict(self) -> dict[str, Any]:
         document = self.report.to_dict()

@@ -5,23 +5,16 @@ from typing import Annotated
 import typer
 
 from ...analysis.report import Report
+from ...analysis.results import BuiltinSummary
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import did_you_mean, quoted
 from ...core.request import Request
-from ...core.shapes import format_shape
-from ...render.json import dumps
-from ...render.sheet import Column, Sheet
-from ...render.terminal import table
+from ...render.documents.builtins import builtins_document
+from ...render.json import format_json
 from ...sources.opening import open_builtin
 from ...spec.builtins import builtin_names, builtin_path
-from ..output import show, write
-
-_COLUMNS = (
-    Column("name", "name"),
-    Column("network", "network", detail=True),
-    *(Column(key, key, right=True) for key in ("input", "params", "MACs")),
-)
+from ..output import deliver_document, write
 
 
 def command(
@@ -38,22 +31,14 @@ def command(
         write(path.read_text(encoding="utf-8"))
         return
     reports = {each: Report(open_builtin(each), Request()) for each in builtin_names()}
-    networks = [(key, report, report.totals) for key, report in reports.items() if report.totals]
+    builtins = [
+        BuiltinSummary(
+            key, report.name, report.network.description, report.network.citation, report.inputs[0].shape, report.totals
+        )
+        for key, report in reports.items()
+        if report.totals
+    ]
     if json:
-        about = [
-            {
-                "name": key,
-                "title": report.name,
-                "description": report.network.description,
-                "source": report.network.citation,
-            }
-            | {"input": report.inputs[0].shape, "totals": totals._asdict()}
-            for key, report, totals in networks
-        ]
-        write(dumps({"builtins": about}))
+        write(format_json({"builtins": [builtin.to_dict() for builtin in builtins]}))
     else:
-        rows = [
-            (key, report.name, format_shape(report.inputs[0].shape), totals.params, totals.macs)
-            for key, report, totals in networks
-        ]
-        show(lambda width: table(Sheet(_COLUMNS, rows), width))
+        deliver_document(builtins_document(builtins), "table", output=None)

@@ -6,10 +6,12 @@ import typer
 
 from ...analysis.memory import usage_of
 from ...analysis.report import Report
-from ...render.formats import FORMATS, View, render
+from ...render.documents.layer_table import TableOptions
+from ...render.documents.report import report_document
+from ...render.formats import FORMATS_WITH_GRAPHICS, REPORT_FORMATS
 from ...sources.opening import builtin_behind
 from .. import options
-from ..output import complain, deliver, notify
+from ..output import complain, deliver, deliver_document, notify
 
 _COLUMNS_HELP = "Columns, such as `name,output,params`, or `+flops` to add one. A wrong name lists them all."
 
@@ -19,7 +21,7 @@ def command(
     input: options.Input = None,
     set: options.Set = None,
     layout: options.Layout = None,
-    format: Annotated[str | None, options.format_option(FORMATS)] = None,
+    format: Annotated[str | None, options.format_option(REPORT_FORMATS)] = None,
     json: options.Json = False,
     output: options.Output = None,
     depth: options.Depth = None,
@@ -36,18 +38,20 @@ def command(
     blocks: options.Blocks = None,
 ) -> None:
     """Print each layer's output shape, parameters, connections and MACs."""
-    format = options.choose_format(FORMATS, format, json, output)
-    view, usage = View(depth, tuple(columns or ()), unfold), usage_of(dtype, batch, optimizer)
+    format = options.choose_format(REPORT_FORMATS, format, json, output)
+    table_options = TableOptions(depth, tuple(columns or ()), unfold)
+    usage = usage_of(dtype, batch, optimizer)
     if builtin := builtin_behind(spec):
         notify(f"there is no file {spec} here, so this is the built-in {builtin}")
     blueprint, request = options.load(builtin or spec, input, set, layout, blocks)
     report = Report(blueprint, request, usage, options.codes_of(ignore), options.ceilings_of(budget))
-    if format == "table":
-        from ...render.table import lines
+    if format == "json":
+        from ...render.json import format_json
 
-        deliver(lambda width: lines(report, view, width), output, blueprint.paths, not report.ok)
+        deliver(format_json(report.to_dict()), output, blueprint.paths, not report.ok)
     else:
-        deliver(render(report, format, view), output, blueprint.paths, not report.ok)
+        document = report_document(report, table_options, with_graphics=format in FORMATS_WITH_GRAPHICS)
+        deliver_document(document, format, output, blueprint.paths, not report.ok)
     if format != "json" or output:
         complain(report.diagnostics, after_output=not output)
     raise typer.Exit(0 if report.passes(strict) else 1)

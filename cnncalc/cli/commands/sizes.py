@@ -1,18 +1,18 @@
 """`cnncalc sizes`."""
 
-from functools import partial
 from typing import Annotated
 
 import typer
 
 from ...analysis.report import Report
 from ...analysis.sizes import find_sizes
-from ...render.json import dumps
-from ...render.sizes import lines
+from ...render.documents.sizes import sizes_document
+from ...render.formats import formats_named
+from ...render.json import format_json
 from .. import options
-from ..output import complain, deliver
+from ..output import complain, deliver, deliver_document
 
-_FORMATS = {"table": (".txt",), "json": (".json",)}
+_FORMATS = formats_named("table", "json")
 
 
 def command(
@@ -30,9 +30,10 @@ def command(
     report = Report(*options.load(spec, input, set, layout, blocks))
     sizes = find_sizes(report)
     failed = sizes.anchor is None
-    deliver(
-        dumps(sizes.to_dict()) if format == "json" else partial(lines, sizes), output, report.blueprint.paths, failed
-    )
+    if format == "json":
+        deliver(format_json(sizes.to_dict()), output, report.blueprint.paths, failed)
+    else:
+        deliver_document(sizes_document(sizes), format, output, report.blueprint.paths, failed)
     if failed and (format != "json" or output):
         complain(report.network.diagnostics, after_output=not output)
     raise typer.Exit(int(failed))

@@ -1,7 +1,5 @@
 """`cnncalc sweep`."""
 
-from functools import partial
-from importlib import import_module
 from itertools import product
 from math import prod
 from typing import Annotated
@@ -9,20 +7,22 @@ from typing import Annotated
 import typer
 
 from ...analysis.memory import usage_of
-from ...analysis.report import JSON_FORMAT, Report
+from ...analysis.report import Report
+from ...analysis.results import SweepResult
 from ...analysis.sweep import FIGURES, SweepRow, sort_rows, sweep_row
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import listed, quoted
-from ...render.json import dumps
-from ...render.sweep import FORMATS, sweep_sheet
-from ...render.terminal import table
+from ...render.documents.sweep import sweep_document
+from ...render.formats import formats_named
+from ...render.json import format_json
 from ...sources.opening import open_source, with_overrides
 from .. import options
 from ..batches import run_all
-from ..output import deliver
+from ..output import deliver, deliver_document
 from ..ranges import MOST_COMBINATIONS, shapes_of, values_of
 
+_FORMATS = formats_named("table", "json", "markdown", "csv", "latex")
 _SET_HELP = "Values of a variable: `scale=0.5,1`, `blocks=2..5` or `scale=0.25..1:0.25`."
 _INPUT_HELP = "An input to try, or a range such as `3x96x96..3x224x224:32`. Repeat it for more."
 
@@ -39,13 +39,13 @@ def command(
     batch: options.Batch = 1,
     optimizer: options.Optimizer = None,
     layout: options.Layout = None,
-    format: Annotated[str | None, options.format_option(FORMATS)] = None,
+    format: Annotated[str | None, options.format_option(_FORMATS)] = None,
     json: options.Json = False,
     output: options.Output = None,
     blocks: options.Blocks = None,
 ) -> None:
     """Tabulate every combination of variables and inputs. Exit 1 if none works."""
-    format = options.choose_format(FORMATS, format, json, output)
+    format = options.choose_format(_FORMATS, format, json, output)
     usage, ceilings = usage_of(dtype, batch, optimizer), options.ceilings_of(budget)
     values = {name: values_of(text) for name, text in options.variables_of(set).items()}
     shapes: dict[str | int, list[str]] = {}
@@ -70,19 +70,12 @@ def command(
     rows = run_all(row, list(product(product(*values.values()), product(*shapes.values()))), "tried")
     if sort and key:
         rows = sort_rows(rows, key, descending=sort.startswith("-"))
-    failed, sheet = all(row.error for row in rows), sweep_sheet(rows, channels_last)
+    result = SweepResult(blueprint.source, rows, channels_last, blueprint.paths)
+    failed = not result.ok
     if format == "json":
-        text = dumps(
-            {
-                "format": JSON_FORMAT,
-                "source": blueprint.source,
-                "ok": not failed,
-                "rows": [row.to_dict() for row in rows],
-            }
-        )
+        deliver(format_json(result.to_dict()), output, result.paths, failed)
     else:
-        text = "" if format == "table" else import_module(f"cnncalc.render.{format}").table(sheet)
-    deliver(text or partial(table, sheet), output, blueprint.paths, failed)
+        deliver_document(sweep_document(result), format, output, result.paths, failed)
     raise typer.Exit(int(failed))
 
 

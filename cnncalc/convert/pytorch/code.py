@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from ...core.names import UniqueNames
-from ...render.sheet import printable
+from ...render.text import printable
 from ..templates import Slot
 
 WIDTH = 88

@@ -15,7 +15,8 @@ from ...core.shapes import format_shape
 from ...layers.convolution import Convolution
 from ...layers.joins import CroppingJoin
 from ...layers.pooling import Pooling
-from ..columns import COLUMNS, footnote, shape_text
+from ..documents.columns import kernel_text, shape_text, stride_text
+from ..documents.summary import footnote
 from .folding import CONTAINERS, Run, default_runs, name_of
 
 _MOST_BOXES, _MOST_ARROWS = 1_500, 5_000
@@ -162,13 +163,13 @@ def _box(report: Report, run: Run) -> Box:
         if group.type != layer.type or group.repeats == 1:
             box.kind, box.operation = "block", group.type
             return box
-    if kernel := COLUMNS["kernel"][1](row, report):
+    if kernel := kernel_text(row):
         dilations = tuple(window.dilation for window in nodes[0].outcome.windows)
         if len(dilations) > 1:
             box.operation += f" {kernel}"
         else:  # a number alone could be taken for the filters
             box.settings.append(f"kernel {kernel}")
-        stride = COLUMNS["stride"][1](row, report)
+        stride = stride_text(row)
         box.settings += [f"stride {stride}"] * (stride != "1")
         box.settings += [f"dilation {format_shape(dilations[:1] if len(set(dilations)) == 1 else dilations)}"] * (
             max(dilations) > 1

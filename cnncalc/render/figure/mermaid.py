@@ -3,7 +3,7 @@
 import re
 
 from ...analysis.report import Report
-from ..sheet import printable
+from ..text import printable
 from .boxes import COLOURS, TooLarge, boxes_of, remarks, shape_of
 from .svg import INK
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 from math import dist, fsum
 from typing import NamedTuple
 
-from ..sheet import printable
+from ..text import escape_xml, printable
 
 Point = tuple[float, float]
 INK, FAINT, WIRE, RED = "#1f2328", "#57606a", "#57606a", "#b3261e"
@@ -59,7 +59,7 @@ class Label(NamedTuple):
     def at(self, x: float, top: float, anchor: str = "middle") -> str:
         style = ' font-weight="bold"' * self.bold + f' text-anchor="{anchor}"' * (anchor != "start")
         place = f'x="{x:.1f}" y="{top + self.height / 2 + self.size * 0.35:.1f}"'
-        return f'<text {place} font-size="{self.size:g}" fill="{self.colour}"{style}>{escape(self.text)}</text>\n'
+        return f'<text {place} font-size="{self.size:g}" fill="{self.colour}"{style}>{escape_xml(self.text)}</text>\n'
 
     def wrapped(self, room: float) -> list["Label"]:
         """Broken after a space or a dot where there is one. The middle of a very long text gives way to an ellipsis."""
@@ -88,11 +88,6 @@ def _foreign_em(character: str) -> float:
     )
 
 
-def escape(text: str) -> str:
-    """For HTML too."""
-    return printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
-
-
 def width_of(labels: Iterable[Label]) -> float:
     return max((label.width for label in labels), default=0)
 
@@ -111,7 +106,7 @@ def stacked(labels: Iterable[Label], x: float, top: float, anchor: str = "middle
 
 def titled(kind: str, title: str, body: str) -> str:
     """A group with a tooltip."""
-    return f'<g class="{kind}"><title>{escape(title)}</title>\n{body}</g>\n'
+    return f'<g class="{kind}"><title>{escape_xml(title)}</title>\n{body}</g>\n'
 
 
 def rectangle(x: float, y: float, width: float, height: float, fill: str, stroke: str, more: str = "") -> str:
@@ -157,6 +152,6 @@ def document(drawing: Drawing, title: str) -> str:
     width, height = round(drawing.width), round(drawing.height)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        f'role="img" font-family="{FONT}" stroke-linejoin="round">\n<title>{escape(title)}</title>\n'
+        f'role="img" font-family="{FONT}" stroke-linejoin="round">\n<title>{escape_xml(title)}</title>\n'
         f'<rect width="{width}" height="{height}" rx="8" fill="#fff"/>\n{drawing.body}</svg>\n'
     )

@@ -1,0 +1,126 @@
+"""The results of the commands that cover several networks: `check`, `diff`, `sweep` and `list`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..core.counts import Counts
+from ..core.diagnostics import Diagnostic
+from ..core.shapes import Shape
+from .report import JSON_FORMAT
+
+if TYPE_CHECKING:  # each command needs only its own
+    from .diff import Diff
+    from .sweep import SweepRow
+
+
+class CheckedSource(NamedTuple):
+    """What `check` made of one source, over all its variants."""
+
+    source: str
+    passed: bool
+    totals: Counts | None  # of the first variant
+    diagnostics: list[Diagnostic]
+    paths: Sequence[Path]  # that were read
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"source": self.source, "ok": self.passed, "totals": self.totals._asdict() if self.totals else None}
+
+
+class CheckResult(NamedTuple):
+    files: Sequence[CheckedSource]
+    skipped: Sequence[Path]  # the files in folders that are not networks
+
+    @property
+    def ok(self) -> bool:
+        return all(file.passed for file in self.files)
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that the networks were read from."""
+        return [path for file in self.files for path in file.paths]
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """All the diagnostics. One in a file that several specs include is listed once."""
+        by_text = {}
+        for file in self.files:
+            for diagnostic in file.diagnostics:
+                by_text[str(diagnostic)] = diagnostic
+        return list(by_text.values())
+
+    @property
+    def counts(self) -> dict[str, int]:
+        severities = Counter(diagnostic.severity for diagnostic in self.diagnostics)
+        failed = [file for file in self.files if not file.passed]
+        return {
+            "checked": len(self.files),
+            "failed": len(failed),
+            "skipped": len(self.skipped),
+            "errors": severities["error"],
+            "warnings": severities["warning"],
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format": JSON_FORMAT,
+            "ok": self.ok,
+            "summary": self.counts,
+            "files": [file.to_dict() for file in self.files],
+            "skipped": [str(path) for path in self.skipped],
+            "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
+        }
+
+
+class DiffResult(NamedTuple):
+    diffs: Sequence["Diff"]
+    paths: Sequence[Path]  # that were read
+
+    @property
+    def ok(self) -> bool:
+        return all(diff.ok for diff in self.diffs)
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return [diagnostic for diff in self.diffs for diagnostic in diff.diagnostics]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": JSON_FORMAT, "ok": self.ok, "diffs": [diff.to_dict() for diff in self.diffs]}
+
+
+class SweepResult(NamedTuple):
+    source: str
+    rows: Sequence["SweepRow"]
+    channels_last: bool  # how to show shapes
+    paths: Sequence[Path]  # that were read
+
+    @property
+    def ok(self) -> bool:
+        """Whether any combination works."""
+        return any(row.error is None for row in self.rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = [row.to_dict() for row in self.rows]
+        return {"format": JSON_FORMAT, "source": self.source, "ok": self.ok, "rows": rows}
+
+
+class BuiltinSummary(NamedTuple):
+    """One row of `list`."""
+
+    name: str  # as it is typed
+    title: str
+    description: str
+    citation: str
+    input: Shape
+    totals: Counts
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "title": self.title,
+            "description": self.description,
+            "source": self.citation,
+            "input": self.input,
+            "totals": self.totals._asdict(),
+        }

@@ -1,0 +1,48 @@
+"""The document of `cnncalc explain`."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from ...analysis.explain.sections import Explanation
+from ...analysis.explain.statements import Statement
+from ...analysis.report import Report
+from ..document import Document, Formula, FormulaList
+from .report import report_diagnostics, report_heading
+
+_ALL_SPATIAL_AXES = ("length", "height, width", "depth, height, width")
+
+
+def explain_document(report: Report, explanations: Sequence[Explanation]) -> Document:
+    heading = report_heading(report)._replace(level=1)
+    return [heading, report_diagnostics(report), *formula_lists(explanations)]
+
+
+def formula_lists(explanations: Sequence[Explanation]) -> list[FormulaList]:
+    """Lists each layer's formulas. A formula is also given in words the first time that it is used."""
+    already_in_words = set()
+    lists = []
+    for explanation in explanations:
+        formulas = []
+        for statement in explanation.statements:
+            formula = formula_of(statement)._replace(label=_short_label(statement.label))
+            in_words = statement.formula
+            if in_words not in already_in_words and any(character.isalpha() for character in in_words):
+                already_in_words.add(in_words)
+                formula = formula._replace(in_words=in_words)
+            formulas.append(formula)
+        lists.append(FormulaList(explanation.name, explanation.about, formulas, explanation.grid))
+    return lists
+
+
+@lru_cache(maxsize=4096)  # blocks repeat, and their statements with them
+def formula_of(statement: Statement) -> Formula:
+    """Converts a statement to a formula in numbers alone."""
+    return Formula(statement.label, statement.text, statement.term, statement.note)
+
+
+def _short_label(label: str) -> str:
+    """Shortens `height, width: field` to `field`, since it holds for every axis."""
+    axes, _, quantity = label.partition(": ")
+    if quantity and axes in _ALL_SPATIAL_AXES:
+        return quantity
+    return label

@@ -1,0 +1,75 @@
+"""The totals under a report's table."""
+
+from ...analysis.memory import NOT_COUNTED, Memory, Training
+from ...analysis.report import Report
+from ...core.counts import Counts
+from ...core.messages import listed
+from ...core.quantities import format_bytes
+from ..document import Summary, SummaryLine
+
+_MOST_PEAK_TENSORS = 5
+
+
+def report_summary(report: Report) -> Summary:
+    lines = []
+    if report.totals and report.memory:
+        lines += _count_lines(report.totals)
+        lines += _memory_lines(report.memory)
+        if report.usage.optimizer and report.memory.training:
+            lines += _training_lines(report.memory.training, report.memory.batch)
+    return Summary(lines, footnote(report))
+
+
+def footnote(report: Report) -> str:
+    """Says why totals are missing, or what they leave out. Returns "" if there is nothing to say."""
+    if not report.network.complete:
+        return "No totals: an error leaves the network incomplete."
+    if not report.totals:
+        return "This file holds blocks alone, for other specs to include."
+    if not report.usage.optimizer or not report.memory:
+        return ""
+    if not report.memory.training:
+        return f"No training memory: {report.memory.dtype} has no gradients. Train at a float dtype."
+    return f"Memory leaves out {NOT_COUNTED}."
+
+
+def _count_lines(totals: Counts) -> list[SummaryLine]:
+    notes = []
+    if totals.trainable != totals.params:
+        notes.append(f"{totals.trainable:,} trainable")
+    if totals.buffers:
+        notes.append(f"plus {totals.buffers:,} buffers")
+    return [
+        SummaryLine("Parameters", totals.params, ", ".join(notes)),
+        SummaryLine("Connections", totals.connections),
+        SummaryLine("MACs", totals.macs, f"FLOPs = 2 × MACs = {totals.flops:,}"),
+    ]
+
+
+def _memory_lines(memory: Memory) -> list[SummaryLine]:
+    tensors = list(memory.peak_tensors)
+    if len(tensors) > _MOST_PEAK_TENSORS:
+        named = tensors[: _MOST_PEAK_TENSORS - 1]
+        tensors = [*named, f"{len(tensors) - len(named)} more"]
+    at_peak = f"at batch {memory.batch}, in {memory.peak_layer}: {listed(tensors)}"
+    return [
+        _bytes_line("Weights", memory.weights, f"as {memory.dtype}"),
+        _bytes_line("Peak activations", memory.peak_activations, at_peak),
+    ]
+
+
+def _training_lines(training: Training, batch: int) -> list[SummaryLine]:
+    return [
+        _bytes_line("Training", training.total, f"with {training.optimizer} at batch {batch}"),
+        _bytes_line("weights", training.weights, nested=True),
+        _bytes_line("gradients", training.gradients, nested=True),
+        _bytes_line("optimizer state", training.optimizer_state, nested=True),
+        _bytes_line("saved activations", training.saved_activations, nested=True),
+        SummaryLine("Forward MACs", training.forward_macs, "for the batch"),
+        SummaryLine("Backward MACs", training.backward_macs, "for the batch"),
+    ]
+
+
+def _bytes_line(label: str, size: int, detail: str = "", nested: bool = False) -> SummaryLine:
+    note = f"bytes ({format_bytes(size)}) {detail}".rstrip()
+    return SummaryLine(label, size, note, nested)

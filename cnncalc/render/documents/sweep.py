@@ -1,0 +1,49 @@
+"""The document of `cnncalc sweep`."""
+
+from collections.abc import Sequence
+
+from ...analysis.results import SweepResult
+from ...analysis.sweep import SweepRow
+from ...core.shapes import Shape, format_shape
+from ..document import Cell, Document, Table, TableColumn
+
+_HEADINGS = {
+    "params": "params",
+    "macs": "MACs",
+    "weights": "weight bytes",
+    "peak_activations": "peak bytes",
+    "training": "training bytes",
+}
+# A variable with one of these names needs another key, or it would be taken for that column.
+_RESERVED_KEYS = ("name", "from", "type", "output", "budget", "reason", *_HEADINGS)
+
+
+def sweep_document(result: SweepResult) -> Document:
+    """Makes a table with a row for each combination. Empty columns are left out."""
+    rows = result.rows
+    cells: dict[TableColumn, list[Cell]] = {}
+    for name in rows[0].variables:
+        key = f"{name} (set)" if name in _RESERVED_KEYS else name
+        cells[TableColumn(key, name, right_aligned=True)] = [row.variables[name] for row in rows]
+    input_column = TableColumn("input", "input", right_aligned=True)
+    cells[input_column] = [_shapes_text(row.inputs, result.channels_last) for row in rows]
+    output_column = TableColumn("output", "output", right_aligned=True, drop_priority=1)
+    cells[output_column] = [_shapes_text(row.outputs, result.channels_last) for row in rows]
+    for key, heading in _HEADINGS.items():
+        cells[TableColumn(key, heading, right_aligned=True)] = [row.figures.get(key, "") for row in rows]
+    cells[TableColumn("budget", "budget")] = [_budget_text(row) for row in rows]
+    cells[TableColumn("reason", "reason", is_detail=True)] = [row.reason for row in rows]
+
+    columns = [column for column in cells if any(cell != "" for cell in cells[column])]
+    table_rows = zip(*(cells[column] for column in columns))
+    return [Table(columns, list(table_rows))]
+
+
+def _shapes_text(shapes: Sequence[Shape], channels_last: bool) -> str:
+    return ", ".join(format_shape(shape, channels_last) for shape in shapes)
+
+
+def _budget_text(row: SweepRow) -> str:
+    if row.over_budget is None:
+        return ""
+    return "over" if row.over_budget else "met"

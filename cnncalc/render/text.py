@@ -1,0 +1,35 @@
+"""Makes users' text safe to show, and measures it."""
+
+import re
+
+# Control characters, line separators, marks that change the direction of text, and code points that are no characters.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_FIRST_COMBINING_MARK = "\u0300"  # every printable character before it is one column wide
+
+
+def printable(text: str) -> str:
+    """Writes control characters as their escapes, so that no name can move a cursor or start a line."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda match: repr(match[0]).strip("'"), text)
+
+
+def escape_xml(text: str) -> str:
+    """Escapes text for HTML or SVG, in an element or in a double-quoted attribute."""
+    return printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
+
+
+def cell_text(cell: str | int) -> str:
+    """Formats a cell of a table for people: a number gets thousands separators."""
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    return printable(cell)
+
+
+def display_width(text: str) -> int:
+    """Counts the columns that text takes in a fixed-width font, where a Chinese character takes two."""
+    if text.isascii() or max(text) < _FIRST_COMBINING_MARK:
+        return len(text)
+    from rich.cells import cell_len  # most runs never import rich
+
+    return cell_len(text)
