@@ -1,12 +1,15 @@
-"""Exact shapes, parameters and MACs of convolutional networks."""
+"""Exact shapes, parameters and MACs of convolutional networks.
+
+`api` has the public names. `commands` has a function for each command, and `cli` is the command line.
+"""
 
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["Diagnostic", "Report", "SpecError", "__version__", "analyze"]
+__all__ = ["Diagnostic", "Report", "SourceText", "SpecError", "__version__", "analyze"]
 
 if TYPE_CHECKING:
-    from .api import Diagnostic, Report, SpecError, analyze
+    from .api import Diagnostic, Report, SourceText, SpecError, analyze
 else:
 
     def __getattr__(name):

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from .analysis import report as analysis
-from .analysis.memory import Usage, usage_of
+from .commands.options import Inputs, ReportOptions
+from .commands.show import show
 from .core.codes import Code
 from .core.diagnostics import Diagnostic
 from .core.errors import SourceError
@@ -18,13 +18,14 @@ from .render.json import format_json
 from .render.styled import StyledLine, plain_text, rich_segments
 from .render.writers.terminal import terminal_lines
 from .render.writers.terminal_diagnostics import diagnostic_lines
-from .sources.opening import builtin_behind, open_source, with_overrides
-from .spec.assertions import ceiling, warning_code
+from .sources.in_memory import SourceText
+from .sources.opening import Source
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult
 
-__all__ = ["Diagnostic", "Report", "SpecError", "Usage", "analyze"]
+__all__ = ["Diagnostic", "Report", "SourceText", "SpecError", "analyze"]
+
 ShapeLike = str | int | Sequence[int] | Mapping[str, int]
 
 
@@ -34,7 +35,7 @@ class Report(analysis.Report):
     def render(
         self, format: str = "table", depth: int | None = None, columns: Sequence[str] = (), unfold: bool = False
     ) -> str:
-        """The text that `cnncalc show --format` gives."""
+        """Writes the report as `cnncalc show --format` does."""
         try:
             if format not in REPORT_FORMATS:
                 raise SourceError(Code.USAGE, f"there is no format {format!r}", f"they are {', '.join(REPORT_FORMATS)}")
@@ -43,8 +44,8 @@ class Report(analysis.Report):
             options = TableOptions(depth, tuple(columns), unfold)
             document = report_document(self, options, with_graphics=format in FORMATS_WITH_GRAPHICS)
             return write_document(document, format)
-        except SourceError as fault:
-            raise SpecError([fault.diagnostic()]) from None
+        except SourceError as error:
+            raise SpecError([error.diagnostic()]) from None
 
     def __str__(self) -> str:
         return plain_text(self._terminal_lines(None)).rstrip()
@@ -69,17 +70,24 @@ class SpecError(Exception):
     """The one error that `analyze` raises. `report` holds what could be worked out, if the source could be read."""
 
     def __init__(self, diagnostics: Sequence[Diagnostic], report: Report | None = None) -> None:
-        errors = [each for each in diagnostics if each.severity == "error"]
-        super().__init__("\n".join(f"{each}\n  hint: {each.hint}" if each.hint else str(each) for each in errors))
+        errors = [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]
+        super().__init__("\n".join(map(_with_hint, errors)))
         self.diagnostics = list(diagnostics)
         self.report = report
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles the error without its report, which may hold a user's model."""
         return SpecError, (self.diagnostics,)
 
 
+def _with_hint(diagnostic: Diagnostic) -> str:
+    if diagnostic.hint:
+        return f"{diagnostic}\n  hint: {diagnostic.hint}"
+    return str(diagnostic)
+
+
 def analyze(
-    source: str | os.PathLike[str] | Mapping[str, Any] | object,
+    source: Source,
     input: ShapeLike | Sequence[ShapeLike] | Mapping[str, ShapeLike] | None = None,
     variables: Mapping[str, object] | None = None,
     *,
@@ -93,32 +101,40 @@ def analyze(
 ) -> Report:
     """Works out a network's shapes and counts.
 
-    `source` is a path, a built-in's name, a spec as a dict, or a PyTorch module. `input` is one shape, or for several
-    inputs a list of shapes or a mapping by name. The rest are the options of `cnncalc show`.
+    `source` is a path, a built-in's name, a `SourceText`, a spec as a dict, or a PyTorch module. `input` is one shape,
+    or for several inputs a list of shapes or a mapping by name. The rest are the options of `cnncalc show`.
     """
     try:
-        name = builtin_behind(source) if isinstance(source, str) else None
-        blueprint = open_source(name or source, [Path(each) for each in blocks])
-        blueprint, request = with_overrides(blueprint, _inputs(input), variables or {}, layout)
-        codes = [warning_code(code) for code in ([ignore] if isinstance(ignore, str) else ignore)]
-        ceilings = [ceiling(figure, str(amount)) for figure, amount in (budget or {}).items()]
-        report = Report(blueprint, request, usage_of(dtype, batch, optimizer), codes, ceilings)
-    except SourceError as fault:
-        raise SpecError([fault.diagnostic()]) from None
+        options = ReportOptions(
+            inputs=_inputs_by_key(input),
+            variables=variables or {},
+            layout=layout,
+            blocks=blocks,
+            dtype=dtype,
+            batch=batch,
+            optimizer=optimizer,
+            budget=budget or {},
+            ignore=[ignore] if isinstance(ignore, str) else ignore,
+        )
+        report = cast(Report, show(source, options, report_class=Report))
+    except SourceError as error:
+        raise SpecError([error.diagnostic()]) from None
     if not report.ok:
         raise SpecError(report.diagnostics, report)
     return report
 
 
-def _inputs(input: Any) -> dict[str | int, object]:
+def _inputs_by_key(input: object) -> Inputs:
+    """Converts `analyze`'s `input` to a shape for each input's name or position."""
     if input is None:
         return {}
-    if isinstance(input, Mapping) and not all(key in AXES for key in input):
-        return dict(input)
-    if (
-        isinstance(input, list | tuple)
-        and input
-        and all(isinstance(each, list | tuple | Mapping | str) for each in input)
-    ):
+    if isinstance(input, Mapping) and any(key not in AXES for key in input):  # and so not one shape with named axes
+        return input
+    if isinstance(input, list | tuple) and input and all(map(_is_whole_shape, input)):
         return dict(enumerate(input))
     return {0: input}
+
+
+def _is_whole_shape(value: object) -> bool:
+    """Whether a value is a shape, and not the size of one axis."""
+    return isinstance(value, list | tuple | Mapping | str)

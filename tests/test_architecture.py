@@ -16,6 +16,8 @@ BELOW = {
     "render": ["analysis"],
     "convert": ["render", "spec"],
     "sources": ["importers"],
+    "commands": ["sources", "convert"],
+    "cli": ["commands"],
 }
 FRAMEWORKS = ("torch", "onnx", "keras", "tensorflow", "numpy", "google", "ultralytics")
 FILES = sorted((ROOT / "cnncalc").rglob("*.py"))

@@ -1,9 +1,13 @@
-"""The command line. A command is imported only when it is run."""
+"""The command line, which parses the arguments, calls a function of `cnncalc.commands`, prints, and exits.
+
+`app` finds the command, and `commands` has a module for each. `options` declares the options that they share.
+`formats`, `ranges` and `layer_options` parse the text of options. `output` prints and writes files, and
+`progress` counts the networks of a long run.
+"""
 
 import gc
 import os
 import sys
-from contextlib import suppress
 
 
 def main() -> None:
@@ -14,10 +18,10 @@ def main() -> None:
     try:
         status = run(sys.argv[1:])
     finally:
-        gc.freeze()
-    with suppress(OSError):
+        gc.freeze()  # or Python would look for them as it exits
+    try:
         sys.stdout.flush()
-        sys.exit(status)
-    # The reader of the pipe has gone, and Python would complain of that as it exits.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError:
+        # The reader of the pipe has gone, which Python would report as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(status)

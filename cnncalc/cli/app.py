@@ -11,17 +11,22 @@ from .. import __version__
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
 from ..core.errors import SourceError
-from .output import allow_any_encoding, complain
+from .output import print_diagnostics, replace_unencodable_characters
 
 COMMANDS = ("show", "check", "list", "explain", "layer", "draw", "sizes", "sweep", "diff", "convert", "schema")
-_OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
-_SETTINGS: dict[str, Any] = {
+
+_USAGE_STATUS = 2
+_TOP_LEVEL_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+_TYPER_SETTINGS: dict[str, Any] = {
     "pretty_exceptions_enable": False,
+    "rich_markup_mode": "markdown",
     "context_settings": {"help_option_names": ["--help", "-h"]},
 }
 
 
-class _Commands(TyperGroup):
+class _LazyCommands(TyperGroup):
+    """Imports a command only when it is asked for, and takes any other first argument as the start of `show`."""
+
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 
@@ -29,17 +34,18 @@ class _Commands(TyperGroup):
         if cmd_name not in COMMANDS:
             return None
         module = import_module(f"{__package__}.commands.{cmd_name}")
-        app = typer.Typer(add_completion=False, rich_markup_mode="markdown", **_SETTINGS)
-        app.command(cmd_name, context_settings=getattr(module, "CONTEXT", None))(module.command)
+        app = typer.Typer(add_completion=False, **_TYPER_SETTINGS)
+        app.command(cmd_name, context_settings=getattr(module, "CONTEXT_SETTINGS", None))(module.command)
         return typer.main.get_command(app)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        is_short_form = args and args[0] not in (*COMMANDS, *_OWN_OPTIONS)
-        return super().parse_args(ctx, ["show", *args] if is_short_form else args)
+        if args and args[0] not in (*COMMANDS, *_TOP_LEVEL_OPTIONS):
+            args = ["show", *args]
+        return super().parse_args(ctx, args)
 
     def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
-        show = self.get_command(ctx, "show")
-        return [*super().shell_complete(ctx, incomplete), *show.params[0].shell_complete(ctx, incomplete)]
+        spec_argument = self.get_command(ctx, "show").params[0]
+        return [*super().shell_complete(ctx, incomplete), *spec_argument.shell_complete(ctx, incomplete)]
 
 
 def _print_version(asked: bool) -> None:
@@ -48,11 +54,10 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True)
-    ] = False,
-) -> None:
+_VERSION = typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True)
+
+
+def _top_level(version: Annotated[bool, _VERSION] = False) -> None:
     """Exact shapes, parameters and MACs of convolutional networks.
 
     `cnncalc SPEC` is short for `cnncalc show SPEC`. Start with `cnncalc lenet5`, and then
@@ -61,18 +66,19 @@ def _root(
 
 
 def run(arguments: list[str]) -> int:
-    allow_any_encoding()
-    app = typer.Typer(cls=_Commands, callback=_root, no_args_is_help=True, rich_markup_mode="markdown", **_SETTINGS)
+    """Runs the command line in this process, and returns its exit status."""
+    replace_unencodable_characters()
+    app = typer.Typer(cls=_LazyCommands, callback=_top_level, no_args_is_help=True, **_TYPER_SETTINGS)
     try:
         typer.main.get_command(app).main(arguments, "cnncalc")
-    except SystemExit as exit:
-        return exit.code if isinstance(exit.code, int) else 2
-    except SourceError as fault:
-        diagnostic = fault.diagnostic()
-        complain([diagnostic if diagnostic.line else diagnostic._replace(at=None)])
+    except SystemExit as exit:  # which is how typer ends every run
+        if isinstance(exit.code, int):
+            return exit.code
+    except SourceError as error:
+        print_diagnostics([error.diagnostic().without_lineless_span()])
     except Exception as error:
         if os.environ.get("CNNCALC_TRACEBACK"):
             raise
-        hint = "this is a fault in cnncalc; CNNCALC_TRACEBACK=1 shows where, for a bug report"
-        complain([Diagnostic(Code.INTERNAL, f"{type(error).__name__}: {error}", hint)])
-    return 2
+        hint = "this is a bug in cnncalc; CNNCALC_TRACEBACK=1 shows where, for a bug report"
+        print_diagnostics([Diagnostic(Code.INTERNAL, f"{type(error).__name__}: {error}", hint)])
+    return _USAGE_STATUS

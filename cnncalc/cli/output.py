@@ -1,13 +1,14 @@
-"""Everything that the commands print or write goes through here."""
+"""Prints, writes files and exits. Everything that a command gives the user goes through here."""
 
-import codecs
 import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import NoReturn, TextIO
+
+import typer
 
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
@@ -16,91 +17,147 @@ from ..render.document import Document
 from ..render.formats import TERMINAL_FORMATS, write_document
 from ..render.styled import StyledLine, plain_text, rich_segments
 from ..render.writers.terminal import terminal_lines
+from ..sources.opening import builtin_for_missing_file
 
-Page = Callable[[int | None], Iterable[StyledLine]]  # lines for a width; None where there is no limit
-_ASCII = dict(
-    zip("×─│┼→←…·−⌊⌋⌈⌉≤≥■□▪", [*"x-|+", "->", "<-", "...", "*", "-", "floor(", ")", "ceil(", ")", "<=", ">=", *"#o+"])
+_LinesForWidth = Callable[[int | None], Iterable[StyledLine]]  # the width is None where there is no limit
+
+_STANDARD_OUTPUT = Path("-")
+# A stream that is not Unicode gets cnncalc's own signs in ASCII, and `?` for any other character that it lacks.
+_SIGNS_IN_ASCII = str.maketrans(
+    {
+        "×": "x",
+        "·": "*",
+        "−": "-",
+        "≤": "<=",
+        "≥": ">=",
+        "⌊": "floor(",
+        "⌋": ")",
+        "⌈": "ceil(",
+        "⌉": ")",
+        "→": "->",
+        "←": "<-",
+        "…": "...",
+        "─": "-",
+        "│": "|",
+        "┼": "+",
+        "■": "#",
+        "□": "o",
+        "▪": "+",
+    }
 )
 
 
-def _to_ascii(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    return "".join(_ASCII.get(character, "?") for character in error.object[error.start : error.end]), error.end
-
-
-def allow_any_encoding() -> None:
-    codecs.register_error("cnncalc", _to_ascii)
+def replace_unencodable_characters() -> None:
+    """Makes the standard streams print `?` for a character that their encoding lacks, and not raise."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="cnncalc")
+            stream.reconfigure(errors="replace")
 
 
-def write(text: str, stream: TextIO | None = None) -> None:
-    """`| head` closing the pipe changes neither the exit status nor standard error."""
+def _spelt_for(stream: TextIO, text: str) -> str:
+    if stream.encoding and not stream.encoding.lower().startswith("utf"):
+        return text.translate(_SIGNS_IN_ASCII)
+    return text
+
+
+def print_text(text: str, stream: TextIO | None = None) -> None:
+    """Prints text as it is. A closed pipe, as with `| head`, changes neither the exit status nor standard error."""
+    stream = stream or sys.stdout
     with suppress(BrokenPipeError):
-        print(text, end="", file=stream, flush=True)
+        print(_spelt_for(stream, text), end="", file=stream, flush=True)
 
 
-def show(page: Page, stream: TextIO | None = None) -> None:
-    """In colour and to the width of a terminal; whole and plain into a pipe, unless COLUMNS asks for a width."""
+def _print_lines(lines_for: _LinesForWidth, stream: TextIO | None = None) -> None:
+    """Prints in colour and to the width of a terminal. A pipe gets plain text, of any width unless COLUMNS sets one."""
     stream = stream or sys.stdout
     if not stream.isatty():
-        columns = os.environ.get("COLUMNS", "")
-        write(plain_text(page(int(columns) if columns.isdecimal() and int(columns) else None)), stream)
+        print_text(plain_text(lines_for(_width_of_pipe())), stream)
         return
     from rich.console import Console
-    from rich.segment import Segments
+    from rich.segment import Segment, Segments
 
     console = Console(file=stream, color_system=None if os.environ.get("NO_COLOR") else "auto")
-    console.print(Segments(rich_segments(page(console.width))), crop=False, end="")
+    segments = rich_segments(lines_for(console.width))
+    spelt = [Segment(_spelt_for(stream, segment.text), segment.style) for segment in segments]
+    console.print(Segments(spelt), crop=False, end="")
 
 
-def complain(diagnostics: Sequence[Diagnostic], after_output: bool = False) -> None:
+def _width_of_pipe() -> int | None:
+    columns = os.environ.get("COLUMNS", "")
+    if columns.isdecimal() and int(columns) > 0:
+        return int(columns)
+    return None
+
+
+def print_diagnostics(diagnostics: Sequence[Diagnostic], after_output: bool = False) -> None:
+    """Prints diagnostics on standard error, after a blank line if they follow other output."""
     if diagnostics:
         from ..render.writers.terminal_diagnostics import diagnostic_lines
 
-        show(lambda width: diagnostic_lines(diagnostics, width)[0 if after_output else 1 :], sys.stderr)
+        first_line = 0 if after_output else 1
+        _print_lines(lambda width: diagnostic_lines(diagnostics, width)[first_line:], sys.stderr)
 
 
-def notify(message: str) -> None:
-    show(lambda _: [[(f"cnncalc: {message}", "dim")]], sys.stderr)
+def _print_notice(message: str) -> None:
+    _print_lines(lambda width: [[(f"cnncalc: {message}", "dim")]], sys.stderr)
 
 
-def deliver_document(
-    document: Document, format: str, output: Path | None, inputs: Iterable[Path] = (), failed: bool = False
+def announce_builtin(spec: str) -> None:
+    """Says so if a missing file is about to be read as a built-in."""
+    builtin = builtin_for_missing_file(spec)
+    if builtin:
+        _print_notice(f"there is no file {spec} here, so this is the built-in {builtin}")
+
+
+def output_document(
+    document: Document, format: str, output: Path | None, inputs: Iterable[Path] = (), ok: bool = True
 ) -> None:
-    """Delivers a document in a format. Text for a terminal is fitted to it, and coloured."""
-    if format in TERMINAL_FORMATS and (output is None or str(output) == "-"):
-        show(lambda width: terminal_lines(document, width))
+    """Gives a document to `output_text` in a format, unless it is to be fitted to the terminal."""
+    if format in TERMINAL_FORMATS and output in (None, _STANDARD_OUTPUT):
+        _print_lines(lambda width: terminal_lines(document, width))
     else:
-        deliver(write_document(document, format), output, inputs, failed)
+        output_text(write_document(document, format), output, inputs, ok)
 
 
-def deliver(text: str, output: Path | None, inputs: Iterable[Path] = (), failed: bool = False) -> None:
-    """Prints it, or writes it whole or not at all. A run that `failed` replaces no file."""
-    if output is None or str(output) == "-":
-        write(text)
-        return
+def output_text(text: str, output: Path | None, inputs: Iterable[Path] = (), ok: bool = True) -> None:
+    """Prints a command's result, or saves it as `output`. It never replaces an input, nor any file unless `ok`."""
+    if output is None or output == _STANDARD_OUTPUT:
+        print_text(text)
+    else:
+        _save(text, output, inputs, ok)
+
+
+def _save(text: str, output: Path, inputs: Iterable[Path], ok: bool) -> None:
+    content = text.encode(errors="backslashreplace")
     try:
         if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
             raise UsageError(Code.USAGE, f"{output} is an input of this command", "choose another --output")
-        if failed and output.is_file():
-            notify(f"{output} is left as it was, because of the errors")
+        if not output.is_file():  # a new file, a device or a pipe
+            output.write_bytes(content)
+        elif ok:
+            _replace_file(output.resolve(), content)
         else:
-            _replace(output, text.encode(errors="backslashreplace"))
+            _print_notice(f"{output} is left as it was, because of the errors")
     except OSError as error:
         raise UsageError(Code.USAGE, f"cannot write {output}: {error.strerror}") from None
 
 
-def _replace(path: Path, data: bytes) -> None:
-    if not path.is_file():  # a new file, a device or a pipe
-        path.write_bytes(data)
-        return
-    path = path.resolve()
-    draft = path.with_name(f".cnncalc-{os.getpid()}.tmp")
+def _replace_file(path: Path, content: bytes) -> None:
+    """Replaces a file whole or not at all, and keeps its permissions."""
+    temporary = path.with_name(f".cnncalc-{os.getpid()}.tmp")
     try:
-        draft.write_bytes(data)
-        draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        temporary.write_bytes(content)
+        temporary.chmod(path.stat().st_mode)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+
+
+def print_diagnostics_after(diagnostics: Sequence[Diagnostic], format: str, output: Path | None) -> None:
+    """Prints the diagnostics that go with a result. JSON on standard output has them already, and stands alone."""
+    if output or format != "json":
+        print_diagnostics(diagnostics, after_output=not output)
+
+
+def exit_with(ok: bool) -> NoReturn:
+    raise typer.Exit(0 if ok else 1)

@@ -1,52 +1,74 @@
-"""The values that `sweep` runs through: lists, and ranges that include both ends."""
+"""Parses the values that `sweep` runs through: lists, and ranges that include both ends."""
 
 import re
 from decimal import Decimal
 
+from ..commands.sweep import MAX_COMBINATIONS
 from ..core.codes import Code
 from ..core.errors import UsageError
 from ..core.messages import quoted
+from ..core.shapes import format_shape
 from ..spec.parsing.commas import split_at_commas
 
-MOST_COMBINATIONS = 20_000
 _NUMBER = r"\s*(-?(?:\d{1,18}(?:\.\d{1,18})?|\.\d{1,18}))\s*"
-_RANGE = re.compile(rf"{_NUMBER}(?:\.\.|:){_NUMBER}(?:(?:\.\.|:){_NUMBER})?")
+_SEPARATOR = r"(?:\.\.|:)"
+_NUMBER_RANGE = re.compile(rf"{_NUMBER}{_SEPARATOR}{_NUMBER}(?:{_SEPARATOR}{_NUMBER})?")
 _SHAPE = r"(\d{1,18}(?:[x×]\d{1,18})*)"
-_SHAPE_RANGE = re.compile(rf"{_SHAPE}\.\.{_SHAPE}(?:(?:\.\.|:)(\d{{1,18}}))?")
+_SHAPE_RANGE = re.compile(rf"{_SHAPE}\.\.{_SHAPE}(?:{_SEPARATOR}(\d{{1,18}}))?")
+_SHAPE_LIST = re.compile(r"[^,()\[\]{}]+[x×][^,]+(?:,[^,]+[x×][^,]+)+")  # 3x8x8,3x9x9, but not (3, 8, 8)
+_FULL_WIDTH_COMMA = "，"
 
 
-def _count(start: Decimal | int, stop: Decimal | int, step: Decimal | int, text: str) -> int:
-    if step <= 0 or stop < start:
-        raise UsageError(Code.USAGE, f"the range {quoted(text)} is empty", "write start..stop:step, going up")
-    if stop - start >= step * MOST_COMBINATIONS:
-        raise UsageError(Code.USAGE, f"the range {quoted(text)} has more than {MOST_COMBINATIONS:,} values")
-    return int((stop - start) // step) + 1
-
-
-def values_of(text: str) -> list[str]:
-    """`0.5,1`, `2..5` or `0.25..1:0.25`."""
+def parse_values(text: str) -> list[str]:
+    """Lists the values of `0.5,1`, `2..5` or `0.25..1:0.25`."""
     values = []
-    for part in map(str.strip, split_at_commas(text.replace("，", ","))):
-        if match := _RANGE.fullmatch(part):
-            start, stop, step = (Decimal(number or 1) for number in match.groups())
-            values += [f"{(start + index * step).normalize():f}" for index in range(_count(start, stop, step, part))]
-        else:
-            values.append(part)
+    for part in split_at_commas(text.replace(_FULL_WIDTH_COMMA, ",")):
+        values += _expand_number_range(part.strip())
     return values
 
 
-def shapes_of(text: str) -> list[str]:
-    """Shapes with commas between them, or `3x96x96..3x224x224:32`, where the axes that differ grow together."""
-    if re.fullmatch(r"[^,()\[\]{}]+[x×][^,]+(?:,[^,]+[x×][^,]+)+", text):
-        return [shape for part in text.split(",") for shape in shapes_of(part.strip())]
-    if not (match := _SHAPE_RANGE.fullmatch(text)):
+def parse_shapes(text: str) -> list[str]:
+    """Lists the shapes of `3x8x8,3x9x9` or `3x96x96..3x224x224:32`."""
+    if not _SHAPE_LIST.fullmatch(text):
+        return _expand_shape_range(text)
+    shapes = []
+    for part in text.split(","):
+        shapes += _expand_shape_range(part.strip())
+    return shapes
+
+
+def _expand_number_range(text: str) -> list[str]:
+    """Lists the numbers of a range. Any other text is one value."""
+    match = _NUMBER_RANGE.fullmatch(text)
+    if not match:
         return [text]
-    first, last = ([int(size) for size in re.split("[x×]", shape)] for shape in match.groups()[:2])
-    growth = {new - old for old, new in zip(first, last)} - {0} or {0}
-    if len(first) != len(last) or len(growth) > 1:
-        raise UsageError(
-            Code.USAGE, f"the axes of {quoted(text)} do not grow by the same amount", "as in 3x96x96..3x224x224:32"
-        )
+    start, stop, step = map(Decimal, match.groups(default="1"))
+    numbers = [start + index * step for index in range(_count_values(stop - start, step, text))]
+    return [f"{number.normalize():f}" for number in numbers]
+
+
+def _expand_shape_range(text: str) -> list[str]:
+    """Lists the shapes of a range, in which the axes that differ grow together. Any other text is one shape."""
+    match = _SHAPE_RANGE.fullmatch(text)
+    if not match:
+        return [text]
+    first = [int(size) for size in re.split("[x×]", match[1])]
+    last = [int(size) for size in re.split("[x×]", match[2])]
     step = int(match[3] or 1)
-    steps = range(_count(0, growth.pop(), step, text))
-    return ["x".join(str(old + index * step * (old != new)) for old, new in zip(first, last)) for index in steps]
+    distances = {end - start for start, end in zip(first, last) if end != start}
+    if len(first) != len(last) or len(distances) > 1:
+        message = f"the axes of {quoted(text)} do not grow by the same amount"
+        raise UsageError(Code.USAGE, message, "as in 3x96x96..3x224x224:32")
+    shapes = []
+    for index in range(_count_values(max(distances, default=0), step, text)):
+        shape = tuple(start if start == end else start + index * step for start, end in zip(first, last))
+        shapes.append(format_shape(shape, times="x"))
+    return shapes
+
+
+def _count_values(distance: Decimal | int, step: Decimal | int, text: str) -> int:
+    if step <= 0 or distance < 0:
+        raise UsageError(Code.USAGE, f"the range {quoted(text)} is empty", "write start..stop:step, going up")
+    if distance >= step * MAX_COMBINATIONS:
+        raise UsageError(Code.USAGE, f"the range {quoted(text)} has more than {MAX_COMBINATIONS:,} values")
+    return int(distance // step) + 1

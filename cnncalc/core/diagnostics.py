@@ -66,6 +66,10 @@ class Diagnostic(NamedTuple):
     def end_column(self) -> int | None:
         return self.at.end_as_saved[1] if self.at and self.at.column else None
 
+    def without_lineless_span(self) -> "Diagnostic":
+        """Drops a span that has no line, such as that of a word on the command line."""
+        return self if self.line else self._replace(at=None)
+
     def __str__(self) -> str:
         text = f"{self.severity} {self.code}: {self.message}"
         if self.at:

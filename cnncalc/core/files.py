@@ -11,7 +11,7 @@ from .spans import SourceFile, Span
 
 
 class Files:
-    """The disk. `diff --against` reads a git commit through a subclass."""
+    """The disk. Subclasses read a git commit, and files in memory."""
 
     def exists(self, path: Path) -> bool:
         return path.is_file()
@@ -21,16 +21,23 @@ class Files:
 
     def read(self, path: Path, name: str | None = None) -> SourceFile:
         """Reads a text file. `name` is what messages call it, by default its path."""
+        return decode_text(self.read_bytes(path), name or str(path))
+
+    def read_bytes(self, path: Path) -> bytes:
+        """Reads a text file without decoding it, up to one byte past the limit on its size."""
         try:
             with self.open(path) as stream:
-                return read_text(stream, name or str(path))
+                return stream.read(limits.FILE_BYTES + 1)
         except OSError as error:
             raise UsageError(Code.UNREADABLE, f"cannot read {path}: {error.strerror}") from None
 
 
 def read_text(stream: BinaryIO, name: str) -> SourceFile:
+    return decode_text(stream.read(limits.FILE_BYTES + 1), name)
+
+
+def decode_text(data: bytes, name: str) -> SourceFile:
     """Decodes UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
-    data = stream.read(limits.FILE_BYTES + 1)
     if len(data) > limits.FILE_BYTES:
         message = f"the file is larger than {limits.FILE_BYTES >> 20} MiB"
         raise SourceError(Code.LIMIT, message, at=Span(SourceFile(name), 1, 1))

@@ -1,45 +1,82 @@
-"""Foreign formats. Each is a module with `read(target) -> Blueprint`, imported only when a file needs it.
+"""The formats of other tools, and how a file of each is recognised.
 
-`read` may raise a `SourceError` when there is nothing to build at all.
+Each format is a package here with `read(file) -> Blueprint`, which is imported only when a file needs it. `read` raises
+a `SourceError` if there is nothing to build at all. `pytorch` reads a module, not a file. `operators` holds the tensor
+operators that the readers of graphs share.
 """
 
 import re
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from ..core.blueprint import Blueprint
 from ..core.files import Files
+from ..core.spans import SourceFile
+
+_SIGNATURE_REACH = 100_000  # characters from the start of a file
 
 
-class ModelFile(NamedTuple):
-    path: Path
-    files: Files
-    blocks: tuple[Path, ...] = ()  # specs whose blocks define a user's own modules
+class ModelFile:
+    """A file for an importer to read, from the disk or from wherever `files` keeps it."""
+
+    def __init__(self, path: Path, files: Files, blocks: Sequence[Path] = ()) -> None:
+        self.path = path
+        self.files = files
+        self.blocks = blocks  # specs whose blocks define the user's own modules
+        self._text: SourceFile | None = None
+
+    def read(self) -> SourceFile:
+        """Reads the file as text. It is read only once, since a pipe has nothing to give a second time."""
+        if self._text is None:
+            self._text = self.files.read(self.path)
+        return self._text
 
 
-class Format(NamedTuple):
-    module: str
+class ModelFormat(NamedTuple):
+    package: str
     suffixes: tuple[str, ...] = ()  # that only this format has
-    signature: str | None = None  # tells a text of this format from other texts; None for a binary format
+    signature: str | None = None  # a pattern that only this format's text has; None for a binary format
 
-    def recognises(self, text: str) -> bool:
-        return self.signature is not None and re.search(self.signature, text[:100_000], re.MULTILINE) is not None
-
-    def read(self, target: ModelFile) -> Blueprint:
-        blueprint: Blueprint = import_module(f"{__name__}.{self.module}").read(target)
-        blueprint.paths = (*blueprint.paths, target.path)
+    def read(self, file: ModelFile) -> Blueprint:
+        importer = import_module(f"{__name__}.{self.package}")
+        blueprint: Blueprint = importer.read(file)
+        blueprint.paths = (*blueprint.paths, file.path)
         return blueprint
 
 
-FORMATS = (
-    Format("onnx", (".onnx",)),
-    Format("keras", (".keras",)),
-    Format("keras", signature=r'\A\s*\{\s*"(?:module|class_name)"\s*:|"class_name"\s*:\s*"(?:Sequential|InputLayer)"'),
-    Format(
-        "ultralytics",
-        signature=r"^(?i:backbone)\s*+:\s*+(?:#.*+\s*+)*+[-\[]|^head\s*+:\s*+(?:#.*+\s*+)*+-\s*+\[+-1\s*+,",
-    ),
-    Format("darknet", (".cfg",), r"^[ \t]*\[ *(?i:net(?:work)?|conv(?:olutional)?) *\]"),
-    Format("caffe", (".prototxt",), r"^[ \t]*(?i:layers?)\s*(?:\{|:\s*\{\s*(?:name|bottom|top)\s*:\s*\".*\"\s+\w)"),
+_KERAS_JSON = (
+    r'\A\s*\{\s*"(?:module|class_name)"\s*:'  # the first key
+    r'|"class_name"\s*:\s*"(?:Sequential|InputLayer)"'
 )
+_ULTRALYTICS = (
+    r"^(?i:backbone)\s*+:\s*+(?:#.*+\s*+)*+[-\[]"  # a list under `backbone`, perhaps after comments
+    r"|^head\s*+:\s*+(?:#.*+\s*+)*+-\s*+\[+-1\s*+,"  # or a row under `head`, in case `backbone` is misspelt
+)
+_DARKNET = r"^[ \t]*\[ *(?i:net(?:work)?|conv(?:olutional)?) *\]"
+_CAFFE = r"^[ \t]*(?i:layers?)\s*(?:\{|:\s*\{\s*(?:name|bottom|top)\s*:\s*\".*\"\s+\w)"
+
+FORMATS = (
+    ModelFormat("onnx", suffixes=(".onnx",)),
+    ModelFormat("keras", suffixes=(".keras",)),
+    ModelFormat("keras", signature=_KERAS_JSON),
+    ModelFormat("ultralytics", signature=_ULTRALYTICS),
+    ModelFormat("darknet", suffixes=(".cfg",), signature=_DARKNET),
+    ModelFormat("caffe", suffixes=(".prototxt",), signature=_CAFFE),
+)
+
+
+def format_by_suffix(suffix: str) -> ModelFormat | None:
+    for format in FORMATS:
+        if suffix in format.suffixes:
+            return format
+    return None
+
+
+def format_by_text(text: str) -> ModelFormat | None:
+    start = text[:_SIGNATURE_REACH]
+    for format in FORMATS:
+        if format.signature and re.search(format.signature, start, re.MULTILINE):
+            return format
+    return None

@@ -1,1 +1,6 @@
-"""Finds what the user named, in a file, a folder or a git commit, and picks its reader."""
+"""Finds what the user named, and picks its reader.
+
+`opening` turns a path, a name, a text, a dict or a module into a blueprint, and `in_memory` holds the files that are
+not on the disk. `inputs` reads the shapes that replace a source's own. `folders` lists the files of a folder, and
+`discovery` tells which of them are networks. `git` reads a commit, and `history` pairs its networks with today's.
+"""

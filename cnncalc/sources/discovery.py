@@ -1,153 +1,169 @@
-"""Finds the networks in folders, and tells them from other YAML."""
+"""Tells the networks in a folder from its other files, by the rule in docs/ci.md."""
 
-import os
 import re
-import subprocess
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatch
-from pathlib import Path, PurePosixPath
+from collections.abc import Sequence
+from pathlib import Path
 
 from ..core.blueprint import Blueprint
 from ..core.codes import Code
 from ..core.errors import SourceError, UsageError
 from ..core.files import Files
 from ..core.messages import nearest
-from ..importers import FORMATS, ModelFile
+from ..importers import ModelFile, format_by_text
 from ..spec.blueprint import SpecBlueprint
 from ..spec.compiling.spec_file import SPEC_KEYS
 from ..spec.layer_types.spellings import find_spelling
 from ..spec.parsing.document import parse_yaml
 from ..spec.parsing.items import Item, ListItem, MappingItem, Scalar
-from .opening import SPEC_SUFFIXES, BrokenBlueprint, open_file
+from .broken import BrokenBlueprint
+from .opening import SPEC_SUFFIXES, open_file
 
-SUFFIXES = (*SPEC_SUFFIXES, *(suffix for format in FORMATS if format.signature for suffix in format.suffixes))
-# Everyday words that are layer types too, and so prove nothing.
-_EVERYDAY = "add local select scale slice identity cat tokens concat linear crop pad exp".split()
-
-
-def is_candidate(relative: PurePosixPath, folder: Path, exclude: Sequence[str]) -> bool:
-    """`relative` is from `folder`. A pattern may match any name on the way, or the path from there or from here."""
-    if relative.suffix.lower() not in SUFFIXES or any(part.startswith(".") for part in relative.parts[:-1]):
-        return False
-    ways = [relative, *relative.parents][:-1] if exclude else []
-    names = [name for way in ways for name in (way.name, str(way), (folder / way).as_posix())]
-    return not any(
-        fnmatch(name, PurePosixPath(pattern).as_posix().removeprefix("**/")) for pattern in exclude for name in names
-    )
-
-
-def scan(folder: Path, exclude: Sequence[str]) -> list[Path]:
-    return sorted(
-        folder / relative
-        for relative in _listing(folder)
-        if is_candidate(relative, folder, exclude) and not _is_special(folder / relative)
-    )
-
-
-def _is_special(path: Path) -> bool:
-    """Deleted but still in git's index, or a pipe that would never end. A dangling link is kept, to be reported."""
-    return not path.is_file() and (path.exists() or not path.is_symlink())
-
-
-def _listing(folder: Path) -> Iterator[PurePosixPath]:
-    if names := _known_to_git(folder):
-        for name in map(PurePosixPath, names):
-            is_repository = not name.name.startswith(".") and os.path.exists(f"{folder}/{name}/.git")
-            yield from (name / inner for inner in _listing(folder / name)) if is_repository else [name]
-        return
-
-    def refuse(error: OSError) -> None:
-        raise UsageError(Code.UNREADABLE, f"cannot read {error.filename}: {error.strerror}")
-
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        yield from (PurePosixPath(Path(parent, name).relative_to(folder).as_posix()) for name in files)
-
-
-def _known_to_git(folder: Path) -> set[str]:
-    """Empty outside a repository, and for a folder that is itself ignored: naming it is asking for it."""
-    try:
-        listed = subprocess.run(
-            ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=folder, capture_output=True
-        )
-        names = set(os.fsdecode(listed.stdout).split("\0")) - {"", "./"}
-        if names or listed.returncode:
-            return names
-        ignored = subprocess.run(["git", "check-ignore", "-q", "."], cwd=folder, capture_output=True).returncode == 0
-        return set() if ignored else {".git"}
-    except OSError:
-        return set()
+# Layer types that are everyday words too, and so prove nothing.
+_EVERYDAY_WORDS = frozenset("add local select scale slice identity cat tokens concat linear crop pad exp".split())
+_MAX_KEYS = 40  # that are compared with a spec's; a file with more is a table of data
+_MAX_STEPS = 200  # that are looked at in one list
+_LARGE_JSON = 100_000  # characters; past this, a file is parsed only if it has one of a spec's main keys
+_MAIN_JSON_KEY = re.compile(r'"(?i:layers?|blocks|inputs?)"')
+_JSON_LAYERS_KEY = re.compile(r'"(?i:layers?|blocks|input)"')
 
 
 def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprint | None:
-    """None only for a file that is clearly something else. YAML that does not parse is not clearly anything."""
-    suffix, text = path.suffix.lower(), None
+    """Reads a file that the user did not name. None if it is clearly something else.
+
+    YAML that does not parse is not clearly anything, and so is a broken network.
+    """
+    file = ModelFile(path, files, blocks)
+    text = ""
     try:
-        source = files.read(path)
-        text = source.text
-        if format := next((each for each in FORMATS if each.recognises(text)), None):
-            return format.read(ModelFile(path, files, tuple(blocks)))
-        if suffix not in SPEC_SUFFIXES or (suffix == ".json" and not re.search(r'"(?i:layers?|blocks|input)"', text)):
-            return None
-        complaints: list[SourceError] = []
-        root = parse_yaml(source, complaints.append)
-        later_spec = complaints and re.search(r"^layers:", text, re.MULTILINE)
-        return SpecBlueprint(root, path, files, complaints) if later_spec or _is_spec(root) else None
+        text = file.read().text
+        format = format_by_text(text)
+        if format:
+            return format.read(file)
+        if path.suffix.lower() == ".json":
+            return _open_json_if_spec(file)
+        if path.suffix.lower() in SPEC_SUFFIXES:
+            return _open_if_spec(file)
+        return None
     except UsageError:
         raise
-    except SourceError as fault:
-        if suffix == ".json" and fault.code == Code.LIMIT and '"layers"' not in (text or ""):
-            return None  # a data set
-        if suffix not in SPEC_SUFFIXES:
-            return open_file(path, files, blocks)
-        if not re.search(r"\blayers\b", text or ""):
-            fault.hint = "; ".join(filter(None, (fault.hint, "if the file is no network, leave it out with --exclude")))
-        return BrokenBlueprint(str(path), fault, [path])
+    except SourceError as error:
+        return _open_unparsable(file, text, error)
+
+
+def _open_json_if_spec(file: ModelFile) -> Blueprint | None:
+    """Passes over data sets unparsed, and over JSON with comments, such as tsconfig.json, which does not parse."""
+    text = file.read().text
+    if len(text) > _LARGE_JSON and not _MAIN_JSON_KEY.search(text):
+        return None
+    try:
+        return _open_if_spec(file)
+    except SourceError:
+        if _JSON_LAYERS_KEY.search(text):
+            raise
+        return None
+
+
+def _open_if_spec(file: ModelFile) -> Blueprint | None:
+    errors: list[SourceError] = []
+    root = parse_yaml(file.read(), errors.append)
+    # Of several documents in one file, `root` is the first, and the others are an error.
+    may_be_in_later_document = errors and re.search(r"^layers:", file.read().text, re.MULTILINE)
+    if may_be_in_later_document or _is_spec(root):
+        return SpecBlueprint(root, file.path, file.files, errors)
+    return None
+
+
+def _open_unparsable(file: ModelFile, text: str, error: SourceError) -> Blueprint | None:
+    suffix = file.path.suffix.lower()
+    if suffix not in SPEC_SUFFIXES:
+        return open_file(file.path, file.files, file.blocks)
+    if suffix == ".json" and error.code == Code.LIMIT and '"layers"' not in text:
+        return None  # a data set
+    if not re.search(r"\blayers\b", text):
+        advice = "if the file is no network, leave it out with --exclude"
+        error.hint = f"{error.hint}; {advice}" if error.hint else advice
+    return BrokenBlueprint(str(file.path), error, [file.path])
 
 
 def _is_spec(root: Item) -> bool:
-    if isinstance(root, Scalar):
+    """Whether a file names a layer type where steps go, or has more of a spec's main parts than foreign keys."""
+    if isinstance(root, Scalar):  # which is what a spec is, if its colons lack spaces or are full-width
         return re.search(r"\blayers\s*[:：]", root.text) is not None
     if isinstance(root, ListItem):
-        return _has_layer(root)
-    values = {key.text.lower(): value for key, value in root.pairs}
-    if {"format", "diagnostics"} <= values.keys():  # one of our reports
+        return _names_layer_type(root)
+    keys = {key.text.lower() for key, _ in root.pairs}
+    if {"format", "diagnostics"} <= keys:  # one of cnncalc's own reports
         return False
-    meant = {key: key if key in SPEC_KEYS else next(iter(nearest(key, SPEC_KEYS)), None) for key in list(values)[:40]}
-    steps = [value for key, value in values.items() if meant.get(key) in ("layers", "blocks")]
-    if any(_has_layer(value) for value in steps) or ("input" in values and any(map(_has_layer, values.values()))):
-        return True
-    if {"input", "inputs"}.isdisjoint(meant.values()):
-        return all(meant.values()) and any(map(_could_be_steps, steps))
-    mostly_ours = 3 * sum(map(bool, meant.values())) >= 2 * len(meant)
-    has_shape = isinstance(shape := values.get("input"), ListItem) or (
-        isinstance(shape, Scalar) and shape.text[:1].isdigit()
-    )
-    return mostly_ours and (
-        has_shape or any(map(_could_be_steps, steps)) or bool(steps and values.keys() & {"input", "inputs"})
-    )
+    entries = [(_intended_key(key.text), value) for key, value in root.pairs[:_MAX_KEYS] if key.text != "$schema"]
+
+    has_input = "input" in keys or "inputs" in keys
+    for key, value in entries:
+        if (has_input or key in ("layers", "blocks")) and _names_layer_type(value):
+            return True
+    foreign_keys = [key for key, _ in entries if key is None]
+    return _count_main_parts(entries) > len(foreign_keys)
 
 
-def _could_be_steps(item: Item) -> bool:
+def _intended_key(text: str) -> str | None:
+    """Gives the key of a spec that a text is, or is a misspelling of."""
+    if text.lower() in SPEC_KEYS:
+        return text.lower()
+    matches = nearest(text, SPEC_KEYS)
+    return matches[0] if matches else None
+
+
+def _count_main_parts(entries: Sequence[tuple[str | None, Item]]) -> int:
+    """Counts the input shape, the layers, the blocks and the includes. Many tools have `include` alone."""
+    parts = set()
+    for key, value in entries:
+        if key in ("input", "inputs") and _looks_like_shape(value):
+            parts.add("input")
+        elif key in ("layers", "blocks") and _looks_like_steps(value):
+            parts.add(key)
+    if parts and any(key == "include" for key, _ in entries):
+        parts.add("include")
+    return len(parts)
+
+
+def _looks_like_shape(item: Item) -> bool:
+    """Whether an item starts with a digit, or is a list or mapping of which an entry does."""
+    if isinstance(item, Scalar):
+        return item.text[:1].isdigit()
+    if isinstance(item, ListItem):
+        return any(isinstance(size, Scalar) and _looks_like_shape(size) for size in item.items)
+    return any(_looks_like_shape(value) for _, value in item.pairs if not isinstance(value, MappingItem))
+
+
+def _looks_like_steps(item: Item) -> bool:
+    """Whether an item is a list, but not one of numbers such as `layers: [64, 128]`, or a mapping with a list."""
     if isinstance(item, MappingItem):
         return any(isinstance(body, ListItem) for _, body in item.pairs)
-    return isinstance(item, ListItem) and not any(
-        isinstance(each, Scalar) and each.text.isdigit() for each in item.items
-    )
+    if isinstance(item, ListItem):
+        return not any(isinstance(step, Scalar) and step.text.isdigit() for step in item.items)
+    return False
 
 
-def _has_layer(item: Item) -> bool:
-    """In a list of steps, or in a mapping of such lists."""
+def _names_layer_type(item: Item) -> bool:
+    """Whether a list of steps, or a mapping of such lists, has a step of a known layer type."""
     if isinstance(item, MappingItem):
-        return any(_has_layer(body) for _, body in item.pairs if isinstance(body, ListItem))
-    for step in item.items[:200] if isinstance(item, ListItem) else ():
-        words: list[Item] = [step]
-        if isinstance(step, MappingItem):
-            words = [
-                value if key.text == "type" else key
-                for key, value in step.pairs
-                if key.text == "type" or len(step.pairs) == 1
-            ]
-        if any(isinstance(word, Scalar) and word.text not in _EVERYDAY and find_spelling(word.text) for word in words):
+        return any(_names_layer_type(body) for _, body in item.pairs if isinstance(body, ListItem))
+    if isinstance(item, Scalar):
+        return False
+    for step in item.items[:_MAX_STEPS]:
+        type = _type_of_step(step)
+        if isinstance(type, Scalar) and type.text not in _EVERYDAY_WORDS and find_spelling(type.text):
             return True
     return False
+
+
+def _type_of_step(step: Item) -> Item | None:
+    """Finds the type in `relu`, `{type: conv, ...}` or `conv: {...}`."""
+    if not isinstance(step, MappingItem):
+        return step
+    for key, value in step.pairs:
+        if key.text == "type":
+            return value
+    if len(step.pairs) == 1:
+        key, _ = step.pairs[0]
+        return key
+    return None

@@ -1,91 +1,92 @@
 """Picks the reader for whatever the user named."""
 
-import io
+import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, Protocol
 
 from ..core import limits
-from ..core.blueprint import Blueprint, Outputs
-from ..core.builder import Builder
+from ..core.blueprint import Blueprint
 from ..core.codes import Code
 from ..core.errors import SourceError, UsageError
 from ..core.files import Files
 from ..core.messages import did_you_mean, quoted
-from ..core.request import Request
-from ..core.shapes import Shape
-from ..core.spans import SourceFile, Span
-from ..importers import FORMATS, ModelFile
+from ..core.spans import SourceFile
+from ..importers import ModelFile, format_by_suffix, format_by_text
 from ..spec import builtins
 from ..spec.blueprint import SpecBlueprint
-from ..spec.expressions.compiler import ExpressionCompiler
-from ..spec.expressions.scope import Scope
-from ..spec.expressions.work import WorkMeter
-from ..spec.layout import InputShape, Layout, read_layout
-from ..spec.parsing.document import parse_value
 from ..spec.parsing.items import from_python
+from .broken import BrokenBlueprint
+from .in_memory import InMemoryFiles, SourceText
 
+
+class TorchModule(Protocol):
+    """A PyTorch module, which is told by this method so that PyTorch need not be imported."""
+
+    def named_parameters(self) -> Any: ...
+
+
+Source = str | os.PathLike[str] | SourceText | Mapping[str, Any] | TorchModule
+
+STANDARD_INPUT = "-"
 SPEC_SUFFIXES = (".yaml", ".yml", ".json")
-_PYTHON_NAME = re.compile(r"(?:.+\.py|[\w.]+):[\w.]+")
-_SCALE = re.compile(r"(?<=\d)[nsmlx](?=.*\.ya?ml$)")
-_WEIGHTS = {
-    **dict.fromkeys((".pt", ".pth", ".pkl", ".ckpt", ".safetensors"), "name the model's class, as in model.py:Net"),
-    ".py": "name the model's class, as in model.py:Net",
+
+_PYTHON_NAME = re.compile(r"(?:.+\.py|[\w.]+):[\w.]+")  # model.py:Net or package.module:name
+_SCALE_LETTER = re.compile(r"(?<=\d)[nsmlx](?=.*\.ya?ml$)")  # the n of yolov8n.yaml
+_LONGEST_PATH = 250
+_NAME_THE_CLASS = "name the model's class, as in model.py:Net"
+# The files that people try and cnncalc does not load, with what to give instead.
+_UNSUPPORTED_SUFFIXES = {
+    ".py": _NAME_THE_CLASS,
+    ".pt": _NAME_THE_CLASS,
+    ".pth": _NAME_THE_CLASS,
+    ".pkl": _NAME_THE_CLASS,
+    ".ckpt": _NAME_THE_CLASS,
+    ".safetensors": _NAME_THE_CLASS,
     ".h5": "save it as .keras, or write out model.to_json()",
     ".caffemodel": "give the .prototxt",
     ".weights": "give the .cfg",
 }
 
 
-class BrokenBlueprint(Blueprint):
-    """A source with a fault that leaves nothing to build."""
+def open_source(source: Source, blocks: Sequence[Path] = ()) -> Blueprint:
+    """Reads a path, `-`, a built-in's name, `module:name`, a text, a dict or a PyTorch module.
 
-    def __init__(self, source: str, fault: SourceError, paths: Sequence[Path] = ()) -> None:
-        self.name = Path(source).stem
-        self.source = source
-        self.fault = fault
-        self.paths = paths
-
-    def add_layers(self, builder: Builder) -> Outputs:
-        raise self.fault
-
-
-class _StandardInput(Files):
-    PATH = Path("<stdin>")
-
-    def __init__(self) -> None:
-        self.data = sys.stdin.buffer.read(limits.FILE_BYTES + 1) if sys.stdin else b""
-
-    def open(self, path: Path) -> BinaryIO:
-        return io.BytesIO(self.data) if path == self.PATH else super().open(path)
-
-
-def open_source(source: object, blocks: Sequence[Path] = ()) -> Blueprint:
-    """A path, `-`, a built-in's name, `module:name`, a dict or a PyTorch module."""
+    Raises a `UsageError` if there is no such source. One that does not parse gives a `BrokenBlueprint`.
+    """
+    if isinstance(source, SourceText):
+        return _open_text(source, blocks)
     if isinstance(source, Mapping):
-        try:
-            return SpecBlueprint(from_python(source, SourceFile("<dict>")))
-        except SourceError as fault:
-            return BrokenBlueprint("<dict>", fault)
-    if not isinstance(source, str) and not hasattr(source, "__fspath__"):
-        if not hasattr(source, "named_parameters"):
-            raise UsageError(Code.USAGE, f"a {type(source).__name__} is not a path, a name, a dict or a PyTorch module")
-        return _pytorch("read_module", source)
-    if source == "-":
-        return open_file(_StandardInput.PATH, _StandardInput(), blocks)
-    text = source if isinstance(source, str) else str(source.__fspath__())
-    if is_file(text):
-        return open_file(Path(text), Files(), blocks)
-    if builtins.builtin_path(text):
-        return open_builtin(text)
-    if _PYTHON_NAME.fullmatch(text):
-        return _pytorch("read_name", text)
-    if _SCALE.search(Path(text).name) and (scaled := _scaled_file(Path(text), blocks)):
-        return scaled
-    raise _not_found(text)
+        return _open_dict(source)
+    if source == STANDARD_INPUT:
+        return _open_text(_read_standard_input(), blocks)
+    if isinstance(source, str | os.PathLike):
+        return _open_name(os.fsdecode(source), blocks)
+    if hasattr(source, "named_parameters"):
+        from ..importers.pytorch import read_module
+
+        return read_module(source)
+    raise UsageError(Code.USAGE, f"a {type(source).__name__} is not a path, a name, a dict or a PyTorch module")
+
+
+def open_file(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprint:
+    """Reads a file in the format that its extension or its text shows, and otherwise as a spec."""
+    suffix = path.suffix.lower()
+    if suffix in _UNSUPPORTED_SUFFIXES:
+        message = f"cnncalc does not load {suffix} files such as {path}"
+        raise UsageError(Code.UNREADABLE, message, _UNSUPPORTED_SUFFIXES[suffix])
+    file = ModelFile(path, files, blocks)
+    try:
+        format = format_by_suffix(suffix) or format_by_text(file.read().text)
+        if format:
+            return format.read(file)
+        return SpecBlueprint.read(file.read(), path, files)
+    except UsageError:
+        raise
+    except SourceError as error:
+        return BrokenBlueprint(str(path), error, [path])
 
 
 def open_builtin(name: str) -> Blueprint:
@@ -93,107 +94,79 @@ def open_builtin(name: str) -> Blueprint:
     return SpecBlueprint.read(Files().read(path, builtins.PREFIX + path.stem), path)
 
 
-def is_file(text: str) -> bool:
-    """Pipes count, for the sake of <(...) in a shell."""
+def builtin_for_missing_file(source: Source) -> str | None:
+    """Names the built-in that a missing `lenet5.yaml` stands for. A path with a folder in it stands for none."""
+    if not isinstance(source, str) or not source.endswith((".yaml", ".yml")) or _is_file(source):
+        return None
+    name = source.rpartition(".")[0]
+    return name if builtins.builtin_path(name) else None
+
+
+def _open_text(source: SourceText, blocks: Sequence[Path]) -> Blueprint:
+    return open_file(source.path, InMemoryFiles(source), blocks)
+
+
+def _open_dict(spec: Mapping[str, Any]) -> Blueprint:
+    file = SourceFile("<dict>")
     try:
-        return Path(text).exists() and not Path(text).is_dir()
-    except (OSError, ValueError):
-        return False
+        return SpecBlueprint(from_python(spec, file))
+    except SourceError as error:
+        return BrokenBlueprint(file.name, error)
 
 
-def builtin_behind(text: str) -> str | None:
-    """The built-in that a missing `lenet5.yaml` stands for. A path with a folder in it stands for none."""
-    stem, dot, suffix = text.rpartition(".")
-    return stem if dot and suffix in ("yaml", "yml") and not is_file(text) and builtins.builtin_path(stem) else None
+def _read_standard_input() -> SourceText:
+    # One byte past the limit is enough for the reader to report it.
+    content = sys.stdin.buffer.read(limits.FILE_BYTES + 1) if sys.stdin else b""
+    return SourceText(content, "<stdin>")
 
 
-def open_file(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprint:
-    target, suffix = ModelFile(path, files, tuple(blocks)), path.suffix.lower()
-    if suffix in _WEIGHTS:
-        raise UsageError(Code.UNREADABLE, f"cnncalc does not load {suffix} files such as {path}", _WEIGHTS[suffix])
-    try:
-        if format := next((each for each in FORMATS if suffix in each.suffixes), None):
-            return format.read(target)
-        source = files.read(path)
-        if format := next((each for each in FORMATS if each.recognises(source.text)), None):
-            return format.read(target)
-        return SpecBlueprint.read(source, path, files)
-    except UsageError:
-        raise
-    except SourceError as fault:
-        return BrokenBlueprint(str(path), fault, [path])
+def _open_name(name: str, blocks: Sequence[Path]) -> Blueprint:
+    if _is_file(name):
+        return open_file(Path(name), Files(), blocks)
+    if builtins.builtin_path(name):
+        return open_builtin(name)
+    if _PYTHON_NAME.fullmatch(name):
+        from ..importers.pytorch import read_name
 
-
-def _pytorch(function: str, source: object) -> Blueprint:
-    blueprint: Blueprint = getattr(import_module("cnncalc.importers.pytorch"), function)(source)
+        return read_name(name)
+    blueprint = _open_scaled_yolo(Path(name), blocks)
+    if blueprint is None:
+        raise _not_found(name)
     return blueprint
 
 
-def _scaled_file(path: Path, blocks: Sequence[Path]) -> Blueprint | None:
-    """Ultralytics reads a missing yolov8n.yaml as yolov8.yaml at the scale n."""
-    unscaled = path.with_name(_SCALE.sub("", path.name, 1))
+def _is_file(name: str) -> bool:
+    """Whether a name is that of a file or a pipe, such as a shell's `<(...)`."""
+    return os.path.exists(name) and not os.path.isdir(name)
 
-    class Unscaled(Files):
-        def open(self, asked: Path) -> BinaryIO:
-            return super().open(unscaled if asked == path else asked)
 
-    if not unscaled.is_file():
+def _open_scaled_yolo(path: Path, blocks: Sequence[Path]) -> Blueprint | None:
+    """Reads a missing yolov8n.yaml as Ultralytics does: it is yolov8.yaml, under a name that gives the scale n."""
+    if not _SCALE_LETTER.search(path.name):
         return None
-    blueprint = open_file(path, Unscaled(), blocks)
+    unscaled = path.with_name(_SCALE_LETTER.sub("", path.name, count=1))
+    if not os.path.isfile(unscaled):
+        return None
+    blueprint = _open_text(SourceText(Files().read_bytes(unscaled), str(path)), blocks)
+    if isinstance(blueprint, SpecBlueprint):
+        return None
     blueprint.paths = (*blueprint.paths, unscaled)
-    return None if isinstance(blueprint, SpecBlueprint) else blueprint
+    return blueprint
 
 
-def _not_found(text: str) -> UsageError:
-    path = Path(text.replace("\0", "")[:250])
+def _not_found(name: str) -> UsageError:
+    """Makes the error for a name that is no source, with the files and built-ins that look like it."""
+    path = Path(name.replace("\0", "")[:_LONGEST_PATH])
     if path.is_dir():
         return UsageError(Code.UNREADABLE, f"{path} is a folder", f"cnncalc check {path} checks the specs in it")
-    beside = [str(each) for suffix in SPEC_SUFFIXES for each in path.parent.glob(f"*{suffix}")]
-    if path.name != text:
-        return UsageError(Code.UNREADABLE, f"there is no file {text}", did_you_mean(text, beside))
-    hint = did_you_mean(path.stem, builtins.builtin_names(), count=3) or did_you_mean(text, beside)
+    neighbours: list[str] = []
+    for suffix in SPEC_SUFFIXES:
+        neighbours += map(str, path.parent.glob(f"*{suffix}"))
+    if path.name != name:
+        return UsageError(Code.UNREADABLE, f"there is no file {name}", did_you_mean(name, neighbours))
     if builtins.builtin_path(path.stem):
-        hint = f"the built-in is called {path.stem}"
-    return UsageError(
-        Code.UNREADABLE, f"there is no file or built-in {quoted(text)}", hint or "cnncalc list shows the built-ins"
-    )
-
-
-def read_inputs(
-    blueprint: Blueprint, inputs: Mapping[str | int, object], layout: str | None = None
-) -> dict[str | int, Shape]:
-    """Shapes as users write them, channels first. Raises a plain `SourceError` for one that has two readings."""
-    try:
-        name = layout or blueprint.layout
-        order, meter = read_layout(name) if name else Layout(), WorkMeter()
-        compiler = ExpressionCompiler(meter, order.channels_last)
-        return {
-            key: InputShape(parse_value(shape, "--input"), order, compiler).evaluate(Scope({}, meter))
-            for key, shape in inputs.items()
-        }
-    except SourceError as fault:
-        if fault.code == Code.AMBIGUOUS:
-            raise SourceError(
-                fault.code, fault.message, fault.hint and fault.hint.replace("at the top of the spec", "with --layout")
-            ) from None
-        hint = "write it as 3x224x224" if fault.code in (Code.UNKNOWN_NAME, Code.BAD_EXPRESSION) else fault.hint
-        raise UsageError(Code.USAGE, f"cannot read the input: {fault.message}", hint) from None
-
-
-def with_overrides(
-    blueprint: Blueprint, inputs: Mapping[str | int, object], variables: Mapping[str, object], layout: str | None = None
-) -> tuple[Blueprint, Request]:
-    """An input with two readings is an error of the network, as it is in a spec."""
-    if layout and not inputs:
-        raise UsageError(
-            Code.USAGE,
-            "--layout is the axis order of --input, which is not given",
-            f"in a spec, write layout: {layout}",
-        )
-    try:
-        return blueprint, Request(read_inputs(blueprint, inputs, layout) if inputs else {}, variables)
-    except UsageError:
-        raise
-    except SourceError as fault:
-        fault.at = Span(SourceFile("--input"))
-        return BrokenBlueprint(blueprint.source, fault, blueprint.paths), Request()
+        hint: str | None = f"the built-in is called {path.stem}"
+    else:
+        hint = did_you_mean(path.stem, builtins.builtin_names(), count=3)
+        hint = hint or did_you_mean(name, neighbours, "cnncalc list shows the built-ins")
+    return UsageError(Code.UNREADABLE, f"there is no file or built-in {quoted(name)}", hint)

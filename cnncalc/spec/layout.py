@@ -38,8 +38,15 @@ def read_layout(text: str) -> Layout:
 class InputShape:
     """The shape of an input, as written in a spec or after `--input`."""
 
-    def __init__(self, item: Item, layout: Layout, compiler: ExpressionCompiler) -> None:
+    def __init__(
+        self,
+        item: Item,
+        layout: Layout,
+        compiler: ExpressionCompiler,
+        where_layout_goes: str = "at the top of the spec",
+    ) -> None:
         self.at = item
+        self.where_layout_goes = where_layout_goes  # in the hint for a shape that has two readings
         self.layout = layout
         self.named = isinstance(item, MappingItem)
         self.expression: Expression = compiler.value(_with_batch_of_one(item) if layout.batched else item)
@@ -60,7 +67,7 @@ class InputShape:
                 )
             sizes = sizes[batched:]
         elif not self.named:
-            _refuse_ambiguous(sizes)
+            _refuse_ambiguous(sizes, self.where_layout_goes)
         if len(sizes) > MAX_NAMED_RANK:
             hint = "a shape is channels and up to three spatial axes; a layout that starts with N drops a batch axis"
             raise SourceError(Code.BAD_VALUE, f"the input {format_shape(sizes)} has {len(sizes)} axes", hint)
@@ -86,7 +93,7 @@ def _with_batch_of_one(item: Item) -> Item:
     return item
 
 
-def _refuse_ambiguous(sizes: Shape) -> None:
+def _refuse_ambiguous(sizes: Shape, where_layout_goes: str) -> None:
     def reading(layout: str, shape: Shape) -> str:
         axes = ", ".join(f"{name} {size}" for name, size in zip(axis_names(len(shape)), shape))
         return f"{axes} (layout: {layout})"
@@ -109,5 +116,5 @@ def _refuse_ambiguous(sizes: Shape) -> None:
     else:
         return
     message = f"the input {format_shape(sizes)} could be {'; or '.join(readings)}"
-    hint = "state the layout at the top of the spec, or name the axes as in {channels: 3, height: 224, width: 224}"
+    hint = f"state the layout {where_layout_goes}, or name the axes as in {{channels: 3, height: 224, width: 224}}"
     raise SourceError(Code.AMBIGUOUS, message, hint)

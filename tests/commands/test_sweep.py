@@ -3,7 +3,7 @@ import csv
 import pytest
 from support import flow
 
-from cnncalc.cli.ranges import shapes_of, values_of
+from cnncalc.cli.ranges import parse_shapes, parse_values
 
 SPEC = flow("1x8x8", "conv: {filters: n, kernel: 5}", top="vars: {n: 1}\nbudget: {params: 60}\nexpect: {params: 26}")
 
@@ -59,7 +59,7 @@ def test_status(cli, write, arguments, status):
     ],
 )
 def test_values(text, values):
-    assert values_of(text) == values
+    assert parse_values(text) == values
 
 
 @pytest.mark.parametrize(
@@ -67,4 +67,4 @@ def test_values(text, values):
     [("3x8x8..3x17x17:4", ["3x8x8", "3x12x12", "3x16x16"]), ("3x8x8,3x9x9", ["3x8x8", "3x9x9"]), ("3,8,8", ["3,8,8"])],
 )
 def test_shapes(text, shapes):
-    assert shapes_of(text) == shapes
+    assert parse_shapes(text) == shapes

@@ -3,7 +3,8 @@
 from cnncalc.api import Report
 from cnncalc.core.errors import SourceError
 from cnncalc.core.spans import SourceFile
-from cnncalc.sources.opening import BrokenBlueprint, with_overrides
+from cnncalc.sources.broken import BrokenBlueprint
+from cnncalc.sources.inputs import with_overrides
 from cnncalc.spec.blueprint import SpecBlueprint
 
 

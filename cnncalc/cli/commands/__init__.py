@@ -1,1 +1,1 @@
-"""A module for each command, with a function `command` whose docstring is its help."""
+"""A module for each command, whose function `command` typer calls. Its docstring is the command's help."""

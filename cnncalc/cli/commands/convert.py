@@ -1,48 +1,59 @@
 """`cnncalc convert`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ...analysis.report import Report
-from ...convert.parts import Inexpressible
-from ...convert.targets import TARGETS, convert_network
+from ...commands.convert import convert
+from ...commands.options import ReportOptions
+from ...convert.targets import TARGETS
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import listed
-from ...sources.opening import builtin_behind
-from .. import options
-from ..output import complain, deliver, notify
+from ..formats import choose_format
+from ..options import (
+    BlocksOption,
+    InputOption,
+    LayoutOption,
+    OutputOption,
+    SpecArgument,
+    VariablesOption,
+    parse_inputs,
+    parse_variables,
+)
+from ..output import announce_builtin, exit_with, output_text, print_diagnostics, print_diagnostics_after
 
 _TO_HELP = "`pytorch` for an `nn.Module`, or `spec`. The extension of `--output` can say it instead."
+_TO = typer.Option("--to", metavar="TARGET", help=_TO_HELP, autocompletion=lambda: list(TARGETS))
 
 
 def command(
-    spec: options.Spec,
-    to: Annotated[
-        str | None, typer.Option("--to", metavar="TARGET", help=_TO_HELP, autocompletion=lambda: list(TARGETS))
-    ] = None,
-    output: options.Output = None,
-    input: options.Input = None,
-    set: options.Set = None,
-    layout: options.Layout = None,
-    blocks: options.Blocks = None,
+    spec: SpecArgument,
+    to: Annotated[str | None, _TO] = None,
+    output: OutputOption = None,
+    inputs: InputOption = None,
+    variables: VariablesOption = None,
+    layout: LayoutOption = None,
+    blocks: BlocksOption = None,
 ) -> None:
     """Write a network as PyTorch code or as a spec."""
-    if not to and not (output and any(output.suffix.lower() in suffixes for suffixes in TARGETS.values())):
+    target = _choose_target(to, output)
+    options = ReportOptions(
+        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or ()
+    )
+    announce_builtin(spec)
+    result = convert(spec, options, to=target)
+    if result.text is None:
+        print_diagnostics(result.diagnostics)
+        exit_with(ok=False)
+    output_text(result.text, output, result.report.blueprint.paths)
+    print_diagnostics_after(result.diagnostics, target, output)
+
+
+def _choose_target(to: str | None, output: Path | None) -> str:
+    """Chooses the target as a format is chosen, but with no default."""
+    suffix = output.suffix.lower() if output else ""
+    if not to and not any(suffix in suffixes for suffixes in TARGETS.values()):
         raise UsageError(Code.USAGE, "convert needs to know what to write", f"add --to {listed(TARGETS, 'or --to')}")
-    target = options.choose_format(TARGETS, to, False, output)
-    if builtin := builtin_behind(spec):
-        notify(f"there is no file {spec} here, so this is the built-in {builtin}")
-    blueprint, request = options.load(builtin or spec, input, set, layout, blocks)
-    report = Report(blueprint, request)
-    if not report.ok:
-        complain(report.diagnostics)
-        raise typer.Exit(1)
-    try:
-        text = convert_network(report.network, target)
-    except Inexpressible as refusal:
-        complain(refusal.diagnostics)
-        raise typer.Exit(1) from None
-    deliver(text, output, blueprint.paths)
-    complain([each for each in report.diagnostics if each.code != Code.EXPECT_SKIPPED], after_output=not output)
+    return choose_format(TARGETS, to, output)

@@ -4,49 +4,56 @@ from typing import Annotated
 
 import typer
 
-from ...analysis.report import Report
+from ...commands.draw import draw
+from ...commands.options import ReportOptions
 from ...core.codes import Code
 from ...core.errors import UsageError
-from ...core.messages import listed, quoted
-from ...render.figure import STYLES, figure
-from ...render.figure.mermaid import flowchart
-from .. import options
-from ..output import complain, deliver
+from ...render.figure import STYLES
+from ..formats import choose_format, format_option
+from ..options import (
+    BlocksOption,
+    DepthOption,
+    InputOption,
+    LayoutOption,
+    OutputOption,
+    SpecArgument,
+    VariablesOption,
+    parse_inputs,
+    parse_variables,
+)
+from ..output import exit_with, output_text, print_diagnostics_after
 
-_FORMATS = {"svg": (".svg",), "mermaid": (".mmd", ".mermaid", ".md", ".markdown")}
-_OTHER_PICTURES = (".png", ".pdf", ".jpg", ".jpeg", ".eps", ".gif", ".webp", ".tif", ".tiff", ".bmp", ".emf")
+_MARKDOWN_SUFFIXES = (".md", ".markdown")
+_FORMATS = {"svg": (".svg",), "mermaid": (".mmd", ".mermaid", *_MARKDOWN_SUFFIXES)}
+_OTHER_IMAGE_SUFFIXES = (".png", ".pdf", ".jpg", ".jpeg", ".eps", ".gif", ".webp", ".tif", ".tiff", ".bmp", ".emf")
 _STYLE_HELP = "`maps` draws feature maps to scale, and `graph` boxes and arrows. By default, whichever suits."
+_STYLE = typer.Option("--style", metavar="STYLE", help=_STYLE_HELP, autocompletion=lambda: list(STYLES))
 
 
 def command(
-    spec: options.Spec,
-    input: options.Input = None,
-    set: options.Set = None,
-    layout: options.Layout = None,
-    style: Annotated[
-        str | None, typer.Option("--style", metavar="STYLE", help=_STYLE_HELP, autocompletion=lambda: list(STYLES))
-    ] = None,
-    format: Annotated[str | None, options.format_option(_FORMATS)] = None,
-    output: options.Output = None,
-    depth: options.Depth = None,
+    spec: SpecArgument,
+    inputs: InputOption = None,
+    variables: VariablesOption = None,
+    layout: LayoutOption = None,
+    style: Annotated[str | None, _STYLE] = None,
+    format: Annotated[str | None, format_option(_FORMATS)] = None,
+    output: OutputOption = None,
+    depth: DepthOption = None,
     title: Annotated[bool, typer.Option("--title/--no-title", help="Head the SVG with the name and totals.")] = True,
-    blocks: options.Blocks = None,
+    blocks: BlocksOption = None,
 ) -> None:
     """Draw the network, as SVG or Mermaid."""
     suffix = output.suffix.lower() if output else ""
-    if suffix in _OTHER_PICTURES:
+    if suffix in _OTHER_IMAGE_SUFFIXES:
         hint = "write an .svg file; a browser, Inkscape or rsvg-convert turns that into other formats"
         raise UsageError(Code.USAGE, f"cnncalc does not write {suffix} files", hint)
-    format, style = options.choose_format(_FORMATS, format, False, output), style and style.lower()
-    if style is not None and style not in STYLES:
-        raise UsageError(Code.USAGE, f"there is no style {quoted(style)}", f"choose {listed(STYLES, 'or')}")
-    if format == "mermaid" and style == "maps":
-        raise UsageError(Code.USAGE, "Mermaid has only the graph style", "write an .svg file for --style maps")
-    blueprint, request = options.load(spec, input, set, layout, blocks)
-    report = Report(blueprint, request)
-    text = figure(report, style, depth, title) if format == "svg" else flowchart(report, depth)
-    if format == "mermaid" and suffix in (".md", ".markdown"):
+    format = choose_format(_FORMATS, format, output)
+    options = ReportOptions(
+        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or ()
+    )
+    report, text = draw(spec, options, mermaid=format == "mermaid", style=style, depth=depth, title=title)
+    if format == "mermaid" and suffix in _MARKDOWN_SUFFIXES:
         text = f"```mermaid\n{text}```\n"
-    deliver(text, output, blueprint.paths, not report.ok)
-    complain(report.diagnostics, after_output=not output)
-    raise typer.Exit(0 if report.ok else 1)
+    output_text(text, output, report.blueprint.paths, report.ok)
+    print_diagnostics_after(report.diagnostics, format, output)
+    exit_with(report.ok)

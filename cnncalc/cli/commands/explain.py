@@ -4,32 +4,43 @@ from typing import Annotated
 
 import typer
 
-from ...analysis.explain.sections import explain
-from ...analysis.report import Report
+from ...commands.explain import explain
+from ...commands.options import ReportOptions
 from ...render.documents.explain import explain_document
 from ...render.formats import formats_named
-from .. import options
-from ..output import complain, deliver_document
+from ..formats import choose_format, format_option
+from ..options import (
+    BlocksOption,
+    InputOption,
+    LayoutOption,
+    OutputOption,
+    SpecArgument,
+    Texts,
+    VariablesOption,
+    parse_inputs,
+    parse_variables,
+)
+from ..output import exit_with, output_document, print_diagnostics_after
 
 _FORMATS = formats_named("text", "markdown", "latex")
 
 
 def command(
-    spec: options.Spec,
-    layers: Annotated[
-        options.Texts, typer.Argument(metavar="[LAYER]...", help="Layers or blocks; by default all.")
-    ] = None,
-    input: options.Input = None,
-    set: options.Set = None,
-    layout: options.Layout = None,
-    format: Annotated[str | None, options.format_option(_FORMATS)] = None,
-    output: options.Output = None,
-    blocks: options.Blocks = None,
+    spec: SpecArgument,
+    layers: Annotated[Texts, typer.Argument(metavar="[LAYER]...", help="Layers or blocks; by default all.")] = None,
+    inputs: InputOption = None,
+    variables: VariablesOption = None,
+    layout: LayoutOption = None,
+    format: Annotated[str | None, format_option(_FORMATS)] = None,
+    output: OutputOption = None,
+    blocks: BlocksOption = None,
 ) -> None:
     """Show each layer's formulas, with its numbers put in."""
-    format = options.choose_format(_FORMATS, format, False, output)
-    report = Report(*options.load(spec, input, set, layout, blocks))
-    document = explain_document(report, explain(report, layers or ()))
-    deliver_document(document, format, output, report.blueprint.paths, not report.ok)
-    complain(report.diagnostics, after_output=not output)
-    raise typer.Exit(0 if report.ok else 1)
+    format = choose_format(_FORMATS, format, output)
+    options = ReportOptions(
+        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or ()
+    )
+    report, explanations = explain(spec, options, layers=layers or ())
+    output_document(explain_document(report, explanations), format, output, report.blueprint.paths, report.ok)
+    print_diagnostics_after(report.diagnostics, format, output)
+    exit_with(report.ok)

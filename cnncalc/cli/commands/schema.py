@@ -5,15 +5,14 @@ from typing import Annotated
 
 import typer
 
-from ...render.report_schema import report_schema
-from ...spec.schema import spec_schema
-from .. import options
-from ..output import deliver
+from ...commands.schema import schema
+from ..options import OutputOption
+from ..output import output_text
 
 
 def command(
     report: Annotated[bool, typer.Option("--report", help="The schema of the JSON report instead.")] = False,
-    output: options.Output = None,
+    output: OutputOption = None,
 ) -> None:
     """Print the JSON Schema of a spec, for editors."""
-    deliver(json.dumps(report_schema() if report else spec_schema(), indent=1) + "\n", output)
+    output_text(json.dumps(schema(of_report=report), indent=1) + "\n", output)

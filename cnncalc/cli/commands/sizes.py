@@ -2,38 +2,50 @@
 
 from typing import Annotated
 
-import typer
-
-from ...analysis.report import Report
-from ...analysis.sizes import find_sizes
+from ...commands.options import ReportOptions
+from ...commands.sizes import sizes
 from ...render.documents.sizes import sizes_document
 from ...render.formats import formats_named
 from ...render.json import format_json
-from .. import options
-from ..output import complain, deliver, deliver_document
+from ..formats import choose_format, format_option
+from ..options import (
+    BlocksOption,
+    InputOption,
+    JsonOption,
+    LayoutOption,
+    OutputOption,
+    SpecArgument,
+    VariablesOption,
+    parse_inputs,
+    parse_variables,
+)
+from ..output import exit_with, output_document, output_text, print_diagnostics_after
 
 _FORMATS = formats_named("table", "json")
 
 
 def command(
-    spec: options.Spec,
-    input: options.Input = None,
-    set: options.Set = None,
-    layout: options.Layout = None,
-    format: Annotated[str | None, options.format_option(_FORMATS)] = None,
-    json: options.Json = False,
-    output: options.Output = None,
-    blocks: options.Blocks = None,
+    spec: SpecArgument,
+    inputs: InputOption = None,
+    variables: VariablesOption = None,
+    layout: LayoutOption = None,
+    format: Annotated[str | None, format_option(_FORMATS)] = None,
+    json: JsonOption = False,
+    output: OutputOption = None,
+    blocks: BlocksOption = None,
 ) -> None:
     """Find every input size that works, as a rule."""
-    format = options.choose_format(_FORMATS, format, json, output)
-    report = Report(*options.load(spec, input, set, layout, blocks))
-    sizes = find_sizes(report)
-    failed = sizes.anchor is None
+    format = choose_format(_FORMATS, format, output, json)
+    options = ReportOptions(
+        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or ()
+    )
+    result = sizes(spec, options)
+    any_size_works = result.anchor is not None
+    paths = result.report.blueprint.paths
     if format == "json":
-        deliver(format_json(sizes.to_dict()), output, report.blueprint.paths, failed)
+        output_text(format_json(result.to_dict()), output, paths, any_size_works)
     else:
-        deliver_document(sizes_document(sizes), format, output, report.blueprint.paths, failed)
-    if failed and (format != "json" or output):
-        complain(report.network.diagnostics, after_output=not output)
-    raise typer.Exit(int(failed))
+        output_document(sizes_document(result), format, output, paths, any_size_works)
+    if not any_size_works:
+        print_diagnostics_after(result.report.network.diagnostics, format, output)
+    exit_with(any_size_works)

@@ -20,7 +20,7 @@ _FIELDS = ("name", "input", "input_shape", "input_dim", "force_backward", "state
 
 
 def read(target: ModelFile) -> Blueprint:
-    return CaffeBlueprint(target.files.read(target.path), target.path.stem)
+    return CaffeBlueprint(target.read(), target.path.stem)
 
 
 class CaffeBlueprint(Blueprint):

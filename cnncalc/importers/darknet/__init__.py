@@ -23,7 +23,7 @@ _AXES = ("channels", "height", "width")
 
 
 def read(target: ModelFile) -> Blueprint:
-    return DarknetBlueprint(target.files.read(target.path), target.path.stem)
+    return DarknetBlueprint(target.read(), target.path.stem)
 
 
 class DarknetBlueprint(Blueprint):

@@ -9,4 +9,4 @@ def read(target: ModelFile) -> KerasBlueprint:
     path, files = target.path, target.files
     if path.suffix.lower() == ".keras":
         return KerasBlueprint(Document(read_archive(path, files), archived=True))
-    return KerasBlueprint(Document(files.read(path)))
+    return KerasBlueprint(Document(target.read()))

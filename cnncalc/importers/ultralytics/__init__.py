@@ -40,7 +40,7 @@ def read(target: ModelFile) -> Blueprint:
 
 class UltralyticsBlueprint(Blueprint):
     def __init__(self, target: ModelFile) -> None:
-        source = target.files.read(target.path)
+        source = target.read()
         self.source, self.name = source.name, target.path.stem
         self.complaints: list[SourceError] = []
         self.root = parse_yaml(source, self.complaints.append)

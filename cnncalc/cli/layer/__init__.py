@@ -1,1 +1,0 @@
-"""What `cnncalc layer` reads: options as words, a wanted size, and a file of values."""

@@ -1,0 +1,55 @@
+"""The options that say how a source is read, built and judged."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..analysis.memory import usage_of
+from ..analysis.report import Report
+from ..core.blueprint import Blueprint
+from ..sources.inputs import with_overrides
+from ..spec.assertions import ceiling, warning_code
+
+Inputs = Mapping[str | int, object]  # shapes as users write them, by the input's name or position
+Variables = Mapping[str, object]
+
+
+class ReportOptions:
+    """The options that the commands share, as plain values. They are checked once, here."""
+
+    def __init__(
+        self,
+        *,
+        inputs: Mapping[str | int, object] = {},
+        variables: Mapping[str, object] = {},
+        layout: str | None = None,
+        blocks: Iterable[str | os.PathLike[str]] = (),
+        dtype: str | None = None,
+        batch: int = 1,
+        optimizer: str | None = None,
+        budget: Mapping[str, int | str] = {},
+        ignore: Iterable[str] = (),
+    ) -> None:
+        self.inputs = dict(inputs)
+        self.variables = dict(variables)
+        self.layout = layout
+        self.blocks = [Path(path) for path in blocks]
+        self.usage = usage_of(dtype, batch, optimizer)
+        self.ignore = [warning_code(code) for code in ignore]
+        self.budget = [ceiling(figure, str(amount)) for figure, amount in budget.items()]
+
+    def build_report(
+        self,
+        blueprint: Blueprint,
+        more_inputs: Mapping[str | int, object] = {},
+        more_variables: Mapping[str, object] = {},
+        report_class: type[Report] = Report,
+    ) -> Report:
+        """Builds a network with these options. `more_inputs` and `more_variables` go on top of their own."""
+        inputs = {**self.inputs, **more_inputs}
+        variables = {**self.variables, **more_variables}
+        blueprint, request = with_overrides(blueprint, inputs, variables, self.layout)
+        return report_class(blueprint, request, self.usage, self.ignore, self.budget)
+
+
+DEFAULTS = ReportOptions()
