@@ -1,72 +1,55 @@
-"""What a change to a network costs."""
+"""Compares two reports: what a change to a network costs, and whether that is allowed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
-from ..core.node import Node
 from ..core.spans import SourceFile, Span
-from .alignment import Entry, Pair, align, entries_of
+from .alignment import ComparedRow
+from .changes import Change, find_changes
 from .report import Report
 from .sweep import figures_of
 
 
 class Allowance(NamedTuple):
+    """How much a total may grow, as `--max-increase` states it."""
+
     figure: str
     amount: Fraction
-    relative: bool  # a share of the old figure
-    text: str
-
-
-class Change(NamedTuple):
-    old: Entry | None
-    new: Entry | None
-    options: dict[str, tuple[Any, Any]] = {}  # empty where only what reaches the layer has changed
-
-    @property
-    def status(self) -> str:
-        return "changed" if self.old and self.new else "added" if self.new else "removed"
-
-    @property
-    def entry(self) -> Entry:
-        entry = self.new or self.old
-        assert entry
-        return entry
-
-    def increase(self, figure: str) -> int:
-        before, after = (getattr(entry.totals, figure) if entry else 0 for entry in (self.old, self.new))
-        return int(after - before)
+    relative: bool  # whether `amount` is a share of the old total
+    text: str  # as the user wrote it
 
 
 class Diff:
-    """Either side is None for a spec that is new or deleted. Such a spec has nothing to exceed."""
+    """The differences between two reports. One of them is None for a spec that is new or deleted."""
 
     def __init__(
         self, old: Report | None, new: Report | None, allowances: Sequence[Allowance] = (), renamed: bool = False
     ) -> None:
-        self.old, self.new = old, new
-        self.before, self.after = (figures_of(report) if report else {} for report in (old, new))
-        self.changes = list(_changes(old, new)) if old and new and self.before and self.after else []
-        # An old side that was over its budget is no reason to refuse the change that mends it.
-        errors = {
-            (each.line, each.column, each.message): each
-            for report in (old, new)
-            if report and (report is new or not report.network.complete)
-            for each in report.diagnostics
-            if each.severity == "error"
-        }
-        self.diagnostics = list(errors.values())
-        self.diagnostics += filter(None, map(self._excess, allowances))
+        self.old = old
+        self.new = new
         self.renamed = renamed
+        # The totals of each side, which are empty if it is missing or incomplete.
+        self.before = figures_of(old) if old else {}
+        self.after = figures_of(new) if new else {}
+        self.changes: list[Change] = []
+        self.diagnostics = self._errors()
+        if old and new and self.before and self.after:
+            self.changes = find_changes(old.outline, new.outline)
+            for allowance in allowances:
+                if error := self._check_allowance(allowance, new.source):
+                    self.diagnostics.append(error)
 
     @property
     def status(self) -> str:
         if any(report and not report.network.complete for report in (self.old, self.new)):
             return "broken"
-        if not (self.old and self.new):
-            return "new" if self.new else "deleted"
+        if not self.new:
+            return "deleted"
+        if not self.old:
+            return "new"
         if self.renamed:
             return "renamed"
         return "changed" if self.changes or self.before != self.after else "unchanged"
@@ -75,91 +58,77 @@ class Diff:
     def ok(self) -> bool:
         return not self.diagnostics
 
-    def _excess(self, allowance: Allowance) -> Diagnostic | None:
-        if not (self.new and self.before and self.after):
+    def _errors(self) -> list[Diagnostic]:
+        """Collects the errors of the two sides, and lists once those that both have."""
+        diagnostics: list[Diagnostic] = []
+        # An old side that was only over its budget is no reason to reject the change that fixes it.
+        if self.old and not self.old.network.complete:
+            diagnostics += self.old.diagnostics
+        if self.new:
+            diagnostics += self.new.diagnostics
+        errors = [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]
+        distinct = {(error.line, error.column, error.message): error for error in errors}
+        return list(distinct.values())
+
+    def _check_allowance(self, allowance: Allowance, source: str) -> Diagnostic | None:
+        """Returns an error if a total grows by more than it may."""
+        before = self.before[allowance.figure]
+        after = self.after[allowance.figure]
+        increase = after - before
+        allowed = allowance.amount * before if allowance.relative else allowance.amount
+        if increase <= allowed:
             return None
-        before, after = self.before[allowance.figure], self.after[allowance.figure]
-        if after - before <= allowance.amount * (before if allowance.relative else 1):
-            return None
-        share = f" ({(after - before) / before:+.2%})" if before else ""
-        growth = f"from {before:,} to {after:,}, by {after - before:,}{share}"
+        growth = f"from {before:,} to {after:,}, by {increase:,}"
+        if before:
+            growth += f" ({increase / before:+.2%})"
         message = f"{allowance.figure} grows {growth}, where {allowance.text} is allowed"
-        return Diagnostic(Code.MAX_INCREASE, message, at=Span(SourceFile(self.new.source)))
+        return Diagnostic(Code.MAX_INCREASE, message, at=Span(SourceFile(source)))
 
     def to_dict(self) -> dict[str, Any]:
-        totals = {}
-        for figure in self.after or self.before:
-            before, after = self.before.get(figure), self.after.get(figure)
-            totals[figure] = {
-                "old": before,
-                "new": after,
-                "change": None if before is None or after is None else after - before,
-            }
+        """The JSON form."""
+        totals = {figure: self._total_dict(figure) for figure in self.after or self.before}
         return {
-            "old": self.old and self.old.source,
-            "new": self.new and self.new.source,
+            "old": self.old.source if self.old else None,
+            "new": self.new.source if self.new else None,
             "status": self.status,
             "ok": self.ok,
             "totals": totals or None,
-            "layers": [
-                {"status": change.status, "name": change.entry.name, "old": _side(change.old), "new": _side(change.new)}
-                | {"options": {name: list(map(format_setting, values)) for name, values in change.options.items()}}
-                for change in self.changes
-            ],
-            "diagnostics": [each.to_dict() for each in self.diagnostics],
+            "layers": [_change_dict(change) for change in self.changes],
+            "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
         }
 
+    def _total_dict(self, figure: str) -> dict[str, int | None]:
+        before = self.before.get(figure)
+        after = self.after.get(figure)
+        change = None if before is None or after is None else after - before
+        return {"old": before, "new": after, "change": change}
 
-def _side(entry: Entry | None) -> dict[str, object] | None:
-    return {"name": entry.name, "type": entry.type, "shape": entry.shape, **entry.totals._asdict()} if entry else None
+
+def _change_dict(change: Change) -> dict[str, object]:
+    return {
+        "status": change.status,
+        "name": change.row.name,
+        "old": _row_dict(change.old),
+        "new": _row_dict(change.new),
+        "options": {name: [format_setting(old), format_setting(new)] for name, (old, new) in change.options.items()},
+    }
+
+
+def _row_dict(row: ComparedRow | None) -> dict[str, object] | None:
+    if row is None:
+        return None
+    return {"name": row.name, "type": row.type, "shape": row.shape, **row.counts._asdict()}
 
 
 def format_setting(value: Any) -> str:
-    if isinstance(value, tuple) and all(isinstance(each, int) for each in value):
-        return "×".join(map(str, value))
+    """Writes the value of a layer's option for people, such as `3×3`, `[1, [0, 1]]`, `0.1` or `none`."""
     if isinstance(value, tuple):
-        return f"[{', '.join(str(list(each)) if isinstance(each, tuple) else str(each) for each in value)}]"
+        if all(isinstance(item, int) for item in value):
+            return "×".join(map(str, value))
+        items = [list(item) if isinstance(item, tuple) else item for item in value]
+        return f"[{', '.join(map(str, items))}]"
     if isinstance(value, Fraction):
         return f"{float(value):g}"
-    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
-
-
-def _changes(old: Report, new: Report) -> Iterator[Change]:
-    by_role = type(old.blueprint) is not type(new.blueprint)
-    pairs = align(entries_of(old.network, by_role), entries_of(new.network, by_role))
-    places = _places(old, new, pairs)
-    for before, after in pairs:
-        if not (before and after):
-            yield Change(before, after)
-            continue
-        first, second = (
-            {"type": each.type, **each.settings, "frozen": each.totals.trainable < each.totals.params}
-            for each in (before, after)
-        )
-        names = ["type"] if before.type != after.type else {**first, **second}
-        options = {name: (first.get(name), second.get(name)) for name in names if first.get(name) != second.get(name)}
-        reads = [[places[source] for source in entry.nodes[0].inputs] for entry in (before, after)]
-        if reads[0] != reads[1]:
-            options["from"] = (_input_names(before), _input_names(after))
-        if options or (before.shape, before.totals) != (after.shape, after.totals):
-            yield Change(before, after, options)
-
-
-def _input_names(entry: Entry) -> str:
-    return ", ".join(source.name for source in entry.nodes[0].inputs)
-
-
-def _places(old: Report, new: Report, pairs: list[Pair]) -> dict[Node, object]:
-    """Equal for nodes that stand for each other. A layer that only one side has stands for what it reads."""
-    places: dict[Node, object] = {
-        node: ("input", index) for report in (old, new) for index, node in enumerate(report.network.inputs)
-    }
-    paired = {
-        node: index
-        for index, (before, after) in enumerate(pairs)
-        if before and after
-        for node in before.nodes + after.nodes
-    }
-    for node in (*old.network.nodes, *new.network.nodes):
-        places[node] = paired[node] if node in paired else places[node.inputs[0]] if node.inputs else None
-    return places
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return str(value)

@@ -8,44 +8,6 @@ CONV = "conv: {filters: 4, kernel: 3, padding: 1, activation: relu}"
 BASE = flow("4x8x8", CONV, CONV, "maxpool: 2", "dense: 10")
 
 
-def changes(cli, write, old, new):
-    (diff,) = cli("diff", write("old.yaml", old), write("new.yaml", new), "--json").json["diffs"]
-    return [(each["status"], each["name"], each["options"]) for each in diff["layers"]]
-
-
-@pytest.mark.parametrize(
-    ("steps", "expected"),
-    [
-        ([CONV, CONV.replace("1,", "same,"), "maxpool: 2x2", "fc: 10"], []),
-        (
-            ["conv: {filters: 4, kernel: 1, norm: layer}", CONV, CONV, "maxpool: 2", "dense: 10"],
-            [("added", "conv1", {})],
-        ),
-        ([CONV, "batchnorm", CONV, "maxpool: 2", "dense: 10"], [("added", "batchnorm1", {})]),
-        ([CONV, "maxpool: 2", "dense: 10"], [("removed", "conv2", {})]),
-        (
-            [CONV, CONV, "maxpool: 4", "dense: 10"],
-            [("changed", "maxpool1", {"kernel": ["2×2", "4×4"], "stride": ["2×2", "4×4"]}), ("changed", "dense1", {})],
-        ),
-        (
-            [CONV, CONV, "maxpool: {kernel: 2, from: input}", "dense: 10"],
-            [("changed", "maxpool1", {"from": ["conv2.activation", "input"]})],
-        ),
-        (
-            [CONV, CONV, "maxpool: 2", "dense: {units: 10, frozen: true}"],
-            [("changed", "dense1", {"frozen": ["false", "true"]})],
-        ),
-    ],
-)
-def test_alignment(cli, write, steps, expected):
-    assert changes(cli, write, BASE, flow("4x8x8", *steps)) == expected
-
-
-def test_a_named_layer_is_found_among_its_twins(cli, write):
-    old, new = (flow(4, *(f"dense: {{name: {name}, units: 4}}" for name in names)) for names in ("abc", "axbc"))
-    assert changes(cli, write, old, new) == [("added", "x", {})]
-
-
 @pytest.mark.parametrize(
     ("limit", "status"),
     [

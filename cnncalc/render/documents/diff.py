@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ...analysis.diff import Change, Diff, format_setting
+from ...analysis.changes import Change
+from ...analysis.diff import Diff, format_setting
 from ...core.shapes import format_shape
 from ..document import Cell, DiagnosticList, Document, DocumentElement, Heading, Table, TableColumn
 
@@ -66,7 +67,7 @@ def _is_indirect(change: Change) -> bool:
 
 
 def _layer_row(change: Change, channels_last: bool) -> list[Cell]:
-    return [change.entry.name, change.status, _details(change, channels_last), *_increase_cells([change])]
+    return [change.row.name, change.status, _details(change, channels_last), *_increase_cells([change])]
 
 
 def _increase_cells(changes: Sequence[Change]) -> list[str]:
@@ -78,7 +79,7 @@ def _increase_cells(changes: Sequence[Change]) -> list[str]:
 def _details(change: Change, channels_last: bool) -> str:
     shapes = [format_shape(layer.shape, channels_last) for layer in (change.old, change.new) if layer]
     if change.status != "changed":
-        return f"{change.entry.type}, output {shapes[0]}"
+        return f"{change.row.type}, output {shapes[0]}"
     details = [f"{name} {format_setting(old)} → {format_setting(new)}" for name, (old, new) in change.options.items()]
     old_shape, new_shape = shapes
     if old_shape != new_shape:
