@@ -118,13 +118,16 @@ class Builder:
         known = tuple([node for node in inputs if node is not None])
         if len(known) < len(inputs):
             return None
+        error_at = at
+        if at and at.file.is_internal:
+            at = calls_of(group)[0].at
         if self.request.edit:
             layer, known = self.request.edit(self, name, layer, known, at)
         try:
             outcome = self._infer(layer, known)
         except ShapeError as error:
             diagnostic = self._diagnostic_for(error, name, layer, known)
-            diagnostic = diagnostic._replace(at=options_at.get(error.option or "", at), calls=calls_of(group))
+            diagnostic = diagnostic._replace(at=options_at.get(error.option or "", error_at), calls=calls_of(group))
             if self.report(diagnostic):
                 self.failures.append(FailedLayer(layer, known, at, self.diagnostics[-1], error))
             return None
@@ -182,6 +185,8 @@ class Builder:
 
     def report(self, diagnostic: Diagnostic) -> bool:
         """Records a diagnostic, unless another repeat or call of the same line gave it. Returns whether it is new."""
+        if diagnostic.at and diagnostic.at.file.is_internal and diagnostic.calls:
+            diagnostic = self._moved_to_call(diagnostic)
         if diagnostic.severity == "error":
             self.complete = False
         by_message = (diagnostic.code, diagnostic.at, diagnostic.message)
@@ -192,6 +197,15 @@ class Builder:
         self._reported.update((by_message, by_call_path))
         self.diagnostics.append(diagnostic)
         return True
+
+    def _moved_to_call(self, diagnostic: Diagnostic) -> Diagnostic:
+        """Moves a diagnostic from an internal file to the innermost call in the user's files."""
+        call, *outer_calls = diagnostic.calls
+        message = diagnostic.message
+        if call.name not in message:
+            message = f"in {call.name}, {call.block}: {message}"
+        hint = self.wording.hint_at_call(diagnostic, call)
+        return diagnostic._replace(message=message, hint=hint, at=call.at, calls=tuple(outer_calls))
 
     def ignore_at(self, node: Node, *codes: Code) -> None:
         """Turns warnings off for one node."""

@@ -35,10 +35,14 @@ class Group:
 
 
 def calls_of(group: Group | None) -> tuple[BlockCall, ...]:
-    """Lists the block calls that lead into a group, innermost first."""
+    """Lists the block calls that lead into a group, innermost first. Those in an internal file are left out."""
     if group is None:
         return ()
-    return tuple(BlockCall(outer.type, outer.name, outer.at) for outer in group.outwards() if outer.at)
+    calls = []
+    for outer in group.outwards():
+        if outer.at and not outer.at.file.is_internal:
+            calls.append(BlockCall(outer.type, outer.name, outer.at))
+    return tuple(calls)
 
 
 class SizeLog:
@@ -58,7 +62,7 @@ class Node:
     """One use of a layer in a network, and the tensor that it makes.
 
     During a build, `shape` and `size` record what they are asked for, so a reader cannot make a layer depend on a size
-    without the size search knowing. `rank` and `shape_text` record nothing.
+    without the size search knowing. `rank`, `shape_text` and `spatial_text` record nothing.
     """
 
     name: str
@@ -100,6 +104,12 @@ class Node:
     def shape_text(self, channels_last: bool = False) -> str:
         """Writes the output's shape for a message."""
         return format_shape(self.outcome.shape, channels_last)
+
+    def spatial_text(self) -> str:
+        """Writes the sizes of the output's spatial axes for a message. It is empty for a vector."""
+        if self.rank < 2:
+            return ""
+        return format_shape(self.outcome.shape[1:])
 
     @property
     def macs(self) -> int:

@@ -16,10 +16,14 @@ class SourceFile:
     """A file's name as it is shown, and its text. A source without lines, such as a dict, has no text.
 
     `text` is what parsers read: it has plain spaces and line ends, whatever editor or web page it came through.
+
+    An internal file holds blocks with which a reader builds another format's modules. Users never see it: its layers
+    and errors are placed at the call in their own file.
     """
 
-    def __init__(self, name: str, text: str = "") -> None:
+    def __init__(self, name: str, text: str = "", *, is_internal: bool = False) -> None:
         self.name = name
+        self.is_internal = is_internal
         if "\r" in text:
             text = _LINE_ENDS.sub("\n", text)
         self._saved_text = text

@@ -1,5 +1,6 @@
 """How hints and fixes are put to the users of one kind of source."""
 
+from .diagnostics import BlockCall, Diagnostic
 from .errors import ShapeError
 from .fixes import Change, JoinOther, ProjectShortcut, SetOption, TextEdit, UseInput
 from .layer import Layer
@@ -15,6 +16,10 @@ class Wording:
     def hint(self, error: ShapeError, layer: Layer, inputs: tuple[Node, ...]) -> str | None:
         """Gives a hint to use in place of the layer's own, which speaks of the spec language. None keeps that one."""
         return None
+
+    def hint_at_call(self, diagnostic: Diagnostic, call: BlockCall) -> str:
+        """Gives the hint for an error in an internal file, which is shown at the user's call of the block."""
+        return f"check the arguments of {call.block}"
 
     def describe(self, change: Change) -> str | None:
         """Puts a change into words. None if the source has no way to make it, so that it is not offered."""
