@@ -10,7 +10,7 @@ Every node but the inputs is in exactly one row. A table or a figure shows a cut
 some depth, below which blocks stay closed. The tree never changes, and each level is made when it is first needed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
@@ -112,6 +112,13 @@ class Element:
             else:
                 rows.append([node])
         return [Row(self, row) for row in rows]
+
+    def enclosing_blocks(self) -> Iterator["Block"]:
+        """Yields the blocks around it, innermost first."""
+        parent = self.parent
+        while isinstance(parent, Block):
+            yield parent
+            parent = parent.parent
 
     def cut(self, depth: int | None = None, unfold: bool = False) -> list["Element"]:
         """Lists what is inside it down to `depth`, where blocks stay closed. Without a depth, all blocks are opened.

@@ -1,4 +1,4 @@
-"""No label overlaps, is crossed or is cut, as a real browser sets it."""
+"""Checks in a real browser that no label overlaps another, is crossed by a line or is cut off."""
 
 from pathlib import Path
 
@@ -14,6 +14,7 @@ COLLISIONS = Path(__file__).with_name("collisions.js").read_text().rstrip("; \n"
 
 
 def collisions(canvas, svg):
+    """Shows a figure in the browser, and lists what is wrong with its labels."""
     canvas.set_content(svg)
     return canvas.evaluate(COLLISIONS)
 
@@ -26,9 +27,9 @@ def collisions(canvas, svg):
         ('class="wire"', 'class="wire" transform="translate(20 0)"', "a line crosses"),
     ],
 )
-def test_the_measuring_finds_faults(canvas, old, new, problem):
+def test_the_measuring_notices_a_spoilt_figure(canvas, old, new, problem):
     spoilt = figure(analyze("lenet5"), "graph").replace(old, new)
-    assert any(problem in each for each in collisions(canvas, spoilt))
+    assert any(problem in collision for collision in collisions(canvas, spoilt))
 
 
 @pytest.mark.parametrize("style", STYLES)

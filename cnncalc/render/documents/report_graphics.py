@@ -13,8 +13,7 @@ from ...core.dtypes import bytes_of
 from ...core.node import Node
 from ...core.quantities import format_bytes, format_share
 from ..document import FormulaList, Graphic
-from ..figure import figure
-from ..figure.boxes import TooLarge
+from ..figure import TooLarge, figure
 from ..graphics import Bar, BarChart, BarColumn, ExpandableRow, ExpandableTable, Illustration
 from .explain import formula_of
 from .layer_table import Producers, TableOptions, table_of_rows

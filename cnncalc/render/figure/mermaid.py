@@ -1,46 +1,76 @@
-"""The graph as a Mermaid flowchart, which GitHub draws in a README."""
+"""Writes a network as a Mermaid flowchart, which GitHub draws in a README."""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 
 from ...analysis.report import Report
+from ..documents.columns import shape_text
 from ..text import printable
-from .boxes import COLOURS, TooLarge, boxes_of, remarks, shape_of
-from .svg import INK
+from .boxes import Box, error_notice, network_boxes
+from .colours import BLACK, BOX_PAINT, BoxKind
+from .limits import check_limit
 
 # Mermaid's own limits, past which it shows an error in place of the figure.
-_MOST_ARROWS, _MOST_CHARACTERS = 500, 50_000
-# Labels are read as Markdown and HTML, and are searched for $$, icons and links.
-_MARKUP = re.compile(r"[^\w ×–,.+]|(?<![^\W_])_|_(?![^\W_])|^\+|\.(?= |$)|(?<=www)\.")
+_MAX_ARROWS = 500
+_MAX_CHARACTERS = 50_000
+
+# Mermaid reads labels as Markdown and HTML, and searches them for $$, icons and links.
+_MARKUP = re.compile(
+    r"""
+    [^\w ×–,.+]        # all but a few harmless characters
+    | (?<![^\W_])_     # an underscore at the start of a word
+    | _(?![^\W_])      # or at its end
+    | ^\+              # a bullet
+    | \.(?=[ ]|$)      # the dot of a numbered list
+    | (?<=www)\.       # a link
+    """,
+    re.VERBOSE,
+)
+
+
+def flowchart(report: Report, depth: int | None) -> str:
+    """Writes the flowchart. Raises `TooLarge`."""
+    boxes = network_boxes(report, depth)
+    kinds = {box.kind for box in boxes}
+    lines = ["flowchart TD"]
+    if notice := error_notice(report):
+        lines.append(f'errors["{_label(notice)}"]:::cnn_error')
+        kinds.add("error")
+    lines += [_box_line(number, box) for number, box in enumerate(boxes)]
+    lines += _arrow_lines(report, boxes)
+    lines += _style_lines(kinds)
+    text = "\n    ".join(lines) + "\n"
+    check_limit(len(text), _MAX_CHARACTERS, "characters")
+    return text
+
+
+def _label(lines: Iterable[str]) -> str:
+    return "<br>".join(_escape(line) for line in lines if line)
 
 
 def _escape(text: str) -> str:
     return _MARKUP.sub(lambda match: f"#{ord(match[0])};", printable(text))
 
 
-def flowchart(report: Report, depth: int | None) -> str:
-    boxes = boxes_of(report, depth)
-    maker = {tensor: number for number, box in enumerate(boxes) for tensor in box.gives}
-    lines = ["flowchart TD"]
-    if errors := remarks(report):
-        lines.append(f'errors["{"<br>".join(map(_escape, errors))}"]:::cnn_error')
+def _box_line(number: int, box: Box) -> str:
+    label = _label([box.name, box.description]) or " "
+    shape = f'(["{label}"])' if box.is_rounded else f'["{label}"]'
+    return f"n{number}{shape}:::cnn_{box.kind}"
+
+
+def _arrow_lines(report: Report, boxes: Sequence[Box]) -> list[str]:
+    producer_number = {tensor: number for number, box in enumerate(boxes) for tensor in box.outputs}
+    lines = []
     for number, box in enumerate(boxes):
-        label = "<br>".join(_escape(line) for line in (box.name, box.description) if line) or " "
-        node = f'(["{label}"])' if box.kind in ("end", "join") else f'["{label}"]'
-        lines.append(f"n{number}{node}:::cnn_{box.kind}")
-    arrows = [
-        f'n{maker[tensor]} -->|"{shape_of(tensor, report)}"| n{number}'
-        for number, box in enumerate(boxes)
-        for tensor in box.reads
-    ]
-    if len(arrows) > _MOST_ARROWS:
-        raise TooLarge(len(arrows), "arrows", _MOST_ARROWS)
-    kinds = {box.kind for box in boxes} | ({"error"} if errors else set())
-    styles = [
-        f"classDef cnn_{kind} fill:{fill},stroke:{outline},color:{INK}"
-        for kind, (fill, outline) in COLOURS.items()
+        for tensor in box.inputs:
+            lines.append(f'n{producer_number[tensor]} -->|"{shape_text(tensor, report)}"| n{number}')
+    check_limit(len(lines), _MAX_ARROWS, "arrows")
+    return lines
+
+
+def _style_lines(kinds: Collection[BoxKind]) -> list[str]:
+    return [
+        f"classDef cnn_{kind} fill:{paint.fill},stroke:{paint.stroke},color:{BLACK}"
+        for kind, paint in BOX_PAINT.items()
         if kind in kinds
     ]
-    text = "\n    ".join([*lines, *arrows, *styles]) + "\n"
-    if len(text) > _MOST_CHARACTERS:
-        raise TooLarge(len(text), "characters", _MOST_CHARACTERS)
-    return text

@@ -1,157 +1,107 @@
-"""SVG's elements, and text measured without a font.
+"""Writes SVG elements. Lengths are in pixels, and y grows downwards.
 
 There are no style sheets, markers or ids: PowerPoint and Inkscape read plain attributes best, and figures that share a
 page cannot disturb each other.
 """
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from math import dist, fsum
+from math import dist
 from typing import NamedTuple
 
-from ..text import escape_xml, printable
+from ..text import escape_xml
+from .colours import GREY, WHITE, Paint
 
 Point = tuple[float, float]
-INK, FAINT, WIRE, RED = "#1f2328", "#57606a", "#57606a", "#b3261e"
-FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
-# Upper bounds of Arial's bold widths, in ems.
-_EMS = {chr(code): 0.62 for code in range(32, 127)}
-for _characters, _em in (
-    (" ijlI.,'|/\\", 0.3),
-    ("ftr()[]{}-:;!`*", 0.39),
-    ("0123456789aceksvxyz_×", 0.58),
-    ("ABCDEFGHKLNOPQRSTUVXYZ&w", 0.78),
-    ("mMW@%…→", 1.0),
-):
-    _EMS |= dict.fromkeys(_characters, _em)
-_MOST_LINES = 6
-_PIECES = re.compile(r"[^ ./_]*[ ./_]?")
+
+TOLERANCE = 0.01  # points closer than this are the same
+ERROR_DASHES = ' stroke-dasharray="5 3"'
+_FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+_CORNER_RADIUS = 5
+_ARROWHEAD_LENGTH = 6
+_ARROWHEAD_OVERLAP = 2  # a line ends this far inside its arrowhead, so that neither a gap nor a blunt tip shows
 
 
 class Drawing(NamedTuple):
+    """Some SVG elements, and the size of the area that they cover from the origin."""
+
     width: float
     height: float
     body: str
 
-    def at(self, x: float, y: float) -> str:
+    def draw(self, x: float, y: float) -> str:
         return f'<g transform="translate({x:.0f} {y:.0f})">\n{self.body}</g>\n'
 
 
-class Label(NamedTuple):
-    """One line of printable text."""
-
-    text: str
-    size: float = 11
-    bold: bool = False
-    colour: str = INK
-
-    @property
-    def width(self) -> float:
-        return self.size * fsum([_EMS.get(character) or _foreign_em(character) for character in self.text])
-
-    @property
-    def height(self) -> float:
-        """Chinese fonts and emoji stand taller than Latin ones."""
-        return self.size * (1.25 if max(self.text, default="") < "\u0300" or self.text.isascii() else 1.4)
-
-    def at(self, x: float, top: float, anchor: str = "middle") -> str:
-        style = ' font-weight="bold"' * self.bold + f' text-anchor="{anchor}"' * (anchor != "start")
-        place = f'x="{x:.1f}" y="{top + self.height / 2 + self.size * 0.35:.1f}"'
-        return f'<text {place} font-size="{self.size:g}" fill="{self.colour}"{style}>{escape_xml(self.text)}</text>\n'
-
-    def wrapped(self, room: float) -> list["Label"]:
-        """Broken after a space or a dot where there is one. The middle of a very long text gives way to an ellipsis."""
-        whole = self.text if len(self.text) <= 2000 else self.text[:1000] + self.text[-1000:]
-        lines, used = [""], 0.0
-        for piece in _PIECES.findall(printable(whole)):
-            for part in piece if self._replace(text=piece).width > room else [piece]:
-                width = self._replace(text=part).width
-                if used and used + width > room and part.strip():
-                    lines.append("")
-                    used = 0
-                lines[-1] += part
-                used += width
-        if len(lines) > _MOST_LINES:
-            lines[_MOST_LINES - 1 :] = [f"…{lines[-1]}"]
-        return [self._replace(text=line.strip()) for line in lines if line.strip()]
-
-
-def _foreign_em(character: str) -> float:
-    if unicodedata.combining(character):
-        return 0
+def document(drawing: Drawing, title: str) -> str:
+    """Writes a whole SVG file. It has a white background, so that it can be read on a dark page too."""
+    width = round(drawing.width)
+    height = round(drawing.height)
     return (
-        1.05
-        if unicodedata.east_asian_width(character) in "WF" and character < "\U0001f000"
-        else (0.85 if character < "\u0530" else 1.35)
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        f'role="img" font-family="{_FONT}" stroke-linejoin="round">\n<title>{escape_xml(title)}</title>\n'
+        f'<rect width="{width}" height="{height}" rx="8" fill="{WHITE}"/>\n{drawing.body}</svg>\n'
     )
 
 
-def width_of(labels: Iterable[Label]) -> float:
-    return max((label.width for label in labels), default=0)
+def with_tooltip(css_class: str, tooltip: str, body: str) -> str:
+    return f'<g class="{css_class}"><title>{escape_xml(tooltip)}</title>\n{body}</g>\n'
 
 
-def height_of(labels: Iterable[Label]) -> float:
-    return fsum(label.height for label in labels)
+def rectangle(x: float, y: float, width: float, height: float, paint: Paint, attributes: str = "") -> str:
+    geometry = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'
+    return f'<rect {geometry} fill="{paint.fill}" stroke="{paint.stroke}"{attributes}/>\n'
 
 
-def stacked(labels: Iterable[Label], x: float, top: float, anchor: str = "middle") -> str:
-    lines = []
-    for label in labels:
-        lines.append(label.at(x, top, anchor))
-        top += label.height
-    return "".join(lines)
+def polygon(points: Iterable[Point], paint: Paint, attributes: str = "") -> str:
+    corners = " ".join(map(_coordinates, points))
+    return f'<polygon points="{corners}" fill="{paint.fill}" stroke="{paint.stroke}"{attributes}/>\n'
 
 
-def titled(kind: str, title: str, body: str) -> str:
-    """A group with a tooltip."""
-    return f'<g class="{kind}"><title>{escape_xml(title)}</title>\n{body}</g>\n'
-
-
-def rectangle(x: float, y: float, width: float, height: float, fill: str, stroke: str, more: str = "") -> str:
-    place = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}"'
-    return f'<rect {place} fill="{fill}" stroke="{stroke}"{more}/>\n'
-
-
-def polygon(points: Iterable[Point], fill: str, stroke: str, more: str = "") -> str:
-    return f'<polygon points="{" ".join(map(_pair, points))}" fill="{fill}" stroke="{stroke}"{more}/>\n'
+def circle(x: float, y: float, radius: float, fill: str, stroke: str | None = None) -> str:
+    edge = f' stroke="{stroke}"' if stroke else ""
+    return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius}" fill="{fill}"{edge}/>\n'
 
 
 def wire(points: Sequence[Point], arrow: bool = False) -> str:
-    """A line with rounded corners."""
-    points = [points[0], *(point for before, point in pairwise(points) if dist(before, point) > 0.01)]
-    if len(points) < 2:
+    """Draws a line through some points, with rounded corners, and an arrowhead if `arrow` is set."""
+    distinct = [points[0]]
+    distinct += [point for previous, point in pairwise(points) if dist(previous, point) > TOLERANCE]
+    if len(distinct) < 2:
         return ""
-    head = ""
+    arrowhead = ""
     if arrow:
-        tip, (x, y) = points[-1], _towards(points[-1], points[-2], 6)
-        across_x, across_y = (y - tip[1]) / 2, (tip[0] - x) / 2
-        head = polygon([tip, (x + across_x, y + across_y), (x - across_x, y - across_y)], WIRE, "none")
-        points = [*points[:-1], _towards(tip, points[-2], 4)]
-    steps = [f"M{_pair(points[0])}"]
+        previous, tip = distinct[-2:]
+        arrowhead = _arrowhead(previous, tip)
+        distinct[-1] = _towards(tip, previous, _ARROWHEAD_LENGTH - _ARROWHEAD_OVERLAP)
+    path = _rounded_path(distinct)
+    return f'<path class="wire" d="{path}" fill="none" stroke="{GREY}" stroke-width="1.2"/>\n{arrowhead}'
+
+
+def _arrowhead(start: Point, tip: Point) -> str:
+    base_x, base_y = _towards(tip, start, _ARROWHEAD_LENGTH)
+    # At right angles to the line, and half as long as the arrowhead.
+    side_x = (base_y - tip[1]) / 2
+    side_y = (tip[0] - base_x) / 2
+    return polygon([tip, (base_x + side_x, base_y + side_y), (base_x - side_x, base_y - side_y)], Paint(GREY, "none"))
+
+
+def _rounded_path(points: Sequence[Point]) -> str:
+    commands = [f"M{_coordinates(points[0])}"]
     for before, corner, after in zip(points, points[1:], points[2:]):
-        radius = min(5, dist(before, corner) / 2, dist(corner, after) / 2)
-        enter, leave = (_towards(corner, end, radius) for end in (before, after))
-        steps.append(f"L{_pair(enter)}Q{_pair(corner)} {_pair(leave)}")
-    path = f'd="{"".join(steps)}L{_pair(points[-1])}"'
-    return f'<path class="wire" {path} fill="none" stroke="{WIRE}" stroke-width="1.2"/>\n{head}'
+        radius = min(_CORNER_RADIUS, dist(before, corner) / 2, dist(corner, after) / 2)
+        curve_start = _towards(corner, before, radius)
+        curve_end = _towards(corner, after, radius)
+        commands.append(f"L{_coordinates(curve_start)}Q{_coordinates(corner)} {_coordinates(curve_end)}")
+    commands.append(f"L{_coordinates(points[-1])}")
+    return "".join(commands)
 
 
 def _towards(start: Point, end: Point, distance: float) -> Point:
+    """The point at `distance` from `start` on the way to `end`."""
     share = distance / (dist(start, end) or 1)
     return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
-def _pair(point: Point) -> str:
+def _coordinates(point: Point) -> str:
     return f"{point[0]:.1f},{point[1]:.1f}"
-
-
-def document(drawing: Drawing, title: str) -> str:
-    """On white of its own, so that it reads on a dark page too."""
-    width, height = round(drawing.width), round(drawing.height)
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        f'role="img" font-family="{FONT}" stroke-linejoin="round">\n<title>{escape_xml(title)}</title>\n'
-        f'<rect width="{width}" height="{height}" rx="8" fill="#fff"/>\n{drawing.body}</svg>\n'
-    )

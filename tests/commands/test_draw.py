@@ -1,0 +1,34 @@
+"""The files that `cnncalc draw` writes."""
+
+import pytest
+from support import run
+from support.specimens import BROKEN_CHAIN, SOUND
+
+
+def test_the_extension_picks_the_format(tmp_path):
+    for name, start in (("a.svg", "<svg"), ("a.mmd", "flowchart TD"), ("a.md", "```mermaid\nflowchart TD")):
+        assert run("draw", "lenet5", "-o", name, cwd=tmp_path).returncode == 0
+        assert (tmp_path / name).read_text(encoding="utf-8").startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (("-o", "a.png"), ".png"),
+        (("--style", "boxes"), "maps or graph"),
+        (("--style", "maps", "--format", "mermaid"), "only the graph style"),
+        (("-f", "svg", "-o", "net.yaml"), "is an input"),
+    ],
+)
+def test_wrong_usage_writes_nothing(tmp_path, arguments, said):
+    (tmp_path / "net.yaml").write_text(SOUND)
+    result = run("draw", "net.yaml", *arguments, cwd=tmp_path)
+    assert (result.returncode, said in result.stderr) == (2, True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == [SOUND]
+
+
+def test_a_failed_run_leaves_the_figure_as_it_was(tmp_path):
+    (tmp_path / "a.svg").write_text("earlier")
+    result = run("draw", "-", "-o", "a.svg", cwd=tmp_path, stdin=BROKEN_CHAIN)
+    assert (result.returncode, (tmp_path / "a.svg").read_text()) == (1, "earlier")
+    assert "kernel-too-large" in result.stderr
