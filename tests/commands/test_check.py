@@ -112,7 +112,8 @@ def test_github_annotations_keep_text_as_text(cli, write):
     write("a,b.yaml", flow(4, 'dense: {name: "50%\\n::error::x", units: 2, in_features: 3}'))
     annotation, summary = cli("check", "a,b.yaml", "--format", "github").out.splitlines()
     assert annotation.startswith(
-        "::error file=a%2Cb.yaml,line=3,col=61,title=input-mismatch::50%25\\n::error::x expects 3"
+        "::error file=a%2Cb.yaml,line=3,col=61,endLine=3,endColumn=62,title=input-mismatch::"
+        "50%25\\n::error::x expects 3"
     )
     assert summary.startswith("Checked 1 spec")
 
@@ -128,7 +129,7 @@ def test_sarif(cli, write):
     )
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20nets/net.yaml"},
-        "region": {"startLine": 3, "startColumn": 5},
+        "region": {"startLine": 3, "startColumn": 5, "endLine": 3, "endColumn": 12},
     }
 
 

@@ -69,7 +69,8 @@ def test_the_action_annotates_and_fails(action, write):
     assert status == 1 and "params is 112, 1 over the budget" in text  # (3×3×3 + 1) × 4
     write("my models/net.yaml", SPEC % (4, 9))
     status, text, _ = action()
-    assert status == 1 and "::error file=my models/net.yaml,line=3,col=5,title=kernel-too-large::" in text
+    assert status == 1
+    assert "::error file=my models/net.yaml,line=3,col=5,endLine=3,endColumn=9,title=kernel-too-large::" in text
     assert action(exclude="my models")[0] == 2
 
 
