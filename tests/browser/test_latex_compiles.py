@@ -1,9 +1,12 @@
+"""The LaTeX that commands write, compiled."""
+
 import re
 import shutil
 import subprocess
 
 import pytest
 from support import report_of
+from support.documents import EVERY_ELEMENT
 from support.specimens import SPECIMENS
 
 from cnncalc import analyze
@@ -12,7 +15,7 @@ from cnncalc.render.formats import write_document
 
 
 def compiled(folder, text):
-    """The log."""
+    """Compiles a file with pdfLaTeX, and returns the log."""
     assert shutil.which("pdflatex"), "these tests need pdflatex on PATH"
     (folder / "main.tex").write_text(text, encoding="utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "main.tex"]
@@ -32,9 +35,18 @@ def test_awkward_specs_compile(tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["lenet5", "vit_b_16", "odd names", "broken chain"])
-def test_the_working_compiles(tmp_path, cli, write, name):
+def test_formulas_compile(tmp_path, cli, write, name):
     source = write("net.yaml", SPECIMENS[name]) if name in SPECIMENS else name
     assert "Missing character" not in compiled(tmp_path, cli("explain", source, "--format", "latex").out)
+
+
+def test_a_sweep_compiles(tmp_path, cli):
+    sweep = cli("sweep", "mobilenet_v2", "--input", "3x64x64..3x128x128:32", "--format", "latex")
+    assert "Overfull" not in compiled(tmp_path, sweep.out)
+
+
+def test_every_kind_of_element_compiles(tmp_path):
+    assert "Missing character" not in compiled(tmp_path, write_document(EVERY_ELEMENT, "latex"))
 
 
 def test_a_long_table_goes_on_over_pages(tmp_path):

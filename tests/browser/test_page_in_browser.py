@@ -18,9 +18,9 @@ MISFITS = """() => {
 
 @pytest.fixture
 def visit(tab, tmp_path):
-    def visit(report, **view):
+    def visit(report, **options):
         path = tmp_path / "net.html"
-        path.write_text(report.render("html", **view), encoding="utf-8")
+        path.write_text(report.render("html", **options), encoding="utf-8")
         tab.goto(path.as_uri())
 
     return visit
@@ -40,23 +40,23 @@ def test_the_page_is_one_file_with_everything(tab, visit):
     assert "340,908" in tab.locator(".totals").inner_text()
 
 
-def test_blocks_unfold_to_their_layers_and_layers_to_their_working(tab, visit):
+def test_blocks_open_to_their_layers_and_layers_to_their_formulas(tab, visit):
     visit(analyze("resnet50"), depth=1)
     for name, hidden in (("layer1", "layer1.0"), ("layer1.0", "layer1.0.conv2")):
         assert not row(tab, hidden).is_visible()
         row(tab, name).click()
-    working = row(tab, "layer1.0.conv2").locator("+ .formulas")
-    assert not working.is_visible()
+    formulas = row(tab, "layer1.0.conv2").locator("+ .formulas")
+    assert not formulas.is_visible()
     row(tab, "layer1.0.conv2").press("Enter")
-    assert f"= {3 * 3 * 64 * 64:,}" in working.inner_text()
+    assert f"= {3 * 3 * 64 * 64:,}" in formulas.inner_text()
 
 
 def test_bars_are_in_proportion(tab, visit):
     visit(analyze("lenet5"))
-    lengths = [each.bounding_box()["width"] for each in tab.locator(".bar .macs").all()]
+    lengths = [bar.bounding_box()["width"] for bar in tab.locator(".bar .macs").all()]
     expected = [117_600, 150_000, 48_000, 10_080]
-    assert [each / max(lengths) for each in lengths[:4]] == pytest.approx(
-        [each / 150_000 for each in expected], abs=0.01
+    assert [length / max(lengths) for length in lengths[:4]] == pytest.approx(
+        [macs / 150_000 for macs in expected], abs=0.01
     )
     # S2 holds C1's maps and its own.
     assert f"{(6 * 28 * 28 + 6 * 14 * 14) * 4 / 1024:.1f} KiB" in tab.locator(".bars tr", has_text="S2").inner_text()
@@ -69,17 +69,17 @@ def test_bars_are_in_proportion(tab, visit):
 def test_nothing_is_cut(tab, visit, name, width):
     tab.set_viewport_size({"width": width, "height": 900})
     visit(report_of(SPECIMENS[name]) if name in SPECIMENS else analyze(name))
-    tab.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+    tab.evaluate("document.querySelectorAll('details').forEach((row) => row.open = true)")
     assert tab.evaluate(MISFITS) == []
 
 
-def test_a_phone_keeps_the_figure_legible_and_the_working_in_view(tab, visit):
+def test_a_phone_keeps_the_figure_legible_and_the_formulas_in_view(tab, visit):
     tab.set_viewport_size({"width": 390, "height": 900})
     visit(analyze("alexnet"))
-    assert min(each.bounding_box()["height"] for each in tab.locator("figure text").all()) > 8
+    assert min(text.bounding_box()["height"] for text in tab.locator("figure text").all()) > 8
     row(tab, "conv1").press("Enter")
-    working = row(tab, "conv1").locator("+ .formulas").bounding_box()
-    assert working["x"] + working["width"] <= 390
+    formulas = row(tab, "conv1").locator("+ .formulas").bounding_box()
+    assert formulas["x"] + formulas["width"] <= 390
 
 
 @pytest.mark.parametrize("name", ["lenet5", "resnet50"])
@@ -88,7 +88,7 @@ def test_the_columns_line_up_within_the_window(tab, visit, name):
     edges = tab.locator(".row:visible").evaluate_all(
         "(rows) => rows.map((row) => [...row.children].map((cell) => Math.round(cell.getBoundingClientRect().right)))"
     )
-    assert all(each == edges[0] for each in edges)
+    assert all(row_edges == edges[0] for row_edges in edges)
     assert edges[0][-1] < 1400
 
 
@@ -105,7 +105,7 @@ def test_a_broken_network_says_so_on_the_first_screen(tab, visit):
     assert tab.locator(".totals, .bars").count() == 0
 
 
-def test_many_warnings_fold_and_each_shows_its_part_of_a_long_line(tab, visit):
+def test_many_warnings_collapse_and_each_shows_its_part_of_a_long_line(tab, visit):
     steps = ", ".join(f"conv: {{name: c{index}, filters: 3, kernel: 1, norm: batch}}" for index in range(20))
     visit(report_of(f"{{input: 3x8x8, layers: [{steps}]}}"))
     assert tab.locator(".diagnostic:visible").count() == 3

@@ -51,10 +51,7 @@ def command(
     if format == "json":
         output_text(format_json(answer.to_dict()), output, paths, answer.ok)
     elif isinstance(answer, LayerAnswer):
-        document = layer_document(
-            answer.report, answer.explanations, answer.solutions, answer.sharing_rows, answer.worked
-        )
-        output_document(document, format, output, paths, answer.ok)
+        output_document(layer_document(answer), format, output, paths, answer.ok)
     if output or format != "json":
         has_formulas = isinstance(answer, LayerAnswer) and bool(answer.explanations)
         print_diagnostics(answer.diagnostics, after_output=has_formulas)

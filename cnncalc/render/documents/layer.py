@@ -4,10 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from ...analysis.diff import format_setting
-from ...analysis.explain.sections import Explanation
-from ...analysis.one_layer.sharing import SharingRow
-from ...analysis.one_layer.worked_values import WorkedExample
-from ...analysis.report import Report
+from ...analysis.one_layer.answer import LayerAnswer
 from ...core.layer import Layer
 from ...core.options import REQUIRED
 from ..document import Document, DocumentElement, Paragraph, Prose, Table, TableColumn, TextDrawing
@@ -44,22 +41,17 @@ def _default_text(default: object) -> str:
     return format_setting(default)
 
 
-def layer_document(
-    report: Report,
-    explanations: Sequence[Explanation],
-    solutions: Sequence[Mapping[str, object]],
-    sharing: Sequence[SharingRow],
-    example: WorkedExample | None,
-) -> Document:
+def layer_document(answer: LayerAnswer) -> Document:
     """Explains one layer, with the answers to `--want`, `--sharing` and `--values` where there are any."""
-    document = _solution_elements(solutions)
-    document += formula_lists(explanations)
-    if report.network.nodes:
-        document.append(TextDrawing(partial(draw_windows, report.network.nodes[0])))
-    if sharing:
-        document.append(Table(_SHARING_COLUMNS, sharing))
-    if example:
-        document += worked_example_elements(example)
+    document = _solution_elements(answer.solutions)
+    document += formula_lists(answer.explanations)
+    nodes = answer.report.network.nodes
+    if nodes:
+        document.append(TextDrawing(partial(draw_windows, nodes[0])))
+    if answer.sharing_rows:
+        document.append(Table(_SHARING_COLUMNS, answer.sharing_rows))
+    if answer.worked:
+        document += worked_example_elements(answer.worked)
     return document
 
 

@@ -66,7 +66,7 @@ def _cost_chart(report: Report, totals: Counts, memory: Memory, rows: Sequence[E
         return sum(bar.length / column.full_length for bar, column in zip(bars[row], columns))
 
     largest = set(nlargest(_MOST_BAR_ROWS, rows, key=drawn_length))
-    note = "Activations are the most that is alive while the row runs."
+    note = "Activation memory is the most that is in use while the row runs."
     if len(largest) < len(rows):
         note += f" These are the {len(largest)} largest of {len(rows):,} rows."
     chart_rows = [(row.name, bars[row]) for row in rows if row in largest]
@@ -110,11 +110,10 @@ def _expandable_table(report: Report, options: TableOptions, visible: Sequence[E
             return ExpandableRow(cells[row], formula_lists=[_formula_list(report, node) for node in row.nodes])
         return ExpandableRow(cells[row])
 
-    note = "Open a block for its layers, and a layer for its working."
+    note = "Open a block for its layers, and a layer for its step-by-step formulas."
     if not with_formulas:
-        note = (
-            f"With more than {_MOST_LAYERS_WITH_FORMULAS:,} layers the working is left out; cnncalc explain shows it."
-        )
+        limit = f"{_MOST_LAYERS_WITH_FORMULAS:,}"
+        note = f"With more than {limit} layers the formulas are left out; cnncalc explain shows them."
     return ExpandableTable("Layers", note, table.columns, rows_inside(report.outline), table.total)
 
 

@@ -6,18 +6,19 @@ import re
 from collections.abc import Sequence
 
 from ..diagnostic_text import message_with_hint
-from ..document import Cell, DiagnosticList, Document, Summary, Table
+from ..document import Cell, DiagnosticList, Document, Summary, Table, TableColumn
 from ..text import printable
 
 # What a spreadsheet would run. A signed number alone is no formula.
 _FORMULA_START = re.compile(r"\s*(?:[=@＝＠]|[-+＋－](?![\d.,]+%?$))")
 _COLUMNS_OF_NAMES = ("name", "from")
+_EMPTY_TABLE = Table([TableColumn("name", "name")], rows=[])
 
 
 def write(document: Document) -> str:
-    """Writes the first table, since a CSV file holds only one. What is wrong with it follows, in rows of its own."""
+    """Writes the first table, since a CSV file holds only one. Any errors follow, in rows of its own."""
     tables = [element for element in document if isinstance(element, Table)]
-    table = tables[0]
+    table = tables[0] if tables else _EMPTY_TABLE
     keys = [column.key for column in table.columns]
     rows: list[Sequence[Cell]] = [keys, *table.rows]
     if table.total:

@@ -75,9 +75,13 @@ def _bold(text: str) -> str:
 
 
 def _heading_lines(heading: Heading) -> list[str]:
-    if heading.level == 1:
-        return [rf"\subsection*{{{escape(heading.title)}}}", _paragraph(escape(heading.subtitle))]
-    return [_paragraph(rf"{_bold(heading.title)}\quad {escape(heading.subtitle)}") + r"\nopagebreak\medskip"]
+    subtitle = escape(heading.subtitle)
+    if heading.level > 1:
+        return [_paragraph(rf"{_bold(heading.title)}\quad {subtitle}") + r"\nopagebreak\medskip"]
+    lines = [rf"\subsection*{{{escape(heading.title)}}}"]
+    if subtitle:
+        lines.append(_paragraph(subtitle))
+    return lines
 
 
 def _prose_paragraph(paragraph: Paragraph) -> str:

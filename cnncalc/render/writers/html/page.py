@@ -1,5 +1,6 @@
 """Writes a document as a whole page, or as a fragment for a notebook."""
 
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 
@@ -26,6 +27,7 @@ from .diagnostics import diagnostics_html
 from .expandable_table import expandable_table_html
 from .formulas import formula_list_html
 
+_CSS_COMMENT = re.compile(r"/\*.*?\*/\n", re.DOTALL)
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -55,9 +57,9 @@ def write_fragment(document: Document) -> str:
 
 
 def _style_sheet(name: str) -> str:
-    """Reads a style sheet, without the comment at its top."""
+    """Reads a style sheet, without its comments."""
     text = files(__package__).joinpath(name).read_text(encoding="utf-8")
-    return text.partition("*/\n")[2]
+    return _CSS_COMMENT.sub("", text)
 
 
 def _content(document: Document) -> str:

@@ -1,3 +1,5 @@
+"""The table that `show` prints on a terminal."""
+
 import re
 
 import pytest
@@ -8,21 +10,26 @@ from cnncalc.spec.builtins import builtin_names
 
 
 def rows_of(text):
+    """Takes the lines between the table's two rules."""
     return re.split("─+\n", text)[1].splitlines()
 
 
 def test_default_depths(cli):
     assert [row.split()[0] for row in rows_of(cli("lenet5").out)] == ["C1", "S2", "C3", "S4", "C5", "F6", "output"]
-    assert [
-        len(rows_of(cli("resnet50", *more).out)) for more in ([], ["--depth", "1"], ["--depth", "3"], ["--unfold"])
-    ] == [20, 8, 72, 174]
+
+
+@pytest.mark.parametrize(
+    ("options", "row_count"), [([], 20), (["--depth", "1"], 8), (["--depth", "3"], 72), (["--unfold"], 174)]
+)
+def test_options_choose_the_rows(cli, options, row_count):
+    assert len(rows_of(cli("resnet50", *options).out)) == row_count
 
 
 @pytest.mark.parametrize("name", ["resnet50", "unet", "googlenet", "vit_b_16"])
-@pytest.mark.parametrize("view", ["--depth=1", "--depth=2", "--depth=9", "--unfold"])
-def test_the_rows_sum_to_the_totals(cli, name, view):
+@pytest.mark.parametrize("option", ["--depth=1", "--depth=2", "--depth=9", "--unfold"])
+def test_the_rows_sum_to_the_totals(cli, name, option):
     rows = [
-        row.replace(",", "").split() for row in rows_of(cli(name, view, "--columns", "params,connections,macs").out)
+        row.replace(",", "").split() for row in rows_of(cli(name, option, "--columns", "params,connections,macs").out)
     ]
     totals = cli(name, "--json").json["totals"]
     assert [sum(map(int, column)) for column in zip(*rows)] == [totals["params"], totals["connections"], totals["macs"]]
