@@ -1,6 +1,7 @@
 """The manual is true: its examples run, its links lead somewhere, and its references match the declarations."""
 
 import re
+from fractions import Fraction
 from inspect import getdoc
 from itertools import groupby
 
@@ -53,6 +54,13 @@ def code_list(words):
     return ", ".join(f"`{word}`" for word in words)
 
 
+def default_text(value):
+    if isinstance(value, Fraction):
+        is_decimal = Fraction(str(float(value))) == value
+        return str(float(value) if is_decimal else value)
+    return str(value).lower()
+
+
 def layer_lines(layers):
     first = layers[0]
     names = [layer.type for layer in layers]
@@ -64,7 +72,7 @@ def layer_lines(layers):
         yield from ("", "| option | default | meaning | also |", "|---|---|---|---|")
     for name, option in first.options.items():
         default = (
-            "required" if option.default is REQUIRED else "" if option.default is None else str(option.default).lower()
+            "required" if option.default is REQUIRED else "" if option.default is None else default_text(option.default)
         )
         choices = f": {code_list(option.choices)}" if option.kind == "choice" else ""
         yield f"| `{name}` | {default} | {option.description}{choices} | {code_list(option.aliases)} |"

@@ -1,4 +1,4 @@
-"""A layer is frozen options and one pure function from input shapes to an `Outcome`.
+"""The base class of layers. A layer is frozen options, and one pure function from input shapes to an `Outcome`.
 
 `infer` is written in plain integer arithmetic, in the order that a textbook would use, because `explain` runs this
 very code on integers that remember how they were made.
@@ -17,74 +17,104 @@ from .window import AxisMap, Window
 
 T = TypeVar("T")
 
-
 Role = Literal["weighted", "norm", "activation", "join", "pooling", "other"]
-TAKES_NORM_AND_ACTIVATION: tuple[Role, ...] = ("weighted", "norm", "join")  # a norm and an activation, as options
-AxisMaps = tuple[tuple[AxisMap, ...], ...]
-POINTWISE: AxisMaps = ()
+# The roles whose steps in a spec can have the options `norm` and `activation`.
+TAKES_NORM_AND_ACTIVATION: tuple[Role, ...] = ("weighted", "norm", "join")
+
+AxisMaps = tuple[tuple[AxisMap, ...], ...]  # for each input, a map for each spatial axis
+POINTWISE: AxisMaps = ()  # each output position reads only the same position of the inputs
+
+_LARGEST_SUGGESTED_DIVISOR = 4096
+_SUGGESTED_DIVISORS = 4
 
 
 class Outcome(NamedTuple):
+    """What a layer makes of its input shapes: the output's shape, and what it costs for one sample."""
+
     shape: Shape
     weight_shapes: tuple[WeightShape, ...] = ()
     macs: int = 0
     connections: int = 0
-    # For each input, how each spatial axis is read. None for a layer that is global or rearranges positions.
+    # Which input positions an output position reads. None for a layer that is global or rearranges positions.
     axis_maps: AxisMaps | None = None
-    windows: tuple[Window, ...] = ()  # of a layer with a kernel, padding spelt out
-    batch_multiplier: int | None = None  # see Node.batch_multiplier; None keeps the inputs'
-    intermediate_size: int = 0  # values of the tensor between the halves of a layer that is two in one
+    windows: tuple[Window, ...] = ()  # of a layer with a kernel: one for each spatial axis, with padding in numbers
+    batch_multiplier: int | None = None  # see Node.batch_multiplier; None keeps that of the inputs
+    intermediate_size: int = 0  # values in the tensor between the two halves of a layer such as separable_conv
 
 
 class SavedForBackward(NamedTuple):
-    """What PyTorch's autograd holds for the backward pass, for one sample."""
+    """What PyTorch's autograd saves of a layer for the backward pass, for one sample."""
 
     inputs: bool = False
     output: bool = False
-    values: int = 0  # of its own making, at the network's dtype
-    indices: int = 0  # int64
-    factors: bool = False  # the inputs of a plain product, each kept only if another operand needs a gradient
+    values: int = 0  # how many further values, at the network's dtype
+    indices: int = 0  # how many indices, which are int64
+    factors: bool = False  # the inputs of a product, each of which is saved only if another factor needs a gradient
 
 
-LAYER_TYPES: dict[str, type["Layer"]] = {}
+LAYER_TYPES: dict[str, type["Layer"]] = {}  # the types that a spec can use, by name
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True, eq_default=False, field_specifiers=(option,))
-class _Declared:
-    """Types its subclasses as frozen dataclasses, which would take twenty times as long to declare."""
+class _TypedAsDataclass:
+    """Tells type checkers to treat subclasses as frozen dataclasses. Real ones take twenty times as long to declare."""
 
 
-class Layer(_Declared):
-    """Subclass it with `type=` to add a layer to the language, or with `internal=True` too for importers alone.
+class Layer(_TypedAsDataclass):
+    """The options of one layer, which are all that defines its function apart from its weights.
 
-    The docstring and the options become the reference. Required options come first, and the first is the main one.
+    To add a type to the spec language, subclass it with `type="name"`. Add `internal=True` for a type that only
+    importers make. The subclass's docstring and options become its entry in the layer reference.
     """
 
     type: ClassVar[str]
     internal: ClassVar[bool] = False
-    options: ClassVar[dict[str, Option]] = {}
     role: ClassVar[Role] = "other"
-    # `view` shares its input's memory, and `in place` may overwrite an input.
+    # The output's memory: `view` shares that of the input, and `in place` may overwrite an input.
     storage: ClassVar[Literal["new", "view", "in place"]] = "new"
-    # Options of the frameworks that change no figure.
-    ignored: ClassVar[tuple[str, ...]] = ()
-    # Options that say one thing in different ways, so that giving one replaces a default for another.
+
+    # The options that are not internal: first the required ones, and last the value-only ones.
+    options: ClassVar[dict[str, Option]] = {}
+    all_options: ClassVar[dict[str, Option]] = {}
+    # Options that say one thing in different ways, so that giving one replaces a spec's default for another.
     alternatives: ClassVar[tuple[str, ...]] = ()
+    # Options of the frameworks that cannot change the function, such as `inplace`. A spec may give them.
+    ignored: ClassVar[tuple[str, ...]] = ()
+    # Options of related types that this one has no use for. A spec may give them, and they go into `not_understood`.
+    tolerated: ClassVar[tuple[str, ...]] = ()
+
+    # The figures do not depend on these, but the values may, so whatever reproduces values must refuse such a layer.
+    not_understood: tuple[tuple[str, str], ...] = option(
+        "object", "the name and text of each option that the reader could not make sense of", default=(), internal=True
+    )
 
     def __init_subclass__(cls, type: str | None = None, internal: bool = False) -> None:
-        own = {name: value for name, value in vars(cls).items() if isinstance(value, Option)}
-        declared_so_far = cls.options | own
-        required = {name: value for name, value in declared_so_far.items() if value.default is REQUIRED}
-        cls.options = required | declared_so_far
-        for name, declared in own.items():
-            setattr(cls, name, declared.default)
+        cls._collect_options()
         if type:
-            cls.type, cls.internal = type, internal
+            cls.type = type
+            cls.internal = internal
             if not internal:
                 LAYER_TYPES[type] = cls
 
+    @classmethod
+    def _collect_options(cls) -> None:
+        """Adds the class's own declarations to those that it inherits, and leaves their defaults as its attributes."""
+        own = {name: value for name, value in vars(cls).items() if isinstance(value, Option)}
+        for name, declared in own.items():
+            setattr(cls, name, declared.default)
+        in_order = sorted((cls.all_options | own).items(), key=lambda item: _listing_order(item[1]))
+        cls.all_options = dict(in_order)
+        cls.options = {name: declared for name, declared in in_order if not declared.internal}
+
     def __init__(self, **options: Any) -> None:
-        self.__dict__.update(options)
+        """Keeps the options in their normal form. An unknown or missing one is a bug in the caller: a `TypeError`."""
+        for name, value in options.items():
+            if name not in self.all_options:
+                raise TypeError(f"{builtins.type(self).__name__} has no option {name!r}")
+            self.__dict__[name] = self.all_options[name].normalise(value)
+        for name in self.all_options:
+            if getattr(self, name) is REQUIRED:
+                raise TypeError(f"{builtins.type(self).__name__} needs the option {name!r}")
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("layers are frozen")
@@ -94,33 +124,56 @@ class Layer(_Declared):
         return f"{builtins.type(self).__name__}({options})"
 
     def settings(self) -> dict[str, Any]:
-        """The options that differ from their defaults."""
-        values = ((name, getattr(self, name), declared.default) for name, declared in self.options.items())
-        return {name: value for name, value, default in values if value != default}
+        """The options that differ from their defaults, internal ones included."""
+        return {
+            name: getattr(self, name)
+            for name, declared in self.all_options.items()
+            if getattr(self, name) != declared.default
+        }
 
     def replace(self, **options: Any) -> Self:
+        """Makes a copy with some options changed."""
         return builtins.type(self)(**self.__dict__ | options)
 
     def infer(self, *shapes: Shape) -> Outcome:
-        """Raises `ShapeError`. A layer with one input overrides `apply` instead."""
+        """Works out the outcome for these input shapes, or raises `ShapeError`.
+
+        A layer with one input overrides `apply` instead.
+        """
         return self.apply(shapes[0])
 
     def apply(self, shape: Shape) -> Outcome:
+        """Works out the outcome of a layer with one input."""
         raise NotImplementedError
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
-        """`shape` is the first input's."""
+        """Says what training saves for the backward pass. `shape` is that of the first input."""
         return SavedForBackward(inputs=self.role in ("weighted", "norm"))
 
     def backward_macs(self, outcome: Outcome, learns: bool, inputs: int) -> int:
-        """A product costs its MACs again for each operand that needs a gradient: the weights, and so many `inputs`."""
-        return outcome.macs * (learns + inputs)
+        """Counts the MACs of the backward pass, which repeats a product for each factor that needs a gradient.
+
+        `learns` is whether the weights need one, and `inputs` is how many of the inputs do.
+        """
+        gradients = inputs + 1 if learns else inputs
+        return outcome.macs * gradients
 
 
-LayerAndShapes = tuple[Layer, *tuple[Shape, ...]]  # a layer and its inputs, which settle its outcome
+def _listing_order(declared: Option) -> tuple[bool, bool]:
+    """A sort key that puts required options first, and value-only ones last."""
+    return declared.default is not REQUIRED, declared.value_only
+
+
+Layer._collect_options()  # __init_subclass__ runs only for subclasses
+
+LayerAndShapes = tuple[Layer, *tuple[Shape, ...]]  # a layer and its input shapes, which together settle its outcome
+
+
+# Checks that many layers share. Each raises a ShapeError.
 
 
 def spatial_axes(shape: Shape) -> Shape:
+    """Returns the sizes after the channels, of which there must be at least one."""
     if len(shape) < 2:
         hint = "put it before the layer that makes the vector, or reshape the vector first"
         raise ShapeError(Code.RANK, "{layer} needs spatial axes, but {names[0]} gives a vector of {0}", hint)
@@ -128,37 +181,46 @@ def spatial_axes(shape: Shape) -> Shape:
 
 
 def per_axis(name: str, value: T | tuple[T, ...], rank: int) -> tuple[T, ...]:
-    """One value for each of `rank` spatial axes."""
+    """Expands the option `name` to one value for each of `rank` spatial axes."""
     if not isinstance(value, tuple):
         return (value,) * rank
     if len(value) != rank:
         axes = listed(axis_names(rank + 1)[1:])
         message = f"{{layer}} has {len(value)} values of {name}, but its input {{0}} has {rank}: {axes}"
-        pairs = "; [[before, after], ...] pads the two ends differently" if name == "padding" else ""
-        raise ShapeError(Code.RANK, message, f"give one number, or one for each spatial axis{pairs}", name)
+        hint = "give one number, or one for each spatial axis"
+        if name == "padding":
+            hint += "; [[before, after], ...] pads the two ends differently"
+        raise ShapeError(Code.RANK, message, hint, name)
     return value
 
 
 def axis_index(axis: Axis, shape: Shape, name: str = "axis") -> int:
+    """Converts the axis that the option `name` gives to an index into `shape`."""
     if isinstance(axis, int):
         return axis % len(shape)
     names = axis_names(len(shape))
+    if axis == "channels" and names:
+        return 0  # also past four axes, where they have no names
     if axis not in names:
         raise ShapeError(Code.RANK, f"{{layer}}'s input {{0}} has no {axis}", f"its axes are {listed(names)}", name)
     return names.index(axis)
 
 
 def check_stated(name: str, stated: int | None, actual: int, what: str) -> None:
+    """Checks an option such as `in_channels`, which only restates a size of the input, if it was given."""
     if stated is not None and stated != actual:
         message = f"{{layer}} expects {stated} {what}; {{names[0]}} gives {actual}"
-        raise ShapeError(
-            Code.INPUT_MISMATCH, message, f"write {name}: {actual}, or leave it out", name, right_value=actual
-        )
+        hint = f"write {name}: {actual}, or leave it out"
+        raise ShapeError(Code.INPUT_MISMATCH, message, hint, name, right_value=actual)
 
 
 def check_divides(name: str, divisor: int, size: int, what: str) -> None:
-    if size % divisor:
-        fitting = [str(count) for count in range(1, min(size, 4096) + 1) if size % count == 0]
-        near = sorted(sorted(fitting, key=lambda count: abs(int(count) - divisor))[:4], key=int)
-        message = f"{{layer}} has {divisor} {name}, which do not divide its {size} {what}"
-        raise ShapeError(Code.NOT_DIVISIBLE, message, f"{size} is divisible by {listed(near, 'or')}", name)
+    """Checks that an option such as `groups` divides a size. The hint lists the nearest values that would."""
+    if size % divisor == 0:
+        return
+    candidates = range(1, min(size, _LARGEST_SUGGESTED_DIVISOR) + 1)
+    divisors = [candidate for candidate in candidates if size % candidate == 0]
+    divisors.sort(key=lambda candidate: abs(candidate - divisor))
+    nearest = sorted(divisors[:_SUGGESTED_DIVISORS])
+    message = f"{{layer}} has {divisor} {name}, which do not divide its {size} {what}"
+    raise ShapeError(Code.NOT_DIVISIBLE, message, f"{size} is divisible by {listed(nearest, 'or')}", name)

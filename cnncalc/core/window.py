@@ -1,4 +1,4 @@
-"""The window formula for one axis, its transpose, and resampling: which positions a position reads."""
+"""The arithmetic of one spatial axis: how long a layer's output is, and which input positions each output reads."""
 
 from collections.abc import Sequence
 from math import gcd
@@ -8,40 +8,53 @@ from .shapes import ceil_div
 
 
 class AxisMap(Protocol):
-    """How one axis of a layer's output reads the same axis of an input, borders ignored."""
+    """How one axis of a layer's output reads the same axis of an input, far from the borders."""
 
     @property
     def period(self) -> tuple[int, int]:
-        """Moving the first number of output positions moves what is read by the second."""
+        """The pattern's length, as (output positions, input positions). After that it repeats."""
 
     def input_positions(self, position: int) -> Sequence[int]:
-        """The input positions that an output position reads, in order."""
+        """Lists the input positions that an output position reads, in order."""
 
 
 class Window(NamedTuple):
+    """A kernel that slides along one axis, with the padding `before` and `after` the input."""
+
     kernel: int = 1
     stride: int = 1
     dilation: int = 1
     before: int = 0
     after: int = 0
 
+    # The special cases in `extent` and `padding` give the same numbers, but shorter formulas in `explain`.
+
     @property
     def extent(self) -> int:
-        return self.kernel if self.dilation == 1 else self.dilation * (self.kernel - 1) + 1
+        """How many input positions the kernel spans, from its first tap to its last."""
+        if self.dilation == 1:
+            return self.kernel
+        return self.dilation * (self.kernel - 1) + 1
 
     @property
     def padding(self) -> int:
-        return 2 * self.before if self.before == self.after else self.before + self.after
+        """The padding of both ends together."""
+        if self.before == self.after:
+            return 2 * self.before
+        return self.before + self.after
 
     def output(self, size: int, ceil: bool = False) -> int:
-        """How many windows fit; below 1 when none does."""
+        """Counts the windows that fit in an input of this size. The result is below 1 when none does."""
         room = size + self.padding - self.extent
         if not ceil:
             return room // self.stride + 1
-        # PyTorch's rule: a window may overhang, but must start inside the input or its leading padding.
-        return min(ceil_div(room, self.stride) + 1, ceil_div(size + self.before, self.stride))
+        # PyTorch's rule: a window may overhang, but must start inside the input or the padding before it.
+        with_overhang = ceil_div(room, self.stride) + 1
+        starting_inside = ceil_div(size + self.before, self.stride)
+        return min(with_overhang, starting_inside)
 
     def transposed_output(self, size: int) -> int:
+        """The size of a transposed convolution's output, without its output padding."""
         return (size - 1) * self.stride - self.padding + self.extent
 
     @property
@@ -54,26 +67,31 @@ class Window(NamedTuple):
 
 
 def padded_window(kernel: int, stride: int, dilation: int, padding: int | str | tuple[int, int], size: int) -> Window:
-    """The window with its padding spelt out. `same` depends on the size that it slides over."""
+    """Makes a window from one axis's options. The padding that `same` means depends on the input's `size`."""
     if isinstance(padding, int):
         return Window(kernel, stride, dilation, padding, padding)
     if isinstance(padding, tuple):
         return Window(kernel, stride, dilation, *padding)
-    extent = Window(kernel, stride, dilation).extent
-    if padding == "same":
-        total = max((ceil_div(size, stride) - 1) * stride + extent - size, 0)
-        return Window(kernel, stride, dilation, total // 2, total - total // 2)
-    before = 0 if padding == "valid" else extent - 1
-    return Window(kernel, stride, dilation, before, before if padding == "full" else 0)
+    unpadded = Window(kernel, stride, dilation)
+    match padding:
+        case "same":
+            outputs = ceil_div(size, stride)
+            total = max((outputs - 1) * stride + unpadded.extent - size, 0)
+            return unpadded._replace(before=total // 2, after=total - total // 2)
+        case "full":
+            return unpadded._replace(before=unpadded.extent - 1, after=unpadded.extent - 1)
+        case "causal":
+            return unpadded._replace(before=unpadded.extent - 1)
+    return unpadded
 
 
-def shifted(offset: int) -> Window:
-    """Output position 0 reads input position `offset`."""
+def offset_by(offset: int) -> Window:
+    """Makes the map in which output position i reads input position i + `offset`, as after a crop."""
     return Window(before=-offset)
 
 
-def pinned(position: int) -> Window:
-    """Every output position reads this one input position."""
+def fixed_at(position: int) -> Window:
+    """Makes the map in which every output position reads the same input position, as in broadcasting."""
     return Window(stride=0, before=-position)
 
 
@@ -87,24 +105,28 @@ class TransposedWindow(NamedTuple):
         return self.window.stride, 1
 
     def input_positions(self, position: int) -> range:
-        _, stride, dilation, before, _ = self.window
-        position += before
-        common = gcd(stride, dilation)
-        if position % common:
+        window = self.window
+        untrimmed = position + window.before
+        # Input i writes here if i × stride + tap × dilation = untrimmed for one of the kernel's taps,
+        # and so only if i × stride ≡ untrimmed (mod dilation). The solutions are `step` apart.
+        common = gcd(window.stride, window.dilation)
+        if untrimmed % common:
             return range(0)
-        # An input position i writes here when i × stride ≡ position (mod dilation).
-        step = dilation // common
-        residue = position // common * pow(stride // common, -1, step)
-        first = ceil_div(position - self.window.extent + 1, stride)
-        return range(first + (residue - first) % step, position // stride + 1, step)
+        step = window.dilation // common
+        solution = untrimmed // common * pow(window.stride // common, -1, step)
+        lowest = ceil_div(untrimmed - window.extent + 1, window.stride)
+        highest = untrimmed // window.stride
+        first = lowest + (solution - lowest) % step
+        return range(first, highest + 1, step)
 
 
-class Resample(NamedTuple):
-    """`outputs` positions for every `inputs`, each interpolated from `taps` neighbours."""
+class Interpolation(NamedTuple):
+    """Resizing that makes `outputs` positions of every `inputs`, each from `taps` neighbouring input positions."""
 
     outputs: int
     inputs: int
     taps: int = 1
+    from_centre: bool = False  # with one tap: it is the pixel under the output pixel's centre, not under its start
 
     @property
     def period(self) -> tuple[int, int]:
@@ -112,9 +134,14 @@ class Resample(NamedTuple):
         return self.outputs // common, self.inputs // common
 
     def input_positions(self, position: int) -> range:
+        # Distances are in steps of 1 / (2 × outputs) of an input pixel, which makes them whole numbers.
+        pixel = 2 * self.outputs
+        start = 2 * position * self.inputs
+        centre = start + self.inputs
         if self.taps == 1:
-            nearest = position * self.inputs // self.outputs
+            nearest = (centre if self.from_centre else start) // pixel
             return range(nearest, nearest + 1)
-        # Pixel centres line up; a centre that lands on an input pixel gives its neighbours no weight.
-        left, off_centre = divmod((2 * position + 1) * self.inputs - self.outputs, 2 * self.outputs)
-        return range(left + 1 - self.taps // 2, left + 1 + self.taps // 2) if off_centre else range(left, left + 1)
+        left, past_its_centre = divmod(centre - pixel // 2, pixel)
+        if not past_its_centre:
+            return range(left, left + 1)  # its neighbours get a weight of zero
+        return range(left + 1 - self.taps // 2, left + 1 + self.taps // 2)

@@ -11,7 +11,7 @@ from ..core.errors import ShapeError, SourceError
 from ..core.layer import POINTWISE, Layer, Outcome, Role
 from ..core.messages import listed
 from ..core.node import Node
-from ..core.options import Padding, PerAxis
+from ..core.options import Padding, PerAxis, option
 from ..core.request import Request
 from ..core.shapes import Shape, format_shape
 from ..core.spans import Span
@@ -112,8 +112,8 @@ def truncating(builder: Builder, source: Node, windows: Collection[Window]) -> l
 class Foreign(Layer):
     """A layer that the language lacks. It works position by position, on inputs of one shape."""
 
-    channels: int | None = None  # of its output, where they change
-    weights: tuple[WeightShape, ...] = ()
+    channels: int | None = option("count", "of its output, where they change", default=None, internal=True)
+    weights: tuple[WeightShape, ...] = option("object", "those that it holds", default=(), internal=True)
 
     def infer(self, *shapes: Shape) -> Outcome:
         return Outcome((self.channels or shapes[0][0], *shapes[0][1:]), self.weights, axis_maps=POINTWISE)

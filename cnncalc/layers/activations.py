@@ -1,19 +1,20 @@
-"""Layers that leave the shape as it is."""
+"""Activations, and the other layers that leave the shape as it is."""
 
-from itertools import combinations
+from fractions import Fraction
 from math import prod
-from types import new_class
 from typing import ClassVar
 
 from ..core.codes import Code
 from ..core.errors import ShapeError
 from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index
-from ..core.options import Axis, Ratio, option
+from ..core.options import Axis, Real, option
 from ..core.shapes import Shape
 from ..core.weights import WeightShape
 
 
 class Elementwise(Layer):
+    """A layer whose output has its input's shape, and can overwrite it."""
+
     storage: ClassVar = "in place"
     ignored: ClassVar[tuple[str, ...]] = ("inplace",)
 
@@ -22,54 +23,158 @@ class Elementwise(Layer):
 
 
 class Activation(Elementwise):
+    """An activation function."""
+
     role: ClassVar = "activation"
-    ignored: ClassVar[tuple[str, ...]] = (
-        "inplace",
-        "alpha",
-        "beta",
-        "approximate",
-        "threshold",
-        "min_val",
-        "max_val",
-        "max_value",
-    )
-    # Whether PyTorch works out the gradient from the output rather than the input.
-    keeps_output: ClassVar[bool] = False
-    keeps_intermediate: ClassVar[bool] = False  # a tensor of the same size, such as softsign's denominator
+    tolerated: ClassVar[tuple[str, ...]] = tuple("alpha beta approximate threshold min_val max_val max_value".split())
+
+    # What PyTorch works out the gradient from. It is the input, unless one of these says otherwise.
+    saves_output: ClassVar[bool] = False  # instead of the input
+    saves_intermediate: ClassVar[bool] = False  # a further tensor of the same size, such as softsign's denominator
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
-        return SavedForBackward(not self.keeps_output, self.keeps_output, values=prod(shape) * self.keeps_intermediate)
+        if self.saves_output:
+            return SavedForBackward(output=True)
+        return SavedForBackward(inputs=True, values=prod(shape) if self.saves_intermediate else 0)
 
 
-def _declare(names: str, **keeps: bool) -> None:
-    members = {"__doc__": "An activation without options.", "__module__": __name__, **keeps}
-    for name in names.split():
-        new_class(name.title().replace("_", ""), (Activation,), {"type": name}, lambda body: body.update(members))
+class Relu(Activation, type="relu"):
+    """max(x, 0). The options are those of Keras's ReLU."""
+
+    saves_output: ClassVar = True
+
+    max_value: Real | None = option("number", "the largest output", default=None, value_only=True)
+    negative_slope: Real = option("number", "the slope below the threshold", default=0, value_only=True)
+    threshold: Real = option("number", "inputs above it pass unchanged", default=0, value_only=True)
 
 
-_declare("relu tanh sigmoid elu selu celu exp", keeps_output=True)
-_declare("relu6 gelu silu mish hardswish hardsigmoid hardtanh softplus abs")
-_declare("softsign log_sigmoid", keeps_intermediate=True)
+class Tanh(Activation, type="tanh"):
+    """The hyperbolic tangent."""
+
+    saves_output: ClassVar = True
+
+
+class Sigmoid(Activation, type="sigmoid"):
+    """1 / (1 + exp(−x))."""
+
+    saves_output: ClassVar = True
+
+
+class Elu(Activation, type="elu"):
+    """x above zero, and alpha × (exp(x) − 1) below."""
+
+    saves_output: ClassVar = True
+
+    alpha: Real = option("number", "the output tends to −alpha", default=1, value_only=True)
+
+
+class Selu(Activation, type="selu"):
+    """`elu`, scaled by the constants of self-normalising networks."""
+
+    saves_output: ClassVar = True
+
+
+class Celu(Activation, type="celu"):
+    """x above zero, and alpha × (exp(x / alpha) − 1) below."""
+
+    saves_output: ClassVar = True
+
+    alpha: Real = option("number", "the output tends to −alpha", default=1, value_only=True)
+
+
+class Exp(Activation, type="exp"):
+    """The exponential function."""
+
+    saves_output: ClassVar = True
+
+
+class Relu6(Activation, type="relu6"):
+    """x, clamped between 0 and 6."""
+
+
+class Gelu(Activation, type="gelu"):
+    """x times the standard normal distribution function of x."""
+
+    approximate: str = option(
+        "choice",
+        "the approximation, for which Keras's true is tanh",
+        default="none",
+        choices="none tanh",
+        synonyms={"true": "tanh", "false": "none"},
+        value_only=True,
+    )
+
+
+class Silu(Activation, type="silu"):
+    """x × sigmoid(x), also called swish."""
+
+
+class Mish(Activation, type="mish"):
+    """x × tanh(softplus(x))."""
+
+
+class Hardswish(Activation, type="hardswish"):
+    """x × hardsigmoid(x)."""
+
+
+class Hardsigmoid(Activation, type="hardsigmoid"):
+    """alpha × x + beta, clamped between 0 and 1."""
+
+    alpha: Real = option("number", "the slope; ONNX and Keras 2 use 0.2", default=Fraction(1, 6), value_only=True)
+    beta: Real = option("number", "the output at zero", default=Fraction(1, 2), value_only=True)
+
+
+class Hardtanh(Activation, type="hardtanh"):
+    """x, clamped between two bounds."""
+
+    min_val: Real = option("number", "the smallest output", default=-1, value_only=True)
+    max_val: Real = option("number", "the largest output", default=1, aliases="max_value", value_only=True)
+
+
+class Softplus(Activation, type="softplus"):
+    """log(1 + exp(beta × x)) / beta."""
+
+    beta: Real = option("number", "the sharpness of the bend", default=1, value_only=True)
+    threshold: Real = option("number", "where beta × x is above it, the output is x", default=20, value_only=True)
+
+
+class Abs(Activation, type="abs"):
+    """The absolute value."""
+
+
+class Softsign(Activation, type="softsign"):
+    """x / (1 + abs(x))."""
+
+    saves_intermediate: ClassVar = True
+
+
+class LogSigmoid(Activation, type="log_sigmoid"):
+    """The logarithm of `sigmoid`."""
+
+    saves_intermediate: ClassVar = True
 
 
 class LeakyRelu(Activation, type="leaky_relu"):
     """A ReLU with a fixed slope below zero."""
 
-    keeps_output: ClassVar = True
+    saves_output: ClassVar = True
 
-    slope: Ratio | None = option("number", "changes no figure", default=None, aliases="negative_slope alpha")
+    slope: Real | None = option(
+        "number", "the slope below zero; by default 0.01, as in PyTorch", default=None, aliases="negative_slope alpha"
+    )
 
 
 class Softmax(Activation, type="softmax"):
     """Turns one axis into probabilities."""
 
-    keeps_output: ClassVar = True
-    ignored: ClassVar = ("dim",)
+    saves_output: ClassVar = True
+    ignored: ClassVar = ()
+    tolerated: ClassVar = ()
 
-    axis: Axis = option("axis", "changes no figure", default="channels")
+    axis: Axis = option("axis", "the axis that sums to 1; PyTorch's `dim` is read too", default="channels")
 
     def apply(self, shape: Shape) -> Outcome:
-        if isinstance(self.axis, str) and self.axis != "channels":
+        if shape:  # an imported model may take the softmax of a scalar, which has no axis to check
             axis_index(self.axis, shape)
         return super().apply(shape)
 
@@ -82,14 +187,23 @@ class Prelu(Activation, type="prelu"):
     """A ReLU with learnt slopes below zero."""
 
     ignored: ClassVar = ("init",)
+    tolerated: ClassVar = ()
 
     slopes: int = option("count", "1, or `channels` for one each", default=1, aliases="num_parameters")
 
     def apply(self, shape: Shape) -> Outcome:
-        if not any(prod(axes) == self.slopes for count in range(len(shape) + 1) for axes in combinations(shape, count)):
+        if not _is_product_of_some_axes(self.slopes, shape):
             message = f"{{layer}} has {self.slopes} slopes; {{names[0]}} gives {shape[0]} channels"
             raise ShapeError(Code.INPUT_MISMATCH, message, "write slopes: 1 or slopes: channels", "slopes")
         return Outcome(shape, (WeightShape("weight", (self.slopes,)),), axis_maps=POINTWISE)
+
+
+def _is_product_of_some_axes(count: int, shape: Shape) -> bool:
+    """Whether `count` slopes can be spread over the shape. Keras can share them along any set of axes."""
+    products = {1}
+    for size in shape:
+        products |= {product * size for product in products}
+    return count in products
 
 
 class Dropout(Elementwise, type="dropout"):
@@ -97,15 +211,28 @@ class Dropout(Elementwise, type="dropout"):
 
     ignored: ClassVar = ("inplace", "seed")
 
-    rate: Ratio | None = option("rate", "the share that is dropped; by default a half", default=None, aliases="p")
+    rate: Real | None = option("rate", "the share that is dropped; by default a half", default=None, aliases="p")
+    variant: str = option(
+        "choice",
+        "drop single values, whole channels or whole samples, or use alpha or Gaussian dropout",
+        default="values",
+        choices="values channels samples alpha gaussian",
+        value_only=True,
+    )
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
-        return SavedForBackward(values=0 if self.rate == 0 else prod(shape))
+        mask_size = 0 if self.rate == 0 else prod(shape)
+        return SavedForBackward(values=mask_size)
 
 
-def unused_banks(learnable: int, buffers: int) -> tuple[WeightShape, ...]:
-    banks = WeightShape("weight", (learnable,)), WeightShape("statistics", (buffers,), buffer=True)
-    return tuple(bank for bank in banks if bank.size)
+def unused_weight_shapes(learnable: int, buffers: int) -> tuple[WeightShape, ...]:
+    """Describes weights of which only the number is known."""
+    weight_shapes = []
+    if learnable:
+        weight_shapes.append(WeightShape("weight", (learnable,)))
+    if buffers:
+        weight_shapes.append(WeightShape("statistics", (buffers,), buffer=True))
+    return tuple(weight_shapes)
 
 
 class UnusedWeights(Layer, type="unused_weights"):
@@ -117,10 +244,11 @@ class UnusedWeights(Layer, type="unused_weights"):
     buffers: int = option("count", "statistics and fixed weights", default=0)
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(shape, unused_banks(self.count, self.buffers), axis_maps=POINTWISE)
+        return Outcome(shape, unused_weight_shapes(self.count, self.buffers), axis_maps=POINTWISE)
 
 
 class Identity(Elementwise, type="identity"):
-    """Passes its input on."""
+    """Passes its input on, or with the options of Keras's Rescaling gives x × scale + offset."""
 
-    ignored: ClassVar = ("inplace", "scale", "offset")  # the last two are those of Keras's Rescaling
+    scale: Real | tuple[Real, ...] = option("numbers", "a factor, or one for each channel", default=1, value_only=True)
+    offset: Real | tuple[Real, ...] = option("numbers", "a term, or one for each channel", default=0, value_only=True)

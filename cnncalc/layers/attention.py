@@ -6,10 +6,10 @@ from typing import ClassVar
 from ..core.codes import Code
 from ..core.errors import ShapeError
 from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, check_divides, check_stated, spatial_axes
-from ..core.options import option
+from ..core.options import Real, option
 from ..core.shapes import Shape
 from ..core.weights import WeightShape
-from ..core.window import pinned, shifted
+from ..core.window import fixed_at, offset_by
 from .reshaping import position_in
 
 
@@ -41,7 +41,7 @@ class ClassToken(Layer, type="class_token"):
 
     def apply(self, shape: Shape) -> Outcome:
         channels, length = sequence_axes(shape)
-        return Outcome((channels, length + 1), (WeightShape("weight", (channels,)),), axis_maps=((shifted(-1),),))
+        return Outcome((channels, length + 1), (WeightShape("weight", (channels,)),), axis_maps=((offset_by(-1),),))
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         return SavedForBackward()
@@ -64,7 +64,7 @@ class Attention(Layer, type="attention"):
     """Multi-head self-attention, with its query, key, value and output projections."""
 
     role: ClassVar = "weighted"
-    ignored: ClassVar = ("dropout", "batch_first")
+    ignored: ClassVar = ("batch_first",)
 
     heads: int = option("count", "how many heads", aliases="num_heads")
     bias: bool = option("flag", "biases in the four projections", default=True, aliases="use_bias")
@@ -72,6 +72,7 @@ class Attention(Layer, type="attention"):
         "count", "channels of a head; by default channels / heads", default=None, aliases="key_dim"
     )
     in_channels: int | None = option("count", "checked against the input", default=None, aliases="embed_dim")
+    dropout: Real = option("rate", "the share of attention weights dropped while training", default=0, value_only=True)
 
     def inner_channels(self, channels: int) -> int:
         if self.head_size:
@@ -107,4 +108,4 @@ class Select(Layer, type="select"):
 
     def apply(self, shape: Shape) -> Outcome:
         channels, _ = sequence_axes(shape)
-        return Outcome((channels,), axis_maps=((pinned(position_in("position", self.position, shape, 1)),),))
+        return Outcome((channels,), axis_maps=((fixed_at(position_in("position", self.position, shape, 1)),),))

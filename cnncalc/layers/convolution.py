@@ -7,7 +7,7 @@ from typing import ClassVar
 from ..core.codes import Code
 from ..core.errors import ShapeError
 from ..core.layer import Layer, Outcome, SavedForBackward, check_divides, check_stated, per_axis
-from ..core.options import Padding, PerAxis, Table, option
+from ..core.options import ConnectionTable, Padding, PerAxis, option
 from ..core.shapes import Shape, axis_names, ceil_div
 from ..core.weights import WeightShape
 from ..core.window import TransposedWindow, Window
@@ -16,7 +16,6 @@ from .sliding import slide, windows_over
 
 class Convolution(Layer):
     role: ClassVar = "weighted"
-    ignored: ClassVar = ("padding_mode",)
 
     filters: int = option("count", "output channels", aliases="out_channels num_output")
     kernel: PerAxis = option("sizes", "size of the window", aliases="kernel_size")
@@ -26,6 +25,14 @@ class Convolution(Layer):
     groups: int = option("count", "sets of channels that are convolved apart", default=1)
     bias: bool = option("flag", "a bias for each filter", default=True, aliases="use_bias")
     in_channels: int | None = option("count", "checked against the input", default=None)
+    padding_mode: str = option(
+        "choice",
+        "what the padding holds",
+        default="zeros",
+        choices="zeros reflect replicate circular symmetric",
+        synonyms={"constant": "zeros", "edge": "replicate", "wrap": "circular"},
+        value_only=True,
+    )
 
     def windows(self, shape: Shape) -> tuple[Window, ...]:
         windows = windows_over(shape, self.kernel, self.stride, self.dilation, self.padding)
@@ -57,7 +64,7 @@ def _sliding_outcome(
 class Conv(Convolution, type="conv"):
     """Convolution over one, two or three spatial axes."""
 
-    table: Table | None = option("table", "for each filter, the input channels that it reads", default=None)
+    table: ConnectionTable | None = option("table", "for each filter, the input channels that it reads", default=None)
 
     def apply(self, shape: Shape) -> Outcome:
         windows = self.windows(shape)
@@ -73,7 +80,7 @@ class Conv(Convolution, type="conv"):
             for read, filters in sorted(Counter(map(len, self.table)).items())
         )
 
-    def _check_table(self, table: Table, channels: int) -> None:
+    def _check_table(self, table: ConnectionTable, channels: int) -> None:
         if self.groups > 1:
             message = "{layer} has both a table and groups"
             raise ShapeError(Code.BAD_VALUE, message, "the table alone says what each filter reads", "table")

@@ -13,7 +13,7 @@ from ..core.options import option
 from ..core.shapes import Shape, with_axis
 from ..core.weights import WeightShape
 from ..core.window import Window
-from .activations import unused_banks
+from .activations import unused_weight_shapes
 from .joins import Broadcasting, Matmul
 from .norm import LayerNorm
 from .recurrent import Recurrent
@@ -49,7 +49,7 @@ class Unused(Layer, type="unused", internal=True):
     buffers: int = option("position", "statistics and fixed weights", default=0)
 
     def infer(self, *shapes: Shape) -> Outcome:
-        return Outcome((0,), unused_banks(self.values, self.buffers))
+        return Outcome((0,), unused_weight_shapes(self.values, self.buffers))
 
 
 class Refold(Stated, type="refold", internal=True):
@@ -126,7 +126,7 @@ class Reduce(Layer, type="reduce", internal=True):
 class StridedSlice(Layer, type="strided_slice", internal=True):
     """Every so many positions of one axis."""
 
-    axis: int = option("axis", "a position in the input's shape")
+    axis: int = option("position", "a position in the input's shape")
     start: int = option("position", "the first position that is kept")
     stop: int = option("position", "the first position that is left out")
     step: int = option("count", "from one position to the next")

@@ -9,7 +9,7 @@ from ..core.errors import ShapeError
 from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index
 from ..core.options import Axis, option
 from ..core.shapes import Shape, axis_names, with_axis
-from ..core.window import Window, pinned, shifted
+from ..core.window import Window, fixed_at, offset_by
 
 
 def _mismatch(verb: str, first: int, second: int, reason: str, hint: str) -> ShapeError:
@@ -27,6 +27,18 @@ def _axis_mismatch(verb: str, shapes: tuple[Shape, ...], first: int, second: int
 def _rank_mismatch(verb: str, shapes: tuple[Shape, ...], first: int, second: int) -> ShapeError:
     reason = f"{len(shapes[first])} axes against {len(shapes[second])}"
     return _mismatch(verb, first, second, reason, "flatten or reshape one of them first")
+
+
+def _check_equal(
+    verb: str, shapes: tuple[Shape, ...], cropped: tuple[Shape, ...], except_axis: int | None = None
+) -> None:
+    first = cropped[0]
+    for index, shape in enumerate(cropped):
+        if len(shape) != len(first):
+            raise _rank_mismatch(verb, shapes, 0, index)
+        for axis, size in enumerate(shape):
+            if axis != except_axis and size != first[axis]:
+                raise _axis_mismatch(verb, shapes, 0, index, axis)
 
 
 class Join(Layer):
@@ -49,16 +61,20 @@ class CroppingJoin(Join):
 
 
 def _centred(size: int, cropped: int) -> Window:
-    return shifted((size - cropped) // 2)
+    return offset_by((size - cropped) // 2)
 
 
 class Broadcasting(CroppingJoin):
     storage: ClassVar = "in place"
 
+    broadcast: bool = option("flag", "false needs equal shapes, as Caffe and Darknet do", default=True, internal=True)
+
     def infer(self, *shapes: Shape) -> Outcome:
         if shapes.count(shapes[0]) == len(shapes):
             return Outcome(shapes[0], axis_maps=POINTWISE)
         cropped = self.cropped(shapes)
+        if not self.broadcast:
+            _check_equal(self.type, shapes, cropped)
         widest = max(range(len(shapes)), key=lambda index: len(shapes[index]))
         owners = [widest] * len(shapes[widest])  # for each axis, the input that sets its size
         for index, shape in enumerate(cropped):
@@ -72,7 +88,7 @@ class Broadcasting(CroppingJoin):
                     raise _axis_mismatch(self.type, shapes, first, second, axis)
         output = tuple(cropped[owner][axis] for axis, owner in enumerate(owners))
         reach = tuple(
-            tuple(pinned(0) if size < new else _centred(size, new) for size, new in zip(shape[1:], output[1:]))
+            tuple(fixed_at(0) if size < new else _centred(size, new) for size, new in zip(shape[1:], output[1:]))
             for shape in shapes
         )
         return Outcome(output, axis_maps=reach)
@@ -114,7 +130,7 @@ class Concat(CroppingJoin, type="concat"):
             return Outcome(output, axis_maps=POINTWISE)
         reach = tuple(
             tuple(
-                shifted(-start) if axis == along else _centred(shape[axis], first[axis])
+                offset_by(-start) if axis == along else _centred(shape[axis], first[axis])
                 for axis in range(1, len(first))
             )
             for shape, start in zip(shapes, accumulate(lengths, initial=0))

@@ -1,20 +1,23 @@
 """Normalisation, and scaling by channel."""
 
+from fractions import Fraction
 from math import prod
 from typing import ClassVar
 
 from ..core.codes import Code
 from ..core.errors import ShapeError
 from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index, check_divides, check_stated
-from ..core.options import Axis, option
-from ..core.shapes import Shape, format_shape
+from ..core.options import Axis, Real, option
+from ..core.shapes import Shape, format_shape, to_channels_last
 from ..core.weights import WeightShape
 
 
 class Norm(Layer):
+    """A layer that standardises its input, and then may scale and shift it by learnt weights."""
+
     role: ClassVar = "norm"
     storage: ClassVar = "in place"
-    ignored: ClassVar = ("eps", "epsilon", "momentum")
+    tolerated: ClassVar = ("momentum",)
 
     affine: bool = option("flag", "learn a scale and a shift", default=True, aliases="elementwise_affine")
     scale: bool = option("flag", "false leaves out the scale", default=True)
@@ -23,46 +26,64 @@ class Norm(Layer):
     in_channels: int | None = option(
         "count", "checked against the input", default=None, aliases="num_features num_channels"
     )
+    eps: Real = option(
+        "number",
+        "added to the variance; Keras's spellings have 0.001",
+        default=Fraction("1e-5"),
+        aliases="epsilon",
+        value_only=True,
+    )
 
     def units(self, shape: Shape) -> Shape:
+        """The shape of the scale, which is also that of the shift and of each statistic."""
         size = shape[axis_index(self.axis, shape)]
         check_stated("in_channels", self.in_channels, size, "channels")
         return (size,)
 
+    def parameters(self, units: Shape) -> tuple[WeightShape, ...]:
+        """The scale and the shift, as far as the layer has them."""
+        if self.affine and self.scale:
+            return (WeightShape("weight", units, biases=int(self.bias)),)
+        if self.affine and self.bias:
+            return (WeightShape("bias", units),)
+        return ()
+
     def buffers(self, units: Shape) -> tuple[WeightShape, ...]:
+        """The statistics that the layer keeps."""
         return ()
 
     def apply(self, shape: Shape) -> Outcome:
         units = self.units(shape)
-        learnt: tuple[WeightShape, ...] = ()
-        if self.affine and self.scale:
-            learnt = (WeightShape("weight", units, biases=int(self.bias)),)
-        elif self.affine and self.bias:
-            learnt = (WeightShape("bias", units),)
-        return Outcome(shape, learnt + self.buffers(units), axis_maps=POINTWISE)
+        return Outcome(shape, self.parameters(units) + self.buffers(units), axis_maps=POINTWISE)
 
 
-def _statistics(units: Shape) -> tuple[WeightShape, ...]:
-    return WeightShape("mean", units, buffer=True), WeightShape("variance", units, buffer=True)
-
-
-class BatchNorm(Norm, type="batchnorm"):
-    """Batch normalisation. Its running mean and variance are buffers."""
+class NormWithStatistics(Norm):
+    """A norm that can keep a running mean and variance while training, to use afterwards."""
 
     statistics: bool = option("flag", "keep a running mean and variance", default=True, aliases="track_running_stats")
+    momentum: Real | None = option(
+        "rate",
+        "a new batch's share in the statistics, or none for a plain average; Keras's spelling gives the rest, as 0.99",
+        default=Fraction("0.1"),
+        value_only=True,
+        nullable=True,
+    )
 
     def buffers(self, units: Shape) -> tuple[WeightShape, ...]:
-        return _statistics(units) if self.statistics else ()
+        if not self.statistics:
+            return ()
+        return WeightShape("mean", units, buffer=True), WeightShape("variance", units, buffer=True)
 
 
-class InstanceNorm(Norm, type="instancenorm"):
+class BatchNorm(NormWithStatistics, type="batchnorm"):
+    """Batch normalisation. Its running mean and variance are buffers."""
+
+
+class InstanceNorm(NormWithStatistics, type="instancenorm"):
     """Normalises each channel of each sample."""
 
     affine: bool = option("flag", "learn a scale and a shift", default=False)
     statistics: bool = option("flag", "keep a running mean and variance", default=False, aliases="track_running_stats")
-
-    def buffers(self, units: Shape) -> tuple[WeightShape, ...]:
-        return _statistics(units) if self.statistics else ()
 
 
 class LayerNorm(Norm, type="layernorm"):
@@ -76,14 +97,18 @@ class LayerNorm(Norm, type="layernorm"):
         stated = self.normalized_shape
         if stated is None:
             return super().units(shape)
-        if stated not in (shape[-len(stated) :], (shape[1:] + shape[:1])[-len(stated) :]):
+        # The model may keep its channels first or last, so the last axes in either order will do.
+        rank = len(stated)
+        if stated not in (shape[-rank:], to_channels_last(shape)[-rank:]):
             message = f"{{layer}} expects {format_shape(stated)} values; {{names[0]}} gives {{0}}"
             hint = f"write normalized_shape: {shape[0]} for the channels, or leave it out"
             raise ShapeError(Code.INPUT_MISMATCH, message, hint, "normalized_shape")
         return stated
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
-        return SavedForBackward(inputs=True, values=2 * prod(shape) // prod(self.units(shape)))
+        # A mean and a standard deviation for each set of values that is normalised together.
+        sets = prod(shape) // prod(self.units(shape))
+        return SavedForBackward(inputs=True, values=2 * sets)
 
 
 class GroupNorm(Norm, type="groupnorm"):
@@ -98,20 +123,27 @@ class GroupNorm(Norm, type="groupnorm"):
 
 
 class Lrn(Layer, type="lrn"):
-    """AlexNet's local response normalisation, which has no weights."""
+    """AlexNet's local response normalisation: x / (k + alpha × the mean of its neighbours' squares) ^ beta."""
 
     role: ClassVar = "norm"
     storage: ClassVar = "in place"
-    ignored: ClassVar = ("alpha", "beta", "k", "affine")
+    ignored: ClassVar = ("affine",)
 
     size: int = option("count", "neighbouring channels", default=5, aliases="local_size")
+    alpha: Real = option("number", "the factor", default=Fraction("1e-4"), value_only=True)
+    beta: Real = option("number", "the exponent", default=Fraction("0.75"), value_only=True)
+    k: Real = option("number", "the added term", default=1, value_only=True)
+    within_channel: bool = option(
+        "flag", "the neighbours are positions, as Caffe allows", default=False, value_only=True, internal=True
+    )
 
     def apply(self, shape: Shape) -> Outcome:
         return Outcome(shape, axis_maps=POINTWISE)
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
-        # PyTorch composes it of a padded square, a power and a division, which keep an operand each.
-        return SavedForBackward(inputs=True, values=(3 * shape[0] + self.size - 1) * prod(shape[1:]))
+        # PyTorch composes it of a mean of padded squares, a power and a division, which each save an operand.
+        padded_squares = (shape[0] + self.size - 1) * prod(shape[1:])
+        return SavedForBackward(inputs=True, values=padded_squares + 2 * prod(shape))
 
 
 class Scale(Layer, type="scale"):
@@ -123,7 +155,8 @@ class Scale(Layer, type="scale"):
     bias: bool = option("flag", "a bias for each channel", default=False, aliases="use_bias")
 
     def apply(self, shape: Shape) -> Outcome:
-        return Outcome(shape, (WeightShape("weight", shape[:1], biases=int(self.bias)),), axis_maps=POINTWISE)
+        weights = WeightShape("weight", shape[:1], biases=int(self.bias))
+        return Outcome(shape, (weights,), axis_maps=POINTWISE)
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         return SavedForBackward(factors=True)

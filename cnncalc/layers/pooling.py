@@ -1,7 +1,7 @@
 """Pooling."""
 
 from math import gcd, prod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ..core.layer import Layer, Outcome, Role, SavedForBackward, per_axis, spatial_axes
 from ..core.options import Padding, PerAxis, option
@@ -23,7 +23,7 @@ class Pooling(Layer):
 
 
 class WindowPooling(Pooling):
-    ignored: ClassVar = ("count_include_pad", "divisor_override")
+    tolerated: ClassVar = ("count_include_pad", "divisor_override")
 
     kernel: PerAxis = option("sizes", "size of the window", aliases="kernel_size pool_size")
     stride: PerAxis | None = option(
@@ -53,6 +53,32 @@ class MaxPool(WindowPooling, type="maxpool"):
 
 class AvgPool(WindowPooling, type="avgpool"):
     """The mean of each window."""
+
+    count_include_pad: bool | None = option(
+        "flag",
+        "padding counts in the mean; by default it does, as in PyTorch, but not with `padding: same`, as in Keras",
+        default=None,
+        value_only=True,
+    )
+    divisor_override: int | None = option("count", "divide each sum by this instead", default=None, value_only=True)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # The flag is kept only where it makes a difference, so that layers which do the same have the same options.
+        is_padded = self.padding not in (0, "valid")
+        if not is_padded or self.count_include_pad == self._counts_padding_by_default:
+            self.__dict__.pop("count_include_pad", None)
+
+    @property
+    def counts_padding(self) -> bool:
+        """Whether the padding counts in the mean."""
+        if self.count_include_pad is None:
+            return self._counts_padding_by_default
+        return self.count_include_pad
+
+    @property
+    def _counts_padding_by_default(self) -> bool:
+        return self.padding != "same"
 
 
 class Subsample(WindowPooling, type="subsample"):

@@ -5,15 +5,18 @@ from typing import ClassVar
 from ..core.codes import Code
 from ..core.errors import ShapeError
 from ..core.layer import Layer, Outcome, SavedForBackward, check_stated
-from ..core.options import option
+from ..core.options import Real, option
 from ..core.shapes import Shape
 from ..core.weights import WeightShape
 from .attention import sequence_axes
 
+# Keras's word hard_sigmoid is not among these, because its slope is 0.2 in Keras 2 and 1/6 in Keras 3.
+_ACTIVATIONS = "sigmoid tanh relu hardsigmoid keras2_hardsigmoid linear"
+
 
 class Recurrent(Layer):
     role: ClassVar = "weighted"
-    ignored: ClassVar = ("dropout", "recurrent_dropout", "recurrent_activation", "batch_first", "unroll")
+    ignored: ClassVar = ("batch_first", "unroll")
     gates: ClassVar[int]
 
     units: int = option("count", "size of the state", aliases="hidden_size")
@@ -25,6 +28,18 @@ class Recurrent(Layer):
         "flag", "false gives the last state, as a vector", default=True, aliases="return_sequences"
     )
     in_channels: int | None = option("count", "checked against the input", default=None, aliases="input_size")
+    dropout: Real = option(
+        "rate", "between stacked layers; with Keras's spelling it is `input_dropout`", default=0, value_only=True
+    )
+    input_dropout: Real = option("rate", "of the input", default=0, value_only=True)
+    recurrent_dropout: Real = option("rate", "of the state", default=0, value_only=True)
+    recurrent_activation: str = option(
+        "choice", "of the gates", default="sigmoid", choices=_ACTIVATIONS, synonyms={"none": "linear"}, value_only=True
+    )
+    state_activation: str = option(
+        "choice", "of the new state", default="tanh", choices=_ACTIVATIONS, synonyms={"none": "linear"}, value_only=True
+    )
+    reverse: bool = option("flag", "run from the last step to the first", default=False, value_only=True, internal=True)
 
     def apply(self, shape: Shape) -> Outcome:
         channels, length = sequence_axes(shape)
@@ -60,3 +75,7 @@ class Gru(Recurrent, type="gru"):
     """Gated recurrent unit. Its MACs are the matrix products of its three gates at every step."""
 
     gates: ClassVar = 3
+
+    reset_after: bool = option(
+        "flag", "apply the reset gate after the state's matrix product", default=True, value_only=True, internal=True
+    )

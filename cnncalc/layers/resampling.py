@@ -4,18 +4,18 @@ from typing import ClassVar
 
 from ..core.codes import Code
 from ..core.errors import ShapeError
-from ..core.layer import Layer, Outcome, per_axis, spatial_axes
+from ..core.layer import AxisMaps, Layer, Outcome, per_axis, spatial_axes
 from ..core.options import PerAxis, Ratio, option
 from ..core.shapes import Shape, axis_names
-from ..core.window import Resample, Window
+from ..core.window import Interpolation, Window
 
-_TAPS = {"nearest": 1, "linear": 2, "bilinear": 2, "trilinear": 2, "bicubic": 4}
+# How many input positions along each axis an output is made from. The other modes have no receptive field.
+_TAPS = {"nearest": 1, "nearest_exact": 1, "linear": 2, "bilinear": 2, "trilinear": 2, "bicubic": 4}
 
 
 class Upsample(Layer, type="upsample"):
     """Interpolates by `scale` or to `size`. A fractional size is rounded down, as in PyTorch."""
 
-    ignored: ClassVar = ("align_corners",)
     alternatives: ClassVar = ("scale", "size")
 
     scale: Ratio | tuple[Ratio, ...] | None = option(
@@ -23,57 +23,88 @@ class Upsample(Layer, type="upsample"):
     )
     size: PerAxis | None = option("sizes", "the output's spatial axes", default=None)
     mode: str = option(
-        "choice", "how to interpolate", default="nearest", aliases="interpolation", choices=" ".join(_TAPS)
+        "choice",
+        "how to interpolate",
+        default="nearest",
+        aliases="interpolation",
+        choices="nearest linear bilinear trilinear bicubic nearest_exact area lanczos3 lanczos5 gaussian mitchellcubic",
+        synonyms={"nearest-exact": "nearest_exact", "cubic": "bicubic"},
     )
+    align_corners: bool = option("flag", "line up the centres of the corner pixels", default=False, value_only=True)
+    antialias: bool = option("flag", "widen the filter when shrinking", default=False, value_only=True)
 
     def apply(self, shape: Shape) -> Outcome:
-        old, taps = spatial_axes(shape), _TAPS[self.mode]
+        sizes = spatial_axes(shape)
         if self.size is not None and self.scale is None:
-            new = per_axis("size", self.size, len(old))
-            return Outcome((shape[0], *new), axis_maps=(tuple(Resample(*sizes, taps) for sizes in zip(new, old)),))
-        if self.scale is None or self.size is not None:
-            raise ShapeError(
-                Code.BAD_VALUE, "{layer} needs either scale or size", "write upsample: 2, or upsample: {{size: 56}}"
-            )
-        scales: tuple[Ratio, ...] = per_axis("scale", self.scale, len(old))
-        new = tuple(
-            size * scale if isinstance(scale, int) else size * scale.numerator // scale.denominator
-            for size, scale in zip(old, scales)
-        )
-        if min(new) < 1:
-            raise ShapeError(
-                Code.EMPTY_OUTPUT, "{layer} scales {0} down to nothing", "use a larger scale or input", "scale"
-            )
-        return Outcome(
-            (shape[0], *new), axis_maps=(tuple(Resample(*scale.as_integer_ratio(), taps) for scale in scales),)
-        )
+            new_sizes = per_axis("size", self.size, len(sizes))
+            ratios = list(zip(new_sizes, sizes))
+        elif self.scale is not None and self.size is None:
+            scales: tuple[Ratio, ...] = per_axis("scale", self.scale, len(sizes))
+            new_sizes = tuple(map(_scaled, sizes, scales))
+            ratios = [scale.as_integer_ratio() for scale in scales]
+            if min(new_sizes) < 1:
+                hint = "use a larger scale or input"
+                raise ShapeError(Code.EMPTY_OUTPUT, "{layer} scales {0} down to nothing", hint, "scale")
+        else:
+            hint = "write upsample: 2, or upsample: {{size: 56}}"
+            raise ShapeError(Code.BAD_VALUE, "{layer} needs either scale or size", hint)
+        return Outcome((shape[0], *new_sizes), axis_maps=self._axis_maps(ratios))
+
+    def _axis_maps(self, ratios: list[tuple[int, int]]) -> AxisMaps | None:
+        """Makes the axis maps from (output positions, input positions) for each axis."""
+        if self.mode not in _TAPS:
+            return None
+        from_centre = self.mode == "nearest_exact"
+        return (tuple(Interpolation(outputs, inputs, _TAPS[self.mode], from_centre) for outputs, inputs in ratios),)
 
 
-class PixelShuffle(Layer, type="pixel_shuffle"):
+def _scaled(size: int, scale: Ratio) -> int:
+    """Multiplies a size and rounds down, in integer arithmetic."""
+    if isinstance(scale, int):
+        return size * scale
+    return size * scale.numerator // scale.denominator
+
+
+class PixelRearrangement(Layer):
+    """A layer that trades channels for blocks of positions, one way or the other."""
+
+    channels_innermost: bool = option(
+        "flag",
+        "the many channels are ordered by position in the block first, as in TensorFlow and ONNX's DCR mode",
+        default=False,
+        value_only=True,
+        internal=True,
+    )
+
+
+class PixelShuffle(PixelRearrangement, type="pixel_shuffle"):
     """Moves channels into the spatial axes, which grow by `factor`."""
 
     factor: int = option("count", "growth of each spatial axis", aliases="upscale_factor")
 
     def apply(self, shape: Shape) -> Outcome:
-        old = spatial_axes(shape)
-        block = self.factor ** len(old)
+        sizes = spatial_axes(shape)
+        block = self.factor ** len(sizes)
         if shape[0] % block:
             message = f"{{layer}} needs a multiple of {block} channels; {{names[0]}} gives {shape[0]}"
             raise ShapeError(Code.NOT_DIVISIBLE, message, f"give it {block} channels for each output channel", "factor")
-        reach = (Resample(self.factor, 1),) * len(old)
-        return Outcome((shape[0] // block, *[size * self.factor for size in old]), axis_maps=(reach,))
+        new_sizes = [size * self.factor for size in sizes]
+        maps = (Interpolation(outputs=self.factor, inputs=1),) * len(sizes)
+        return Outcome((shape[0] // block, *new_sizes), axis_maps=(maps,))
 
 
-class PixelUnshuffle(Layer, type="pixel_unshuffle"):
+class PixelUnshuffle(PixelRearrangement, type="pixel_unshuffle"):
     """Moves blocks of positions into the channels, so the spatial axes shrink by `factor`."""
 
     factor: int = option("count", "shrinkage of each spatial axis", aliases="downscale_factor")
 
     def apply(self, shape: Shape) -> Outcome:
-        old = spatial_axes(shape)
-        for name, size in zip(axis_names(len(shape))[1:], old):
+        sizes = spatial_axes(shape)
+        for name, size in zip(axis_names(len(shape))[1:], sizes):
             if size % self.factor:
                 message = f"{{layer}}'s factor of {self.factor} does not divide the {name} of {size} in {{0}}"
                 raise ShapeError(Code.NOT_DIVISIBLE, message, "pad or crop it to a multiple first", "factor")
-        reach = (Window(self.factor, self.factor),) * len(old)
-        return Outcome((shape[0] * self.factor ** len(old), *[size // self.factor for size in old]), axis_maps=(reach,))
+        block = self.factor ** len(sizes)
+        new_sizes = [size // self.factor for size in sizes]
+        maps = (Window(kernel=self.factor, stride=self.factor),) * len(sizes)
+        return Outcome((shape[0] * block, *new_sizes), axis_maps=(maps,))

@@ -6,9 +6,9 @@ from typing import ClassVar
 from ..core.codes import Code
 from ..core.errors import ShapeError
 from ..core.layer import POINTWISE, Layer, Outcome, axis_index, check_divides, per_axis, spatial_axes
-from ..core.options import Axis, Padding, PerAxis, option
+from ..core.options import Axis, Padding, PerAxis, Real, option
 from ..core.shapes import Shape, axis_names, with_axis
-from ..core.window import Window, padded_window, shifted
+from ..core.window import Window, offset_by, padded_window
 
 
 class Flatten(Layer, type="flatten"):
@@ -80,16 +80,23 @@ class Slice(Layer, type="slice"):
                 f"{{layer}} keeps nothing of {{0}}: from {start} to {stop}",
                 "stop must be after start",
             )
-        reach = tuple(shifted(start if each == axis else 0) for each in range(1, len(shape)))
+        reach = tuple(offset_by(start if each == axis else 0) for each in range(1, len(shape)))
         return Outcome(with_axis(shape, axis, stop - start), axis_maps=(reach,) if axis else POINTWISE)
 
 
 class Pad(Layer, type="pad"):
     """Adds positions around the spatial axes. A negative number trims."""
 
-    ignored: ClassVar = ("value", "mode")
-
     padding: Padding = option("margins", "a number, one for each axis, or [[top, bottom], [left, right]]")
+    mode: str = option(
+        "choice",
+        "what the new positions hold",
+        default="constant",
+        choices="constant reflect replicate circular symmetric",
+        synonyms={"zeros": "constant", "edge": "replicate", "wrap": "circular"},
+        value_only=True,
+    )
+    value: Real = option("number", "the constant, which may be inf or -inf", default=0, value_only=True)
 
     def margins(self, shape: Shape) -> tuple[Window, ...]:
         paddings: tuple[int | str | tuple[int, int], ...] = per_axis("padding", self.padding, len(spatial_axes(shape)))
@@ -120,7 +127,7 @@ class Crop(Layer, type="crop"):
             if offset + part > whole:
                 message = f"{{layer}} needs a {name} of {offset + part}; {{names[0]}} gives {whole} ({{0}})"
                 raise ShapeError(Code.OUT_OF_RANGE, message, "a crop can only shrink; pad grows", "size")
-        return Outcome((shape[0], *new), axis_maps=(tuple(map(shifted, offsets)),))
+        return Outcome((shape[0], *new), axis_maps=(tuple(map(offset_by, offsets)),))
 
 
 class ChannelShuffle(Layer, type="channel_shuffle"):

@@ -65,6 +65,8 @@ _COMMON: dict[str, Schema] = {
 
 def _option(option: Option) -> Schema:
     schema: Schema = {"description": option.description}
+    if option.value_only:  # any value is accepted
+        return schema | {"examples": list(option.choices)} if option.choices else schema
     if option.kind == "count":
         schema |= {"type": ["integer", "string", "null"], "minimum": 1}
     elif option.kind == "flag":

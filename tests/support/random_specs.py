@@ -67,6 +67,11 @@ def _norm(dice, type, shape):
     return options | dice.some(statistics=dice.chance(0.5))
 
 
+def _count_options(layer):
+    """How many of its options can change a figure."""
+    return sum(not option.value_only for option in layer.options.values())
+
+
 def _reshaped(dice, values):
     sizes = []
     for _ in range(dice.randint(0, 3)):
@@ -115,7 +120,7 @@ def _options(dice, type, shape):
             return {"size": dice.per_axis(rank, [2, 3, 4]), **dice.some(offset=dice.per_axis(rank, [0, 1]))}
         case "upsample":
             scale = {"scale": dice.per_axis(rank, [2, 1.5, 0.7, "4/3"])}
-            mode = dice.some(0.7, mode=dice.choice(LAYER_TYPES[type].options["mode"].choices))
+            mode = dice.some(0.7, mode=dice.choice(["nearest", "linear", "bilinear", "trilinear", "bicubic"]))
             return dice.choice([scale, {"size": dice.per_axis(rank, [3, 8])}]) | mode
         case "pixel_shuffle" | "pixel_unshuffle":
             return {"factor": dice.choice([2, 2, 3])}
@@ -208,7 +213,7 @@ def random_spec(seed, types=None, avoid=lambda node: False):
     inputs = dict(zip(("input", "other"), shapes[: 1 + dice.chance(0.25)]))
     steps, earlier, shape = [], list(inputs), tuple(shapes[0])
     spec = {"name": f"random {seed}", "layout": "channels_first", "inputs": inputs, "blocks": _BLOCKS, "layers": steps}
-    weighty = [name for name, layer in LAYER_TYPES.items() if len(layer.options) > 2]
+    weighty = [name for name, layer in LAYER_TYPES.items() if _count_options(layer) > 2]
     choices = types or [*LAYER_TYPES, *weighty * 2, *_JOINS * 2, *["block", "again"] * 8]
     length = dice.randint(4, 12)
     for _ in range(5 * length):

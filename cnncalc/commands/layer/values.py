@@ -49,7 +49,8 @@ def _read(values: str | os.PathLike[str] | SourceText) -> SourceFile:
 
 def _check_options(spec: OneStepSpec) -> None:
     # An option that changes no count, such as padding_mode, may well change the values.
-    unsupported = spec.ignored_options + [name for name in _UNSUPPORTED_OPTIONS if name in spec.options]
+    unsupported = spec.ignored_options + [name for name in spec.options if spec.signature.is_value_only(name)]
+    unsupported += [name for name in _UNSUPPORTED_OPTIONS if name in spec.options]
     if unsupported:
         raise UsageError(Code.USAGE, f"--values cannot work through {unsupported[0]}")
 

@@ -7,7 +7,7 @@ from ...core.layer import axis_index, per_axis
 from ...core.node import Node
 from ..templates import Slot
 from .code import Operation, call, method
-from .lowering import FLATTEN, IDENTITY, axes, dimension, lowers, rank_of, sizes_of, width
+from .lowering import FLATTEN, IDENTITY, axes, dimension, lowers, rank_of, refusal, sizes_of, width
 from .windows import padding
 
 
@@ -82,8 +82,14 @@ def _pixel_shuffle(node: Node, layer: Any) -> list[Operation]:
 @lowers("upsample")
 def _upsample(node: Node, layer: Any) -> list[Operation]:
     old, new = node.inputs[0].shape[1:], node.shape[1:]
-    is_kept = layer.mode == "nearest" or (layer.mode == "bicubic" and len(old) == 2)
-    mode = Slot("mode", layer.mode if is_kept else ("linear", "bilinear", "trilinear")[len(old) - 1], "nearest")
+    if layer.mode not in ("nearest", "linear", "bilinear", "trilinear", "bicubic", "nearest_exact", "area"):
+        raise refusal(node, f"interpolates by {layer.mode}", "nn.Upsample has no such mode")
+    is_kept = layer.mode in ("nearest", "nearest_exact", "area") or (layer.mode == "bicubic" and len(old) == 2)
+    mode = Slot(
+        "mode",
+        layer.mode.replace("_", "-") if is_kept else ("linear", "bilinear", "trilinear")[len(old) - 1],
+        "nearest",
+    )
     scales = per_axis("scale", layer.scale or 0, len(old))
     # A scale such as 0.29 may round down further as a float than it does exactly.
     if tuple(floor(size * float(scale)) for size, scale in zip(old, scales)) == new:

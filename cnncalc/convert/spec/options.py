@@ -57,7 +57,7 @@ def options_of(node: Node, channels_last: bool = False) -> dict[str, Any]:
     options = {
         name: _shortest(option, getattr(layer, name), shape, channels_last)
         for name, option in layer.options.items()
-        if name not in _CHECKS
+        if name not in _CHECKS and not option.value_only
     }
     if "ceil" in options and options["stride"] == options["kernel"]:
         options["stride"] = None

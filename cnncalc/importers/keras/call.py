@@ -24,6 +24,7 @@ from ...spec.layer_types.factory import make_layer
 from ...spec.layer_types.options import keywords_of, read_option
 from ...spec.layer_types.signature import LayerSignature
 from ...spec.layer_types.spellings import find_spelling
+from ...spec.layer_types.value_only import add_not_understood
 from ...spec.layout import Layout
 from .document import Entry
 from .graph import leaves
@@ -149,8 +150,13 @@ class Call:
         known, options = LayerSignature(kind, spelling), dict(overrides)
         for key, value in self.config.items():
             name = known.option_name(key)
-            if name in known.options and name not in overrides and value not in (None, []):
-                options[name] = self.read(key, known.options[name], value)
+            if name in known.names and name in known.options and name not in overrides and value not in (None, []):
+                try:
+                    options[name] = self.read(key, known.options[name], value)
+                except SourceError:
+                    if not known.is_value_only(name):
+                        raise
+                    add_not_understood(options, name, str(value))
         if missing := [name for name in known.required if name not in options]:
             raise SourceError(Code.MISSING_OPTION, f"{self.name} has no {listed(missing)}")
         if spelling.ranks:

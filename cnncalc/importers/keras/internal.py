@@ -47,7 +47,7 @@ class ConvLstm(Layer, type="conv_lstm", internal=True):
     role: ClassVar = "weighted"
 
     gates: Layer = option("choice", "the convolution of one frame, with four filters for each channel of the state")
-    time: int = option("axis", "a position in the input's shape")
+    time: int = option("position", "a position in the input's shape")
     sequences: bool = option("flag", "false gives the last state", default=True)
 
     def apply(self, shape: Shape) -> Outcome:

@@ -174,8 +174,10 @@ def cut(graph: Graph, tensor: Tensor, axis: int, part: slice) -> Tensor:
     if shape == tensor.shape:
         return tensor
     tensor = as_node(graph, tensor, axis)
-    options = {"axis": tensor.inner(axis), "start": kept.start, "stop": kept[-1] + 1}
-    layer = Slice(**options) if kept.step == 1 else StridedSlice(**options, step=kept.step)
+    inner, stop = tensor.inner(axis), kept[-1] + 1
+    layer: Slice | StridedSlice = Slice(axis=inner, start=kept.start, stop=stop)
+    if kept.step != 1:
+        layer = StridedSlice(axis=inner, start=kept.start, stop=stop, step=kept.step)
     return settled(graph, graph.add(layer, [tensor], tensor.batch_axis))
 
 

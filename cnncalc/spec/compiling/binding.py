@@ -15,6 +15,7 @@ from ..expressions.operations import Expression, constant
 from ..expressions.scope import NamedNumber, Value, ValueList
 from ..layer_types.options import keywords_of
 from ..layer_types.signature import FOLLOWERS, IGNORED, BlockDefinition, Kind, LayerSignature, unknown_option
+from ..layer_types.value_only import compile_value_only, given_twice
 from ..parsing.items import (
     Item,
     ListItem,
@@ -43,6 +44,8 @@ def named_options(kind: Kind, pairs: list[Pair], complain: ReportError) -> dict[
         name = kind.option_name(key.text)
         if name is None:
             complain(unknown_option(kind, key))
+        elif name in options and isinstance(kind, LayerSignature) and kind.is_value_only(name):
+            options[name] = given_twice(options[name], value)
         elif name in options:
             complain(duplicate_key(key, next(first for first, _ in pairs if kind.option_name(first.text) == name)))
         elif name != IGNORED:
@@ -213,6 +216,10 @@ def _follower_keywords(name: str, item: Item, module: "SpecFile") -> tuple[str, 
 
 
 def _option_value(compiler: ExpressionCompiler, item: Item, option: Option) -> Expression:
+    if option.value_only:
+        return compile_value_only(compiler, item, option)
+    if isinstance(item, Scalar) and item.text.lower() == "nearest-exact" and item.text.lower() in option.synonyms:
+        return lambda scope: scope.word("nearest_exact")  # PyTorch's word, which would read as a subtraction
     if option.kind == "count" and isinstance(item, Scalar) and "," in item.text and _THOUSANDS.fullmatch(item.text):
         return constant(int(re.sub("[, ]", "", item.text)))
     expression = compiler.value(item, keywords_of(option))

@@ -12,6 +12,7 @@ from ..compiling.program import Plan
 from ..expressions.scope import Scope, Value
 from ..layer_types.options import read_option
 from ..layer_types.signature import LayerSignature
+from ..layer_types.value_only import read_value_only
 from ..layout import Layout
 
 
@@ -48,21 +49,25 @@ def _instantiate(
     plan: Plan, kind: LayerSignature, values: tuple[Value, ...], tensor: Node, layout: Layout, channels_last: bool
 ) -> Layer:
     spelling, shape = kind.spelling, tensor.outcome.shape
-    options: dict[str, Any] = {
-        name: read_option(name, kind.options[name], value, layout, len(shape))
-        for name, value in zip(plan.names, values)
-    }
+    options: dict[str, Any] = {}
+    for name, value in zip(plan.names, values):
+        if kind.is_value_only(name):
+            read_value_only(options, name, kind.options[name], value, layout, len(shape))
+        else:
+            options[name] = read_option(name, kind.options[name], value, layout, len(shape))
     if spelling.ranks and len(shape) - 1 not in spelling.ranks:
         shown = format_shape(shape, channels_last)
         message = f"{kind.as_written} takes {spelling.ranks[-1]} spatial axes, but {tensor.name} gives {len(shape) - 1}: {shown}"
         raise SourceError(Code.RANK, message, f"{kind.label} takes any number")
     layer = LAYER_TYPES[(spelling.adapt and spelling.adapt(options, shape, channels_last)) or spelling.type]
-    return layer(**{name: value for name, value in options.items() if name in layer.options})
+    return layer(**{name: value for name, value in options.items() if name in layer.all_options})
 
 
 def _option_faults(plan: Plan, kind: LayerSignature, scope: Scope, layout: Layout) -> list[SourceError]:
     faults = []
     for name, expression in zip(plan.names, plan.expressions):
+        if kind.is_value_only(name):
+            continue
         try:
             read_option(
                 name, kind.options[name], expression(scope), layout, scope.tensor.rank if scope.tensor else None

@@ -20,4 +20,4 @@ def make_layer(spelling: Spelling, options: Mapping[str, Any], input: Node, chan
     layer = LAYER_TYPES[
         (spelling.adapt and spelling.adapt(adapted, input.outcome.shape, channels_last)) or spelling.type
     ]
-    return layer(**{name: value for name, value in adapted.items() if name in layer.options})
+    return layer(**{name: value for name, value in adapted.items() if name in layer.all_options})

@@ -6,7 +6,7 @@ from typing import Any
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, SourceError
 from ...core.messages import listed
-from ...core.options import Axis, Option, Padding, Ratio, Table
+from ...core.options import Axis, ConnectionTable, Option, Padding, Ratio
 from ...core.shapes import AXES, MAX_NAMED_RANK, Shape, axis_names
 from ..expressions.arithmetic import BOOLEANS, format_value, truth
 from ..expressions.scope import BareWord, Value, ValueList
@@ -145,7 +145,7 @@ class Reading:
         axes = tuple(map(self.axis, value[1:] if self.layout.batched and value[0] == 0 else value))
         return axes[-1:] + axes[:-1] if self.layout.channels_last else axes
 
-    def table(self, value: Value) -> Table:
+    def table(self, value: Value) -> ConnectionTable:
         if not isinstance(value, ValueList) or not value:
             raise self.wrong(value, "a list with the input channels of each filter")
         rows = []

@@ -7,7 +7,7 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.layer import TAKES_NORM_AND_ACTIVATION
 from ...core.messages import did_you_mean, listed, quoted
-from ...core.options import REQUIRED, Option
+from ...core.options import REQUIRED, Option, option
 from ...core.spans import Span
 from ..expressions.operations import Expression
 from ..parsing.hints import word_hint
@@ -24,6 +24,7 @@ FOLLOWERS = ("norm", "activation")
 IGNORED = "(ignored)"
 # The frameworks' options that change no figure, whatever the layer.
 FRAMEWORK_NOISE = re.compile(r"\w+_(?:initializer|regularizer|constraint)|dtype|device")
+_TOLERATED: Option = option("object", "has no effect on this type", default=None, value_only=True)
 
 
 class LayerSignature:
@@ -35,18 +36,25 @@ class LayerSignature:
         self.family = spelling.family or layer.type
         self.alternatives = layer.alternatives
         inherited = {name: each for name, each in layer.options.items() if name not in spelling.options}
-        self.options: dict[str, Option] = {**spelling.options, **inherited}
+        options = {**spelling.options, **inherited}
+        self.options: dict[str, Option] = dict(sorted(options.items(), key=lambda item: item[1].value_only))
         self.is_join = layer.role == "join"
         takes_followers = layer.role in TAKES_NORM_AND_ACTIVATION or layer.type == "prelu"
         own = (*(JOIN_OPTIONS if self.is_join else ()), *self.options)
         self.names = (*own, *(FOLLOWERS if takes_followers else ()))
-        self._main = own[0] if own else None
+        self._main = own[0] if own and not self.is_value_only(own[0]) else None
         self.required = [
             name for name, each in self.options.items() if each.default is REQUIRED and name not in spelling.supplies
         ]
         self.keys = dict.fromkeys(layer.ignored, IGNORED)
         self.keys |= {alias: name for name, each in self.options.items() for alias in each.aliases}
         self.keys |= {name: name for name in (*self.names, *STEP_OPTIONS, "trainable", "data_format")}
+        self._tolerated = [name for name in layer.tolerated if name not in self.keys]
+        self.keys |= {name: name for name in self._tolerated}
+        self.options |= dict.fromkeys(self._tolerated, _TOLERATED)
+
+    def is_value_only(self, name: str) -> bool:
+        return name in self.options and self.options[name].value_only
 
     def main_option(self, value: Item) -> str | None:
         # BatchNorm2d(64): the frameworks put the size first.
@@ -61,7 +69,7 @@ class LayerSignature:
         return self.keys.get(key) or (IGNORED if FRAMEWORK_NOISE.fullmatch(key) else None)
 
     def suggestions(self) -> list[str]:
-        return [key for key, name in self.keys.items() if name != IGNORED]
+        return [key for key, name in self.keys.items() if name != IGNORED and name not in self._tolerated]
 
 
 class BlockDefinition:

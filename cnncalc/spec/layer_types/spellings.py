@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from math import prod
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from ...core.options import Option, option
 from ...core.shapes import Shape, format_shape
 from ...core.window import Window
 from ...layers import LAYER_TYPES
+from .value_only import add_not_understood
 
 Options = dict[str, Any]
 LayerClass = type[Layer]
@@ -132,9 +134,31 @@ def _recurrent(biases: int, keras_by_default: bool) -> Adapt:
         elif is_keras:
             options.setdefault("sequences", False)
             options.setdefault("biases", biases if options.get("reset_after", True) else 1)
-        options.pop("reset_after", None)
+            if "dropout" in options:
+                options.setdefault("input_dropout", options.pop("dropout"))
 
     return adapt
+
+
+def _keras_batch_norm(options: Options, *_: object) -> None:
+    """Keras's momentum is the share of the old statistics, and PyTorch's that of the new batch."""
+    options.setdefault("eps", _KERAS_EPS)
+    momentum = options.get("momentum", Fraction("0.99"))
+    options["momentum"] = None if momentum is None else 1 - momentum
+
+
+def _softmax(options: Options, *_: object) -> None:
+    dim = options.pop("dim", None)
+    if dim and options.setdefault("axis", dim) != dim:
+        add_not_understood(options, "dim", dim)
+
+
+def _torch_pad_spelling(mode: str) -> Spelling:
+    def adapt(options: Options, shape: Shape, channels_last: bool) -> None:
+        options.setdefault("mode", mode)
+        _torch_padding(options, shape, channels_last)
+
+    return Spelling("pad", adapt, family="ZeroPad")
 
 
 def _fixed(**defaults: object) -> Adapt:
@@ -163,21 +187,34 @@ _ALIASES = {
     "avgpool": "averagepooling averagepool avgpooling",
     "adaptive_avgpool": "adaptiveaveragepooling",
     "adaptive_maxpool": "adaptivemaxpooling",
-    "batchnorm": "batchnormalization syncbatchnorm",
-    "layernorm": "layernormalization",
+    "batchnorm": "syncbatchnorm",
     "lrn": "localresponsenorm",
     "silu": "swish",
     "hardswish": "hswish hardsilu",
     "hardsigmoid": "hsigmoid",
     "exp": "exponential",
-    "dropout": "spatialdropout alphadropout droppath stochasticdepth",
     "identity": "rescaling",
     "concat": "concatenate cat",
     "multiply": "mul",
     "attention": "multiheadattention",
 }
 _POOLING = {name: Spelling(name, _pooling, supplies=("kernel",)) for name in ("maxpool", "avgpool")}
-_TORCH_PADDING = Spelling("pad", _torch_padding, family="ZeroPad")
+_TORCH_PAD_MODES = {
+    "zero": "constant",
+    "constant": "constant",
+    "reflection": "reflect",
+    "replication": "replicate",
+    "circular": "circular",
+}
+_DROPOUT_VARIANTS = {
+    "dropout#d": "channels",
+    "spatialdropout": "channels",
+    "alphadropout": "alpha",
+    "droppath": "samples",
+    "stochasticdepth": "samples",
+}
+_KERAS_EPS = Fraction("1e-3")
+_SOFTMAX_DIM = {"dim": option("axis", "PyTorch's, which counts the batch axis as 0", default=None, value_only=True)}
 _DEPTHWISE_OPTIONS = _own("conv", "kernel") | _own("separable_conv", "depth_multiplier")
 _DIMS = {name: option("position", "PyTorch's", default=None) for name in ("start_dim", "end_dim")}
 _SLOPES = _own("prelu", "slopes") | {"shared_axes": option("dimensions", "Keras's", default=None)}
@@ -190,7 +227,7 @@ SPELLINGS: dict[str, Spelling] = {
     "flatten": Spelling("flatten", _flatten, _DIMS),
     "lstm": _recurrent_spelling("lstm", 1, keras_by_default=False),
     "gru": _recurrent_spelling("gru", 2, keras_by_default=False),
-    "groupnormalization": Spelling("groupnorm", _fixed(groups=32), supplies=("groups",)),
+    "groupnormalization": Spelling("groupnorm", _fixed(groups=32, eps=_KERAS_EPS), supplies=("groups",)),
     "depthwiseconv": Spelling(
         "conv", _depthwise, _DEPTHWISE_OPTIONS, ("filters", "groups"), consults=1, family="depthwise"
     ),
@@ -201,12 +238,17 @@ SPELLINGS: dict[str, Spelling] = {
     "averagepooling#d": _POOLING["avgpool"],
     "upsampling#d": Spelling("upsample", _keras_upsampling, _own("upsample", "size"), family="UpSampling"),
     "upsamplingnearest#d": Spelling("upsample", options=_own("upsample", "size")),
-    "upsamplingbilinear#d": Spelling("upsample", _fixed(mode="bilinear"), _own("upsample", "size")),
+    "upsamplingbilinear#d": Spelling("upsample", _fixed(mode="bilinear", align_corners=True), _own("upsample", "size")),
     "zeropadding#d": Spelling("pad", _keras_padding, supplies=("padding",)),
     "cropping#d": Spelling(
         "pad", _keras_cropping, {"cropping": option("margins", "what to trim")}, ("padding",), family="Cropping"
     ),
-    **{f"{kind}pad#d": _TORCH_PADDING for kind in ("zero", "constant", "reflection", "replication", "circular")},
+    **{f"{kind}pad#d": _torch_pad_spelling(mode) for kind, mode in _TORCH_PAD_MODES.items()},
+    **{name: Spelling("dropout", _fixed(variant=variant)) for name, variant in _DROPOUT_VARIANTS.items()},
+    "softmax": Spelling("softmax", _softmax, _SOFTMAX_DIM),
+    "logsoftmax": Spelling("log_softmax", _softmax, _SOFTMAX_DIM),
+    "batchnormalization": Spelling("batchnorm", _keras_batch_norm),
+    "layernormalization": Spelling("layernorm", _fixed(eps=_KERAS_EPS)),
 }
 # Spelt exactly so, these are the frameworks' classes, which differ from our types of the same name.
 EXACT_SPELLINGS = {
