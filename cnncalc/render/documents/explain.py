@@ -24,7 +24,7 @@ def formula_lists(explanations: Sequence[Explanation]) -> list[FormulaList]:
     for explanation in explanations:
         formulas = []
         for statement in explanation.statements:
-            formula = formula_of(statement)._replace(label=_short_label(statement.label))
+            formula = formula_of(statement)
             in_words = statement.formula
             if in_words not in already_in_words and any(character.isalpha() for character in in_words):
                 already_in_words.add(in_words)
@@ -37,7 +37,7 @@ def formula_lists(explanations: Sequence[Explanation]) -> list[FormulaList]:
 @lru_cache(maxsize=4096)  # blocks repeat, and their statements with them
 def formula_of(statement: Statement) -> Formula:
     """Converts a statement to a formula in numbers alone."""
-    return Formula(statement.label, statement.text, statement.term, statement.note)
+    return Formula(_short_label(statement.label), statement.text, statement.term, statement.note)
 
 
 def _short_label(label: str) -> str:
