@@ -27,7 +27,7 @@ class ComparedRow:
         self.types = [node.layer.type for node in nodes]
         self.shape = nodes[-1].shape
         self.counts = network.total(nodes)
-        self.options = compared_options(first)
+        self.options = structural_options(first)
         self.own_params = network.counts[first].params  # without its norm's
         self.identity = _identity(first)
 
@@ -43,8 +43,11 @@ class RowPair(NamedTuple):
     new: ComparedRow | None
 
 
-def compared_options(node: Node) -> dict[str, Any]:
-    """A layer's options, with its window as it was worked out, so that `same` equals the padding that it means."""
+def structural_options(node: Node) -> dict[str, Any]:
+    """The options of a layer that can change a shape or a count.
+
+    The window is given as it was worked out, so that `same` equals the padding that it means.
+    """
     layer = node.layer
     windows = node.outcome.windows
     window_options = {}
@@ -55,8 +58,11 @@ def compared_options(node: Node) -> dict[str, Any]:
             "dilation": tuple(window.dilation for window in windows),
             "padding": tuple(_padding(window.before, window.after) for window in windows),
         }
-    names = [name for name in layer.options if name not in _RESTATE_THE_INPUT and name not in window_options]
-    return {name: getattr(layer, name) for name in names} | window_options
+    options = {}
+    for name, declared in layer.options.items():
+        if not (declared.value_only or name in _RESTATE_THE_INPUT or name in window_options):
+            options[name] = getattr(layer, name)
+    return options | window_options
 
 
 def _padding(before: int, after: int) -> int | tuple[int, int]:

@@ -1,15 +1,16 @@
 """Lists the rows that differ between two networks, and says how each differs."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..core.node import Node
-from .alignment import ComparedRow, RowPair, align, compared_options
+from .alignment import ComparedRow, RowPair, align, structural_options
 from .outline import Outline
 
 # The old and the new value of each option that differs.
 ChangedOptions = dict[str, tuple[Any, Any]]
+_OptionReader = Callable[[Node], dict[str, Any]]
 _COMMUTATIVE_TYPES = ("add", "multiply")
 
 
@@ -40,8 +41,9 @@ class Change(NamedTuple):
         return after - before
 
 
-def find_changes(old_outline: Outline, new_outline: Outline) -> list[Change]:
-    """Lists the changes in running order."""
+def find_changes(old_outline: Outline, new_outline: Outline, compare_value_only: bool) -> list[Change]:
+    """Lists the changes in running order. `compare_value_only` includes options such as `eps` that change no figure."""
+    options_of = _all_options if compare_value_only else structural_options
     pairs = align(old_outline, new_outline)
     tensor_keys = _tensor_keys(old_outline, new_outline, pairs)
     changes = []
@@ -49,17 +51,23 @@ def find_changes(old_outline: Outline, new_outline: Outline) -> list[Change]:
         if not (old and new):
             changes.append(Change(old, new))
             continue
-        options = _changed_options(old, new) | _changed_inputs(old, new, tensor_keys)
+        options = _changed_options(old, new, options_of) | _changed_inputs(old, new, tensor_keys)
         if options or old.shape != new.shape or old.counts != new.counts:
             changes.append(Change(old, new, options))
     return changes
 
 
-def _changed_options(old: ComparedRow, new: ComparedRow) -> ChangedOptions:
+def _all_options(node: Node) -> dict[str, Any]:
+    layer = node.layer
+    value_only = {name: getattr(layer, name) for name, declared in layer.options.items() if declared.value_only}
+    return structural_options(node) | value_only
+
+
+def _changed_options(old: ComparedRow, new: ComparedRow, options_of: _OptionReader) -> ChangedOptions:
     if old.type != new.type:
         return {"type": (old.type, new.type)}
-    changed = _differences(old.options, new.options)
-    changed |= _changed_norm_and_activation(old, new)
+    changed = _differences(options_of(old.nodes[0]), options_of(new.nodes[0]))
+    changed |= _changed_norm_and_activation(old, new, options_of)
     changed |= _differences({"frozen": _frozen(old)}, {"frozen": _frozen(new)})
     return changed
 
@@ -68,7 +76,7 @@ def _differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> ChangedOptio
     return {name: (old.get(name), new.get(name)) for name in {**old, **new} if old.get(name) != new.get(name)}
 
 
-def _changed_norm_and_activation(old: ComparedRow, new: ComparedRow) -> ChangedOptions:
+def _changed_norm_and_activation(old: ComparedRow, new: ComparedRow, options_of: _OptionReader) -> ChangedOptions:
     """Compares the layers after the first: as `norm` and `activation`, with options such as `activation.slope`."""
     changed: ChangedOptions = {}
     for role in ("norm", "activation"):
@@ -78,7 +86,7 @@ def _changed_norm_and_activation(old: ComparedRow, new: ComparedRow) -> ChangedO
             changed[role] = (_joined_types(old_nodes), _joined_types(new_nodes))
             continue
         for old_node, new_node in zip(old_nodes, new_nodes):
-            for name, values in _differences(compared_options(old_node), compared_options(new_node)).items():
+            for name, values in _differences(options_of(old_node), options_of(new_node)).items():
                 changed[f"{role}.{name}"] = values
     if old.types != new.types and sorted(old.types) == sorted(new.types):
         changed["order"] = (_joined_types(old.nodes), _joined_types(new.nodes))

@@ -37,7 +37,9 @@ class Diff:
         self.changes: list[Change] = []
         self.diagnostics = self._errors()
         if old and new and self.before and self.after:
-            self.changes = find_changes(old.outline, new.outline)
+            # Each framework has its own default for options such as eps, which would make every norm a change.
+            is_same_format = type(old.blueprint) is type(new.blueprint)
+            self.changes = find_changes(old.outline, new.outline, compare_value_only=is_same_format)
             for allowance in allowances:
                 if error := self._check_allowance(allowance, new.source):
                     self.diagnostics.append(error)

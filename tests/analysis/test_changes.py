@@ -82,6 +82,7 @@ def test_a_layer_inserted_before_an_activation_is_one_row(step, name):
     ("old", "new", "options"),
     [
         (["leaky_relu: 0.1"], ["leaky_relu: 0.2"], {"activation.slope": ["0.1", "0.2"]}),
+        (["batchnorm"], ["batchnorm: {eps: 0.001}"], {"norm.eps": ["1e-05", "0.001"]}),
         (["groupnorm: 2"], ["groupnorm: 4"], {"norm.groups": ["2", "4"]}),
         (["batchnorm"], ["batchnorm: {frozen: true}"], {"frozen": ["false", "partly"]}),
         (["batchnorm", "relu"], ["relu", "batchnorm"], {"order": ["conv+batchnorm+relu", "conv+relu+batchnorm"]}),
@@ -97,3 +98,17 @@ def test_the_order_of_inputs_matters_only_where_it_changes_the_result(join, is_a
     old = [*layers, f"{join}: {{from: a, with: b}}"]
     new = [*layers, f"{join}: {{from: b, with: a}}"]
     assert bool(changes(old, new)) == is_a_change
+
+
+def test_between_formats_only_what_changes_a_figure_is_compared(cli, write):
+    caffe = write(
+        "net.prototxt",
+        """
+        input: "x" input_shape { dim: 1 dim: 4 dim: 8 dim: 8 }
+        layer { name: "lrn" type: "LRN" bottom: "x" top: "lrn" lrn_param { local_size: 5 alpha: 0.5 } }
+        """,
+    )
+    for size, options in ((5, []), (3, ["size"])):
+        spec = write("net.yaml", flow("4x8x8", f"lrn: {{size: {size}, alpha: 0.25}}"))
+        (diff,) = cli("diff", caffe, spec, "--json").json["diffs"]
+        assert [name for row in diff["layers"] for name in row["options"]] == options
