@@ -2,7 +2,7 @@
 
 `app` finds the command, and `commands` has a module for each. `options` declares the options that they share.
 `formats`, `ranges` and `layer_options` parse the text of options. `output` prints and writes files, and
-`progress` counts the networks of a long run.
+`progress` and `builtin_notice` tell the user what is going on.
 """
 
 import gc

@@ -17,7 +17,6 @@ from ..render.document import Document
 from ..render.formats import TERMINAL_FORMATS, write_document
 from ..render.styled import StyledLine, plain_text, rich_segments
 from ..render.writers.terminal import terminal_lines
-from ..sources.opening import builtin_for_missing_file
 
 _LinesForWidth = Callable[[int | None], Iterable[StyledLine]]  # the width is None where there is no limit
 
@@ -98,15 +97,8 @@ def print_diagnostics(diagnostics: Sequence[Diagnostic], after_output: bool = Fa
         _print_lines(lambda width: diagnostic_lines(diagnostics, width)[first_line:], sys.stderr)
 
 
-def _print_notice(message: str) -> None:
+def print_notice(message: str) -> None:
     _print_lines(lambda width: [[(f"cnncalc: {message}", "dim")]], sys.stderr)
-
-
-def announce_builtin(spec: str) -> None:
-    """Says so if a missing file is about to be read as a built-in."""
-    builtin = builtin_for_missing_file(spec)
-    if builtin:
-        _print_notice(f"there is no file {spec} here, so this is the built-in {builtin}")
 
 
 def output_document(
@@ -137,7 +129,7 @@ def _save(text: str, output: Path, inputs: Iterable[Path], ok: bool) -> None:
         elif ok:
             _replace_file(output.resolve(), content)
         else:
-            _print_notice(f"{output} is left as it was, because of the errors")
+            print_notice(f"{output} is left as it was, because of the errors")
     except OSError as error:
         raise UsageError(Code.USAGE, f"cannot write {output}: {error.strerror}") from None
 

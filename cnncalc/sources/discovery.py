@@ -24,7 +24,9 @@ _MAX_KEYS = 40  # that are compared with a spec's; a file with more is a table o
 _MAX_STEPS = 200  # that are looked at in one list
 _LARGE_JSON = 100_000  # characters; past this, a file is parsed only if it has one of a spec's main keys
 _MAIN_JSON_KEY = re.compile(r'"(?i:layers?|blocks|inputs?)"')
-_JSON_LAYERS_KEY = re.compile(r'"(?i:layers?|blocks|input)"')
+# JSON that does not parse is a broken spec only if it has one of these keys. Build tools often have `inputs`.
+_TELLING_JSON_KEY = re.compile(r'"(?i:layers?|blocks|input)"')
+_START_OF_SHAPE = re.compile(r"\(?\d+ *[x×*,]", re.IGNORECASE)
 
 
 def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprint | None:
@@ -58,7 +60,7 @@ def _open_json_if_spec(file: ModelFile) -> Blueprint | None:
     try:
         return _open_if_spec(file)
     except SourceError:
-        if _JSON_LAYERS_KEY.search(text):
+        if _TELLING_JSON_KEY.search(text):
             raise
         return None
 
@@ -96,12 +98,13 @@ def _is_spec(root: Item) -> bool:
         return False
     entries = [(_intended_key(key.text), value) for key, value in root.pairs[:_MAX_KEYS] if key.text != "$schema"]
 
-    has_input = "input" in keys or "inputs" in keys
+    parts = _main_parts(entries)
+    has_input = "input" in keys or "input" in parts
     for key, value in entries:
         if (has_input or key in ("layers", "blocks")) and _names_layer_type(value):
             return True
     foreign_keys = [key for key, _ in entries if key is None]
-    return _count_main_parts(entries) > len(foreign_keys)
+    return len(parts) > len(foreign_keys)
 
 
 def _intended_key(text: str) -> str | None:
@@ -112,26 +115,37 @@ def _intended_key(text: str) -> str | None:
     return matches[0] if matches else None
 
 
-def _count_main_parts(entries: Sequence[tuple[str | None, Item]]) -> int:
-    """Counts the input shape, the layers, the blocks and the includes. Many tools have `include` alone."""
+def _main_parts(entries: Sequence[tuple[str | None, Item]]) -> set[str]:
+    """Finds which of an input shape, layers, blocks and includes a file has. Many tools have `include` alone."""
     parts = set()
     for key, value in entries:
-        if key in ("input", "inputs") and _looks_like_shape(value):
+        if key in ("input", "inputs") and _looks_like_input(value):
             parts.add("input")
         elif key in ("layers", "blocks") and _looks_like_steps(value):
             parts.add(key)
     if parts and any(key == "include" for key, _ in entries):
         parts.add("include")
-    return len(parts)
+    return parts
+
+
+def _looks_like_input(item: Item) -> bool:
+    """Whether an item is a number, a shape, or a mapping of names to shapes."""
+    if isinstance(item, MappingItem):
+        return _looks_like_shape(item) or any(_looks_like_shape(value) for _, value in item.pairs)
+    return _is_number(item) or _looks_like_shape(item)
 
 
 def _looks_like_shape(item: Item) -> bool:
-    """Whether an item starts with a digit, or is a list or mapping of which an entry does."""
+    """Whether an item starts as `3x224x224`, `[3, 224, 224]` or `{channels: 3, ...}` does."""
     if isinstance(item, Scalar):
-        return item.text[:1].isdigit()
+        return _START_OF_SHAPE.match(item.text) is not None
     if isinstance(item, ListItem):
-        return any(isinstance(size, Scalar) and _looks_like_shape(size) for size in item.items)
-    return any(_looks_like_shape(value) for _, value in item.pairs if not isinstance(value, MappingItem))
+        return any(map(_is_number, item.items))
+    return any(key.text == "channels" for key, _ in item.pairs)
+
+
+def _is_number(item: Item) -> bool:
+    return isinstance(item, Scalar) and item.text.isdigit()
 
 
 def _looks_like_steps(item: Item) -> bool:
@@ -139,7 +153,7 @@ def _looks_like_steps(item: Item) -> bool:
     if isinstance(item, MappingItem):
         return any(isinstance(body, ListItem) for _, body in item.pairs)
     if isinstance(item, ListItem):
-        return not any(isinstance(step, Scalar) and step.text.isdigit() for step in item.items)
+        return not any(map(_is_number, item.items))
     return False
 
 

@@ -60,7 +60,7 @@ def open_source(source: Source, blocks: Sequence[Path] = ()) -> Blueprint:
         return _open_text(source, blocks)
     if isinstance(source, Mapping):
         return _open_dict(source)
-    if source == STANDARD_INPUT:
+    if isinstance(source, str) and source == STANDARD_INPUT:
         return _open_text(_read_standard_input(), blocks)
     if isinstance(source, str | os.PathLike):
         return _open_name(os.fsdecode(source), blocks)

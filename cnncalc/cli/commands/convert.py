@@ -11,6 +11,7 @@ from ...convert.targets import TARGETS
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import listed
+from ..builtin_notice import announce_builtin
 from ..formats import choose_format
 from ..options import (
     BlocksOption,
@@ -22,7 +23,7 @@ from ..options import (
     parse_inputs,
     parse_variables,
 )
-from ..output import announce_builtin, exit_with, output_text, print_diagnostics, print_diagnostics_after
+from ..output import exit_with, output_text, print_diagnostics, print_diagnostics_after
 
 _TO_HELP = "`pytorch` for an `nn.Module`, or `spec`. The extension of `--output` can say it instead."
 _TO = typer.Option("--to", metavar="TARGET", help=_TO_HELP, autocompletion=lambda: list(TARGETS))

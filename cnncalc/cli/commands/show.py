@@ -9,6 +9,7 @@ from ...commands.show import show
 from ...render.documents.layer_table import TableOptions
 from ...render.documents.report import report_document
 from ...render.formats import FORMATS_WITH_GRAPHICS, REPORT_FORMATS
+from ..builtin_notice import announce_builtin
 from ..formats import choose_format, format_option
 from ..options import (
     BatchOption,
@@ -31,7 +32,7 @@ from ..options import (
     parse_inputs,
     parse_variables,
 )
-from ..output import announce_builtin, exit_with, output_document, output_text, print_diagnostics_after
+from ..output import exit_with, output_document, output_text, print_diagnostics_after
 
 _UNFOLD_HELP = "Give every layer a row, norms and activations too."
 _COLUMNS_HELP = "Columns, such as `name,output,params`, or `+flops` to add one. A wrong name lists them all."
