@@ -1,3 +1,5 @@
+"""The public Python interface, as docs/python.md describes it."""
+
 import json
 import pickle
 
@@ -12,7 +14,8 @@ def test_sources(write, cli):
     path = write("net.yaml", flow("1x8x8", "conv: {filters: 2, kernel: (3, 3), bias: false}"))
     data = {"input": (1, 8, 8), "layers": [{"conv": {"filters": 2, "kernel": (3, 3), "bias": False}}]}
     as_json = write("net.json", json.dumps(data, indent="\t"))
-    assert {cnncalc.analyze(source).totals.params for source in (path, str(path), data, as_json)} == {18}
+    for source in (path, str(path), data, as_json, cnncalc.SourceText(path.read_text())):
+        assert cnncalc.analyze(source).totals.params == 18
     assert cnncalc.analyze("lenet5").to_dict() == cli("lenet5", "--json").json
 
 
@@ -25,12 +28,11 @@ def test_input_and_variables(input):
 
 
 def test_it_prints():
-    report, console = cnncalc.analyze("lenet5"), Console(width=80, record=True)
+    report = cnncalc.analyze("lenet5")
+    console = Console(width=80, record=True)
     console.print(report)
-    assert all(
-        "340,908" in text
-        for text in (console.export_text(), str(report), report._repr_html_(), report.render("markdown"))
-    )
+    for text in (console.export_text(), str(report), report._repr_html_(), report.render("markdown")):
+        assert "340,908" in text
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from importlib.util import resolve_name
 import pytest
 from support import ROOT
 
+# The packages that each one may import, along with all that those may.
 BELOW = {
     "core": [],
     "layers": ["core"],
@@ -18,35 +19,52 @@ BELOW = {
     "sources": ["importers"],
     "commands": ["sources", "convert"],
     "cli": ["commands"],
+    "api": ["commands"],
+    "__init__": ["api"],
+    "__main__": ["cli"],
 }
 FRAMEWORKS = ("torch", "onnx", "keras", "tensorflow", "numpy", "google", "ultralytics")
 FILES = sorted((ROOT / "cnncalc").rglob("*.py"))
 TEST_FILES = sorted((ROOT / "tests").rglob("*.py"))
 
 
-def reachable(folder):
-    return {folder}.union(*map(reachable, BELOW[folder]))
+def allowed_imports(package):
+    allowed = {package}
+    for lower in BELOW[package]:
+        allowed |= allowed_imports(lower)
+    return allowed
 
 
 def imports_of(path):
+    """Yields each name that a file imports, as the parts between its dots."""
     package = ".".join(path.relative_to(ROOT).parts[:-1])
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            for alias in node.names:
+                yield alias.name.split(".")
         elif isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{module}.{alias.name}".split(".") for alias in node.names)
+            for alias in node.names:
+                yield f"{module}.{alias.name}".split(".")
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.relative_to(ROOT).as_posix())
 def test_imports(path):
-    folder, imported = path.relative_to(ROOT).parts[1], list(imports_of(path))
-    if folder in BELOW:
-        assert {parts[1] for parts in imported if parts[0] == "cnncalc"} <= reachable(folder) | {"__version__"}
-    assert folder == "importers" or not [parts for parts in imported if parts[0] in FRAMEWORKS]
-    assert folder in ("cli", "__main__.py") or not [
-        parts for parts in imported if parts[0] == "typer" or parts[1:2] == ["cli"]
-    ]
+    package = path.relative_to(ROOT).parts[1].removesuffix(".py")
+    imports = list(imports_of(path))
+    libraries = {parts[0] for parts in imports}
+    packages = {parts[1] for parts in imports if parts[0] == "cnncalc"}
+    assert packages <= allowed_imports(package) | {"__version__"}
+    if package != "importers":
+        assert libraries.isdisjoint(FRAMEWORKS)
+    if package != "cli":
+        assert "typer" not in libraries
+
+
+def test_commands_neither_print_nor_exit():
+    for path in (ROOT / "cnncalc/commands").rglob("*.py"):
+        names = {node.id for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Name)}
+        assert names.isdisjoint({"print", "sys", "SystemExit"}), path
 
 
 def module_name(path):
@@ -57,11 +75,12 @@ MODULES = {module_name(path): path for path in FILES}
 
 
 def modules_imported_by(path):
-    """An import inside a function or under TYPE_CHECKING counts too."""
+    """Yields the project's modules that a file imports, even inside a function or under TYPE_CHECKING."""
     for parts in imports_of(path):
-        candidates = (".".join(parts[:length]) for length in range(len(parts), 0, -1))
-        if module := next((name for name in candidates if name in MODULES), None):
-            yield module
+        while parts and ".".join(parts) not in MODULES:
+            parts.pop()  # a name inside a module
+        if parts:
+            yield ".".join(parts)
 
 
 @pytest.mark.parametrize("package", sorted(path.parent.name for path in ROOT.glob("cnncalc/*/__init__.py")))
@@ -76,5 +95,6 @@ def test_no_modules_import_each_other_in_a_circle(package):
 def test_no_test_module_is_imported():
     """What tests share belongs in tests/support."""
     modules = {path.stem for path in TEST_FILES if path.match("test_*.py")} | {"conftest"}
-    imported = [(path.relative_to(ROOT).as_posix(), parts) for path in TEST_FILES for parts in imports_of(path)]
-    assert [(path, ".".join(parts)) for path, parts in imported if modules.intersection(parts)] == []
+    for path in TEST_FILES:
+        for parts in imports_of(path):
+            assert modules.isdisjoint(parts), f"{path} imports {'.'.join(parts)}"

@@ -15,6 +15,9 @@ from cnncalc.layers import LAYER_TYPES
 from cnncalc.render.documents.columns import COLUMNS
 from cnncalc.spec.layer_types.spellings import FRAMEWORK_NAMES, find_spelling
 
+FIRST_FAMILIES = "convolution pooling dense norm activations joins reshaping resampling attention recurrent".split()
+MARKER = "<!-- The rest is generated: REFRESH=1 pytest tests/test_docs.py -->\n"
+
 
 def name_of(page):
     return page.name
@@ -25,13 +28,19 @@ def test_examples(page, tmp_path):
     run_examples(page, tmp_path)
 
 
+def anchors_of(page):
+    """Lists the anchors that GitHub makes of a page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / path if path else page
         assert target.exists(), path
-        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE) if anchor else []
-        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+        if anchor:
+            assert anchor in anchors_of(target)
 
 
 def test_the_readme_lists_every_page():
@@ -46,8 +55,10 @@ def test_the_manual_has_the_example_workflow_and_every_column():
 
 
 def keep_generated(name, lines):
-    page, marker = ROOT / "docs" / name, "<!-- The rest is generated: REFRESH=1 pytest tests/test_docs.py -->\n"
-    keep_current(page, page.read_text(encoding="utf-8").partition(marker)[0] + marker + "\n".join(lines) + "\n")
+    """Checks that the part of a page after the marker is these lines."""
+    page = ROOT / "docs" / name
+    written_part, _, _ = page.read_text(encoding="utf-8").partition(MARKER)
+    keep_current(page, written_part + MARKER + "\n".join(lines) + "\n")
 
 
 def code_list(words):
@@ -55,39 +66,57 @@ def code_list(words):
 
 
 def default_text(value):
+    if value is REQUIRED:
+        return "required"
+    if value is None:
+        return ""
     if isinstance(value, Fraction):
         is_decimal = Fraction(str(float(value))) == value
         return str(float(value) if is_decimal else value)
     return str(value).lower()
 
 
+def framework_names(types):
+    """Lists what the frameworks call these layer types, with Conv*d for Conv1d, Conv2d and Conv3d."""
+    names = [name for name in FRAMEWORK_NAMES if find_spelling(name).type in types]
+    return list(dict.fromkeys(re.sub("[123](?=[dD])", "*", name) for name in names))
+
+
+def option_row(name, option):
+    meaning = option.description
+    if option.kind == "choice":
+        meaning += f": {code_list(option.choices)}"
+    return f"| `{name}` | {default_text(option.default)} | {meaning} | {code_list(option.aliases)} |"
+
+
 def layer_lines(layers):
-    first = layers[0]
-    names = [layer.type for layer in layers]
-    spelt = dict.fromkeys(
-        re.sub("[123](?=[dD])", "*", each) for each in FRAMEWORK_NAMES if find_spelling(each).type in names
-    )
-    yield from ("", f"### {', '.join(names)}", "", getdoc(first) + f" Also spelt {code_list(spelt)}." * bool(spelt))
-    if first.options:
-        yield from ("", "| option | default | meaning | also |", "|---|---|---|---|")
-    for name, option in first.options.items():
-        default = (
-            "required" if option.default is REQUIRED else "" if option.default is None else default_text(option.default)
-        )
-        choices = f": {code_list(option.choices)}" if option.kind == "choice" else ""
-        yield f"| `{name}` | {default} | {option.description}{choices} | {code_list(option.aliases)} |"
+    """Writes the reference for some layer types that share a description and options."""
+    types = [layer.type for layer in layers]
+    description = getdoc(layers[0])
+    spellings = framework_names(types)
+    if spellings:
+        description += f" Also spelt {code_list(spellings)}."
+    lines = ["", f"### {', '.join(types)}", "", description]
+    if layers[0].options:
+        lines += ["", "| option | default | meaning | also |", "|---|---|---|---|"]
+        lines += [option_row(name, option) for name, option in layers[0].options.items()]
+    return lines
 
 
 def test_the_layer_reference_is_current():
-    order = "convolution pooling dense norm activations joins reshaping resampling attention recurrent".split()
-    families = {layer.__module__.rpartition(".")[2] for layer in LAYER_TYPES.values()}
+    families = {family: [] for family in FIRST_FAMILIES}
+    for layer in sorted(LAYER_TYPES.values(), key=family_of):
+        families.setdefault(family_of(layer), []).append(layer)
     lines = []
-    for family in sorted(families, key=lambda name: (order.index(name) if name in order else len(order), name)):
+    for family, layers in families.items():
         lines += ["", f"## {family.capitalize()}"]
-        layers = [layer for layer in LAYER_TYPES.values() if layer.__module__.endswith(f".{family}")]
         for _, alike in groupby(layers, getdoc):
             lines += layer_lines(list(alike))
     keep_generated("layers.md", lines)
+
+
+def family_of(layer):
+    return layer.__module__.rpartition(".")[2]
 
 
 def test_the_list_of_codes_is_current():

@@ -1,4 +1,4 @@
-"""`cnncalc convert`, as a command."""
+"""`convert`, as a command. tests/convert has the code and specs that it writes."""
 
 import pytest
 from support import flow
@@ -26,13 +26,15 @@ def test_the_extension_chooses_the_target(cli, write, tmp_path, name, text):
 @pytest.mark.parametrize("words", [[], ["-o", "out.txt"], ["--to", "onnx"]])
 def test_a_target_is_needed(cli, words):
     result = cli("convert", "lenet5", *words)
-    assert (result.status, result.out, "pytorch" in result.err) == (2, "", True)
+    assert result[:2] == (2, "")
+    assert "pytorch" in result.err
 
 
 def test_input_and_set_are_written_in(cli, write):
     spec = write("net.yaml", flow("3x8x8", "dense: classes", top="vars: {classes: 2}\nexpect: {params: 386}"))
     result = cli("convert", spec, "--to", "pytorch", "--input", "1x5x5", "--set", "classes=7")
-    assert ("nn.Linear(25, 7)" in result.out, result.err) == (True, "")
+    assert "nn.Linear(25, 7)" in result.out
+    assert result.err == ""
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -47,22 +49,28 @@ def test_input_and_set_are_written_in(cli, write):
     ],
 )
 def test_a_broken_source_converts_to_nothing(cli, write, tmp_path, target, text, code):
-    spec, old = write("net.yaml", text), write("old.txt", "keep")
+    spec = write("net.yaml", text)
+    old = write("old.txt", "keep")
     for words in ([], ["-o", old], ["-o", "new.txt"]):
         result = cli("convert", spec, "--to", target, *words)
-        assert (result.status, result.out, code in result.err) == (1, "", True)
-    assert (old.read_text(), (tmp_path / "new.txt").exists()) == ("keep", False)
+        assert result[:2] == (1, "")
+        assert code in result.err
+    assert old.read_text() == "keep"
+    assert not (tmp_path / "new.txt").exists()
 
 
 def test_the_source_is_never_written_over(cli, write):
     spec = write("net.yaml", NET)
-    assert (cli("convert", spec, "-o", spec).status, spec.read_text()) == (2, NET)
+    assert cli("convert", spec, "-o", spec).status == 2
+    assert spec.read_text() == NET
 
 
 def test_a_warning_goes_to_standard_error(cli, write):
     spec = write("net.yaml", flow("3x8x8", "conv: {filters: 4, kernel: 3, norm: batch}"))
     result = cli("convert", spec, "--to", "pytorch")
-    assert (result.status, "cancelled-bias" in result.out, "cancelled-bias" in result.err) == (0, False, True)
+    assert result.status == 0
+    assert "cancelled-bias" not in result.out
+    assert "cancelled-bias" in result.err
 
 
 def test_what_a_spec_cannot_say_is_named(cli, write):

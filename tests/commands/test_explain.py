@@ -1,3 +1,5 @@
+"""`explain`."""
+
 import re
 from fractions import Fraction
 from math import ceil, floor
@@ -14,6 +16,7 @@ PYTHON = {"×": "*", "·": "*", "−": "-", "⌊": "floor(", "⌈": "ceil(", "�
 
 
 def value_of(text):
+    """Evaluates one side of a printed equation, exactly."""
     python = re.sub(r"\d+", r"Fraction(\g<0>)", text.translate(str.maketrans(PYTHON)))
     return eval(python, {"Fraction": Fraction, "floor": floor, "ceil": ceil})
 
@@ -21,7 +24,8 @@ def value_of(text):
 def check_equations(text):
     equations = EQUATION.findall(text)
     assert len(equations) == text.count(" = ")
-    assert [pair for pair in set(equations) if value_of(pair[0]) != value_of(pair[1])] == []
+    for left, right in set(equations):
+        assert value_of(left) == value_of(right), left
 
 
 @pytest.mark.parametrize("name", builtin_names())
@@ -30,12 +34,12 @@ def test_every_printed_equation_holds(cli, name):
 
 
 @pytest.mark.parametrize(("input", "step"), [case[:2] for case in CASES])
-def test_every_layers_working_holds_and_ends_in_its_figures(input, step):
+def test_every_layers_formulas_hold_and_end_in_its_figures(input, step):
     report = good(flow(input, step))
     node = report.network.nodes[-1]
     statements = formulas_of(report, node)
-    check_equations("\n".join(each.text for each in statements))
-    stated = {each.label: each.term.value for each in statements if each.term}
+    check_equations("\n".join(statement.text for statement in statements))
+    stated = {statement.label: statement.term.value for statement in statements if statement.term}
     assert [stated.get(label, 0) for label in ("params", "buffers", "MACs", "connections")] == [
         report.network.counts[node].params,
         report.network.counts[node].buffers,
@@ -61,12 +65,9 @@ def test_lenet5_as_in_the_paper(cli, line):
 
 def test_same_groups_sharing_and_unread_pixels(cli, write):
     conv = "filters: 4, kernel: 3, groups: 2"
-    write(
-        "net.yaml",
-        flow(
-            "4x12x12", f"conv: {{name: a, {conv}, stride: 2, padding: same}}", f"conv: {{{conv}, stride: 2, shares: a}}"
-        ),
-    )
+    first = f"conv: {{name: a, {conv}, stride: 2, padding: same}}"
+    second = f"conv: {{{conv}, stride: 2, shares: a}}"
+    write("net.yaml", flow("4x12x12", first, second))
     text = cli("explain", "net.yaml").out
     expected = [
         "(⌈12 / 2⌉ − 1)×2 + 3 − 12 = 1",
@@ -75,17 +76,15 @@ def test_same_groups_sharing_and_unread_pixels(cli, write):
         "shared with a",
         "the last row",
     ]
-    assert [each for each in expected if each not in text] == []
+    assert [line for line in expected if line not in text] == []
 
 
-def test_it_works_up_to_the_fault(cli):
+def test_a_broken_network_is_explained_up_to_the_error(cli):
     result = cli("explain", "lenet5", "--input", "1x12x12")
-    assert (
-        result.status,
-        "= 156" in result.out,
-        "⌊(4 + 2·0 − 5) / 1⌋ + 1 = 0" in result.out,
-        "total" in result.out,
-    ) == (1, True, True, False)
+    assert result.status == 1
+    assert "= 156" in result.out
+    assert "⌊(4 + 2·0 − 5) / 1⌋ + 1 = 0" in result.out
+    assert "total" not in result.out
 
 
 def test_a_block_is_chosen_by_name_and_an_unknown_name_is_refused(cli):

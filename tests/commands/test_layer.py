@@ -1,3 +1,5 @@
+"""`layer`."""
+
 import random
 from itertools import product
 
@@ -27,9 +29,19 @@ def test_one_layer(cli, words, shape, params):
 
 @pytest.mark.parametrize(
     ("words", "status"),
-    [("conv", 0), ("cnov --input 4", 2), ("conv --filters 2", 2), ("dense --unts 2 --input 4", 2), ("dense 2 --units 2 --input 4", 2), ("add --input 4", 2),
-     ("relu --input 1x4x4 --want 2", 2), ("relu --input 4 --sharing", 2), ("maxpool 5 --input 1x4x4", 1), ("conv --input 1x4x4", 1)],
-)  # fmt: skip
+    [
+        ("conv", 0),
+        ("cnov --input 4", 2),
+        ("conv --filters 2", 2),
+        ("dense --unts 2 --input 4", 2),
+        ("dense 2 --units 2 --input 4", 2),
+        ("add --input 4", 2),
+        ("relu --input 1x4x4 --want 2", 2),
+        ("relu --input 4 --sharing", 2),
+        ("maxpool 5 --input 1x4x4", 1),
+        ("conv --input 1x4x4", 1),
+    ],
+)
 def test_status(cli, words, status):
     assert cli("layer", *words.split()).status == status
 
@@ -49,27 +61,32 @@ def test_the_simplest_answer_is_first(cli, words, first):
     assert layer(cli, words)["solutions"][0] == first
 
 
+def can_give(size, want, given):
+    """Whether any choice of the options that are not given turns a length of `size` into `want`, by trying them all."""
+    kernels = [given["kernel"]] if "kernel" in given else range(1, 130)
+    strides = [given["stride"]] if "stride" in given else range(1, 130)
+    total_paddings = [2 * given["padding"]] if "padding" in given else range(260)
+    for kernel, stride, padding in product(kernels, strides, total_paddings):
+        window_starts = range(0, size + padding - kernel + 1, stride)
+        if len(window_starts) == want:
+            return True
+    return False
+
+
 def test_there_is_an_answer_exactly_when_trying_everything_finds_one(cli):
     rng = random.Random(0)
     for _ in range(120):
-        size, want = rng.randint(5, 40), rng.randint(1, 40)
-        given = dict(
-            rng.sample(
-                [("kernel", rng.randint(1, 7)), ("stride", rng.randint(1, 4)), ("padding", rng.randint(0, 3))], 2
-            )
-        )
-        ranges = [
-            [given[name]] if name in given else range(least, 130)
-            for name, least in (("kernel", 1), ("stride", 1), ("padding", 0))
-        ]
-        ends = [(k, s, 2 * p + odd) for k, s, p in product(*ranges) for odd in ((0,) if "padding" in given else (0, 1))]
-        exists = any(len(range(0, size + padding - kernel + 1, stride)) == want for kernel, stride, padding in ends)
+        size = rng.randint(5, 40)
+        want = rng.randint(1, 40)
+        choices = [("kernel", rng.randint(1, 7)), ("stride", rng.randint(1, 4)), ("padding", rng.randint(0, 3))]
+        given = dict(rng.sample(choices, 2))
         options = " ".join(f"--{name} {value}" for name, value in given.items())
         report = layer(cli, f"conv 1 --input 1x{size} --layout CL {options} --want {want}")
-        assert report["ok"] == exists, (size, want, given)
-        assert (
-            report["outputs"][0]["shape"] == [1, want] if exists else report["diagnostics"][0]["code"] == "no-solution"
-        )
+        assert report["ok"] == can_give(size, want, given), (size, want, given)
+        if report["ok"]:
+            assert report["outputs"][0]["shape"] == [1, want]
+        else:
+            assert report["diagnostics"][0]["code"] == "no-solution"
 
 
 def test_without_filters_there_are_no_counts(cli):
@@ -126,7 +143,8 @@ def test_the_example_shows_products_sums_and_bias(cli):
 )
 def test_a_wrong_file_of_values_is_pointed_at(cli, write, text):
     result = cli("layer", "conv", "--values", write("values.yaml", text).name)
-    assert (result.status, result.err.startswith("values.yaml:")) == (1, True)
+    assert result.status == 1
+    assert result.err.startswith("values.yaml:")
 
 
 def test_short_options_and_numbers_with_spaces_between(cli):
@@ -137,5 +155,6 @@ def test_short_options_and_numbers_with_spaces_between(cli):
 
 def test_sizes_need_no_filters_and_then_no_count_is_given(cli):
     shown = cli("layer", "conv", "-i", "3x8x8", "-k", 3).out
-    assert "+ 1 = 6" in shown and "params" not in shown
+    assert "+ 1 = 6" in shown
+    assert "params" not in shown
     assert cli("layer", "conv", "-i", "3x8x8", "-k", 5, "--want", "same", "--json").json["solutions"][0]["padding"] == 2

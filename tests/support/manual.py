@@ -21,38 +21,54 @@ _COMMAND = re.compile(r"^\$ (?P<command>.*)\n(?P<output>(?:(?!\$ ).*\n)*)", re.M
 
 
 def run_examples(page, folder):
-    def block(match):
-        language, body = match["language"], match["body"]
-        if named := _FILE_NAME.match(body):
-            (folder / named[1]).parent.mkdir(parents=True, exist_ok=True)
-            (folder / named[1]).write_text(body, encoding="utf-8")
-        elif language == "python":
-            done = _run([sys.executable, "-c", body], folder)
-            assert done.returncode == 0, done.stdout
-        elif language == "console":
-            body = _COMMAND.sub(command, body)
-        return f"{match['fence']}{language}\n{body}{match['fence']}"
+    """Runs a page's examples in order, in one folder."""
+    text = _BLOCK.sub(lambda block: _run_block(block, folder), page.read_text(encoding="utf-8"))
+    keep_current(page, text)
 
-    def command(match):
-        printed = _run(["bash", "-c", match["command"]], folder).stdout
-        assert "error internal" not in printed, printed
-        if _agrees(match["output"], printed):
-            return match[0]
-        assert REFRESH and "...\n" not in match["output"], f"$ {match['command']}\n{printed}"
-        return f"$ {match['command']}\n{printed}"
 
-    keep_current(page, _BLOCK.sub(block, page.read_text(encoding="utf-8")))
+def _run_block(block, folder):
+    """Saves or runs a fenced block, and returns it as the page should have it."""
+    fence, language, body = block.group("fence", "language", "body")
+    file_name = _FILE_NAME.match(body)
+    if file_name:
+        path = folder / file_name[1]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(body, encoding="utf-8")
+    elif language == "python":
+        process = _run([sys.executable, "-c", body], folder)
+        assert process.returncode == 0, process.stdout
+    elif language == "console":
+        body = _COMMAND.sub(lambda example: _run_command(example, folder), body)
+    return f"{fence}{language}\n{body}{fence}"
+
+
+def _run_command(example, folder):
+    """Runs one command of a console block, and returns it with its output as the page should have them."""
+    printed = _run(["bash", "-c", example["command"]], folder).stdout
+    assert "error internal" not in printed, printed
+    if _agrees(example["output"], printed):
+        return example[0]
+    transcript = f"$ {example['command']}\n{printed}"
+    can_refresh = REFRESH and "...\n" not in example["output"]  # only the author knows what to leave out
+    assert can_refresh, transcript
+    return transcript
 
 
 def keep_current(page, text):
+    """Checks that a page has this text, or with REFRESH=1 makes it so."""
     if REFRESH and page.read_text(encoding="utf-8") != text:
         page.write_text(text, encoding="utf-8")
     assert page.read_text(encoding="utf-8") == text, "run this test with REFRESH=1"
 
 
 def _agrees(shown, printed):
-    lines = (r"(?:.*\n)*?" if line == "..." else f"{re.escape(line)} *\n" for line in shown.splitlines())
-    return re.fullmatch("".join(lines), printed) is not None
+    pattern = ""
+    for line in shown.splitlines():
+        if line == "...":
+            pattern += r"(?:.*\n)*?"
+        else:
+            pattern += f"{re.escape(line)} *\n"
+    return re.fullmatch(pattern, printed) is not None
 
 
 def _run(words, folder):
@@ -61,7 +77,10 @@ def _run(words, folder):
         "COLUMNS": "100",
         "PYTHONIOENCODING": "utf-8",
         "KERAS_BACKEND": "torch",
-        **{f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")},
+        "GIT_AUTHOR_NAME": "test",
+        "GIT_AUTHOR_EMAIL": "test",
+        "GIT_COMMITTER_NAME": "test",
+        "GIT_COMMITTER_EMAIL": "test",
     }
     return subprocess.run(
         words, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"

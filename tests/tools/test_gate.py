@@ -11,18 +11,23 @@ import yaml
 from support import ROOT
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-SPEC = "input: 3x8x8\nlayers:\n  - conv: {filters: %d, kernel: %d}\n"
+
+
+def spec(filters=4, kernel=3):
+    return f"input: 3x8x8\nlayers:\n  - conv: {{filters: {filters}, kernel: {kernel}}}\n"
 
 
 @pytest.fixture
 def shell(tmp_path, write):
+    """Runs a program in a repository with one committed spec, and gives its status and output."""
+
     def call(*words, **environment):
-        done = subprocess.run(
+        process = subprocess.run(
             list(map(str, words)), cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True
         )
-        return done.returncode, done.stdout + done.stderr
+        return process.returncode, process.stdout + process.stderr
 
-    write("my models/net.yaml", SPEC % (4, 3))
+    write("my models/net.yaml", spec())
     call("git", "init")
     call("git", "add", ".")
     assert call("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "net")[0] == 0
@@ -32,10 +37,12 @@ def shell(tmp_path, write):
 def test_the_hook_passes_a_good_spec_and_stops_a_broken_one(shell, write):
     hook = (sys.executable, "-m", "pre_commit", "try-repo", ROOT, "cnncalc", "--all-files")
     status, text = shell(*hook)
-    assert status == 0 and "Passed" in text, text
-    write("my models/net.yaml", SPEC % (4, 9))
+    assert status == 0
+    assert "Passed" in text, text
+    write("my models/net.yaml", spec(kernel=9))
     status, text = shell(*hook)
-    assert status == 1 and "my models/net.yaml:3:5: error kernel-too-large" in text
+    assert status == 1
+    assert "my models/net.yaml:3:5: error kernel-too-large" in text
 
 
 def test_actionlint_accepts_the_example_and_knows_the_inputs(shell, write, tmp_path):
@@ -50,15 +57,19 @@ def test_actionlint_accepts_the_example_and_knows_the_inputs(shell, write, tmp_p
 @pytest.fixture
 def action(shell, tmp_path_factory):
     """The action's last step, as a runner starts it, with this environment's cnncalc."""
-    temp, step = tmp_path_factory.mktemp("runner"), ACTION["runs"]["steps"][-1]
+    temp = tmp_path_factory.mktemp("runner")
+    step = ACTION["runs"]["steps"][-1]
     (temp / "cnncalc").symlink_to(Path(sys.executable).parent.parent)
 
     def call(**given):
-        inputs = {name: given.get(name.replace("-", "_"), each["default"]) for name, each in ACTION["inputs"].items()}
-        variables = {key: inputs[value.split()[1].removeprefix("inputs.")] for key, value in step["env"].items()}
+        variables = {}
+        for variable, expression in step["env"].items():
+            name = expression.split()[1].removeprefix("inputs.")  # of ${{ inputs.name }}
+            variables[variable] = given.get(name.replace("-", "_"), ACTION["inputs"][name]["default"])
         variables |= {"RUNNER_TEMP": str(temp), "GITHUB_STEP_SUMMARY": str(temp / "summary")}
         (temp / "summary").write_text("")
-        return *shell("bash", "-eo", "pipefail", "-c", step["run"], **variables), (temp / "summary").read_text()
+        status, text = shell("bash", "-eo", "pipefail", "-c", step["run"], **variables)
+        return status, text, (temp / "summary").read_text()
 
     return call
 
@@ -66,8 +77,9 @@ def action(shell, tmp_path_factory):
 def test_the_action_annotates_and_fails(action, write):
     assert action()[0] == 0
     status, text, _ = action(paths="my models\n", budget="macs=1G\nparams=111\n")
-    assert status == 1 and "params is 112, 1 over the budget" in text  # (3×3×3 + 1) × 4
-    write("my models/net.yaml", SPEC % (4, 9))
+    assert status == 1
+    assert "params is 112, 1 over the budget" in text  # (3×3×3 + 1) × 4
+    write("my models/net.yaml", spec(kernel=9))
     status, text, _ = action()
     assert status == 1
     assert "::error file=my models/net.yaml,line=3,col=5,endLine=3,endColumn=9,title=kernel-too-large::" in text
@@ -75,9 +87,10 @@ def test_the_action_annotates_and_fails(action, write):
 
 
 def test_the_action_compares(action, write):
-    write("my models/net.yaml", SPEC % (5, 3))
+    write("my models/net.yaml", spec(filters=5))
     status, _, summary = action(against="HEAD", max_increase="params=25%")
-    assert status == 0 and "+28" in summary
+    assert status == 0
+    assert "+28" in summary
     assert action(against="HEAD", max_increase="params=24%")[0] == 1
     assert action(against="nowhere")[0] == 2
     assert action(max_increase="params=25%")[0] == 2
