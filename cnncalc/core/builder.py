@@ -213,7 +213,11 @@ class Builder:
 
     def label(self, node: Node) -> str:
         """What to call a node in an error."""
-        return self.labels.get(node, node.name)
+        return self.label_all([node])[0]
+
+    def label_all(self, nodes: Sequence[Node]) -> list[str]:
+        """What to call each of some nodes in an error. A builder that renames its nodes at the end overrides this."""
+        return [self.labels.get(node, node.name) for node in nodes]
 
     @property
     def has_too_many_errors(self) -> bool:
@@ -221,11 +225,13 @@ class Builder:
         return not self.complete and len(self.diagnostics) > limits.DIAGNOSTICS
 
     def _diagnostic_for(self, error: ShapeError, name: str, layer: Layer, inputs: tuple[Node, ...]) -> Diagnostic:
+        names = self.label_all(inputs)
+
         def fill(template: str) -> str:
             return template.format(
                 *[node.shape_text(self.channels_last) for node in inputs],
                 layer=name,
-                names=[self.label(node) for node in inputs],
+                names=names,
                 shapes=[format_shape(shape, self.channels_last) for shape in error.shapes],
             )
 
@@ -248,7 +254,16 @@ class Builder:
     def finish(self, outputs: Mapping[str, Node | None]) -> Network:
         self._check_requested_inputs()
         self._size_log.is_open = False
-        network = Network(
+        network = self.network_so_far(outputs)
+        if self.sees_all_size_reads:
+            network = replace(network, size_dependencies=frozenset(self._size_log.reads))
+        # The log and its nodes refer to each other, and the garbage collector is off during a search.
+        self._size_log.reads.clear()
+        return replace_weights(network, {old: self._latest_weight(old) for old in self._weight_replacements})
+
+    def network_so_far(self, outputs: Mapping[str, Node | None]) -> Network:
+        """Makes a network of what has been added. It shares the builder's lists, so it holds until the next change."""
+        return Network(
             name=self.name,
             source=self.source,
             description=self.description,
@@ -264,11 +279,8 @@ class Builder:
             budget=self.budget,
             ignore=self.ignore,
             ignore_at=self._ignore_at,
-            size_dependencies=frozenset(self._size_log.reads) if self.sees_all_size_reads else None,
+            size_dependencies=None,
         )
-        # The log and its nodes refer to each other, and the garbage collector is off during a search.
-        self._size_log.reads.clear()
-        return replace_weights(network, {old: self._latest_weight(old) for old in self._weight_replacements})
 
     def _check_requested_inputs(self) -> None:
         names = self._input_names

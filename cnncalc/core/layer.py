@@ -102,7 +102,11 @@ class Layer(_TypedAsDataclass):
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Option)}
         for name, declared in own.items():
             setattr(cls, name, declared.default)
-        in_order = sorted((cls.all_options | own).items(), key=lambda item: _listing_order(item[1]))
+        inherited: dict[str, Option] = {}
+        for base in reversed(cls.__bases__):
+            if issubclass(base, Layer):
+                inherited |= base.all_options
+        in_order = sorted((inherited | own).items(), key=lambda item: _listing_order(item[1]))
         cls.all_options = dict(in_order)
         cls.options = {name: declared for name, declared in in_order if not declared.internal}
 
