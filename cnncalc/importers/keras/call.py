@@ -17,7 +17,8 @@ from ...core.messages import listed, quoted
 from ...core.node import Group, Node
 from ...core.options import Option, option
 from ...core.shapes import Shape, format_shape
-from ...layers.general import Operation
+from ...layers.imported.functions import function_named
+from ...layers.imported.stated import StatedOperation as Operation
 from ...layers.reshaping import Permute, Reshape
 from ...spec.expressions.values import BareWord, Value, ValueList
 from ...spec.layer_types.factory import make_layer
@@ -114,7 +115,9 @@ class Call:
             raise SourceError(Code.EMPTY_OUTPUT, f"{self.name} leaves nothing of an axis")
         fold = max([node.batch_multiplier for node in inputs], default=1)
         return self.add(
-            Operation(function=function, shape=self.stored(sizes), batch_multiplier=fold, macs=macs), *inputs, part=part
+            Operation(function=function_named(function), shape=self.stored(sizes), batch_multiplier=fold, macs=macs),
+            *inputs,
+            part=part,
         )
 
     # Options

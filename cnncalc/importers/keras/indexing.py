@@ -10,7 +10,7 @@ from ...core.errors import SourceError
 from ...core.layer import Layer
 from ...core.node import Node
 from ...layers.attention import Select
-from ...layers.general import StridedSlice
+from ...layers.imported.rearranging import StridedSlice
 from ...layers.reshaping import Reshape, Slice
 from .call import Call, Output
 

@@ -9,7 +9,7 @@ from ...core.layer import POINTWISE, Layer, Outcome, SavedForBackward, check_div
 from ...core.options import option
 from ...core.shapes import Shape
 from ...core.weights import WeightShape
-from ...layers.general import Operation
+from ...layers.imported.stated import StatedOperation as Operation
 from ...layers.norm import BatchNorm
 from ...layers.resampling import Upsample
 

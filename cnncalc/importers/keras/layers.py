@@ -9,7 +9,10 @@ from ...core.messages import quoted
 from ...core.node import Node
 from ...layers.activations import Dropout, Identity, LeakyRelu
 from ...layers.dense import Dense, Linear
-from ...layers.general import Embedding, Math, RmsNorm
+from ...layers.imported.arithmetic import Math
+from ...layers.imported.functions import function_named
+from ...layers.imported.sequences import RmsNorm
+from ...layers.imported.stated import Embedding
 from ...layers.joins import Add, Concat, Multiply, Subtract
 from ...layers.norm import LayerNorm, Scale
 from ...layers.resampling import Upsample
@@ -29,7 +32,7 @@ def is_activation(function: str) -> bool:
 
 def activation(call: Call, function: str, node: Node, part: str = "") -> Node:
     if not (spelling := find_spelling(function)):
-        return call.add(Math(function=function), node, part=part)
+        return call.add(Math(function=function_named(function)), node, part=part)
     options = {}
     if "axis" in spelling.layer.options and node.shape:
         options["axis"] = call.axis((call.numbers("axis", -1) or (-1,))[-1], len(node.shape)) or "channels"
@@ -112,7 +115,9 @@ def _normalization(call: Call) -> Node:
     if "axis" not in call.config:  # a namesake from a user of Keras 2, which names no modules
         raise call.unsupported("is a custom layer")
     given = call.config.get("mean") is not None
-    return call.add(Math(function="normalise") if given else Normalization(axes=_axes(call, ())), call.input)
+    return call.add(
+        Math(function=function_named("normalise")) if given else Normalization(axes=_axes(call, ())), call.input
+    )
 
 
 def _relu(call: Call) -> Node:
@@ -176,7 +181,7 @@ def _merge(call: Call) -> Node:
 
 def join(call: Call, function: str, nodes: Sequence[Node]) -> Node:
     own = {"add": Add, "subtract": Subtract, "multiply": Multiply}.get(function) if len(nodes) > 1 else None
-    return call.add(own() if own else Math(function=function, operands=len(nodes)), *nodes)
+    return call.add(own() if own else Math(function=function_named(function), input_count=len(nodes)), *nodes)
 
 
 def concatenate_nodes(call: Call, nodes: Sequence[Node], axis: int) -> Node:
@@ -221,7 +226,7 @@ HANDLERS: dict[str, Handler] = {
     "Embedding": _embedding,
     "GroupNormalization": _group_norm,
     "Normalization": _normalization,
-    "UnitNormalization": lambda call: call.add(Math(function="normalise"), call.input),
+    "UnitNormalization": lambda call: call.add(Math(function=function_named("normalise")), call.input),
     "LayerScale": _layer_scale,
     "Concatenate": lambda call: concatenate_nodes(call, call.inputs, call.get("axis", "position", -1)),
     "Flatten": lambda call: call.add(Flatten(), call.input),

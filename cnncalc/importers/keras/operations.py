@@ -11,7 +11,10 @@ from ...core.errors import SourceError
 from ...core.node import Node
 from ...core.shapes import Shape, format_shape
 from ...layers.activations import Identity
-from ...layers.general import Constant, Reduce, Refold
+from ...layers.imported.arithmetic import Reduce
+from ...layers.imported.functions import function_named
+from ...layers.imported.stated import BatchReshape as Refold
+from ...layers.imported.stated import Constant
 from ...layers.pooling import GlobalAvgPool, GlobalMaxPool
 from ...layers.resampling import PixelShuffle, PixelUnshuffle
 from ...layers.reshaping import Pad
@@ -104,7 +107,7 @@ def _reduce(function: str, call: Call) -> Node:
     if function in ("mean", "max") and axes and axes == list(range(1, rank)):
         return call.add((GlobalAvgPool if function == "mean" else GlobalMaxPool)(keepdims=keepdims), node)
     if keepdims or not call.channels_last or axes[:1] != [0]:
-        return call.add(Reduce(function=function, axes=tuple(axes), keepdims=keepdims), node)
+        return call.add(Reduce(function=function_named(function), axes=tuple(axes), keepdims=keepdims), node)
     # Another axis becomes the last, and so the channels.
     places = {call.place(number, rank) for number in call.numbers("axis")}
     return call.stated(function, [size for place, size in enumerate(call.sizes(node)) if place not in places], node)

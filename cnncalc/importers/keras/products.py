@@ -9,6 +9,7 @@ from ...core.errors import SourceError
 from ...core.messages import quoted
 from ...core.node import Node
 from ...core.shapes import Shape
+from ...layers.imported.functions import function_named
 from ...layers.joins import Matmul
 from .call import Call
 from .internal import EinsumDense
@@ -107,7 +108,7 @@ def einsum_dense(call: Call) -> Node:
             Code.BAD_VALUE, f"the kernel or bias of {call.name} has an axis that its input and output lack"
         )
     layer = EinsumDense(
-        function="einsum",
+        function=function_named("einsum"),
         shape=call.stored(output),
         batch_multiplier=call.input.batch_multiplier,
         macs=prod(output) * prod([sizes[letter] for letter in set(kernel) - set(result)]),

@@ -10,7 +10,8 @@ from ...core.layer import Layer
 from ...core.messages import quoted
 from ...core.node import Group, Node
 from ...layers.attention import Attention, Select
-from ...layers.general import Refold, Rnn
+from ...layers.imported.sequences import Rnn
+from ...layers.imported.stated import BatchReshape as Refold
 from .call import Call, Handler, Output
 from .graph import leaves
 from .internal import ConvLstm, CrossAttention, PlainAttention

@@ -1,22 +1,25 @@
 """An ONNX model, parsed once, that builds a network for any input size."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from ...core.blueprint import Blueprint, Outputs
 from ...core.builder import Builder
 from ...core.codes import Code
+from ...core.diagnostics import Diagnostic
 from ...core.errors import SourceError, UsageError
 from ...core.messages import listed
 from ...core.network import Network
 from ...core.request import Request
 from ...core.shapes import Shape, format_shape
-from ...core.spans import SourceFile, Span
 from ...layers.convolution import Convolution
 from ...layers.dense import FullyConnected
 from .. import ModelFile
-from ..operators import shape_ops
-from ..operators.recorder import GraphWording
+from ..operators import (
+    views,
+)
+from ..operators.passes import mixes_samples, to_one_sample
 from ..operators.tensors import Tensor
 from .origins import weights_among_inputs
 from .scopes import Cursor, Scopes
@@ -65,7 +68,7 @@ class OnnxBlueprint(Blueprint):
             return False
         samples = {name: self._sample(name) or () for name in self.inputs}
         trial = {name: tuple(size if isinstance(size, int) else 64 for size in samples[name]) for name in samples}
-        return self._graph(Request({**trial}))[0].mixes_samples
+        return mixes_samples(self._graph(Request({**trial})), self.batch)
 
     def _batch_axis(self, name: str) -> int:
         """The second in a sequence that has time first."""
@@ -90,20 +93,19 @@ class OnnxBlueprint(Blueprint):
         if request.variables:
             raise UsageError(Code.USAGE, f"an ONNX file has no variables, such as {listed(request.variables)}")
         inputs = {key: self._in_order(key, shape) for key, shape in request.inputs.items()}
-        return self._graph(request._replace(inputs=inputs))[1]
+        return to_one_sample(self._graph(request._replace(inputs=inputs)), self.batch)
 
-    def _graph(self, request: Request) -> tuple[OnnxGraph, Network]:
-        builder = Builder(self.name, self.source, request, GraphWording())
-        graph = OnnxGraph(builder, Span(SourceFile(self.source)), self.model.producer_name == "pytorch")
-        graph.batch = self.batch
-        graph.ignore = (Code.CANCELLED_BIAS, Code.DOUBLE_NORM)
+    def _graph(self, request: Request) -> Network:
+        graph = OnnxGraph(self.name, self.source, request, self.model.producer_name == "pytorch")
+        graph.batch_size = self.batch
+        graph.ignored_warnings = (Code.CANCELLED_BIAS, Code.DOUBLE_NORM)
 
         def add_layers(_: Builder) -> Outputs:
             outputs = self._walk(Walk(graph, self.model, self.target))
             self._add_notes(graph)
             return {name: tensor.node for name, tensor in outputs.items()}
 
-        return graph, graph.finish(self.run_build(builder, add_layers))
+        return _with_exporter_note(self.run_build(graph, add_layers))
 
     def _in_order(self, key: str | int, shape: Shape) -> Shape:
         """A requested shape comes channels first, but the file may have them last."""
@@ -120,14 +122,14 @@ class OnnxBlueprint(Blueprint):
         if not self.inputs:
             raise SourceError(Code.STRUCTURE, "the graph has no input")
         frame |= {each.name: stored_value(each, self.target, each.name, each.is_learnt) for each in self.left_out}
-        settled = self._settled(graph.builder.request)
+        settled = self._settled(graph.request)
         for name in self.inputs:
-            tensor = graph.input(name, self._stated(name, settled), self._lead(name))
+            tensor = graph.add_input(name, self._stated(name, settled), self._lead(name))
             frame[name] = Value(tensor) if tensor else None
         cursor, names = Cursor(graph, self.scopes), [each.name for each in self.model.graph.output]
         values = walk.run(self.nodes, names, frame, {}, cursor)
         cursor.go(())
-        return {name: shape_ops.as_output(graph, value.tensor) for name, value in zip(names, values) if value}
+        return {name: views.as_output(graph, value.tensor) for name, value in zip(names, values) if value}
 
     def _settled(self, request: Request) -> dict[int | str, int]:
         """The named axes that a requested shape gives a size, which other inputs may share."""
@@ -151,25 +153,29 @@ class OnnxBlueprint(Blueprint):
         return SourceError(Code.STRUCTURE, f"the input {name} has dynamic axes: {_written(sizes or ('?',))}", hint)
 
     def _add_notes(self, graph: OnnxGraph) -> None:
-        nodes = graph.builder.nodes
         if self.left_out:
             message = f"the file lists its weights as inputs: {len(self.left_out)} are taken for weights"
             graph.note(f"{message}, and {listed(self.inputs)} for data", "export it with its weights to be sure")
         if self.batch > 1:
             graph.note(f"the input's axis of {self.batch} is taken for a batch; the figures are for one sample")
-        for name, node in zip(self.inputs, graph.builder.inputs):
+        for name, node in zip(self.inputs, graph.inputs):
             stated = self._sample(name) or ()
             if any(isinstance(size, int) and size != given for size, given in zip(stated, node.outcome.shape)):
                 message = f"the file fixes {name} at {_written(stated)}; any size that is written into the graph stays"
                 graph.note(message, "export it again, at this size or with dynamic axes")
-        normed = {node.inputs[0] for node in nodes if node.layer.role == "norm"}
-        if graph.builder.complete and any(
-            isinstance(node.layer, Convolution | FullyConnected) and node not in normed for node in nodes
-        ):
-            graph.note(
-                "the counts are the file's: its exporter may have folded batch norms into other layers, "
-                "dropped biases of zero or written tables out, which changes parameters and buffers but not MACs"
-            )
+
+
+def _with_exporter_note(network: Network) -> Network:
+    normed = {node.inputs[0] for node in network.nodes if node.layer.role == "norm"}
+    if not network.complete or not any(
+        isinstance(node.layer, Convolution | FullyConnected) and node not in normed for node in network.nodes
+    ):
+        return network
+    message = (
+        "the counts are the file's: its exporter may have folded batch norms into other layers, "
+        "dropped biases of zero or written tables out, which changes parameters and buffers but not MACs"
+    )
+    return replace(network, diagnostics=[*network.diagnostics, Diagnostic(Code.ASSUMED, message)])
 
 
 def _written(sizes: Sizes) -> str:

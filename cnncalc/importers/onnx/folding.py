@@ -31,7 +31,7 @@ def slices(call: Call) -> list[tuple[int, slice]]:
     """Those of a Slice node, each with its axis."""
     starts, ends = call.numbers(1, "starts"), call.numbers(2, "ends")
     axes, steps = call.numbers(3, "axes") or range(len(starts)), call.numbers(4) or [1] * len(starts)
-    return [(call[0].axis(axis), slice(*part)) for axis, *part in zip(axes, starts, ends, steps)]
+    return [(call.graph.axis(call[0], axis), slice(*part)) for axis, *part in zip(axes, starts, ends, steps)]
 
 
 def fold(call: Call, results: list[Tensor], position: int) -> Any:
@@ -62,7 +62,7 @@ def fold(call: Call, results: list[Tensor], position: int) -> Any:
     ways: dict[str, Callable[[], Any]] = {
         **dict.fromkeys(("Identity", "Reshape", "Squeeze", "Unsqueeze", "Flatten"), array),
         "Shape": lambda: np.array(call[0].shape[call.get("start") : call.get("end")], np.int64),
-        "Size": lambda: np.int64(call[0].size),
+        "Size": lambda: np.int64(call[0].value_count),
         "Cast": lambda: array().astype(NUMPY_TYPES.get(call.get("to"), "<f4")),
         "Concat": lambda: np.concatenate(arrays(), call.get("axis", 0)),
         "Gather": lambda: np.take(array(), array(1), call.get("axis", 0)),

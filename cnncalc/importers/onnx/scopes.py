@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ..operators.recorder import Graph
+from ..operators.traces import TraceBuilder
 from .origins import module_of, names_in
 
 Path = tuple[tuple[str, str], ...]  # from the outermost module in: its dotted name, and its class
@@ -45,7 +45,7 @@ class Scopes:
 class Cursor:
     """Keeps a graph in the module of the node at hand."""
 
-    def __init__(self, graph: Graph, scopes: Scopes) -> None:
+    def __init__(self, graph: TraceBuilder, scopes: Scopes) -> None:
         self.graph = graph
         self.scopes = scopes
         self.path: Path = ()
@@ -60,8 +60,9 @@ class Cursor:
 
     def go(self, path: Path) -> None:
         while self.path != path[: len(self.path)]:
-            self.graph.leave()
+            assert self.graph.module
+            self.graph.leave_module(self.graph.module)
             self.path = self.path[:-1]
         for each in path[len(self.path) :]:
-            self.graph.enter(*each, leaf=each not in self.scopes.parents)
+            self.graph.enter_module(*each, is_leaf=each not in self.scopes.parents)
         self.path = path

@@ -15,7 +15,7 @@ from ...core.errors import SourceError
 from ...core.messages import quoted
 from ...core.weights import WeightTensor
 from .. import ModelFile
-from ..operators.tensors import Tensor
+from ..operators.tensors import Tensor, constant_tensor, weight_tensor
 from .origins import Absent
 from .weights import OnnxGraph
 from .wire import SMALL
@@ -37,14 +37,13 @@ class Value:
     def __init__(self, tensor: Tensor, compute: Callable[[], Any] | None = None) -> None:
         self.tensor = tensor
         self.compute = compute
-        self.is_read_once = False
         self.parts: Sequence[Tensor] = ()  # of a sequence
 
     @cached_property
     def array(self) -> Any:
         if self.tensor.node:
             raise Unknown("they depend on the values of the model's input")
-        if self.compute is None or self.tensor.size > 4 * SMALL:
+        if self.compute is None or self.tensor.value_count > 4 * SMALL:
             raise Unknown("cnncalc cannot work them out")
         with np.errstate(all="ignore"):
             return np.asarray(self.compute()).reshape(self.tensor.shape)
@@ -62,8 +61,11 @@ def stored_value(proto: Any, target: ModelFile, name: str = "", is_learnt: bool 
     if min(shape, default=0) < 0:
         raise SourceError(Code.SYNTAX, f"the tensor {quoted(name)} has a negative size")
     dtype = _WEIGHT_TYPES.get(getattr(proto, "values", proto).data_type)
-    stored = (WeightTensor(name, shape, "parameter" if is_learnt else "constant", dtype),) if dtype else ()
-    return Value(Tensor(shape, stored=stored), lambda: _decode(proto, target))
+    if dtype:
+        tensor = weight_tensor(WeightTensor(name, shape, "parameter" if is_learnt else "constant", dtype))
+    else:
+        tensor = constant_tensor(shape, dtype="int64")
+    return Value(tensor, lambda: _decode(proto, target))
 
 
 def _decode(proto: Any, target: ModelFile) -> Any:
@@ -138,7 +140,7 @@ class Call:
         if name in self.attributes:
             return list(np.ravel(self.attributes[name]).tolist())
         tensor = self.optional(position)
-        return list(self.value(position).array.ravel().tolist()) if tensor and tensor.size else []
+        return list(self.value(position).array.ravel().tolist()) if tensor and not tensor.is_empty else []
 
     def numbers(self, position: int, name: str = "") -> list[int]:
         return list(map(operator.index, self.reals(position, name)))

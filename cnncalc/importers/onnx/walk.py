@@ -15,11 +15,11 @@ from ...core.codes import Code
 from ...core.errors import AlreadyReported, LimitError, SourceError
 from ...core.messages import quoted
 from .. import ModelFile
-from ..operators.tensors import static
+from ..operators.tensors import constant_tensor
 from . import layers, shapes  # noqa: F401, as they fill RULES
 from .folding import fold
 from .origins import initializers
-from .rules import RULES, fits_any_size
+from .rules import RULES
 from .scopes import Cursor
 from .values import Call, Unknown, Value, stored_value
 from .weights import OnnxGraph
@@ -66,18 +66,14 @@ class Walk:
                     cursor.move_to(index, node)
                 results = self._apply(node, inputs, frame, given)
             except SourceError as fault:
-                self.graph.fail(fault, node.op_type.lower())
+                self.graph.report_error(fault, node.op_type.lower())
             except AlreadyReported:
                 pass
             for position, name in enumerate(node.output):
                 value = frame[name] = results[position] if position < len(results) else None
-                if value:
-                    # An Identity or a Cast hands on its input, which others may read too.
-                    same = [each for each in inputs if each and each.tensor.node is value.tensor.node]
-                    value.is_read_once = readers[name] == 1 and all(each.is_read_once for each in same)
-                elif name and results and readers[name] and self.graph.builder.complete:
+                if not value and name and results and readers[name] and self.graph.complete:
                     message = f"cnncalc cannot count output {position + 1} of {node.op_type}"
-                    self.graph.fail(SourceError(Code.UNSUPPORTED, message))
+                    self.graph.report_error(SourceError(Code.UNSUPPORTED, message))
         self._depth -= 1
         return [self._find(name, frame) for name in outputs]
 
@@ -113,14 +109,11 @@ class Walk:
     def _values(self, call: Call, frame: Frame, given: dict[str, Any]) -> Sequence[Value | None]:
         if call.type == "Constant":
             (value,) = call.attributes.values()
-            return [value if isinstance(value, Value) else Value(static(np.shape(value)), lambda: value)]
+            return [value if isinstance(value, Value) else Value(constant_tensor(np.shape(value)), lambda: value)]
         if call.type == "If":
             branch = call.get("then_branch" if call.numbers(0)[0] else "else_branch")
             inner = ChainMap(self.initializers(branch), frame)
             return self.run(branch.node, [each.name for each in branch.output], inner, given)
-        if not fits_any_size(call):
-            for tensor in call.tensors:
-                self.graph.consult(tensor)
         made = RULES[call.type](call)
         results = made if isinstance(made, list) else [made]
         if call.type in ("SplitToSequence", "SequenceConstruct"):

@@ -1,5 +1,21 @@
-"""Turns a graph of tensor operators into layers. The PyTorch and ONNX readers both go through it.
+"""Tensor operators, which turn what a framework does into layers. A reader is a parser and a table of rules over them.
 
-Their tensors have a batch axis and a node has none, so a `Tensor` remembers which axis its node leaves out.
-`moves`, `maths` and `learnt` hold the operators, each a function of a `Graph` and tensors.
+An operator is a function of a builder and tensors, and it numbers axes as the framework does, batch axis included.
+
+What they work on:
+- `tensors`: a `Tensor`, which records the sizes that are read from it, and its `AxisOrder`
+- `builder`: `GraphBuilder`, for a source that lists named layers
+- `traces`: `TraceBuilder`, for a source that lists single operators. It uses `modules` for names, `weights` for the
+  weights that nothing touches, and the rewrites in `passes` and `fusions`
+- `views`: gives a tensor the node that a layer needs, with the right batch axis and channel order
+
+The operators:
+- `shape_ops`: reshape, flatten, squeeze, permute
+- `index_ops`: slice, index, split
+- `join_ops`: concatenate, stack
+- `spatial_ops`: layers on feature maps, pad, resize
+- `math_ops`: functions of each value, with broadcasting; softmax and reductions
+- `product_ops`: matmul and attention; `einsum`: products by an equation
+- `weighted_ops`: convolutions, linear layers, norms, embeddings and recurrent layers
+- `stated_ops`: roll, flip, tile, and any operator of which only the output's shape is known
 """

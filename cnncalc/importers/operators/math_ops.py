@@ -1,136 +1,173 @@
-"""Operators without weights of their own: value by value, along axes, and products of two tensors."""
+"""Operators without weights that work value by value, or that reduce axes."""
 
 from collections.abc import Sequence
+from math import prod
+from typing import Any
 
-from ...core.codes import Code
-from ...core.errors import SourceError
-from ...core.layer import Layer
-from ...layers import LAYER_TYPES
-from ...layers.activations import Activation
+from ...core.layer import LAYER_TYPES, Layer
+from ...core.options import Real
+from ...layers.activations import Softmax
 from ...layers.attention import PositionEmbedding
-from ...layers.general import DotProductAttention, Math, Reduce
+from ...layers.imported.arithmetic import Math, Reduce, reduced_shape
+from ...layers.imported.functions import AnyFunction, ConstantOperand, Function
+from ...layers.joins import Add, Multiply, Subtract
 from ...layers.norm import Scale
-from . import weighted_ops
-from .recorder import Graph
-from .shape_ops import aligned, as_node, operation, reshape, settled, transpose
-from .tensors import Tensor, broadcast, split_batch_axis, static
+from ...layers.pooling import GlobalAvgPool, GlobalMaxPool
+from .builder import GraphBuilder
+from .stated_ops import operation
+from .tensors import (
+    AxisOrder,
+    Tensor,
+    broadcast_shape,
+    constant_tensor,
+    derived_tensor,
+    padded_shape,
+    values_in_node_order,
+)
+from .views import align, broadcast_size
 
-_JOINS = ("add", "subtract", "multiply")
-_GATED = {"sigmoid": "silu", "hardsigmoid": "hardswish"}
-_GLOBAL_POOLS = {"mean": "global_avgpool", "max": "global_maxpool"}
+Operand = Tensor | Real
 
-
-def unary(graph: Graph, layer: Layer, tensor: Tensor) -> Tensor:
-    """A layer that keeps the shape and has no weights."""
-    return graph.add(layer, [tensor], tensor.batch_axis) if tensor.node else tensor
-
-
-def softmax(graph: Graph, type: str, tensor: Tensor, axis: int) -> Tensor:
-    axis = tensor.axis(axis)
-    inner = 0 if axis == tensor.batch_axis else tensor.inner(axis)
-    return unary(graph, LAYER_TYPES[type](axis=inner or "channels"), tensor)
-
-
-def elementwise(graph: Graph, function: str, tensors: Sequence[Tensor]) -> Tensor:
-    """`function` is a type of the language where there is one. Operands that are plain numbers are not passed."""
-    first = tensors[0]
-    shape = first.shape if len(tensors) == 1 else broadcast(*[each.shape for each in tensors])
-    nodes = [each for each in tensors if each.node]
-    if not nodes or 0 in shape:
-        return static(shape, tensors)
-    for fixed in [each for each in tensors if not each.node and each.size > 1]:
-        for each in nodes:
-            graph.consult(each, [at for at in range(each.rank) if fixed.shape[at - each.rank :][:1] != (1,)])
-    # A mask gets a node only where it shapes the result, or does not fit.
-    fits = all(size in (1, whole) for each in tensors for size, whole in zip(each.shape[::-1], shape[::-1]))
-    operands = [each for each in tensors if each.counts]
-    if not fits or broadcast(*[each.shape for each in operands]) != shape:
-        operands = list(tensors)
-    if len(operands) == 1:
-        kind = LAYER_TYPES.get(function)
-        return unary(graph, kind() if kind and issubclass(kind, Activation) else Math(function=function), operands[0])
-    if len(operands) == 2 and len(nodes) == 1 and fits and nodes[0].shape == shape:
-        weights = operands[operands[0] is nodes[0]]
-        if layer := _weighted(function, nodes[0], weights):
-            return graph.add(layer, nodes, nodes[0].batch_axis, [weights])
-    operands = aligned(graph, operands)
-    join = LAYER_TYPES[function]() if function in _JOINS else Math(function=function, operands=len(operands))
-    return graph.add(join, operands, operands[0].batch_axis)
+_JOINS: dict[AnyFunction, type[Layer]] = {Function.ADD: Add, Function.SUBTRACT: Subtract, Function.MULTIPLY: Multiply}
+_ACTIVATIONS = (Function.ABS, Function.EXP, Function.TANH)
+_GLOBAL_POOLS: dict[AnyFunction, type[Layer]] = {Function.MEAN: GlobalAvgPool, Function.MAX: GlobalMaxPool}
+_PREDICATES = (
+    *(Function.EQUAL, Function.NOT_EQUAL, Function.LESS, Function.LESS_EQUAL, Function.GREATER, Function.GREATER_EQUAL),
+    *(Function.LOGICAL_NOT, Function.LOGICAL_AND, Function.LOGICAL_OR, Function.LOGICAL_XOR),
+    *(Function.ISNAN, Function.ISINF, Function.ISFINITE, Function.ANY, Function.ALL),
+)
+# Of the functions whose result does not have the dtype of their operands.
+_RESULT_DTYPES: dict[AnyFunction, str] = {
+    **dict.fromkeys(_PREDICATES, "bool"),
+    **dict.fromkeys((Function.ARGMAX, Function.ARGMIN), "int64"),
+}
 
 
-def _weighted(function: str, tensor: Tensor, weights: Tensor) -> Layer | None:
-    """The language's layer for adding or multiplying by these weights, if it has one."""
-    whole = [each.size for each in weights.stored if each.kind == "parameter"] == [weights.size]
-    shape, fold = split_batch_axis((1,) * (tensor.rank - weights.rank) + weights.shape, tensor.batch_axis)
-    if not whole or len(weights.stored) > 1 or fold > 1 or not shape or not tensor.node:
-        return None
-    if function == "multiply" and shape[0] == weights.size == tensor.node.outcome.shape[0]:
-        return Scale()
-    return PositionEmbedding() if function == "add" and len(shape) > 1 and shape == tensor.node.outcome.shape else None
+def unary(builder: GraphBuilder, layer: Layer, tensor: Tensor) -> Tensor:
+    """Applies a layer that keeps the shape and has no weights, such as an activation or dropout."""
+    if tensor.node is None:
+        return derived_tensor(tensor.shape, [tensor])
+    return builder.add_layer(layer, [tensor])
 
 
-def fuse_gate(graph: Graph, gate: Tensor, tensor: Tensor) -> bool:
-    """Makes one activation of `tensor` times its own sigmoid, if that is what `gate` is. Nothing else may read it."""
-    node = gate.node
-    if (
-        not node
-        or node.layer.type not in _GATED
-        or node.inputs[0] is not tensor.node
-        or gate.batch_axis != tensor.batch_axis
-    ):
+def softmax(builder: GraphBuilder, layer_type: type[Softmax], tensor: Tensor, axis: int) -> Tensor:
+    """Applies `Softmax` or `LogSoftmax` along an axis."""
+    axis = builder.axis(tensor, axis)
+    if axis == tensor.batch_axis or not tensor.rank:
+        return unary(builder, layer_type(), tensor)
+    return unary(builder, layer_type(axis=tensor.node_axis(axis)), tensor)
+
+
+def elementwise(builder: GraphBuilder, function: AnyFunction, operands: Sequence[Operand], **arguments: Any) -> Tensor:
+    """Applies a function to tensors and numbers, broadcast as in NumPy. `arguments` are those that `Function` lists.
+
+    A number or a constant tensor becomes an option of the layer. It gets a node only where it shapes the result, or
+    where it does not fit, so that the layer says why.
+    """
+    tensors = [operand if isinstance(operand, Tensor) else constant_tensor((), [operand]) for operand in operands]
+    if all(tensor.is_static for tensor in tensors) or any(tensor.is_empty for tensor in tensors):
+        return derived_tensor(broadcast_shape(*[tensor.shape for tensor in tensors]), tensors)
+    if not arguments and (weighted := _apply_weights(builder, function, tensors)):
+        return weighted
+
+    variables = [tensor for tensor in tensors if not tensor.is_constant]
+    is_option = [tensor.is_constant and _fits_within(tensor, variables) for tensor in tensors]
+    inputs = align(builder, [tensor for position, tensor in enumerate(tensors) if not is_option[position]])
+    constants = [
+        _constant_operand(position, tensor, inputs[0]) for position, tensor in enumerate(tensors) if is_option[position]
+    ]
+    layer = _elementwise_layer(function, len(inputs), constants, arguments)
+    return builder.add_layer(layer, inputs, dtype=_RESULT_DTYPES.get(function))
+
+
+def merge(builder: GraphBuilder, function: AnyFunction, tensors: Sequence[Tensor], **arguments: Any) -> Tensor:
+    """Applies a function to tensors as a spec's join does: sample by sample, with a vector spread over positions."""
+    return builder.add_layer(_elementwise_layer(function, len(tensors), [], arguments), tensors)
+
+
+def _elementwise_layer(
+    function: AnyFunction, input_count: int, constants: list[ConstantOperand], arguments: dict[str, Any]
+) -> Layer:
+    if not constants and not arguments:
+        if input_count > 1 and function in _JOINS:
+            return _JOINS[function]()
+        if function in _ACTIVATIONS:
+            return LAYER_TYPES[function]()
+    return Math(
+        function=function, input_count=input_count, constants=tuple(constants), arguments=tuple(arguments.items())
+    )
+
+
+def _fits_within(static: Tensor, tensors: Sequence[Tensor]) -> bool:
+    """Whether a static tensor broadcasts to the shape that some tensors have together."""
+    rank = max([tensor.rank for tensor in tensors])
+    if static.rank > rank:
         return False
-    gate.node = graph.swap(node, LAYER_TYPES[_GATED[node.layer.type]](), node.weights)
+    for axis, size in enumerate(padded_shape(static.shape, rank)):
+        if size != 1 and size != max([broadcast_size(tensor, axis, rank) for tensor in tensors]):
+            return False
     return True
 
 
-def reduce(graph: Graph, function: str, tensor: Tensor, axes: Sequence[int], keepdims: bool) -> Tensor:
-    """No `axes` means all."""
-    axes = sorted({tensor.axis(axis) for axis in axes}) or range(tensor.rank)
-    shape = [1 if axis in axes else size for axis, size in enumerate(tensor.shape) if keepdims or axis not in axes]
-    if tensor.node is None or tensor.batch_axis is None or tensor.batch_axis in axes:
-        return operation(graph, function, [tensor], shape)
-    is_spatial = tensor.batch_axis == 0 and list(axes) == list(range(2, tensor.rank))
-    # Keeping the last of three axes is more often a norm that is written out.
-    if function in _GLOBAL_POOLS and is_spatial and (tensor.rank > 3 or not keepdims):
-        return graph.add(LAYER_TYPES[_GLOBAL_POOLS[function]](keepdims=keepdims), [tensor], 0)
-    batch_axis = tensor.batch_axis if keepdims else tensor.batch_axis - sum(axis < tensor.batch_axis for axis in axes)
-    layer = Reduce(function=function, axes=tuple(map(tensor.inner, axes)), keepdims=keepdims)
-    return graph.add(layer, [tensor], batch_axis)
+def _constant_operand(position: int, constant: Tensor, input: Tensor) -> ConstantOperand:
+    if constant.value_count == 1:
+        return ConstantOperand(position, constant.values)
+    shape = padded_shape(constant.shape, input.rank)
+    values = values_in_node_order(constant.values, shape, input.order)
+    return ConstantOperand(position, values, input.order.node_shape(shape))
 
 
-def matmul(graph: Graph, left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
-    """As NumPy's. A product with a stored matrix is a linear layer."""
-    if not left.rank or not right.rank:
-        raise SourceError(Code.RANK, f"{graph.name_for('matmul')} cannot multiply {left} and {right}")
-    if right.rank == 1:
-        product = matmul(graph, left, reshape(graph, right, (-1, 1)))
-        product = reshape(graph, product, product.shape[:-1])
-    elif not left.size or not right.size:
-        product = static((*broadcast(left.shape[:-2], right.shape[:-2]), *left.shape[-2:-1], right.shape[-1]))
-    elif right.node is None and right.stored and right.rank == 2:
-        if bias is None or (bias.node is None and bias.size == right.shape[1] and bias.shape[-1:] == right.shape[1:]):
-            return weighted_ops.linear(graph, left, transpose(graph, right), bias)
-        product = matmul(graph, left, right)
-    elif left.node is None and left.stored and left.rank == 2 and right.node:
-        product = weighted_ops.linear(graph, right, left, None, axis=-2)
-    elif left.rank == 1:
-        product = matmul(graph, reshape(graph, left, (1, -1)), right)
-        product = reshape(graph, product, product.shape[:-2] + product.shape[-1:])
-    else:
-        product = _on_matrices(graph, LAYER_TYPES["matmul"](), [left, right])
-    return elementwise(graph, "add", [product, bias]) if bias else product
+def _apply_weights(builder: GraphBuilder, function: AnyFunction, operands: list[Tensor]) -> Tensor | None:
+    """Adds a scale for each channel or a position embedding, if that is what the function does with a parameter."""
+    if len(operands) != 2 or function not in (Function.ADD, Function.MULTIPLY):
+        return None
+    tensor, weights = sorted(operands, key=lambda operand: operand.is_static)
+    if not _is_whole_parameter(weights) or not _fits_within(weights, [tensor]):
+        return None
+    shape = padded_shape(weights.shape, tensor.rank)
+    node_shape = tensor.order.node_shape(shape)
+    if not tensor.node or not node_shape or tensor.order.batch_multiplier(shape) > 1:
+        return None
+    if function is Function.MULTIPLY and node_shape[0] == prod(node_shape) == tensor.node.size(0):
+        return builder.add_layer(Scale(), [tensor], weights=[weights])
+    is_bias = max(node_shape) == prod(node_shape)  # it runs along one axis
+    if function is Function.ADD and not is_bias and node_shape == tensor.node.shape:
+        return builder.add_layer(PositionEmbedding(), [tensor], weights=[weights])
+    return None
 
 
-def attend(graph: Graph, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
-    operands = [query, key, value]
-    if min(each.rank for each in operands) < 2:
-        raise SourceError(Code.RANK, f"attention needs positions and features, but its query is {query}")
-    return _on_matrices(graph, DotProductAttention(), [*operands, mask] if mask and mask.counts else operands)
+def _is_whole_parameter(tensor: Tensor) -> bool:
+    if len(tensor.weights) != 1:
+        return False
+    return tensor.weights[0].kind == "parameter" and tensor.weights[0].size == tensor.value_count
 
 
-def _on_matrices(graph: Graph, layer: Layer, tensors: list[Tensor]) -> Tensor:
-    rank = max(each.rank for each in tensors)
-    if not any(each.node for each in tensors):
-        tensors[0] = as_node(graph, tensors[0])
-    tensors = aligned(graph, tensors, rank - 2, rank - 1)
-    return settled(graph, graph.add(layer, tensors, tensors[0].batch_axis))
+def reduce(
+    builder: GraphBuilder, function: AnyFunction, tensor: Tensor, axes: Sequence[int], keepdims: bool, **arguments: Any
+) -> Tensor:
+    """Reduces some axes to one value each, or all axes if none is named."""
+    axes = sorted({builder.axis(tensor, axis) for axis in axes}) if axes and tensor.rank else range(tensor.rank)
+    dtype = _RESULT_DTYPES.get(function)
+    batch_axis = tensor.batch_axis
+    if batch_axis is None or batch_axis in axes or _changes_channel_axis(tensor, axes, keepdims):
+        shape = reduced_shape(tensor.shape, tuple(axes), keepdims)
+        return operation(builder, function, [tensor], shape, axes=axes, dtype=dtype, **arguments)
+    node_axes = tuple(sorted(map(tensor.node_axis, axes)))
+    if function in _GLOBAL_POOLS and _is_global_pooling(tensor, node_axes, keepdims):
+        return builder.add_layer(_GLOBAL_POOLS[function](keepdims=keepdims), [tensor])
+    if not keepdims:
+        batch_axis -= len([axis for axis in axes if axis < batch_axis])
+    layer = Reduce(function=function, axes=node_axes, keepdims=keepdims, arguments=tuple(arguments.items()))
+    return builder.add_layer(layer, [tensor], AxisOrder(batch_axis, tensor.order.channels_last), dtype=dtype)
+
+
+def _changes_channel_axis(tensor: Tensor, axes: Sequence[int], keepdims: bool) -> bool:
+    """Whether a reduction removes the last axis of a channels-last tensor, so that another becomes the channels."""
+    return tensor.order.channels_last and not keepdims and tensor.rank - 1 in axes
+
+
+def _is_global_pooling(tensor: Tensor, node_axes: tuple[int, ...], keepdims: bool) -> bool:
+    if tensor.batch_axis != 0 or node_axes != tuple(range(1, tensor.rank - 1)):
+        return False
+    # Reducing the last of three axes, and keeping it, is more often a norm that is written out.
+    return not (keepdims and tensor.rank == 3 and not tensor.order.channels_last)

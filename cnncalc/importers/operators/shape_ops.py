@@ -1,277 +1,162 @@
-"""Operators that rearrange, cut, pad or join tensors. On static tensors they add no layer."""
+"""Operators that give the same values another shape or order of axes. On a static tensor they add no layer."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-from itertools import accumulate
-from math import floor, prod
-from typing import TypeVar
+from math import prod
 
 from ...core.codes import Code
 from ...core.errors import SourceError
-from ...core.layer import Layer
 from ...core.shapes import Shape, format_shape, with_axis
 from ...layers.attention import Tokens
-from ...layers.general import Constant, Operation, Parameter, Refold, StridedSlice
-from ...layers.joins import Concat
-from ...layers.resampling import Upsample
-from ...layers.reshaping import ChannelShuffle, Flatten, Pad, Permute, Reshape, Slice
-from .recorder import Graph
-from .tensors import Tensor, output_of, split_batch_axis, static
+from ...layers.reshaping import ChannelShuffle, Permute, Reshape
+from .builder import GraphBuilder
+from .tensors import Tensor, derived_tensor, output_of
+from .views import flatten_layer, is_replaceable_view, permute_node, reshape_layer, view
 
-T = TypeVar("T")
+THE_REST = -1  # as a size in a reshape
 
 
-def tidy(values: Sequence[T]) -> T | tuple[T, ...]:
-    """An option for each axis as a spec would give it: one number where the axes agree."""
-    return values[0] if len(set(values)) == 1 and not isinstance(values[0], tuple) else tuple(values)
-
-
-def exact(number: float) -> int | Fraction:
-    """As it was probably typed."""
-    ratio = Fraction(number).limit_denominator(10_000)
-    return int(ratio) if ratio.denominator == 1 else ratio
-
-
-def margins(pairs: Sequence[tuple[int, int]]) -> int | tuple[int, int] | tuple[int | tuple[int, int], ...]:
-    return tidy([before if before == after else (before, after) for before, after in pairs])
-
-
-def guess_batch_axis(graph: Graph, shape: Shape) -> int | None:
-    """Any choice gives the same counts. This one gives the shapes that people expect."""
-    if len(shape) < 2:
-        return 0 if shape == (graph.batch,) else None
-    return 1 if len(shape) == 3 and shape[0] != graph.batch == shape[1] else 0
-
-
-def viewed(graph: Graph, tensor: Tensor, batch_axis: int | None, shape: Shape | None = None) -> Tensor:
-    """The same values as the output of a node that leaves out the axis `batch_axis`, perhaps in another `shape`."""
-    shape = tensor.shape if shape is None else shape
-    inner, fold = split_batch_axis(shape, batch_axis)
-    node = tensor.node
-    if node is None:
-        if not tensor.counts:
-            return graph.add(Constant(shape=inner, batch_multiplier=fold), (), batch_axis)
-        values = sum(each.size for each in tensor.stored if each.kind != "constant")
-        return graph.add(Parameter(shape=inner, batch_multiplier=fold, values=values), (), batch_axis, [tensor])
-    if (node.outcome.shape, node.batch_multiplier) == (inner, fold):
-        return Tensor(shape, node, batch_axis)
-    if node.layer.storage == "view" and node.group is graph.scopes[-1].group:
-        return viewed(graph, Tensor(shape, node.inputs[0]), batch_axis)  # one reshape does for two in a row
-    layer: Layer
-    if fold != node.batch_multiplier or not inner:
-        layer = Refold(shape=inner, batch_multiplier=fold)
-    elif len(inner) == 1:
-        layer = Flatten()
-    else:
-        layer = (
-            Tokens()
-            if len(inner) == 2 < len(node.outcome.shape) and inner[0] == node.outcome.shape[0]
-            else Reshape(shape=inner)
-        )
-    return graph.add(layer, [tensor], batch_axis)
-
-
-def as_node(graph: Graph, tensor: Tensor, *axes: int) -> Tensor:
-    """As the output of a node whose shape has these axes."""
-    batch_axis = tensor.batch_axis if tensor.node else guess_batch_axis(graph, tensor.shape)
-    if batch_axis in axes:
-        return viewed(graph, tensor, None)
-    return tensor if tensor.node else viewed(graph, tensor, batch_axis)
-
-
-def settled(graph: Graph, tensor: Tensor) -> Tensor:
-    """Finds the batch axis again after an operator that worked along it."""
-    lost = tensor.node and tensor.batch_axis is None and tensor.rank > 1 and tensor.shape[0] == graph.batch
-    return viewed(graph, tensor, 0) if lost else tensor
-
-
-def as_output(graph: Graph, tensor: Tensor) -> Tensor:
-    """With a shape that holds all of one sample's values."""
-    if tensor.node and tensor.batch_axis is not None and tensor.shape[tensor.batch_axis] == graph.batch:
-        return tensor
-    batch_axis = guess_batch_axis(graph, tensor.shape)
-    return viewed(
-        graph, tensor, batch_axis if batch_axis is not None and tensor.shape[batch_axis] == graph.batch else None
-    )
-
-
-def reshape(graph: Graph, tensor: Tensor, sizes: Sequence[int]) -> Tensor:
-    """One size may be -1."""
-    shape, stated = tuple(sizes), prod([size for size in sizes if size != -1])
-    if -1 in shape and stated and tensor.size % stated == 0:
-        shape = with_axis(shape, shape.index(-1), tensor.size // stated)
-    if prod(shape) != tensor.size or min(shape, default=0) < 0:
-        if tensor.batch_axis == 0 and len(shape) > 1 and shape[0] in (tensor.shape[0], -1) and stated > 0:
-            return graph.add(Reshape(shape=shape[1:]), [tensor], 0)  # which says what is wrong
-        message = (
-            f"{graph.name_for('reshape')} cannot make {format_shape(shape)} of the {tensor.size} values of {tensor}"
-        )
-        raise SourceError(Code.RESHAPE_MISMATCH, message)
+def reshape(builder: GraphBuilder, tensor: Tensor, sizes: Sequence[int], auxiliary: bool = False) -> Tensor:
+    """Gives a tensor another shape, in which one size may be -1."""
+    sizes = tuple(sizes)
+    if tensor.batch_axis == 0 and sizes[:1] == (tensor.size(0),):
+        if builder.keeps_every_operator and not auxiliary:
+            return _add_reshape(builder, tensor, sizes)
+        if sizes[1:] == (THE_REST,) and tensor.rank > 1 and _can_flatten_any_size(builder, tensor):
+            return flatten(builder, tensor, 1)
+    shape = _resolve_sizes(sizes, tensor.value_count)
+    if shape is None:
+        return _report_mismatch(builder, tensor, sizes)
     if tensor.node is None:
-        return static(shape, [tensor])
-    if shuffled := _channel_shuffle(graph, tensor, shape):
+        reshaped = derived_tensor(shape, [tensor])
+        reshaped.values = tensor.values
+        return reshaped
+    if builder.keeps_every_operator and not auxiliary and shape[:1] == tensor.shape[:1]:
+        return _add_reshape(builder, tensor, shape)
+    if shuffled := _as_channel_shuffle(builder, tensor, shape):
         return shuffled
-    batch_axis = guess_batch_axis(graph, shape)
-    if tensor.batch_axis is not None:
-        before, fold = prod(tensor.shape[: tensor.batch_axis]), tensor.shape[tensor.batch_axis]
-        same = (axis for axis, size in enumerate(shape) if size == fold and prod(shape[:axis]) == before)
-        if fold == graph.batch or (batch_axis is not None and shape[batch_axis] != graph.batch):
-            batch_axis = next(same, batch_axis)
-    return viewed(graph, tensor, batch_axis, shape)
+    return view(builder, tensor, shape, _batch_axis_after_reshape(builder, tensor, shape), auxiliary)
 
 
-def _channel_shuffle(graph: Graph, tensor: Tensor, shape: Shape) -> Tensor | None:
-    """Where a reshape to `shape` ends one that is written out. As one layer, it keeps the receptive field."""
+def _add_reshape(builder: GraphBuilder, tensor: Tensor, sizes: Shape) -> Tensor:
+    """Adds a reshape of each sample. The layer works out any -1 and checks the number of values."""
+    layer = reshape_layer(tensor.order.node_shape(sizes), tensor.order.channels_last)
+    return builder.add_layer(layer, [tensor])
+
+
+def _resolve_sizes(sizes: Shape, value_count: int) -> Shape | None:
+    """Fills in the size that is -1. None if the sizes cannot hold this many values."""
+    stated_count = prod([size for size in sizes if size != THE_REST])
+    if THE_REST in sizes and stated_count and value_count % stated_count == 0:
+        sizes = with_axis(sizes, sizes.index(THE_REST), value_count // stated_count)
+    if prod(sizes) != value_count or min(sizes, default=0) < 0:
+        return None
+    return sizes
+
+
+def _report_mismatch(builder: GraphBuilder, tensor: Tensor, sizes: Shape) -> Tensor:
+    """Leaves the error to the reshape layer where there is one, since a layer's errors get fixes."""
+    are_sizes_valid = all(size > 0 or size == THE_REST for size in sizes) and sizes[1:].count(THE_REST) <= 1
+    if tensor.batch_axis == 0 and len(sizes) > 1 and sizes[0] in (tensor.size(0), THE_REST) and are_sizes_valid:
+        return _add_reshape(builder, tensor, sizes)
+    values = f"{tensor.value_count} values of {builder.describe(tensor)}"
+    message = f"{builder.name_for('reshape')} cannot make {format_shape(sizes)} of the {values}"
+    raise SourceError(Code.RESHAPE_MISMATCH, message)
+
+
+def _batch_axis_after_reshape(builder: GraphBuilder, tensor: Tensor, shape: Shape) -> int | None:
+    """Follows the batch axis if the reshape leaves it whole, and otherwise guesses."""
+    guess = builder.guess_batch_axis(shape)
+    if tensor.batch_axis is None:
+        return guess
+    size = tensor.size(tensor.batch_axis)
+    is_guess_better = size != builder.batch_size and (guess is None or shape[guess] == builder.batch_size)
+    if is_guess_better:
+        return guess
+    values_before = prod(tensor.shape[: tensor.batch_axis])
+    for axis in range(len(shape)):
+        if shape[axis] == size and prod(shape[:axis]) == values_before:
+            return axis
+    return guess
+
+
+def _as_channel_shuffle(builder: GraphBuilder, tensor: Tensor, shape: Shape) -> Tensor | None:
+    """Adds a channel shuffle if this reshape ends one that is written out. As one layer, it has a receptive field.
+
+    It is written as a reshape that splits the channels into groups, a swap of those two axes, and a reshape back.
+    """
     swap = tensor.node
-    if (
-        not swap
-        or not isinstance(swap.layer, Permute)
-        or swap.layer.order != (1, 0, *range(2, len(swap.outcome.shape)))
-    ):
+    if builder.keeps_every_operator or swap is None or tensor.batch_axis != 0 or tensor.order.channels_last:
+        return None
+    if not isinstance(swap.layer, Permute) or swap.layer.order != (1, 0, *range(2, swap.rank)):
         return None
     grouped = swap.inputs[0]
-    if (
-        not isinstance(grouped.layer, Reshape)
-        or tensor.batch_axis != 0
-        or len(shape) < 3
-        or grouped.outcome.shape[2:] != shape[2:]
-    ):
+    if not isinstance(grouped.layer, Reshape) or len(shape) < 3 or grouped.shape[2:] != shape[2:]:
         return None
-    source = output_of(grouped.inputs[0], 0)
-    return graph.add(ChannelShuffle(groups=grouped.outcome.shape[0]), [source], 0) if source.shape == shape else None
+    unshuffled = output_of(grouped.inputs[0], tensor.order, tensor.dtype)
+    if unshuffled.shape != shape:
+        return None
+    return builder.add_layer(ChannelShuffle(groups=grouped.size(0)), [unshuffled])
 
 
-def permute(graph: Graph, tensor: Tensor, axes: Sequence[int]) -> Tensor:
-    axes = [tensor.axis(axis) for axis in axes]
+def flatten(builder: GraphBuilder, tensor: Tensor, first: int = 1, last: int = -1) -> Tensor:
+    """Merges the axes from `first` to `last`, both included."""
+    first = builder.axis(tensor, first)
+    last = builder.axis(tensor, last)
+    if last < first:
+        raise SourceError(Code.BAD_VALUE, f"{builder.name_for('flatten')}'s last axis lies before its first")
+    if first == last and tensor.rank and not builder.keeps_every_operator:
+        return tensor
+    if last == tensor.rank - 1 and _can_flatten_any_size(builder, tensor):
+        if first == 1:
+            return builder.add_layer(flatten_layer(tensor.order.channels_last), [tensor])
+        if first == 2 and not tensor.order.channels_last and not builder.keeps_every_operator:
+            return builder.add_layer(Tokens(), [tensor])
+    shape = tensor.shape
+    return reshape(builder, tensor, (*shape[:first], prod(shape[first : last + 1]), *shape[last + 1 :]))
+
+
+def _can_flatten_any_size(builder: GraphBuilder, tensor: Tensor) -> bool:
+    """Whether a layer without sizes in its options can merge the tensor's last axes."""
+    return tensor.node is not None and tensor.batch_axis == 0 and not is_replaceable_view(builder, tensor.node)
+
+
+def unsqueeze(builder: GraphBuilder, tensor: Tensor, axes: Sequence[int], auxiliary: bool = False) -> Tensor:
+    """Inserts axes of size 1. `axes` are their positions in the result."""
+    shape = list(tensor.shape)
+    for axis in sorted([builder.axis(tensor, axis, len(axes)) for axis in axes]):
+        shape.insert(axis, 1)
+    return reshape(builder, tensor, shape, auxiliary)
+
+
+def squeeze(builder: GraphBuilder, tensor: Tensor, axes: Sequence[int], auxiliary: bool = False) -> Tensor:
+    """Removes these axes, which must be of size 1."""
+    removed = {builder.axis(tensor, axis) for axis in axes}
+    return reshape(builder, tensor, [size for axis, size in enumerate(tensor.shape) if axis not in removed], auxiliary)
+
+
+def permute(builder: GraphBuilder, tensor: Tensor, axes: Sequence[int]) -> Tensor:
+    """Reorders the axes. `axes` lists the tensor's own, in their new order."""
+    axes = [builder.axis(tensor, axis) for axis in axes]
     if sorted(axes) != list(range(tensor.rank)):
-        raise SourceError(Code.RANK, f"{graph.name_for('permute')}'s order {tuple(axes)} does not suit {tensor}")
-    node = tensor.node
-    if node is None:
-        return static([tensor.shape[axis] for axis in axes], [tensor])
-    batch_axis = None if tensor.batch_axis is None else axes.index(tensor.batch_axis)
-    order = tuple([tensor.inner(axis) for axis in axes if axis != tensor.batch_axis])
-    unmoved = tuple(range(len(order)))
-    if order == unmoved:
-        return output_of(node, batch_axis)
-    if isinstance(node.layer, Permute) and tuple([node.layer.order[axis] for axis in order]) == unmoved:
-        return output_of(node.inputs[0], batch_axis)
-    return graph.add(Permute(order=order), [tensor], batch_axis)
-
-
-def transpose(graph: Graph, tensor: Tensor, first: int = -2, second: int = -1) -> Tensor:
-    swapped = {tensor.axis(first): second, tensor.axis(second): first}
-    return permute(graph, tensor, [swapped.get(axis, axis) for axis in range(tensor.rank)])
-
-
-def cut(graph: Graph, tensor: Tensor, axis: int, part: slice) -> Tensor:
-    axis = tensor.axis(axis)
-    kept = range(tensor.shape[axis])[part]
-    shape = with_axis(tensor.shape, axis, len(kept))
-    if tensor.node is None or not kept:
-        return static(shape, [tensor])
-    if kept.step < 0:
-        return operation(graph, "flip", [tensor], shape)
-    if shape == tensor.shape:
-        return tensor
-    tensor = as_node(graph, tensor, axis)
-    inner, stop = tensor.inner(axis), kept[-1] + 1
-    layer: Slice | StridedSlice = Slice(axis=inner, start=kept.start, stop=stop)
-    if kept.step != 1:
-        layer = StridedSlice(axis=inner, start=kept.start, stop=stop, step=kept.step)
-    return settled(graph, graph.add(layer, [tensor], tensor.batch_axis))
-
-
-def select(graph: Graph, tensor: Tensor, axis: int, position: int) -> Tensor:
-    axis = tensor.axis(axis)
-    if not -tensor.shape[axis] <= position < tensor.shape[axis]:
-        raise SourceError(Code.OUT_OF_RANGE, f"there is no position {position} along axis {axis} of {tensor}")
-    part = cut(graph, tensor, axis, slice(position, position + 1 or None))
-    return reshape(graph, part, split_batch_axis(tensor.shape, axis)[0])
-
-
-def split(graph: Graph, tensor: Tensor, axis: int, sizes: int | Sequence[int]) -> list[Tensor]:
-    """Into parts of these sizes, or of one size and a rest."""
-    whole = tensor.shape[tensor.axis(axis)]
-    if isinstance(sizes, int):
-        sizes = [min(sizes, whole - start) for start in range(0, whole, sizes)]
-    if sum(sizes) != whole:
-        raise SourceError(Code.OUT_OF_RANGE, f"parts of {sum(sizes)} in all do not make up axis {axis} of {tensor}")
-    return [cut(graph, tensor, axis, slice(stop - size, stop)) for size, stop in zip(sizes, accumulate(sizes))]
-
-
-def aligned(graph: Graph, tensors: Sequence[Tensor], *axes: int, broadcasts: bool = True) -> list[Tensor]:
-    """With as many axes each, as nodes that all leave out the same one, which is none of `axes`."""
-    rank = max([each.rank for each in tensors])
-    shapes = [(1,) * (rank - each.rank) + each.shape for each in tensors]
-    leads = [each.batch_axis + rank - each.rank for each in tensors if each.batch_axis is not None]
-    batch_axis = min(leads, default=None)
-    if batch_axis is not None:
-        folds = {shape[batch_axis] for shape in shapes}
-        if batch_axis in axes or len(folds - {1} if broadcasts else folds) > 1:
-            batch_axis = None
-    return [viewed(graph, each, batch_axis, shape) for each, shape in zip(tensors, shapes)]
-
-
-def concat(graph: Graph, tensors: Sequence[Tensor], axis: int) -> Tensor:
-    tensors = [each for each in tensors if each.size] or tensors[:1]
-    first = tensors[0]
-    if len(tensors) == 1:
-        return first
-    axis = first.axis(axis)
-    if any(each.rank != first.rank for each in tensors):
-        return graph.add(Concat(), [viewed(graph, each, None) for each in tensors], None)  # which says what is wrong
-    if not any(each.node for each in tensors):
-        return static(with_axis(first.shape, axis, sum(each.shape[axis] for each in tensors)), tensors)
-    tensors = aligned(graph, tensors, axis, broadcasts=False)
-    inner = tensors[0].inner(axis)
-    return settled(graph, graph.add(Concat(axis=inner or "channels"), tensors, tensors[0].batch_axis))
-
-
-def stack(graph: Graph, tensors: Sequence[Tensor], axis: int) -> Tensor:
-    axis = tensors[0].axis(axis, 1)
-    parts = [reshape(graph, each, (*each.shape[:axis], 1, *each.shape[axis:])) for each in tensors]
-    return concat(graph, parts, axis)
-
-
-def pad(graph: Graph, tensor: Tensor, pairs: Sequence[tuple[int, int]]) -> Tensor:
-    """`pairs` are before and after, for every axis."""
-    if not any(map(any, pairs)):
-        return tensor
-    if tensor.batch_axis == 0 and not any(map(any, pairs[:2])):
-        return graph.add(Pad(padding=margins(pairs[2:])), [tensor], 0)
-    return operation(graph, "pad", [tensor], [size + sum(pair) for size, pair in zip(tensor.shape, pairs)])
-
-
-def resize(graph: Graph, tensor: Tensor, mode: str, sizes: Sequence[int], scales: Sequence[float] = ()) -> Tensor:
-    """The axes after the batch and the channels, to `sizes` or else by `scales`."""
-    old = tensor.shape[2:]
-    sizes = sizes or [floor(size * scale) for size, scale in zip(old, scales)]
+        message = f"{builder.name_for('permute')}'s order {tuple(axes)} does not suit {builder.describe(tensor)}"
+        raise SourceError(Code.RANK, message)
     if tensor.node is None:
-        return static((*tensor.shape[:2], *sizes), [tensor])
-    ratios = [exact(scale) for scale in scales]
-    if ratios and [floor(size * ratio) for size, ratio in zip(old, ratios)] == list(sizes):
-        layer = Upsample(scale=tidy(ratios), mode=mode)
-    else:
-        layer = Upsample(size=tidy(sizes), mode=mode)
-    return graph.add(layer, [viewed(graph, tensor, 0)], 0)
+        return derived_tensor([tensor.size(axis) for axis in axes], [tensor])
+    batch_axis = None if tensor.batch_axis is None else axes.index(tensor.batch_axis)
+    return permute_node(builder, tensor, axes, tensor.order.with_batch_axis(batch_axis), auxiliary=False)
 
 
-def operation(graph: Graph, function: str, tensors: Sequence[Tensor], sizes: Sequence[int], macs: int = 0) -> Tensor:
-    """An operator that no other layer stands for, whose output has these sizes."""
-    shape = tuple(sizes)
-    if min(shape, default=0) < 0:
-        raise SourceError(Code.EMPTY_OUTPUT, f"{graph.name_for(function)} would give {format_shape(shape)}")
-    first = next((each for each in tensors if each.node), None)
-    if not macs and (first is None or 0 in shape):
-        return static(shape, tensors)
-    batch_axis = guess_batch_axis(graph, shape)
-    if (
-        first
-        and first.batch_axis is not None
-        and first.rank == len(shape)
-        and shape[first.batch_axis] == first.shape[first.batch_axis]
-    ):
-        batch_axis = first.batch_axis
-    inner, fold = split_batch_axis(shape, batch_axis)
-    layer = Operation(function=function, shape=inner, batch_multiplier=fold, macs=macs // fold)
-    return graph.add(layer, [as_node(graph, each) for each in tensors if each.counts], batch_axis)
+def transpose(builder: GraphBuilder, tensor: Tensor, first: int = -2, second: int = -1) -> Tensor:
+    """Swaps two axes."""
+    swapped = {builder.axis(tensor, first): second, builder.axis(tensor, second): first}
+    return permute(builder, tensor, [swapped.get(axis, axis) for axis in range(tensor.rank)])
+
+
+def move_axes(builder: GraphBuilder, tensor: Tensor, axes: Sequence[int], destinations: Sequence[int]) -> Tensor:
+    """Moves some axes to new positions, and keeps the others in their order."""
+    axes = [builder.axis(tensor, axis) for axis in axes]
+    destinations = [builder.axis(tensor, axis) for axis in destinations]
+    order = [axis for axis in range(tensor.rank) if axis not in axes]
+    for destination, axis in sorted(zip(destinations, axes)):
+        order.insert(destination, axis)
+    return permute(builder, tensor, order)

@@ -19,10 +19,14 @@ from ...core.diagnostics import Diagnostic
 from ...core.errors import LimitError, SourceError, UsageError
 from ...core.network import Network
 from ...core.request import Request
-from ...layers.general import Refold
-from ..operators import shape_ops
-from ..operators.recorder import Graph, GraphWording
+from ...layers.imported.stated import BatchReshape
+from ..operators import (
+    views,
+)
+from ..operators.builder import GraphWording
+from ..operators.passes import mixes_samples, to_one_sample
 from ..operators.tensors import Tensor
+from ..operators.traces import TraceBuilder
 from .devices import InForward
 from .forward import Feeding, inputs_for, named_tensors, other_feedings, wants_features_last
 from .models import Model
@@ -86,9 +90,9 @@ class ModuleBlueprint(Blueprint):
             return self._build(request, "cpu", feeding)
 
     def _build(self, request: Request, device: str, feeding: Feeding) -> Network:
-        builder = Builder(self.model.name, self.source, request, GraphWording())
-        graph = Graph(builder, self.model.places.nowhere)
-        graph.batch = feeding.batch
+        graph = TraceBuilder(self.model.name, self.source, request, GraphWording())
+        graph.at = self.model.places.nowhere
+        graph.batch_size = feeding.batch
 
         def add_layers(_: Builder) -> Outputs:
             outputs = {}
@@ -99,24 +103,27 @@ class ModuleBlueprint(Blueprint):
             except UsageError:
                 raise
             except SourceError as fault:
-                graph.fail(fault)
+                graph.report_error(fault)
             graph.at = self.model.places.nowhere
             if feeding.batch > 1:
                 graph.note(f"{self.name} fails on a batch of 1, so it was run on 2; the figures are for one sample")
-            if builder.complete:
+            if graph.complete:
+                graph.group = None
                 graph.add_unused_weights()
             return {name: tensor.node for name, tensor in outputs.items()}
 
-        network = graph.finish(self.run_build(builder, add_layers))
-        return replace(network, complete=network.complete and not graph.mixes_samples)
+        network = self.run_build(graph, add_layers)
+        if mixes_samples(network, feeding.batch):
+            return replace(network, complete=False)
+        return to_one_sample(network, feeding.batch)
 
-    def _trace(self, graph: Graph, module: Any, device: str, feeding: Feeding) -> dict[str, Tensor]:
+    def _trace(self, graph: TraceBuilder, module: Any, device: str, feeding: Feeding) -> dict[str, Tensor]:
         places = self.model.places
         if device != "meta" and any(each.is_meta for each in module.parameters()):
             message = f"{self.model.name} needs the values of tensors, but its weights are on the meta device"
             raise SourceError(Code.MODEL_FAILED, message, "make it on the CPU")
         if device != "meta" or not all(map(can_be_heard, module.modules())):
-            graph.builder.sees_all_size_reads = False
+            graph.sees_all_size_reads = False
         twin = Twin(module, device)
         tracer = Tracer(graph, twin, places, sys._getframe())
         args, kwargs = inputs_for(tracer, feeding)
@@ -130,11 +137,11 @@ class ModuleBlueprint(Blueprint):
         except (Exception, SystemExit) as error:
             if device == "meta" and _WANTS_VALUES.search(str(error)):
                 raise _NeedsValues from None
-            group = graph.scopes[-1].group
+            group = graph.group
             raise places.fault(error, group.name if group else "the forward pass") from None
         graph.at = places.nowhere
         settle_strays(tracer, twin.module)
-        outputs = {name: shape_ops.as_output(graph, tracer.ours(each)) for name, each in named_tensors("", result)}
+        outputs = {name: views.as_output(graph, tracer.ours(each)) for name, each in named_tensors("", result)}
         if not outputs:
             message = f"{self.model.name}'s forward returns {type(result).__name__}, which holds no tensor"
             raise SourceError(Code.MODEL_FAILED, message, "is a return missing?" if result is None else None)
@@ -147,17 +154,17 @@ class ModuleBlueprint(Blueprint):
         return outputs
 
 
-def _note_split_samples(graph: Graph, output: Tensor) -> None:
+def _note_split_samples(graph: TraceBuilder, output: Tensor) -> None:
     """`view(-1, n)` with too small an n runs, and the slip shows only when the loss meets the labels."""
     node = output.node
-    if not node or not output.shape or output.shape[0] == graph.batch:
+    if not node or not output.rank or output.size(0) == graph.batch_size:
         return
     while node.inputs:
         source = node.inputs[0]
         is_split = (
-            isinstance(node.layer, Refold)
-            and node.batch_multiplier == output.shape[0]
-            and source.batch_multiplier == graph.batch
+            isinstance(node.layer, BatchReshape)
+            and node.batch_multiplier == output.size(0)
+            and source.batch_multiplier == graph.batch_size
         )
         if (
             is_split
@@ -165,11 +172,12 @@ def _note_split_samples(graph: Graph, output: Tensor) -> None:
             and node.outcome.shape[0] != source.outcome.shape[-1]
         ):
             message = (
-                f"a reshape cuts the {prod(source.outcome.shape)} values of {graph.builder.label(source)} into {node.batch_multiplier // graph.batch} "
+                f"a reshape cuts the {prod(source.outcome.shape)} values of {graph.label(source)} "
+                f"into {node.batch_multiplier // graph.batch_size} "
                 f"rows of {node.outcome.shape[0]}, which the layers after it take for separate samples"
             )
             hint = f"to keep samples whole, use flatten(1), and {prod(source.outcome.shape)} features in the next layer"
-            graph.builder.report(Diagnostic(Code.ASSUMED, message, hint, node.at))
+            graph.report(Diagnostic(Code.ASSUMED, message, hint, node.at))
         node = source
 
 

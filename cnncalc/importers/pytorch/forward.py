@@ -11,7 +11,10 @@ import torch
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, SourceError
 from ...core.network import Network
-from ..operators import shape_ops
+from ..operators import (
+    shape_ops,
+)
+from ..operators.tensors import peek_shape
 from .tracer import Tracer
 
 _MOST_REAL_VALUES = 2**24  # of an input, when the arithmetic has to be done
@@ -48,7 +51,7 @@ def wants_features_last(network: Network) -> bool:
 
 def inputs_for(tracer: Tracer, feeding: Feeding) -> tuple[list[Any], dict[str, Any]]:
     """A tensor for each argument of `forward` that has no default, or that the request gives a shape."""
-    graph, module, requested = tracer.graph, tracer.twin.module, tracer.graph.builder.request.inputs
+    graph, module, requested = tracer.graph, tracer.twin.module, tracer.graph.request.inputs
     dtype = next((each.dtype for each in module.parameters() if each.is_floating_point()), torch.float32)
     members = [key if isinstance(key, str) else _numbered(key) for key in requested] if feeding.packed else []
     arguments = dict(_arguments(module, requested))
@@ -56,14 +59,14 @@ def inputs_for(tracer: Tracer, feeding: Feeding) -> tuple[list[Any], dict[str, A
     for name in members or arguments:
         example = f"{name}=3x224x224" if len(arguments) > 1 else "3x224x224"
         missing = SourceError(Code.STRUCTURE, f"the shape of the input {name} is not known", f"add --input {example}")
-        if ours := graph.input(name, missing):
+        if ours := graph.add_input(name, missing):
             if feeding.features_last and ours.rank == 3:
                 ours = shape_ops.transpose(graph, ours)
-            if feeding.scalars and ours.shape[1:] == (1,):
+            if feeding.scalars and ours.rank == 2 and ours.size(1) == 1:
                 ours = shape_ops.reshape(graph, ours, ours.shape[:1])
-            tensors[name] = _sample(ours.shape, dtype, tracer.twin.device)
+            tensors[name] = _sample(peek_shape(ours), dtype, tracer.twin.device)
             tracer.bind(tensors[name], ours)
-    if not graph.builder.complete:
+    if not graph.complete:
         raise AlreadyReported
     if members:
         return [list(tensors.values()) if 0 in requested else tensors], {}

@@ -1,8 +1,5 @@
 """PyTorch's operators that need no rule of their own, by kind, and what else an operator's name tells."""
 
-import re
-from typing import Any
-
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -37,21 +34,14 @@ WITHOUT_MACS = _names(
     "huber_loss nll_loss_forward nll_loss2d_forward binary_cross_entropy binary_cross_entropy_with_logits"
 )
 FUNCTIONS = {"sub": "subtract", "rsub": "subtract", "mul": "multiply", "div": "divide", "true_divide": "divide"}
-_FIT_ANY_SIZE = re.compile(
-    r"conv.*|(batch|layer|rms|group|instance)_norm|.*(max|avg)_pool[123]d.*|.*dropout|.*softmax|cat|linear|prelu|mean|"
-    r"sum|permute|transpose|pixel_.*shuffle|lstm|gru|clone|contiguous|detach|to|_to_copy"
-)
-
-
-def fits_any_size(name: str, arguments: list[Any]) -> bool:
-    """Whether the operator becomes the same layers, which check all that it does, whatever its input's size."""
-    if name in ("view", "reshape"):
-        return bool(arguments[1] == [1, -1])
-    if "upsample" in name:
-        return arguments[1] is None
-    if name == "flatten":
-        return arguments[1:] in ([1, -1], [2, -1])
-    return arguments[2] == "constant" if name == "pad" else bool(_FIT_ANY_SIZE.fullmatch(name))
+FUNCTIONS |= {
+    "eq": "equal",
+    "ne": "not_equal",
+    "lt": "less",
+    "le": "less_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
+}
 
 
 def dtype_of(name: str, argument: str) -> str | None:

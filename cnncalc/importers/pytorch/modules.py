@@ -8,9 +8,14 @@ import torch
 
 from ...core.errors import AlreadyReported, SourceError
 from ...layers.attention import Attention
+from ...layers.imported.functions import Function
 from ...layers.norm import Lrn
-from ..operators import math_ops, shape_ops, weighted_ops
-from ..operators.tensors import Tensor
+from ..operators import (
+    math_ops,
+    stated_ops,
+    weighted_ops,
+)
+from ..operators.tensors import Tensor, peek_shape
 from .tracer import Tracer
 
 
@@ -35,12 +40,12 @@ def settle_strays(tracer: Tracer, root: Any) -> None:
     """Parameters that the module did not hold before its pass count as such only if it holds them now."""
     held = {id(each) for each in root.parameters()}
     unheld = 0
-    builder = tracer.graph.builder
+    builder = tracer.graph
     used = {tensor.whole for node in builder.nodes for tensor in node.weights}
     for tensor, stored in tracer.strays:
         if id(tensor) not in held:
             builder.replace_weight(stored, replace(stored, kind="constant"))
-            tracer.graph.stored.remove(stored)
+            tracer.graph.model_weights.remove(stored)
             if stored in used and stored.trainable:
                 unheld += stored.size
     if unheld:
@@ -56,28 +61,28 @@ def _watched(tracer: Tracer, name: str, module: Any) -> Callable[..., Any]:
     def run(*args: Any, **kwargs: Any) -> Any:
         if is_lazy:
             store_weights(tracer, tracer.twin.module)
-        if name:
-            graph.enter(name, type(module).__name__, not module._modules or bool(whole))
-        depth, result = len(graph.scopes), None
+        call = graph.enter_module(name, type(module).__name__, not module._modules or bool(whole)) if name else None
+        result = None
         if whole:
             tracer.locate()
             try:
                 result = whole(tracer, module, *args, **kwargs)
             except SourceError as fault:
-                graph.fail(fault)
+                graph.report_error(fault)
                 raise AlreadyReported from None
         if result is None:
             result = forward(*args, **kwargs)
-        del graph.scopes[depth:]  # of modules whose exceptions this one has caught
-        if name:
-            graph.leave()
+        if call:
+            graph.leave_module(call)
+        else:
+            graph.group = None  # of a module whose exception the model has caught
         return result
 
     return run
 
 
 def _blank(tracer: Tracer, like: Any, ours: Tensor) -> Any:
-    tensor = like.new_empty(ours.shape)
+    tensor = like.new_empty(peek_shape(ours))
     tracer.bind(tensor, ours)
     return tensor
 
@@ -102,12 +107,12 @@ def _self_attention(
     weights = [tracer.ours(each) for each in tensors if each is not None]
     masks = [tracer.ours(each) for each in (key_padding_mask, attn_mask) if each is not None]
     layer = Attention(heads=module.num_heads, bias=module.in_proj_bias is not None, in_channels=module.embed_dim)
-    output = weighted_ops.on_sequence(tracer.graph, layer, tracer.ours(query), module.batch_first, weights, masks)
+    output = weighted_ops.apply_to_sequence(tracer.graph, layer, tracer.ours(query), module.batch_first, weights, masks)
     scores = None
     if need_weights:
         batch, length = output.shape[:2] if module.batch_first else output.shape[1::-1]
         shape = (batch, length, length) if average_attn_weights else (batch, module.num_heads, length, length)
-        scores = _blank(tracer, query, shape_ops.operation(tracer.graph, "scores", [output], shape))
+        scores = _blank(tracer, query, stated_ops.operation(tracer.graph, Function.SCORES, [output], shape))
     return _blank(tracer, query, output), scores
 
 

@@ -17,9 +17,15 @@ from ...core.dtypes import DTYPE_BITS
 from ...core.errors import AlreadyReported, SourceError
 from ...core.shapes import format_shape
 from ...core.weights import WeightKind, WeightTensor
-from ..operators import math_ops, shape_ops
-from ..operators.recorder import Graph
-from ..operators.tensors import Tensor, static
+from ...layers import LAYER_TYPES
+from ...layers.imported.functions import OtherFunction, function_named
+from ..operators import (
+    math_ops,
+    shape_ops,
+    stated_ops,
+)
+from ..operators.tensors import Tensor, constant_tensor, derived_tensor, peek_shape, weight_tensor
+from ..operators.traces import TraceBuilder
 from . import kinds, operators
 from .places import Places, is_installed
 from .sizes import listen
@@ -75,7 +81,7 @@ def _signature(value: Any) -> Any:
 
 
 class Tracer(TorchDispatchMode):  # type: ignore[misc]
-    def __init__(self, graph: Graph, twin: Twin, places: Places, outermost: FrameType) -> None:
+    def __init__(self, graph: TraceBuilder, twin: Twin, places: Places, outermost: FrameType) -> None:
         super().__init__()
         self.graph = graph
         self.twin = twin
@@ -100,20 +106,20 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         stored = WeightTensor(
             name, tuple(tensor.shape), kind, dtype if dtype in DTYPE_BITS else "int8", not tensor.requires_grad
         )
-        self.graph.stored.append(stored)
+        self.graph.model_weights.append(stored)
         counted = kind == "parameter" or tensor.is_floating_point()
-        return self.bind(tensor, Tensor(tuple(tensor.shape), stored=(stored,) if counted else ()))
+        return self.bind(tensor, weight_tensor(stored) if counted else constant_tensor(tensor.shape))
 
     def bind(self, tensor: Any, ours: Tensor) -> Tensor:
         self._known[id(tensor)] = tensor, ours
-        if ours.node and self.graph.builder.sees_all_size_reads:
+        if ours.node and self.graph.sees_all_size_reads:
             listen(tensor, self._size_is_read)
         return ours
 
     def _size_is_read(self, tensor: Any, axis: int | None) -> None:
         if not self._depth and id(tensor) in self._known:
             ours = self._known[id(tensor)][1]
-            self.graph.consult(ours, None if axis is None else [ours.axis(axis)])
+            _ = ours.shape if axis is None else ours.size(axis)
 
     def knows(self, tensor: Any) -> bool:
         return id(tensor) in self._known
@@ -125,17 +131,18 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
                 return self.ours(self.twin.copies[key])
             if not isinstance(tensor, torch.nn.Parameter):
                 return self.store("", tensor, "constant")
-            self.strays.append((tensor, self.store("", tensor, "parameter").stored[0]))
+            self.strays.append((tensor, self.store("", tensor, "parameter").weights[0]))
         ours = self._known[key][1]
         if key in self._written:
             ours = self.bind(
-                tensor, shape_ops.operation(self.graph, "assign", [ours, *self._written.pop(key)], ours.shape)
+                tensor,
+                stated_ops.operation(self.graph, OtherFunction("assign"), [ours, *self._written.pop(key)], ours.shape),
             )
         return ours
 
     def locate(self) -> None:
         at = self.graph.at = self.places.of_call(sys._getframe(2), self.outermost)
-        self.graph.ignore = _STYLE_WARNINGS if is_installed(at.file.name) else ()
+        self.graph.ignored_warnings = _STYLE_WARNINGS if is_installed(at.file.name) else ()
 
     def __torch_dispatch__(self, function: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
         operator, kwargs = _operator(function), kwargs or {}
@@ -149,7 +156,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         try:
             return self._dispatch(operator, self._retyped(operator, args), kwargs)
         except SourceError as fault:
-            self.graph.fail(fault)
+            self.graph.report_error(fault)
             raise AlreadyReported from None
         finally:
             self._depth -= 1
@@ -179,16 +186,16 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         given = [*args, *rest]
         tensors = [self.ours(each) for each in tensors_in(given)]
         is_live = any(each.node for each in tensors)
-        if is_live and not operator.is_pointwise and not kinds.fits_any_size(name, given):
-            for each in tensors:
-                graph.consult(each)
         made: Any = NotImplemented
         if operator.rule and (is_live or name in operators.PRODUCTS):
             made = operator.rule(graph, *_mapped(self.ours, given))
         elif operator.is_pointwise and tensors:
-            made = math_ops.elementwise(graph, _function_name(name, given), tensors)
+            made = _pointwise(graph, _function_name(name, given), tensors)
         elif name in kinds.ALIASES:
             made = tensors[0]
+        # Indexing skips a slice that covers its whole axis, so `x[:, :100, 0]` depends on sizes that no operator gets.
+        if name in ("alias", "slice", "select") or (made is NotImplemented and name not in kinds.REDUCTIONS):
+            _ = [each.shape for each in tensors]  # PyTorch works out the result from them
         if made is not NotImplemented:
             result = self._result(operator, args, kwargs, is_live, made)
         elif self._has_no_macs(operator, is_live):
@@ -202,7 +209,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             if is_live:
                 raise _unsupported(graph, operator)
             result = self._run(operator, args, kwargs, is_live)
-            made = [static(each.shape, tensors) for each in tensors_in(result)]
+            made = [derived_tensor(each.shape, tensors) for each in tensors_in(result)]
         self._record(operator, args, result, made)
         return result
 
@@ -218,20 +225,22 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         """The result of an operator without MACs, whose shape PyTorch has given."""
         name = operator.name
         if name in kinds.FILLS:
-            return static(shape)
-        if name in kinds.RESHAPES or (name in ("expand", "repeat") and tensors[0].size == torch.Size(shape).numel()):
+            return constant_tensor(shape)
+        if name in kinds.RESHAPES or (
+            name in ("expand", "repeat") and tensors[0].value_count == torch.Size(shape).numel()
+        ):
             return shape_ops.reshape(self.graph, tensors[0], shape)
         if name in kinds.REDUCTIONS:
             named = dict(zip(operator.arguments, given))
             axes = named.get("dim")
             axes = [axes] if isinstance(axes, int) else axes or ()
             function = {"amax": "max", "amin": "min", "linalg_vector_norm": "norm"}.get(name, name)
-            return math_ops.reduce(self.graph, function, tensors[0], axes, named.get("keepdim", False))
-        return shape_ops.operation(self.graph, name.strip("_"), tensors, shape)
+            return math_ops.reduce(self.graph, function_named(function), tensors[0], axes, named.get("keepdim", False))
+        return stated_ops.operation(self.graph, function_named(name.strip("_")), tensors, shape)
 
     def _result(self, operator: Operator, args: Sequence[Any], kwargs: Any, is_live: bool, made: Any) -> Any:
         """What the model gets back from an operator whose layers have been added."""
-        is_checked = operator.name in operators.CHECKED or (self.graph.builder.request.edit and not operator.is_view)
+        is_checked = operator.name in operators.CHECKED or (self.graph.request.edit and not operator.is_view)
         if not self.on_meta or not (is_live or operator.name in operators.PRODUCTS) or "out" in kwargs:
             return self._run(operator, args, kwargs, is_live)
         if operator.mutates and (is_checked or operator.is_pointwise):
@@ -240,8 +249,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             return self._run(operator, args, kwargs, is_live)
         first = next(tensors_in(args))
         if isinstance(made, list):
-            return tuple(torch.empty(each.shape, dtype=first.dtype, device="meta") for each in made)
-        return torch.empty(made.shape, dtype=first.dtype, device="meta")
+            return tuple(torch.empty(peek_shape(each), dtype=first.dtype, device="meta") for each in made)
+        return torch.empty(peek_shape(made), dtype=first.dtype, device="meta")
 
     def _run(self, operator: Operator, args: Sequence[Any], kwargs: dict[str, Any], is_live: bool) -> Any:
         """Constants that the model makes keep their values, until they meet a tensor that has none."""
@@ -267,24 +276,31 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
 
     def _record(self, operator: Operator, args: Sequence[Any], result: Any, made: Any) -> None:
         for tensor, ours in zip(tensors_in(result), made if isinstance(made, list) else [made]):
-            if tensor.shape != ours.shape:
-                message = (
-                    f"{operator.full_name} gives {format_shape(tuple(tensor.shape))}, where cnncalc expects {ours}"
-                )
+            if tensor.shape != peek_shape(ours):
+                message = f"{operator.full_name} gives {format_shape(tuple(tensor.shape))}, where cnncalc expects "
+                message += self.graph.describe(ours)
                 raise SourceError(Code.UNSUPPORTED, message)
             self.bind(tensor, ours)
             if operator.is_view and tensor is not args[0] and operator.name not in kinds.ALIASES:
                 self._bases[id(tensor)] = self._bases.get(id(args[0]), args[0])
-            elif operator.mutates and id(tensor) in self._bases and ours.counts:
+            elif operator.mutates and id(tensor) in self._bases and not ours.is_constant:
                 self._written.setdefault(id(self._bases[id(tensor)]), []).append(ours)
+
+
+def _pointwise(graph: TraceBuilder, name: str, tensors: list[Tensor]) -> Tensor:
+    layer_type = LAYER_TYPES.get(name)
+    if layer_type and layer_type.role == "activation" and len(tensors) == 1:
+        return math_ops.unary(graph, layer_type(), tensors[0])
+    unknown_numbers = [constant_tensor(())] if len(tensors) == 1 and name in ("add", "subtract", "multiply") else []
+    return math_ops.elementwise(graph, function_named(name), [*tensors, *unknown_numbers])
 
 
 def _function_name(name: str, given: list[Any]) -> str:
     return "relu6" if name == "hardtanh" and given[1:] == [0, 6] else kinds.FUNCTIONS.get(name, name.strip("_"))
 
 
-def _unsupported(graph: Graph, operator: Operator) -> SourceError:
-    group = graph.scopes[-1].group
+def _unsupported(graph: TraceBuilder, operator: Operator) -> SourceError:
+    group = graph.group
     message = f"cnncalc cannot count {operator.full_name}{f', which {group.name} uses' if group else ''}"
     is_quantised = "quantize" in operator.full_name
     return SourceError(

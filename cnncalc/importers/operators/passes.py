@@ -1,0 +1,50 @@
+"""Rewrites that tidy a traced network: they drop what nothing reads, and take one sample out of a batch."""
+
+from dataclasses import replace
+
+from ...core.network import Network
+from ...core.node import Node
+from ...core.passes import replace_nodes
+
+
+def drop_unread_nodes(network: Network) -> Network:
+    """Drops what an operator gives whether it is wanted or not, such as the other parts of a split.
+
+    A layer that the user wrote stays, so that it can be reported as unused.
+    """
+    needed = set(network.outputs.values())
+    dropped: dict[Node, None] = {}
+    for node in reversed(network.nodes):
+        if node in needed or node.layer.role != "other" or node.macs or node.outcome.weight_shapes:
+            needed.update(node.inputs)
+        else:
+            dropped[node] = None
+    return replace_nodes(network, dropped)
+
+
+def mixes_samples(network: Network, batch_size: int) -> bool:
+    """Whether some product is not done once for each sample, so that the axis of `batch_size` is no batch after all."""
+    return any(node.macs and node.batch_multiplier % batch_size for node in _nodes_after_inputs(network))
+
+
+def to_one_sample(network: Network, batch_size: int) -> Network:
+    """Converts a network that was built for a batch into one for a single sample."""
+    if batch_size == 1:
+        return network
+    replacements = {}
+    for node in _nodes_after_inputs(network):
+        batch_multiplier = max(node.batch_multiplier // batch_size, 1)
+        divisor = batch_size * batch_multiplier
+        outcome = node.outcome._replace(macs=node.macs // divisor, connections=node.connections // divisor)
+        replacements[node] = replace(node, batch_multiplier=batch_multiplier, outcome=outcome)
+    # The layers still describe the whole batch, so they cannot be replayed at another size.
+    return replace(replace_nodes(network, replacements), size_dependencies=None)
+
+
+def _nodes_after_inputs(network: Network) -> set[Node]:
+    """Finds the inputs and the nodes that depend on them."""
+    nodes = set(network.inputs)
+    for node in network.nodes:
+        if not nodes.isdisjoint(node.inputs):
+            nodes.add(node)
+    return nodes

@@ -1,0 +1,157 @@
+"""Operators on feature maps: any layer that slides over them, padding and resizing."""
+
+import struct
+from collections.abc import Sequence
+from contextlib import suppress
+from math import floor
+from typing import Any
+
+from ...core.codes import Code
+from ...core.errors import ShapeError, SourceError
+from ...core.layer import Layer
+from ...core.options import exact_number, one_or_per_axis, padding_from_pairs
+from ...core.shapes import format_shape
+from ...layers.imported.functions import Function
+from ...layers.imported.stated import BatchReshape
+from ...layers.resampling import Upsample
+from ...layers.reshaping import Pad
+from .builder import WITHOUT_BATCH_HINT, GraphBuilder
+from .shape_ops import squeeze
+from .stated_ops import operation
+from .tensors import AxisOrder, Tensor, derived_tensor, shape_in_order
+from .views import as_node, unchanged, with_batch_axis, with_channels_last, with_rank
+
+Weights = Sequence[Tensor | None]  # None for one that the layer does without
+
+
+def apply_layer(
+    builder: GraphBuilder, layer: Layer, tensor: Tensor, weights: Weights = (), states: Weights = ()
+) -> Tensor:
+    """Adds a layer on one tensor, with its weights and any initial states."""
+    return builder.add_layer(layer, [tensor, *further_inputs(builder, weights, states)], weights=weights)
+
+
+def further_inputs(builder: GraphBuilder, weights: Weights, states: Weights = ()) -> list[Tensor]:
+    """Makes a layer's inputs of its states, and of any weights that the model works out from its own input."""
+    computed_weights = [weight for weight in weights if weight and weight.node]
+    given_states = [state for state in states if state and not state.is_constant]
+    return [_as_vector(builder, tensor) for tensor in computed_weights + given_states]
+
+
+def _as_vector(builder: GraphBuilder, tensor: Tensor) -> Tensor:
+    """Flattens a tensor with its batch axis, so that it has no bearing on the batch axis of a layer that reads it."""
+    layer = BatchReshape(shape=(tensor.value_count,), channels_last=builder.channels_last)
+    return builder.add_layer(layer, [as_node(builder, tensor)], AxisOrder(batch_axis=None), auxiliary=True)
+
+
+def apply_to_maps(
+    builder: GraphBuilder,
+    layer: Layer,
+    tensor: Tensor,
+    spatial_rank: int | None = None,
+    weights: Weights = (),
+    channels_last: bool | None = None,
+) -> Tensor:
+    """Adds a layer that takes a batch axis, channels and `spatial_rank` more axes. PyTorch may leave out the first.
+
+    `channels_last` is where this operator expects the channels, by default where the model has them.
+    """
+    if channels_last is None:
+        channels_last = builder.channels_last
+    if spatial_rank is not None and tensor.rank == spatial_rank + 1:
+        batch = _as_batch_of_one(builder, layer, tensor, has_weights=bool(weights))
+        output = apply_to_maps(builder, layer, batch, spatial_rank, weights, channels_last)
+        return squeeze(builder, output, [0], auxiliary=True)
+    _check_rank(builder, layer, tensor, spatial_rank)
+    if tensor.is_empty or (tensor.is_static and not weights):
+        with suppress(ShapeError):  # which the layer reports below
+            return _apply_to_static(layer, tensor, AxisOrder(0, channels_last))
+    maps = with_channels_last(builder, with_batch_axis(builder, tensor, 0), channels_last)
+    return with_channels_last(builder, apply_layer(builder, layer, maps, weights), builder.channels_last)
+
+
+def _as_batch_of_one(builder: GraphBuilder, layer: Layer, tensor: Tensor, has_weights: bool) -> Tensor:
+    if tensor.is_static:
+        return derived_tensor((1, *tensor.shape), [tensor])
+    if has_weights and tensor.batch_axis == 0 and tensor.size(0) == builder.batch_size == 1:
+        message = f"{builder.name_for(layer.type, True)} gets too few axes, and takes the batch axis for its channel"
+        builder.note(message, f"if the input lacks its channel, use --input {format_shape(tensor.shape, times='x')}")
+    return with_rank(builder, tensor, tensor.rank + 1, batch_axis=0)
+
+
+def _check_rank(builder: GraphBuilder, layer: Layer, tensor: Tensor, spatial_rank: int | None) -> None:
+    if spatial_rank is None:
+        if tensor.rank >= 2:
+            return
+        needed = "channels"
+    else:
+        if tensor.rank == spatial_rank + 2:
+            return
+        needed = f"channels and {spatial_rank} spatial {'axes' if spatial_rank > 1 else 'axis'}"
+    message = f"{builder.name_for(layer.type, True)} needs a batch axis, {needed}, but gets {builder.describe(tensor)}"
+    raise SourceError(Code.RANK, message, WITHOUT_BATCH_HINT)
+
+
+def _apply_to_static(layer: Layer, tensor: Tensor, order: AxisOrder) -> Tensor:
+    outcome = layer.infer(order.node_shape(tensor.shape))
+    return derived_tensor(shape_in_order(outcome.shape, tensor.size(0), order), [tensor])
+
+
+def pad(
+    builder: GraphBuilder, tensor: Tensor, pairs: Sequence[tuple[int, int]], mode: str = "constant", value: Any = 0
+) -> Tensor:
+    """Adds positions before and after each axis, or trims them. `mode` and `value` are as `Pad` has them."""
+    padded_axes = [axis for axis, pair in enumerate(pairs) if any(pair)]
+    if not padded_axes:
+        return unchanged(builder, tensor)
+    spatial_axes = tensor.order.axes(tensor.rank)[1:]
+    if tensor.batch_axis == 0 and set(padded_axes) <= set(spatial_axes):
+        padding = padding_from_pairs([pairs[axis] for axis in spatial_axes])
+        return builder.add_layer(Pad(padding=padding, mode=mode, value=value), [tensor])
+    return operation(
+        builder,
+        Function.PAD,
+        [tensor],
+        [size + sum(pair) for size, pair in zip(tensor.shape, pairs)],
+        axes=padded_axes,
+        padding=tuple(tuple(pairs[axis]) for axis in padded_axes),
+        mode=Pad.options["mode"].normalise(mode),
+        value=value,
+    )
+
+
+def resize(
+    builder: GraphBuilder,
+    tensor: Tensor,
+    *,
+    sizes: Sequence[int] = (),
+    scales: Sequence[float] = (),
+    single_precision: bool = False,
+    channels_last: bool | None = None,
+    **options: Any,
+) -> Tensor:
+    """Interpolates the spatial axes to `sizes`, or else by `scales`. `options` are those of `Upsample`.
+
+    `single_precision` says that the framework multiplies by a scale in float32, where 10 × 0.7 is 7.
+    """
+    if channels_last is None:
+        channels_last = builder.channels_last
+    ratios: list[Any] = [exact_number(scale) for scale in scales]
+    if not sizes and list(scales) != ratios:
+        # A ratio such as 7/10 is not the float that the framework multiplies by, so they agree only at some sizes.
+        old_sizes = [tensor.size(axis) for axis in AxisOrder(0, channels_last).axes(tensor.rank)[1:]]
+        scaled_sizes = [_scaled(size, scale, single_precision) for size, scale in zip(old_sizes, scales)]
+        if min(scaled_sizes) > 0 and scaled_sizes != [floor(size * ratio) for size, ratio in zip(old_sizes, ratios)]:
+            sizes = scaled_sizes
+    if sizes:
+        layer = Upsample(size=one_or_per_axis(sizes), **options)
+    else:
+        layer = Upsample(scale=one_or_per_axis(ratios), **options)
+    return apply_to_maps(builder, layer, tensor, channels_last=channels_last)
+
+
+def _scaled(size: int, scale: float, single_precision: bool) -> int:
+    product = size * scale
+    if single_precision:
+        (product,) = struct.unpack("f", struct.pack("f", product))
+    return floor(product)

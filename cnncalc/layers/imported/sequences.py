@@ -1,0 +1,52 @@
+"""Layers of sequence models: the plain RNN, attention without projections, and RMS norm."""
+
+from math import prod
+from typing import ClassVar
+
+from ...core.codes import Code
+from ...core.errors import ShapeError
+from ...core.layer import Layer, Outcome, SavedForBackward
+from ...core.options import Real, option
+from ...core.shapes import Shape
+from ..joins import Matmul
+from ..norm import LayerNorm
+from ..recurrent import Recurrent
+
+
+class RmsNorm(LayerNorm, type="rmsnorm", internal=True):
+    """Divides by the root of the mean square."""
+
+
+class Rnn(Recurrent, type="rnn", internal=True):
+    """A plain recurrent layer, with one matrix product at every step."""
+
+    gates: ClassVar = 1
+
+
+class DotProductAttention(Layer, type="dot_product_attention", internal=True):
+    """Attention's two products, without projections. It reads query, key and value, and perhaps a bias for the scores.
+
+    The last two axes of each are positions and features. Groups of query heads may share a key and value.
+    """
+
+    scale: Real | None = option("number", "of the scores; by default 1 / sqrt(features)", default=None)
+    causal: bool = option("flag", "a position attends only to itself and those before it", default=False)
+    constant_mask: bool = option("flag", "the scores have a fixed mask, whose values are not known", default=False)
+
+    def infer(self, *shapes: Shape) -> Outcome:
+        query, key, value = shapes[:3]
+        if query[-1] != key[-1] or key[-2] != value[-2]:
+            message = "{layer}'s query {0}, key {1} and value {2} do not fit together"
+            hint = "query and key need equal features; key and value, equal positions"
+            raise ShapeError(Code.JOIN_MISMATCH, message, hint)
+        heads = tuple(map(max, query[:-2], key[:-2]))
+        scores = Matmul().infer((*heads, *query[-2:]), (*heads, key[-1], key[-2]))
+        mixed = Matmul().infer(scores.shape, (*heads, *value[-2:]))
+        macs = scores.macs + mixed.macs
+        return Outcome(mixed.shape, macs=macs, connections=macs)
+
+    def backward_macs(self, outcome: Outcome, learns: bool, inputs: int) -> int:
+        return 2 * outcome.macs
+
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=True, output=True, values=prod(outcome.shape[:-1]))

@@ -1,0 +1,86 @@
+"""Layers whose output shape was worked out by the reader, and is stated in their options."""
+
+from math import prod
+from typing import ClassVar
+
+from ...core.layer import Layer, Outcome, SavedForBackward
+from ...core.options import Real, option
+from ...core.shapes import Shape
+from ...core.weights import WeightShape
+from ..activations import unused_weight_shapes
+from .functions import AppliesFunction
+
+BATCH_AXIS = -1  # stands for the batch axis in a list of a node's axes, which leave it out
+
+
+class StatedShape(Layer):
+    """A layer that gives the shape that it was told, whatever its inputs."""
+
+    shape: Shape = option("dimensions", "the output")
+    batch_multiplier: int = option("count", "entries of the batch axis that one sample takes", default=1)
+
+    def infer(self, *shapes: Shape) -> Outcome:
+        return Outcome(self.shape, self.weight_shapes(), batch_multiplier=self.batch_multiplier)
+
+    def weight_shapes(self) -> tuple[WeightShape, ...]:
+        return ()
+
+
+class Constant(StatedShape, type="constant", internal=True):
+    """A tensor that neither the input nor training changes. It has no inputs."""
+
+    values: tuple[Real, ...] | None = option("object", "in row-major order, if they are known", default=None)
+
+
+class Parameter(StatedShape, type="parameter", internal=True):
+    """Weights that are used as a tensor, such as a class token. It has no inputs."""
+
+    values: int = option("count", "the weights that it is made from, by repeating or looking up if they are fewer")
+
+    def weight_shapes(self) -> tuple[WeightShape, ...]:
+        return (WeightShape("weight", (self.values,)),)
+
+
+class UntouchedWeights(Layer, type="unused", internal=True):
+    """Weights that the forward pass never touches. It has no inputs, and makes nothing."""
+
+    values: int = option("position", "learnable weights")
+    buffers: int = option("position", "statistics and fixed weights", default=0)
+
+    def infer(self, *shapes: Shape) -> Outcome:
+        return Outcome((0,), unused_weight_shapes(self.values, self.buffers))
+
+
+class BatchReshape(StatedShape, type="refold", internal=True):
+    """A reshape that moves values into or out of the batch axis."""
+
+    storage: ClassVar = "view"
+
+    channels_last: bool = option("flag", "read and write the values with the channels last", default=False)
+
+
+class Embedding(StatedShape, type="embedding", internal=True):
+    """Looks up a row of weights for each value of its input."""
+
+    role: ClassVar = "weighted"
+
+    table: Shape = option("dimensions", "the rows, and the size of each")
+
+    def weight_shapes(self) -> tuple[WeightShape, ...]:
+        return (WeightShape("weight", self.table[:1], self.table[1:]),)
+
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(indices=prod(shape))
+
+
+class StatedOperation(StatedShape, AppliesFunction, type="operation", internal=True):
+    """Any other operator without weights of its own, such as roll, gather, repeat or einsum."""
+
+    axes: tuple[int, ...] = option("order", "the first input's axes that it works along, if any", default=())
+    macs: int = option("position", "for each entry of the batch axis", default=0)
+
+    def infer(self, *shapes: Shape) -> Outcome:
+        return super().infer(*shapes)._replace(macs=self.macs, connections=self.macs)
+
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=self.macs > 0)
