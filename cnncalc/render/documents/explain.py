@@ -7,7 +7,7 @@ from ...analysis.explain.sections import Explanation
 from ...analysis.explain.statements import Statement
 from ...analysis.report import Report
 from ..document import Document, Formula, FormulaList
-from .report import report_diagnostics, report_heading
+from .opening_lines import report_diagnostics, report_heading
 
 _ALL_SPATIAL_AXES = ("length", "height, width", "depth, height, width")
 

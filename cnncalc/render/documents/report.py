@@ -1,11 +1,9 @@
 """The document of `cnncalc show`."""
 
-from collections.abc import Sequence
-
 from ...analysis.report import Report
-from ...core.shapes import Shape, format_shape
-from ..document import DiagnosticList, Document, Heading, Paragraph, Prose
+from ..document import Document, Paragraph, Prose
 from .layer_table import TableOptions, layer_table
+from .opening_lines import report_diagnostics, report_heading
 from .summary import report_summary
 
 
@@ -26,27 +24,3 @@ def report_document(report: Report, options: TableOptions, with_graphics: bool =
     description = Prose([Paragraph(line, "faint") for line in report.network.description.splitlines()])
     summary = summary._replace(graphic=network_illustration(report, options))
     return [heading, description, diagnostics, summary, *layer_graphics(report, options)]
-
-
-def report_heading(report: Report) -> Heading:
-    """Names a network, with the shapes that go in and come out."""
-    if not report.inputs:
-        return Heading(report.name, source=report.source)
-    channels_last = report.network.channels_last
-    inputs = _shapes_text(report.inputs, channels_last)
-    outputs = _shapes_text(report.outputs, channels_last) or "?"
-    return Heading(report.name, f"{inputs} → {outputs}", report.source)
-
-
-def _shapes_text(tensors: Sequence[tuple[str, Shape]], channels_last: bool) -> str:
-    """Lists shapes, with their names if there are several."""
-    texts = []
-    for name, shape in tensors:
-        text = format_shape(shape, channels_last)
-        texts.append(f"{name} {text}" if len(tensors) > 1 else text)
-    return ", ".join(texts)
-
-
-def report_diagnostics(report: Report) -> DiagnosticList:
-    verdict = None if report.ok else Paragraph("This network has errors.", "error")
-    return DiagnosticList(report.diagnostics, verdict)

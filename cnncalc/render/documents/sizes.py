@@ -8,7 +8,7 @@ from ...analysis.sizes import ValidSizes
 from ...core.messages import listed
 from ...core.shapes import Shape, format_shape
 from ..document import Document, Paragraph, Prose, Table, TableColumn
-from .report import report_heading
+from .opening_lines import report_heading
 
 _MOST_SIZES_LISTED = 20
 _SHORTEST_RANGE = 3  # fewer consecutive numbers are listed one by one
