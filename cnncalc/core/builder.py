@@ -73,8 +73,7 @@ class Builder:
 
         Where the source states none, `stated` is the error that says why, or None if that has been reported.
         """
-        requested = self.request.inputs
-        shape = requested.get(name) or requested.get(len(self._input_names)) or stated
+        shape = self.request.input_shape(name, len(self._input_names)) or stated
         self._input_names.append(name)
         if isinstance(shape, SourceError):
             self.fail(shape, at)

@@ -26,3 +26,7 @@ class Request(NamedTuple):
     inputs: Mapping[str | int, Shape] = {}  # by name or by position, channels first
     variables: Mapping[str, object] = {}  # text from the command line, or Python values
     edit: LayerEdit | None = None  # to try a repair
+
+    def input_shape(self, name: str, position: int) -> Shape | None:
+        """The shape that is asked for an input, by its name or else by its position."""
+        return self.inputs.get(name) or self.inputs.get(position)

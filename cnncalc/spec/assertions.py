@@ -2,98 +2,96 @@
 
 from collections.abc import Collection
 from fractions import Fraction
+from typing import NamedTuple
 
 from ..core import codes, limits
 from ..core.codes import Code
-from ..core.dtypes import SELECTABLE_DTYPES
+from ..core.dtypes import DEFAULT_DTYPE, SELECTABLE_DTYPES
 from ..core.errors import SourceError
 from ..core.expectations import Ceiling, Expectation
 from ..core.messages import did_you_mean, listed, quoted
 from ..core.quantities import BYTE_FIGURES, COUNTS, parse_amount
-from ..core.shapes import Shape
 from ..core.spans import Span
-from .compiling.program import Stated
-from .expressions.arithmetic import format_value
 from .expressions.compiler import ExpressionCompiler
-from .expressions.scope import Scope, ValueList
-from .layer_types.options import Reading
+from .expressions.operations import Expression
+from .expressions.scope import Scope
+from .expressions.values import Value, ValueList, as_items, format_value
+from .layer_types.options import OptionReader
 from .layout import Layout
 from .parsing.hints import word_hint
 from .parsing.items import Item, Scalar, items_of, pairs_of, raise_error, text_of, unique_pairs
 
-STEP_FIGURES = ("output", *COUNTS, "receptive_field")
+STEP_FIGURES = ("output", *COUNTS, "receptive_field")  # that a step can expect
+NETWORK_FIGURES = (*STEP_FIGURES, *BYTE_FIGURES)  # that the whole network can expect
 BUDGET_FIGURES = (*COUNTS, *BYTE_FIGURES)
-_MEANT = dict.fromkeys(("ram", "sram", "memory"), "peak_activations") | dict.fromkeys(
-    ("flash", "rom", "size"), "weights"
-)
+
+# Words that people try, and the figure that the hint suggests for each.
+_SUGGESTED_FIGURES = {
+    "ram": "peak_activations",
+    "sram": "peak_activations",
+    "memory": "peak_activations",
+    "flash": "weights",
+    "rom": "weights",
+    "size": "weights",
+}
+_EXACT = Fraction(0)  # as a tolerance
 
 
-def _figure(key: str, known: Collection[str], what: str, at: Span | None) -> str:
-    figure = key.lower().removeprefix("memory.")
-    if figure not in known:
-        meant = _MEANT.get(figure, figure)
-        hint = word_hint(key) or f"{did_you_mean(meant, known, '')} It takes {listed(known)}".strip()
-        raise SourceError(Code.UNKNOWN_KEY, f"{what} has no figure {quoted(key)}", hint, at)
-    return figure
+# expect
 
 
-def _figures(item: Item, known: Collection[str], what: str) -> dict[str, Item]:
-    pairs = unique_pairs(pairs_of(item, what, f"{what}: {{params: 25.6M}}"), raise_error, str.lower)
-    return {_figure(key.text, known, what, key): value for key, value in pairs}
+class ExpectLine(NamedTuple):
+    """One figure of an `expect`, before its value is worked out."""
+
+    figure: str
+    item: Item
+    value: Expression | Expectation  # an amount such as 25.6M needs no scope, and is an expectation already
+
+    def evaluate(self, scope: Scope, layout: Layout, output_count: int = 1) -> Expectation:
+        """Works out the value. `output_count` tells whether a list is one shape, or a shape for each output."""
+        if isinstance(self.value, Expectation):
+            return self.value
+        value = self.value(scope)
+        text = format_value(value)
+        reader = OptionReader(self.figure)
+        if self.figure in BUDGET_FIGURES:
+            return Expectation(self.figure, Fraction(reader.whole(value, least=0)), _EXACT, text, self.item)
+        if self.figure == "receptive_field":
+            return Expectation(self.figure, (reader.dimensions(value),), _EXACT, text, self.item)
+        shapes = [layout.channels_first(reader.dimensions(shape)) for shape in _split_outputs(value, output_count)]
+        return Expectation(self.figure, tuple(shapes), _EXACT, text, self.item)
 
 
-def read_expect(item: Item, compiler: ExpressionCompiler, whole_network: bool) -> tuple[Stated, ...]:
-    stated = []
-    for figure, value in _figures(item, (*STEP_FIGURES, *(BYTE_FIGURES if whole_network else ())), "expect").items():
-        is_amount = (
-            figure in BUDGET_FIGURES and isinstance(value, Scalar) and parse_amount(value.text, figure in BYTE_FIGURES)
-        )
-        stated.append(Stated(figure, value, None if is_amount else compiler.value(value)))
-    return tuple(stated)
+def read_expect(item: Item, compiler: ExpressionCompiler, figures: Collection[str]) -> tuple[ExpectLine, ...]:
+    """Compiles an `expect` that may name any of `figures`."""
+    lines = []
+    for figure, value in _read_figures(item, figures, "expect").items():
+        lines.append(ExpectLine(figure, value, _expected_amount(figure, value) or compiler.value(value)))
+    return tuple(lines)
 
 
-def expectation(stated: Stated, scope: Scope, layout: Layout, outputs: int = 1) -> Expectation:
-    figure, item, evaluate = stated
-    if evaluate is None:
-        text = text_of(item, figure).replace(", ", ",")
-        amount = parse_amount(text, figure in BYTE_FIGURES)
-        assert amount
-        return Expectation(figure, amount.value, amount.tolerance, text, item)
-    value, reading = evaluate(scope), Reading(figure)
-    if figure in BUDGET_FIGURES:
-        return Expectation(figure, Fraction(reading.whole(value, 0)), Fraction(0), format_value(value), item)
-    several = (
-        value if isinstance(value, ValueList) and figure == "output" and (outputs > 1 or value.height > 1) else None
-    )
-    shapes: list[Shape] = [reading.dimensions(each) for each in several or [value]]
-    if figure == "output":
-        shapes = [layout.channels_first(shape) for shape in shapes]
-    return Expectation(figure, tuple(shapes), Fraction(0), format_value(value), item)
-
-
-def ceiling(key: str, text: str, at: Span | None = None) -> Ceiling:
-    figure = _figure(key, BUDGET_FIGURES, "budget", at)
-    amount = parse_amount(text, figure in BYTE_FIGURES)
+def _expected_amount(figure: str, item: Item) -> Expectation | None:
+    if figure not in BUDGET_FIGURES or not isinstance(item, Scalar):
+        return None
+    amount = parse_amount(item.text, figure in BYTE_FIGURES)
     if amount is None:
-        hint = "as in 256KiB or 10MB" if figure in BYTE_FIGURES else "as in 26M, 4.2G or 60_000"
-        raise SourceError(Code.BAD_VALUE, f"{quoted(text)} is not an amount of {figure}", hint, at)
-    return Ceiling(figure, int(amount.value), text.replace(", ", ","), at)
+        return None
+    return Expectation(figure, amount.value, amount.tolerance, _as_typed(item.text), item)
+
+
+def _split_outputs(value: Value, output_count: int) -> tuple[Value, ...]:
+    if isinstance(value, ValueList) and (output_count > 1 or value.depth > 1):
+        return as_items(value)
+    return (value,)
+
+
+# budget
 
 
 def read_budget(item: Item) -> list[Ceiling]:
-    figures = _figures(item, (*BUDGET_FIGURES, "dtype", "batch"), "budget")
-    dtype, batch = "float32", 1
-    if stated := figures.pop("dtype", None):
-        dtype = text_of(stated, "dtype").lower()
-        if dtype not in SELECTABLE_DTYPES:
-            raise SourceError(
-                Code.BAD_VALUE, f"{quoted(dtype)} is not a dtype", f"they are {listed(SELECTABLE_DTYPES)}", stated
-            )
-    if stated := figures.pop("batch", None):
-        amount = parse_amount(text_of(stated, "batch"))
-        if not amount or amount.value.denominator > 1 or not 1 <= amount.value <= limits.NUMBER:
-            raise SourceError(Code.BAD_VALUE, "batch must be a whole number from 1", at=stated)
-        batch = int(amount.value)
+    figures = _read_figures(item, (*BUDGET_FIGURES, "dtype", "batch"), "budget")
+    dtype = _read_dtype(figures.pop("dtype")) if "dtype" in figures else DEFAULT_DTYPE
+    batch = _read_batch(figures.pop("batch")) if "batch" in figures else 1
     if not figures:
         raise SourceError(Code.STRUCTURE, "budget sets no ceiling", "as in budget: {params: 26M}", item)
     return [
@@ -102,7 +100,45 @@ def read_budget(item: Item) -> list[Ceiling]:
     ]
 
 
+def ceiling(key: str, text: str, at: Span | None = None) -> Ceiling:
+    """Reads one line of a budget, from a spec or from the command line."""
+    figure = _read_figure(key, BUDGET_FIGURES, "budget", at)
+    amount = parse_amount(text, figure in BYTE_FIGURES)
+    if amount is None:
+        hint = "as in 256KiB or 10MB" if figure in BYTE_FIGURES else "as in 26M, 4.2G or 60_000"
+        raise SourceError(Code.BAD_VALUE, f"{quoted(text)} is not an amount of {figure}", hint, at)
+    return Ceiling(figure, int(amount.value), _as_typed(text), at)
+
+
+def _read_dtype(item: Item) -> str:
+    dtype = text_of(item, "dtype").lower()
+    if dtype not in SELECTABLE_DTYPES:
+        hint = f"they are {listed(SELECTABLE_DTYPES)}"
+        raise SourceError(Code.BAD_VALUE, f"{quoted(dtype)} is not a dtype", hint, item)
+    return dtype
+
+
+def _read_batch(item: Item) -> int:
+    amount = parse_amount(text_of(item, "batch"))
+    if not amount or amount.value.denominator > 1 or not 1 <= amount.value <= limits.NUMBER:
+        raise SourceError(Code.BAD_VALUE, "batch must be a whole number from 1", at=item)
+    return int(amount.value)
+
+
+# ignore
+
+
+def read_ignore(item: Item) -> tuple[Code, ...]:
+    """Reads warning codes, from a list or from text with commas."""
+    ignored = []
+    for entry in items_of(item):
+        for text in text_of(entry, "a code").split(","):
+            ignored.append(warning_code(text, entry))
+    return tuple(dict.fromkeys(ignored))
+
+
 def warning_code(text: str, at: Span | None = None) -> Code:
+    """Reads the code of a warning or a note, which are all that can be ignored."""
     code = text.strip().lower().replace("_", "-")
     if code in codes.ERRORS:
         raise SourceError(Code.BAD_VALUE, f"{code} is an error, and only warnings can be ignored", at=at)
@@ -112,6 +148,23 @@ def warning_code(text: str, at: Span | None = None) -> Code:
     return Code(code)
 
 
-def read_ignore(item: Item) -> tuple[Code, ...]:
-    texts = [(text, each) for each in items_of(item) for text in text_of(each, "a code").split(",")]
-    return tuple(dict.fromkeys(warning_code(text, at) for text, at in texts))
+# Shared by expect and budget
+
+
+def _read_figures(item: Item, known: Collection[str], what: str) -> dict[str, Item]:
+    pairs = unique_pairs(pairs_of(item, what, f"{what}: {{params: 25.6M}}"), raise_error, str.lower)
+    return {_read_figure(key.text, known, what, key): value for key, value in pairs}
+
+
+def _read_figure(key: str, known: Collection[str], what: str, at: Span | None) -> str:
+    figure = key.lower().removeprefix("memory.")
+    if figure in known:
+        return figure
+    guess = did_you_mean(_SUGGESTED_FIGURES.get(figure, figure), known, "")
+    hint = word_hint(key) or f"{guess} It takes {listed(known)}".strip()
+    raise SourceError(Code.UNKNOWN_KEY, f"{what} has no figure {quoted(key)}", hint, at)
+
+
+def _as_typed(amount: str) -> str:
+    """Removes the spaces that rejoining `60,000` inside braces put in."""
+    return amount.replace(", ", ",")

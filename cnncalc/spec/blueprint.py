@@ -1,8 +1,9 @@
-"""A spec, parsed once, that builds a network for any inputs and variables."""
+"""A spec, compiled once, that builds a network for any inputs and variables."""
 
+from functools import partial
 from pathlib import Path
 
-from ..core.blueprint import Blueprint, Outputs
+from ..core.blueprint import Blueprint, Outputs, check_variables
 from ..core.builder import Builder
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
@@ -11,28 +12,28 @@ from ..core.expectations import Ceiling
 from ..core.files import Files
 from ..core.messages import quoted
 from ..core.node import Node
-from ..core.request import Request
 from ..core.shapes import Shape
-from ..core.spans import SourceFile
-from .assertions import expectation, read_budget, read_expect, read_ignore
+from ..core.spans import SourceFile, Span
+from .assertions import NETWORK_FIGURES, ExpectLine, read_budget, read_expect, read_ignore
 from .compiling.library import SpecLibrary
-from .compiling.program import Namespace, Stated, Step
-from .compiling.spec_file import SpecFile
-from .compiling.steps import read_body
+from .compiling.program import SpecStep
 from .expanding.expansion import Expansion
 from .expanding.layer_cache import LayerCache
 from .expanding.variables import Variables
-from .expressions.scope import Scope, StepResult, WorkMeter
+from .expressions.scope import Scope
+from .expressions.step_results import StepResult
+from .expressions.work import WorkMeter
 from .layout import InputShape
 from .parsing.document import parse_yaml
-from .parsing.items import Item, Scalar, items_of, pairs_of, text_of, unique_pairs
+from .parsing.items import Item, items_of, pairs_of, text_of, unique_pairs
 from .wording import SpecWording
 
-_NO_INPUT = SourceError(Code.STRUCTURE, "the spec has no input", "add one, as in input: 3x224x224, or give --input")
+_KEYS_THAT_NEED_LAYERS = ("input", "inputs", "outputs", "expect", "budget")
 
 
 class SpecBlueprint(Blueprint):
-    wording = SpecWording()
+    """A compiled spec. `path` gives the default name and the folder of includes."""
+
     line_defines_its_layers = True
 
     def __init__(
@@ -40,159 +41,200 @@ class SpecBlueprint(Blueprint):
         root: Item,
         path: Path | None = None,
         files: Files | None = None,
-        complaints: list[SourceError] | None = None,
+        parse_errors: list[SourceError] | None = None,
     ) -> None:
-        """`path` gives the default name and the folder of includes. `complaints` are those of composing `root`."""
         self.source = root.file.name
         self.name = path.stem if path else "network"
-        self.description = self.citation = ""
-        self.library = SpecLibrary(files or Files())
-        self.inputs: dict[str, InputShape | None] = {}
-        self.namespace = Namespace()
-        self.steps: list[Step] = []
-        self.outputs: list[Scalar] = []
-        self.expect: tuple[Stated, ...] = ()
-        self.budget: list[Ceiling] = []
-        self.ignore: tuple[Code, ...] = ()
+        self.description = ""
+        self.citation = ""
+        self.steps: list[SpecStep] = []
+        self._inputs: dict[str, InputShape | None] = {}  # None for one with an error
+        self._step_names: dict[str, Span] = {}  # the inputs' too
+        self._outputs: dict[str, Span] = {}
+        self._expect: tuple[ExpectLine, ...] = ()
+        self._budget: list[Ceiling] = []
+        self._ignore: tuple[Code, ...] = ()
+        self._library = SpecLibrary(files or Files())
         try:
-            self.module = self.library.load(root, path)
-            self.library.compile()
-            self._read(self.module)
+            self._file = self._library.load(root, path)
+            self._library.compile()
+            self._read_top_level()
         except LimitError as limit:
-            self.library.errors[:] = [SourceError(Code.LIMIT, limit.message, at=limit.at)]
-            self.library.runnable = False
-        # Binding a type that an argument holds may add complaints, which belong to the builds that run it.
-        self._complaints = list(complaints or self.library.errors)
-        self.library.runnable &= not complaints
-        self.paths = [Path(each) for each in self.library.paths if each]
+            self._library.errors.clear()
+            self._library.log.report_fatal(SourceError(Code.LIMIT, limit.message, at=limit.at))
+        # This is a copy, since a step that is bound late logs its errors too. Those belong to the builds that run it.
+        self._errors = list(parse_errors or self._library.errors)
+        self._can_expand = self._library.log.can_expand and not parse_errors
+        self.paths = [Path(real_path) for real_path in self._library.paths if real_path]
+        self.wording = SpecWording(self._library.bound_steps)
 
     @classmethod
-    def read(cls, source: SourceFile, path: Path | None = None, files: Files | None = None) -> "SpecBlueprint":
-        """Raises a `SourceError` if the text does not parse."""
-        complaints: list[SourceError] = []
-        return cls(parse_yaml(source, complaints.append), path, files, complaints)
+    def read(cls, file: SourceFile, path: Path | None = None, files: Files | None = None) -> "SpecBlueprint":
+        """Parses and compiles a spec. Raises a `SourceError` if the text does not parse."""
+        parse_errors: list[SourceError] = []
+        root = parse_yaml(file, parse_errors.append)
+        return cls(root, path, files, parse_errors)
 
-    def _read(self, module: SpecFile) -> None:
-        self.layout = module.layout.name
-        self._layers = LayerCache(module.layout.channels_last)
-        self.name, self.description, self.citation = (
-            (module.read(key, lambda item: text_of(item, "this")) or default).strip()
-            for key, default in (("name", self.name), ("description", ""), ("source", ""))
-        )
-        self.outputs = module.read("outputs", _read_outputs) or []
-        self.expect = module.read("expect", lambda item: read_expect(item, module.compiler, whole_network=True)) or ()
-        self.budget = module.read("budget", read_budget) or []
-        self.ignore = module.read("ignore", read_ignore) or ()
-        module.read("input", lambda item: self._read_input("input", item))
-        module.read("inputs", self._read_inputs)
-        module.read("layers", self._read_layers)
-        if "layers" not in module.keys and self.library.runnable:
-            needy = [key for key in ("input", "inputs", "outputs", "expect", "budget") if key in module.keys]
-            if needy or not (module.blocks or module.includes):
-                at = module.key_positions[needy[0]] if needy else module.root
-                module.complain(
-                    SourceError(Code.STRUCTURE, "the spec has no layers", "list its steps under layers", at)
-                )
+    # Compiling
+
+    def _read_top_level(self) -> None:
+        """Reads the keys that only count in the main file, and not in an included one."""
+        file = self._file
+        self.layout = file.layout.name
+        self._layers = LayerCache(file.layout.channels_last)
+        self.name = self._read_text("name", default=self.name)
+        self.description = self._read_text("description")
+        self.citation = self._read_text("source")
+        self._outputs = file.read("outputs", _read_outputs) or {}
+        self._expect = file.read("expect", partial(read_expect, compiler=file.compiler, figures=NETWORK_FIGURES)) or ()
+        self._budget = file.read("budget", read_budget) or []
+        self._ignore = file.read("ignore", read_ignore) or ()
+        file.read("input", partial(self._read_input, "input"))
+        file.read("inputs", self._read_inputs)
+        file.read("layers", self._read_layers)
+        if "layers" not in file.keys and file.log.can_expand:
+            self._check_has_only_blocks()
+
+    def _read_text(self, key: str, default: str = "") -> str:
+        text = self._file.read(key, partial(text_of, what="this")) or default
+        return text.strip()
 
     def _read_input(self, name: str, item: Item) -> None:
-        self.namespace.named[name] = item
-        self.inputs[name] = None
+        self._step_names[name] = item
         try:
-            self.inputs[name] = InputShape(item, self.module.layout, self.module.compiler)
-        except SourceError as fault:
-            self.module.complain(fault)
+            self._inputs[name] = InputShape(item, self._file.layout, self._file.compiler)
+        except SourceError as error:
+            self._inputs[name] = None
+            self._file.log.report(error)
 
     def _read_inputs(self, item: Item) -> None:
-        if self.inputs:
-            raise SourceError(
-                Code.DUPLICATE_KEY, "a spec has input or inputs, but not both", at=self.module.key_positions["inputs"]
-            )
-        for key, shape in unique_pairs(pairs_of(item, "inputs", "inputs: {image: 3x224x224}"), self.module.complain):
+        if self._inputs:
+            at = self._file.key_spans["inputs"]
+            raise SourceError(Code.DUPLICATE_KEY, "a spec has input or inputs, but not both", at=at)
+        pairs = pairs_of(item, "inputs", "inputs: {image: 3x224x224}")
+        for key, shape in unique_pairs(pairs, self._file.log.report):
             self._read_input(key.text, shape)
 
     def _read_layers(self, item: Item) -> None:
         if not items_of(item):
-            raise SourceError(
-                Code.STRUCTURE, "layers is empty", "list the steps under it", self.module.key_positions["layers"]
-            )
-        if not self.inputs:
-            self.namespace.named["input"] = item
-        self.steps = read_body(item, self.module, self.namespace)
+            at = self._file.key_spans["layers"]
+            raise SourceError(Code.STRUCTURE, "layers is empty", "list the steps under it", at)
+        if not self._inputs:
+            self._step_names["input"] = item  # which `--input` may still give
+        self.steps = self._library.compile_steps(item, self._file, self._step_names)
+
+    def _check_has_only_blocks(self) -> None:
+        """Reports a file without layers, unless it is just a collection of blocks."""
+        file = self._file
+        needing_layers = [file.key_spans[key] for key in _KEYS_THAT_NEED_LAYERS if key in file.keys]
+        has_blocks = self._library.blocks_of(file) or file.includes
+        if needing_layers or not has_blocks:
+            at = needing_layers[0] if needing_layers else file.root
+            file.log.report(SourceError(Code.STRUCTURE, "the spec has no layers", "list its steps under layers", at))
+
+    # Expanding
 
     def add_layers(self, builder: Builder) -> Outputs:
         builder.description = self.description
         builder.citation = self.citation
-        builder.budget = list(self.budget)
-        builder.ignore = self.ignore
-        for fault in self._complaints:
-            builder.report(fault.diagnostic())
-        if not self.library.runnable or builder.has_too_many_errors:
+        builder.budget = list(self._budget)
+        builder.ignore = self._ignore
+        for error in self._errors:
+            builder.report(error.diagnostic())
+        if not self._can_expand or builder.has_too_many_errors:
             return {}
-        builder.channels_last = self.module.layout.channels_last
-        return self._expand(builder, builder.request)
+        builder.channels_last = self._file.layout.channels_last
+        return self._expand(builder)
 
-    def _expand(self, builder: Builder, request: Request) -> dict[str, Node | None]:
+    def _expand(self, builder: Builder) -> Outputs:
+        check_variables(builder.request, self._variable_names())
         scope = Scope({}, WorkMeter())
-        scope.names = self.namespace.named
-        variables = Variables(self.module, scope, request.variables, builder)
+        scope.step_names = self._step_names
+        variables = Variables(self._file, scope, builder.request.variables, builder)
         if not self.steps:
             return {}
-        changed = self._add_inputs(builder, scope) or variables.changed
-        first = next(iter(scope.steps.values())).node
-        last = Expansion(builder, self._layers, variables.for_call, scope.meter).run(
-            self.steps, self.module, scope, first
-        )
-        outputs = self._outputs(builder, scope, last)
-        if changed and (self.expect or builder.expectations):
-            message = "expect describes the spec as written, so it is skipped for another input or other variables"
-            at = self.expect[0].item if self.expect else builder.expectations[0].at
-            builder.report(Diagnostic(Code.EXPECT_SKIPPED, message, at=at))
-            builder.expectations.clear()
-        for stated in () if changed else self.expect:
-            try:
-                builder.expectations.append(expectation(stated, scope, self.module.layout, len(outputs)))
-            except SourceError as fault:
-                builder.fail(fault, stated.item)
-            except AlreadyReported:
-                continue
+        inputs_changed = self._add_inputs(builder, scope)
+        first_input = next(iter(scope.steps.values())).node
+        expansion = Expansion(builder, self._layers, variables.for_call, scope.meter)
+        last_node = expansion.run_steps(self.steps, scope, first_input)
+        outputs = self._listed_outputs(builder, scope) if self._outputs else self._default_output(last_node)
+        if inputs_changed or variables.changed:
+            self._skip_expectations(builder)
+        else:
+            self._add_expectations(builder, scope, len(outputs))
         return outputs
+
+    def _variable_names(self) -> list[str]:
+        names: list[str] = []
+        for file in self._library.spec_files:
+            names += file.variables
+        return list(dict.fromkeys(names))
 
     def _add_inputs(self, builder: Builder, scope: Scope) -> bool:
-        """Whether the request changed one."""
+        """Adds the inputs to the network and the scope. Returns whether the request changes the shape of any."""
         changed = False
-        for name, written in (self.inputs or {"input": None}).items():
-            at = self.namespace.named[name] if self.inputs else self.module.key_positions["layers"]
-            stated: Shape | SourceError | None = None  # None where an error has been reported
-            try:
-                stated = written.evaluate(scope) if written else None if self.inputs else _NO_INPUT
-            except SourceError as fault:
-                stated = fault
-            except AlreadyReported:
-                pass
-            node = builder.input(name, stated, at)
-            changed |= node is not None and node.outcome.shape != stated
-            scope.steps[name] = StepResult(node)
+        for position, name in enumerate(self._inputs or ["input"]):
+            at = self._step_names[name] if self._inputs else self._file.key_spans["layers"]
+            stated = self._stated_shape(name, scope)
+            scope.steps[name] = StepResult(builder.input(name, stated, at))
+            requested = builder.request.input_shape(name, position)
+            if requested and requested != stated:
+                changed = True
         return changed
 
-    def _outputs(self, builder: Builder, scope: Scope, last: Node | None) -> dict[str, Node | None]:
-        if not self.outputs:
-            step = self.steps[-1]
-            ran = last is not None and (step.named or last.name.startswith(step.name))
-            return {step.name if ran or last is None else last.name: last}
+    def _stated_shape(self, name: str, scope: Scope) -> Shape | SourceError | None:
+        """Gives an input's shape, or the error that says why there is none, or None if that has been reported."""
+        if not self._inputs:
+            hint = "add one, as in input: 3x224x224, or give --input"
+            return SourceError(Code.STRUCTURE, "the spec has no input", hint)
+        shape = self._inputs[name]
+        try:
+            return shape.evaluate(scope) if shape else None
+        except SourceError as error:
+            return error
+        except AlreadyReported:
+            return None
+
+    def _listed_outputs(self, builder: Builder, scope: Scope) -> Outputs:
         outputs = {}
-        for name in self.outputs:
+        for name, at in self._outputs.items():
             try:
-                outputs[name.text] = scope.step(name.text).node
-            except SourceError as fault:
-                builder.fail(fault, name)
+                outputs[name] = scope.step(name).node
+            except SourceError as error:
+                builder.fail(error, at)
         return outputs
 
+    def _default_output(self, last_node: Node | None) -> Outputs:
+        """Names the output after the last step, or after the last layer if an unnamed last step was left out."""
+        step = self.steps[-1]
+        if last_node is None or step.named or last_node.name.startswith(step.name):
+            return {step.name: last_node}
+        return {last_node.name: last_node}
 
-def _read_outputs(item: Item) -> list[Scalar]:
-    names: dict[str, Scalar] = {}
-    for each in items_of(item):
-        name = text_of(each, "an output")
-        if name in names:
-            raise SourceError(Code.DUPLICATE_NAME, f"{quoted(name)} is listed twice", at=each)
-        names[name] = Scalar(each.file, each.line, each.column, name)
-    return list(names.values())
+    def _add_expectations(self, builder: Builder, scope: Scope, output_count: int) -> None:
+        for line in self._expect:
+            try:
+                builder.expectations.append(line.evaluate(scope, self._file.layout, output_count))
+            except SourceError as error:
+                builder.fail(error, line.item)
+            except AlreadyReported:
+                continue
+
+    def _skip_expectations(self, builder: Builder) -> None:
+        """Drops the expectations of the network and its steps, with a note."""
+        if not self._expect and not builder.expectations:
+            return
+        at = self._expect[0].item if self._expect else builder.expectations[0].at
+        message = "expect describes the spec as written, so it is skipped for another input or other variables"
+        builder.report(Diagnostic(Code.EXPECT_SKIPPED, message, at=at))
+        builder.expectations.clear()
+
+
+def _read_outputs(item: Item) -> dict[str, Span]:
+    outputs: dict[str, Span] = {}
+    for entry in items_of(item):
+        name = text_of(entry, "an output")
+        if name in outputs:
+            raise SourceError(Code.DUPLICATE_NAME, f"{quoted(name)} is listed twice", at=entry)
+        outputs[name] = entry
+    return outputs

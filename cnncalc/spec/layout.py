@@ -1,42 +1,56 @@
-"""Axis order: `layout`, and the inputs that would be a guess without it."""
+"""The order in which a spec writes axes, and the shapes of its inputs, which could be misread without one."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..core.codes import Code
 from ..core.errors import SourceError
 from ..core.messages import did_you_mean, listed, quoted
-from ..core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape
-from .expressions.arithmetic import format_value
+from ..core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape, to_channels_first, to_channels_last
 from .expressions.compiler import ExpressionCompiler
-from .expressions.operations import Expression
-from .expressions.scope import BareWord, Scope, Value, ValueList
-from .parsing.items import Item, ListItem, MappingItem, Scalar
+from .expressions.scope import Scope
+from .expressions.values import BareWord, Value, as_items, format_value
+from .parsing.items import Item, ListItem, MappingItem, Scalar, scalar_at
 
-_LETTERS = ("CHW", "HWC", "CL", "LC", "CDHW", "DHWC")
-LAYOUTS = (*_LETTERS, *(f"N{letters}" for letters in (*_LETTERS, "C")), "channels_first", "channels_last")
-_ANY_BATCH = re.compile(r"^(\s*[(\[]?\s*)(?:none|null|batch(?:_size)?|[nb?]|-1)(?=\s*(?:[x×,]|$))", re.IGNORECASE)
+T = TypeVar("T")
+
+_WITHOUT_BATCH = ("CHW", "HWC", "CL", "LC", "CDHW", "DHWC")
+_WITH_BATCH = (*(f"N{letters}" for letters in _WITHOUT_BATCH), "NC")
+LAYOUTS = (*_WITHOUT_BATCH, *_WITH_BATCH, "channels_first", "channels_last")
+
+# A batch size as the frameworks print it, at the start of a shape. The group is any bracket before it.
+_OPEN_BATCH_SIZE = re.compile(r"^(\s*[(\[]?\s*)(?:none|null|batch(?:_size)?|[nb?]|-1)(?=\s*(?:[x×,]|$))", re.IGNORECASE)
+_MOST_IMAGE_CHANNELS = 4  # as in RGBA
 
 
 class Layout(NamedTuple):
+    """An order of axes. The default is that of a spec which states none: channels first."""
+
     name: str | None = None
     channels_last: bool = False
-    batched: bool = False
+    batched: bool = False  # inputs are written with a batch size first
 
-    def channels_first(self, shape: tuple[int, ...]) -> Shape:
-        return shape[-1:] + shape[:-1] if self.channels_last else shape
+    def channels_first(self, values: tuple[T, ...]) -> tuple[T, ...]:
+        """Reorders a value for each axis from this layout to channels first."""
+        return to_channels_first(values) if self.channels_last else values
+
+    def axis_names(self, rank: int) -> tuple[str, ...]:
+        """Names the axes of a tensor in this layout's order, without the batch axis."""
+        names = axis_names(rank)
+        return to_channels_last(names) if self.channels_last else names
 
 
 def read_layout(text: str) -> Layout:
-    name = next((name for name in LAYOUTS if name.lower() == text.lower().replace("-", "_").replace(" ", "_")), None)
-    if name is None:
-        hint = did_you_mean(text, LAYOUTS, f"the layouts are {listed(LAYOUTS)}")
-        raise SourceError(Code.BAD_VALUE, f"{quoted(text)} is not a layout", hint)
-    return Layout(name, name.endswith(("C", "last")), name.startswith("N"))
+    wanted = text.lower().replace("-", "_").replace(" ", "_")
+    for name in LAYOUTS:
+        if name.lower() == wanted:
+            return Layout(name, channels_last=name.endswith(("C", "last")), batched=name in _WITH_BATCH)
+    hint = did_you_mean(text, LAYOUTS, f"the layouts are {listed(LAYOUTS)}")
+    raise SourceError(Code.BAD_VALUE, f"{quoted(text)} is not a layout", hint)
 
 
 class InputShape:
-    """The shape of an input, as written in a spec or after `--input`."""
+    """The shape of an input, as written in a spec or after `--input`. `where_layout_goes` is for a hint."""
 
     def __init__(
         self,
@@ -45,76 +59,82 @@ class InputShape:
         compiler: ExpressionCompiler,
         where_layout_goes: str = "at the top of the spec",
     ) -> None:
-        self.at = item
-        self.where_layout_goes = where_layout_goes  # in the hint for a shape that has two readings
-        self.layout = layout
-        self.named = isinstance(item, MappingItem)
-        self.expression: Expression = compiler.value(_with_batch_of_one(item) if layout.batched else item)
+        self._where_layout_goes = where_layout_goes
+        self._layout = layout
+        self._has_named_axes = isinstance(item, MappingItem)
+        if layout.batched:
+            item = _with_batch_of_one(item)
+        self._expression = compiler.value(item)
 
     def evaluate(self, scope: Scope) -> Shape:
-        """Channels first."""
-        value = self.expression(scope)
-        sizes = tuple(map(self._size, value if isinstance(value, ValueList) and value else (value,)))
-        name, _, batched = self.layout
-        if name and not self.named:
-            # A vector has no axes to put in order, so it may stand beside inputs of any layout.
-            if name.isupper() and len(sizes) not in (len(name), 1 + batched):
-                message = (
-                    f"the input {format_shape(sizes)} has {len(sizes)} axes, but the layout {name} has {len(name)}"
-                )
-                raise SourceError(
-                    Code.BAD_VALUE, message, f"give a size for each letter of {name}, or change the layout"
-                )
-            sizes = sizes[batched:]
-        elif not self.named:
-            _refuse_ambiguous(sizes, self.where_layout_goes)
+        """Works out the shape, channels first and without a batch axis."""
+        sizes = tuple(map(_input_size, as_items(self._expression(scope))))
+        if not self._has_named_axes:
+            self._check_against_layout(sizes)
+            if self._layout.batched:
+                sizes = sizes[1:]
         if len(sizes) > MAX_NAMED_RANK:
             hint = "a shape is channels and up to three spatial axes; a layout that starts with N drops a batch axis"
             raise SourceError(Code.BAD_VALUE, f"the input {format_shape(sizes)} has {len(sizes)} axes", hint)
-        return self.layout.channels_first(sizes)
+        return self._layout.channels_first(sizes)
 
-    def _size(self, value: Value) -> int:
-        if type(value) is int and value >= 1:
-            return value
-        if isinstance(value, BareWord) and not _ANY_BATCH.match(value):
-            raise value.unknown()
-        hint = "write it as 3x224x224; a batch axis needs a layout that starts with N, such as NCHW or NHWC"
-        raise SourceError(
-            Code.BAD_VALUE, f"an input's sizes are whole numbers from 1, but one is {format_value(value)}", hint
-        )
+    def _check_against_layout(self, sizes: Shape) -> None:
+        """Checks that there is a size for each letter of the layout, or without one, only one way to read the sizes."""
+        name = self._layout.name
+        if name is None:
+            if readings := _possible_readings(sizes):
+                message = f"the input {format_shape(sizes)} could be {'; or '.join(readings)}"
+                example = "{channels: 3, height: 224, width: 224}"
+                hint = f"state the layout {self._where_layout_goes}, or name the axes as in {example}"
+                raise SourceError(Code.AMBIGUOUS, message, hint)
+            return
+        # A vector has no axes to put in order, so it may stand beside inputs of any layout.
+        vector_rank = 2 if self._layout.batched else 1
+        if name.isupper() and len(sizes) not in (len(name), vector_rank):
+            message = f"the input {format_shape(sizes)} has {len(sizes)} axes, but the layout {name} has {len(name)}"
+            raise SourceError(Code.BAD_VALUE, message, f"give a size for each letter of {name}, or change the layout")
 
 
 def _with_batch_of_one(item: Item) -> Item:
-    """The batch size is dropped, so it may be written as the frameworks print it."""
+    """Replaces a batch size such as `None` or `N` by 1. It is dropped later, so its value does not matter."""
     if isinstance(item, ListItem) and item.items:
-        return ListItem(item.file, item.line, item.column, [_with_batch_of_one(item.items[0]), *item.items[1:]])
+        sizes = [_with_batch_of_one(item.items[0]), *item.items[1:]]
+        return ListItem(item.file, item.line, item.column, sizes, item.end_line, item.end_column)
     if isinstance(item, Scalar):
-        return Scalar(item.file, item.line, item.column, _ANY_BATCH.sub(r"\g<1>1", item.text) or "1")
+        return scalar_at(item, _OPEN_BATCH_SIZE.sub(r"\g<1>1", item.text) or "1")
     return item
 
 
-def _refuse_ambiguous(sizes: Shape, where_layout_goes: str) -> None:
-    def reading(layout: str, shape: Shape) -> str:
-        axes = ", ".join(f"{name} {size}" for name, size in zip(axis_names(len(shape)), shape))
-        return f"{axes} (layout: {layout})"
+def _input_size(value: Value) -> int:
+    if type(value) is int and value >= 1:
+        return value
+    if isinstance(value, BareWord) and not _OPEN_BATCH_SIZE.match(value):
+        raise value.undefined_error()
+    message = f"an input's sizes are whole numbers from 1, but one is {format_value(value)}"
+    hint = "write it as 3x224x224; a batch axis needs a layout that starts with N, such as NCHW or NHWC"
+    raise SourceError(Code.BAD_VALUE, message, hint)
 
-    last_first = sizes[-1:] + sizes[:-1]
-    if len(sizes) == 2:
-        readings = [
-            f"an image of one channel (write 1x{sizes[0]}x{sizes[1]})",
-            reading("CL", sizes),
-            reading("LC", last_first),
-        ]
-    elif len(sizes) == 3 and (sizes[2] <= 4 < min(sizes[:2]) or sizes[0] == sizes[1] != sizes[2]):
-        readings = [reading("CHW", sizes), reading("HWC", last_first)]
-    elif len(sizes) == 4:
-        batch = reading("NHWC", sizes[3:] + sizes[1:3]) if sizes[3] < sizes[1] else reading("NCHW", sizes[1:])
-        volume = reading("DHWC", last_first) if sizes[3] < sizes[0] else reading("CDHW", sizes)
-        readings = [f"a batch of {sizes[0]} with {batch}", volume]
-    elif len(sizes) == 5:
-        readings = [reading("NCDHW", sizes[1:]), reading("NDHWC", sizes[4:] + sizes[1:4])]
-    else:
-        return
-    message = f"the input {format_shape(sizes)} could be {'; or '.join(readings)}"
-    hint = f"state the layout {where_layout_goes}, or name the axes as in {{channels: 3, height: 224, width: 224}}"
-    raise SourceError(Code.AMBIGUOUS, message, hint)
+
+def _possible_readings(sizes: Shape) -> list[str]:
+    """Describes what sizes without a layout could mean. The list is empty if they are plainly channels first."""
+    match sizes:
+        case (first, second):
+            image = f"an image of one channel (write 1x{first}x{second})"
+            return [image, _describe_as("CL", sizes), _describe_as("LC", sizes)]
+        case (first, second, last) if last <= _MOST_IMAGE_CHANNELS < min(first, second) or first == second != last:
+            return [_describe_as("CHW", sizes), _describe_as("HWC", sizes)]
+        case (first, second, _, last):
+            image = _describe_as("NHWC" if last < second else "NCHW", sizes)
+            volume = _describe_as("DHWC" if last < first else "CDHW", sizes)
+            return [f"a batch of {first} with {image}", volume]
+        case (_, _, _, _, _):
+            return [_describe_as("NCDHW", sizes), _describe_as("NDHWC", sizes)]
+    return []
+
+
+def _describe_as(layout_name: str, sizes: Shape) -> str:
+    """Says what sizes mean in a layout, as in "channels 3, length 9 (layout: CL)"."""
+    layout = read_layout(layout_name)
+    shape = layout.channels_first(sizes[1:] if layout.batched else sizes)
+    axes = ", ".join(f"{name} {size}" for name, size in zip(axis_names(len(shape)), shape))
+    return f"{axes} (layout: {layout_name})"

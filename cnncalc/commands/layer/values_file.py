@@ -8,9 +8,9 @@ from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.shapes import Shape, format_shape
 from ...core.spans import SourceFile
-from ...spec.expressions.arithmetic import number
 from ...spec.expressions.compiler import ExpressionCompiler
 from ...spec.expressions.scope import Scope
+from ...spec.expressions.values import as_number
 from ...spec.expressions.work import WorkMeter
 from ...spec.parsing.document import parse_yaml
 from ...spec.parsing.items import Item, ListItem, Pair, Scalar, pairs_of, raise_error, unique_pairs
@@ -122,7 +122,7 @@ def _flatten(item: Item, shape: list[int]) -> Iterator[Scalar]:
 def _read_number(scalar: Scalar, compiler: ExpressionCompiler, scope: Scope) -> Number:
     try:
         expression = compiler.value(scalar)
-        return number(expression(scope))
+        return as_number(expression(scope))
     except SourceError:
         message = f"{scalar.text[:_LONGEST_QUOTE]!r} is not a number"
         raise SourceError(Code.BAD_VALUE, message, "put commas between numbers", scalar) from None

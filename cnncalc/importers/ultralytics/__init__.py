@@ -164,5 +164,5 @@ class UltralyticsBlueprint(Blueprint):
         by_module = {self.modules.own: dict(shared)}
         for module in self.modules.custom:
             if module not in by_module:
-                by_module |= Variables(module, Scope(dict(shared), scope.meter), overrides, builder).by_module
+                by_module |= Variables(module, Scope(dict(shared), scope.meter), overrides, builder).by_file
         return by_module

@@ -59,7 +59,7 @@ class Modules:
         words = [word for module in self.custom for word in re.findall(r"\w+", module.root.file.text)]
         self.own = library.load(parse_yaml(self._needed([*names, *words]), library.errors.append), None)
         library.compile()
-        for block in self.own.blocks:
+        for block in library.blocks_of(self.own):
             block.label = block.as_written = _shown(block.label)
 
     def _needed(self, names: Iterable[str]) -> SourceFile:
@@ -91,7 +91,7 @@ class Modules:
             )
         block = name.text.replace(".", "_") + "Module" * bool(find_spelling(name.text.replace(".", "_")))
         define = f"define it as the block {quoted(block)} in a spec, and pass that with --blocks FILE"
-        known += [each.label for module in self.custom for each in module.blocks]
+        known += [each.label for module in self.custom for each in self.library.blocks_of(module)]
         # PyTorch has many modules that we lack, and all their names start alike.
         is_real = name.text in _NOT_COUNTED.split() or name.text.startswith(("torchvision.", "nn."))
         guess = None if is_real else did_you_mean(name.text, known)

@@ -1,21 +1,20 @@
-"""Binds a step's options, and its file's defaults, to its type."""
+"""Binds a step to a type: matches its options and its file's defaults with those of the type, and compiles them."""
 
-import re
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
 
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import listed
-from ...core.options import Option
-from ...core.shapes import AXES
-from ..assertions import read_expect, read_ignore
-from ..expressions.arithmetic import BOOLEANS, truth
-from ..expressions.compiler import ExpressionCompiler, work_of
-from ..expressions.operations import Expression, constant
-from ..expressions.scope import NamedNumber, Value, ValueList
-from ..layer_types.options import keywords_of
-from ..layer_types.signature import FOLLOWERS, IGNORED, BlockDefinition, Kind, LayerSignature, unknown_option
-from ..layer_types.value_only import compile_value_only, given_twice
+from ...core.spans import Span
+from ..assertions import STEP_FIGURES, read_expect, read_ignore
+from ..expressions.compiler import ExpressionCompiler
+from ..expressions.operations import Keywords, LocatedExpression
+from ..expressions.values import BOOLEAN_WORDS, Value, is_true
+from ..expressions.work import CHARACTERS_PER_UNIT, characters_of
+from ..layer_types.option_expressions import compile_option
+from ..layer_types.signature import IGNORED, JOIN_OPTIONS, NORMS, LayerSignature, unknown_option
+from ..layer_types.value_only import given_twice
 from ..parsing.items import (
     Item,
     ListItem,
@@ -28,207 +27,213 @@ from ..parsing.items import (
     pairs_of,
     text_of,
 )
-from .program import Plan, Setting, Step
+from .program import BlockDefinition, BoundStep, LateBoundStep, SpecStep, StepType
+from .spec_file import SpecFile
+from .type_table import TypeTable
 
-if TYPE_CHECKING:
-    from .spec_file import SpecFile
+Options = dict[str, Item]  # by their canonical names
 
-NORMS = {"batch": "batchnorm", "layer": "layernorm", "instance": "instancenorm", "group": "groupnorm"}
-_THOUSANDS = re.compile(r"\d{1,3}(?:, ?\d{3}){1,5}")
+_SAME_IN_EVERY_REPEAT = ("name", "repeat", "first", "expect", "ignore")
+_NOT_EVALUATED = ("name", "via", "branches")
 
 
-def named_options(kind: Kind, pairs: list[Pair], complain: ReportError) -> dict[str, Item]:
-    """By their canonical names."""
-    options: dict[str, Item] = {}
+def options_by_name(type: StepType, pairs: list[Pair], report: ReportError) -> Options:
+    """Looks up each key among a type's options. Reports those that are unknown or given twice."""
+    options: Options = {}
     for key, value in pairs:
-        name = kind.option_name(key.text)
+        name = type.option_name(key.text)
         if name is None:
-            complain(unknown_option(kind, key))
-        elif name in options and isinstance(kind, LayerSignature) and kind.is_value_only(name):
-            options[name] = given_twice(options[name], value)
-        elif name in options:
-            complain(duplicate_key(key, next(first for first, _ in pairs if kind.option_name(first.text) == name)))
-        elif name != IGNORED:
+            report(unknown_option(type, key))
+        elif name == IGNORED:
+            continue
+        elif name not in options:
             options[name] = value
+        elif isinstance(type, LayerSignature) and type.is_value_only(name):
+            options[name] = given_twice(options[name], value)
+        else:
+            first_key = next(other for other, _ in pairs if type.option_name(other.text) == name)
+            report(duplicate_key(key, first_key))
     return options
 
 
-def bind(step: Step, kind: Kind, module: "SpecFile") -> Plan:
-    complaints = module.library.errors
-    before = len(complaints)
-    own = named_options(kind, step.pairs, module.complain)
-    if step.main is not None:
-        if main := kind.main_option(step.main):
-            own[main] = step.main
-        else:
-            hint = f"write - {kind.as_written}, or give options in braces"
-            module.complain(SourceError(Code.UNKNOWN_OPTION, f"{kind.as_written} has no main option", hint, step.main))
-    understood = len(complaints) == before and kind.family not in module.broken_defaults
-    plan = _Binder(step, kind, module).plan(own, understood)
-    if "first" in plan.items:
+class OptionBinder:
+    """Binds the steps of one block. Errors go to the file's log.
+
+    Options can hold steps, so it is given `compile_steps` for `via` and `branches`, and `bind_for_role` for the step
+    that the value of `norm` or `activation` stands for.
+    """
+
+    def __init__(
+        self,
+        file: SpecFile,
+        types: TypeTable,
+        compile_steps: Callable[[Item], list[SpecStep]],
+        bind_for_role: Callable[[str, Span, Value], BoundStep | None],
+    ) -> None:
+        self._file = file
+        self._log = file.log
+        self._types = types
+        self._compile_steps = compile_steps
+        self._bind_for_role = bind_for_role
+
+    def bind(self, step: SpecStep, type: StepType) -> BoundStep:
+        errors_before = len(self._log.errors)
+        own = self._own_options(step, type)
+        # Where a key is unknown, an option that seems to be missing may only be misspelt.
+        knows_all_keys = len(self._log.errors) == errors_before and type.family not in self._file.broken_defaults
+        bound = self._bind_options(step, type, own, knows_all_keys)
+        if "first" in bound.items:
+            bound.first = self._bind_first(bound, knows_all_keys)
+        errors = self._log.errors[errors_before:]
+        if errors or not knows_all_keys or (isinstance(type, BlockDefinition) and type.broken):
+            for version in filter(None, (bound, bound.first)):
+                version.broken = True
+                version.errors = errors
+        return bound
+
+    def _own_options(self, step: SpecStep, type: StepType) -> Options:
+        if step.main_value is None:
+            return options_by_name(type, step.pairs, self._log.report)
+        if name := type.main_option(step.main_value):
+            return {name: step.main_value}
+        message = f"{type.as_written} has no main option"
+        hint = f"write - {type.as_written}, or give options in braces"
+        self._log.report(SourceError(Code.UNKNOWN_OPTION, message, hint, step.main_value))
+        return {}
+
+    def _bind_first(self, bound: BoundStep, check_required: bool) -> BoundStep | None:
+        """Binds the step again, with the options of `first` in place of its own."""
         try:
-            first = named_options(kind, pairs_of(plan.items["first"], "first", "first: {stride: 2}"), module.complain)
-            if fixed := [name for name in first if name in ("name", "repeat", "first", "expect", "ignore")]:
-                raise SourceError(Code.UNKNOWN_OPTION, f"first cannot change {fixed[0]}", at=first[fixed[0]])
-            plan.first = _Binder(step, kind, module).plan(_overridden(kind, own, first), understood)
-        except SourceError as fault:
-            module.complain(fault)
-    plan.broken = len(complaints) > before or not understood or (isinstance(kind, BlockDefinition) and kind.broken)
-    plan.faults = complaints[before:]
-    if plan.first:
-        plan.first.broken, plan.first.faults = plan.broken, plan.faults
-    return plan
+            pairs = pairs_of(bound.items["first"], "first", "first: {stride: 2}")
+        except SourceError as error:
+            self._log.report(error)
+            return None
+        changes = options_by_name(bound.type, pairs, self._log.report)
+        for name, item in changes.items():
+            if name in _SAME_IN_EVERY_REPEAT:
+                self._log.report(SourceError(Code.UNKNOWN_OPTION, f"first cannot change {name}", at=item))
+                return None
+        own = _overridden(bound.type, bound.own_items, changes)
+        return self._bind_options(bound.written, bound.type, own, check_required)
 
-
-def _overridden(kind: Kind, options: dict[str, Item], others: dict[str, Item]) -> dict[str, Item]:
-    if kind.alternatives and not others.keys().isdisjoint(kind.alternatives):
-        options = {name: item for name, item in options.items() if name not in kind.alternatives}
-    return options | others
-
-
-class _Binder:
-    def __init__(self, step: Step, kind: Kind, module: "SpecFile") -> None:
-        self.step = step
-        self.kind = kind
-        self.module = module
-
-    def plan(self, own: dict[str, Item], understood: bool) -> Plan:
-        kind, module = self.kind, self.module
-        plan = Plan()
-        plan.kind, plan.at, plan.own = kind, self.step.at, own
-        defaults = module.defaults_for(kind)
-        plan.items = _overridden(kind, defaults, own) if defaults else own
-        values: dict[str, Expression] = {}
-        work = 0
-        for name, item in plan.items.items():
-            compiler = module.compiler if name in own else module.defaults_compiler
-            key = (kind, compiler, name, item.text if type(item) is Scalar else item)
-            if known := module.bound_options.get(key):
-                values[name], work = known[0], work + known[1]
-                continue
+    def _bind_options(self, step: SpecStep, type: StepType, own: Options, check_required: bool) -> BoundStep:
+        file = self._file
+        items = own
+        if family_defaults := file.defaults.get(type.family):
+            # Another spelling of the family may have set options that this one lacks.
+            defaults = {name: item for name, item in family_defaults.items() if type.option_name(name) == name}
+            items = _overridden(type, defaults, own)
+        bound = BoundStep(step, type, file, items, own)
+        characters = 0
+        for name, item in items.items():
             try:
-                if isinstance(kind, LayerSignature) and name in kind.options:
-                    values[name] = _option_value(compiler, item, kind.options[name])
-                elif isinstance(kind, BlockDefinition) and name in kind.defaults:
-                    values[name] = compiler.argument(item)
-                else:
-                    self.control(plan, name, item, compiler)
-                cost = 0 if name in ("via", "branches", "name") else work_of(item)
-                work += cost
-                if name in values:
-                    module.bound_options[key] = values[name], cost
-            except SourceError as fault:
-                fault.at = fault.at or item
-                module.complain(fault)
-        plan.names, plan.expressions, plan.work = tuple(values), tuple(values.values()), 1 + work // 30
-        plan.form = module.forms.setdefault((kind, plan.names), plan)
-        if understood:  # or else what is missing may just be misspelt
-            self.check_complete(plan)
-        return plan
+                self._bind_option(bound, name, item, file.compiler if name in own else file.defaults_compiler)
+            except SourceError as error:
+                error.at = error.at or item
+                self._log.report(error)
+            if name not in _NOT_EVALUATED:
+                characters += characters_of(item)
+        bound.work += characters // CHARACTERS_PER_UNIT
+        if check_required:
+            self._check_required(bound)
+        return bound
 
-    def control(self, plan: Plan, name: str, item: Item, compiler: ExpressionCompiler) -> None:
-        from .steps import read_steps
-
-        module, namespace = self.module, self.step.namespace
-        if name in FOLLOWERS:
-            if isinstance(item, MappingItem):
-                follower: Setting | Step = read_steps(item, module, namespace)[0]
-            else:
-                keywords = _follower_keywords(name, item, module)
-                follower = Setting(compiler.value(item, keywords), item)
-                plan.followers_are_fixed &= isinstance(item, Scalar) and item.text in (*keywords, "none")
-            pair = ((name, follower),)
-            plan.followers = pair + plan.followers if name == "norm" else plan.followers + pair
-        elif name == "with":
-            plan.joined = Setting(compiler.reference(item), item)
-        elif name == "via":
-            plan.via = read_steps(item, module, namespace)
-        elif name == "branches":
-            if not isinstance(item, ListItem) or not item.items:
-                raise SourceError(Code.STRUCTURE, "branches must be a list of lists of steps", "as in [[conv: 8], []]")
-            plan.branches = [read_steps(branch, module, namespace) for branch in item.items]
+    def _bind_option(self, bound: BoundStep, name: str, item: Item, compiler: ExpressionCompiler) -> None:
+        type = bound.type
+        if isinstance(type, LayerSignature) and name in type.options:
+            bound.expressions[name] = compile_option(compiler, item, type.options[name])
+        elif isinstance(type, BlockDefinition) and name in type.defaults:
+            bound.expressions[name] = compiler.argument(item)
+        elif name == "norm":
+            bound.norm = self._compile_role("norm", item, compiler, tuple(NORMS))
+        elif name == "activation":
+            bound.activation = self._compile_role("activation", item, compiler, self._activation_keywords(item))
+        elif name in JOIN_OPTIONS:
+            self._bind_join_option(bound, name, item, compiler)
         elif name == "data_format":
-            if (text_of(item, name).lower() == "channels_last") != module.layout.channels_last:
-                raise SourceError(
-                    Code.AMBIGUOUS,
-                    "data_format disagrees with the spec's layout",
-                    "state it once, as layout at the top",
-                )
+            self._check_data_format(item)
         elif name != "name":
-            plan.plain = False
-            _step_option(plan, name, item, compiler)
+            _bind_control(bound, name, item, compiler)
 
-    def check_complete(self, plan: Plan) -> None:
-        kind, given = self.kind, plan.items
-        if missing := [name for name in kind.required if name not in given]:
-            example = ", ".join(f"{name}: ..." for name in kind.required)
-            self.complain(
-                Code.MISSING_OPTION,
-                f"{kind.as_written} needs {listed(missing)}",
-                f"write {kind.as_written}: {{{example}}}",
-            )
-        if isinstance(kind, LayerSignature) and kind.is_join:
-            if "branches" in given and ("with" in plan.own or "via" in plan.own):
-                self.complain(
-                    Code.STRUCTURE,
-                    f"{kind.as_written} takes branches, or with and via, but not both",
-                    "choose one form",
-                )
-            elif "branches" not in given and "with" not in given:
-                self.complain(
-                    Code.MISSING_OPTION,
-                    f"{kind.as_written} needs with or branches",
-                    f"as in {kind.as_written}: {{with: input}}",
-                )
+    def _compile_role(
+        self, role: str, item: Item, compiler: ExpressionCompiler, keywords: Keywords
+    ) -> LateBoundStep | SpecStep:
+        """Compiles `norm` or `activation`, which is the name of a type, or else a step with options."""
+        if isinstance(item, MappingItem):
+            return self._compile_steps(item)[0]
+        type = LocatedExpression(compiler.value(item, keywords), item)
+        return LateBoundStep(type, partial(self._bind_for_role, role, item))
 
-    def complain(self, code: Code, message: str, hint: str) -> None:
-        self.module.complain(SourceError(code, message, hint, self.step.at))
+    def _activation_keywords(self, item: Item) -> Keywords:
+        """Makes the name of an activation a keyword, so that it wins over a variable of that name."""
+        if isinstance(item, Scalar):
+            type = self._types.find(item.text)
+            if isinstance(type, LayerSignature) and type.spelling.layer.role == "activation":
+                return (item.text.lower(),)
+        return ()
 
+    def _bind_join_option(self, bound: BoundStep, name: str, item: Item, compiler: ExpressionCompiler) -> None:
+        if name == "with":
+            bound.join_with = LocatedExpression(compiler.step_reference(item), item)
+        elif name == "via":
+            bound.via = self._compile_steps(item)
+        elif isinstance(item, ListItem) and item.items:
+            bound.branches = [self._compile_steps(branch) for branch in item.items]
+        else:
+            raise SourceError(Code.STRUCTURE, "branches must be a list of lists of steps", "as in [[conv: 8], []]")
 
-def _step_option(plan: Plan, name: str, item: Item, compiler: ExpressionCompiler) -> None:
-    if name == "expect":
-        plan.expect = read_expect(item, compiler, whole_network=False)
-    elif name == "ignore":
-        plan.ignore = read_ignore(item)
-    elif is_empty(item):
-        raise SourceError(Code.BAD_VALUE, f"{name} has no value")
-    elif name == "from":
-        plan.source = Setting(compiler.reference(item), item)
-    elif name == "shares":
-        plan.shares = Setting(compiler.reference(item), item)
-    elif name == "repeat":
-        plan.repeat = Setting(compiler.value(item), item)
-    elif name == "if":
-        plan.condition = Setting(compiler.value(item, tuple(BOOLEANS)), item)
-    elif name == "frozen":
-        plan.frozen = Setting(compiler.value(item, tuple(BOOLEANS)), item)
-    elif name == "trainable":
-        trainable = compiler.value(item, tuple(BOOLEANS))
-        plan.frozen = Setting(lambda scope: not truth(trainable(scope)), item)
+    def _check_data_format(self, item: Item) -> None:
+        channels_last = text_of(item, "data_format").lower() == "channels_last"
+        if channels_last != self._file.layout.channels_last:
+            message = "data_format disagrees with the spec's layout"
+            raise SourceError(Code.AMBIGUOUS, message, "state it once, as layout at the top")
 
-
-def _follower_keywords(name: str, item: Item, module: "SpecFile") -> tuple[str, ...]:
-    if name == "norm":
-        return tuple(NORMS)
-    kind = module.library.kind(item.text) if isinstance(item, Scalar) else None
-    is_activation = isinstance(kind, LayerSignature) and kind.spelling.layer.role == "activation"
-    return (item.text.lower(),) if is_activation and isinstance(item, Scalar) else ()
+    def _check_required(self, bound: BoundStep) -> None:
+        type = bound.type
+        name = type.as_written
+        if missing := [option for option in type.required if option not in bound.items]:
+            example = ", ".join(f"{option}: ..." for option in type.required)
+            hint = f"write {name}: {{{example}}}"
+            self._log.report(SourceError(Code.MISSING_OPTION, f"{name} needs {listed(missing)}", hint, bound.at))
+        if not isinstance(type, LayerSignature) or not type.is_join:
+            return
+        if "branches" in bound.items:
+            if "with" in bound.own_items or "via" in bound.own_items:
+                message = f"{name} takes branches, or with and via, but not both"
+                self._log.report(SourceError(Code.STRUCTURE, message, "choose one form", bound.at))
+        elif "with" not in bound.items:
+            hint = f"as in {name}: {{with: input}}"
+            self._log.report(SourceError(Code.MISSING_OPTION, f"{name} needs with or branches", hint, bound.at))
 
 
-def _option_value(compiler: ExpressionCompiler, item: Item, option: Option) -> Expression:
-    if option.value_only:
-        return compile_value_only(compiler, item, option)
-    if isinstance(item, Scalar) and item.text.lower() == "nearest-exact" and item.text.lower() in option.synonyms:
-        return lambda scope: scope.word("nearest_exact")  # PyTorch's word, which would read as a subtraction
-    if option.kind == "count" and isinstance(item, Scalar) and "," in item.text and _THOUSANDS.fullmatch(item.text):
-        return constant(int(re.sub("[, ]", "", item.text)))
-    expression = compiler.value(item, keywords_of(option))
-    if option.kind not in ("axis", "order"):
-        return expression
-    return lambda scope: _axis_names(expression(scope))
+def _overridden(type: StepType, options: Options, changes: Options) -> Options:
+    """Applies changes to options. A change to one of the type's `alternatives` drops the others."""
+    if any(name in changes for name in type.alternatives):
+        options = {name: item for name, item in options.items() if name not in type.alternatives}
+    return options | changes
 
 
-def _axis_names(value: Value) -> Value:
-    if isinstance(value, ValueList) and value.height == 1:
-        return ValueList([_axis_names(each) for each in value])
-    return value.word if isinstance(value, NamedNumber) and value.word in AXES else value
+def _bind_control(bound: BoundStep, name: str, item: Item, compiler: ExpressionCompiler) -> None:
+    """Compiles one of the options that control how any step runs. `first` is bound afterwards, as a step."""
+    bound.has_controls = True
+    boolean_words = tuple(BOOLEAN_WORDS)
+    match name:
+        case "expect":
+            bound.expect = read_expect(item, compiler, STEP_FIGURES)
+        case "ignore":
+            bound.ignore = read_ignore(item)
+        case _ if is_empty(item):
+            raise SourceError(Code.BAD_VALUE, f"{name} has no value")
+        case "from":
+            bound.read_from = LocatedExpression(compiler.step_reference(item), item)
+        case "shares":
+            bound.shares = LocatedExpression(compiler.step_reference(item), item)
+        case "repeat":
+            bound.repeat = LocatedExpression(compiler.value(item), item)
+        case "if":
+            bound.condition = LocatedExpression(compiler.value(item, boolean_words), item)
+        case "frozen":
+            bound.frozen = LocatedExpression(compiler.value(item, boolean_words), item)
+        case "trainable":  # Keras's opposite of frozen
+            trainable = compiler.value(item, boolean_words)
+            bound.frozen = LocatedExpression(lambda scope: not is_true(trainable(scope)), item)

@@ -1,6 +1,7 @@
-"""A spec's file and all that it includes, with the one namespace of their blocks."""
+"""Loads a spec's file with all that it includes, and compiles their blocks."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from ...core import limits
@@ -8,101 +9,102 @@ from ...core.codes import Code
 from ...core.errors import LimitError, SourceError, UsageError
 from ...core.files import Files
 from ...core.messages import did_you_mean, quoted
-from ...core.spans import Span
-from ...layers import LAYER_TYPES
+from ...core.spans import SourceFile, Span
 from .. import builtins
-from ..expressions.scope import WorkMeter
-from ..layer_types.signature import BlockDefinition, Kind, LayerSignature
-from ..layer_types.spellings import INSTEAD, find_spelling, type_key
+from ..expressions.work import WorkMeter
 from ..parsing.document import parse_yaml
-from ..parsing.hints import word_hint
 from ..parsing.items import Item, items_of, text_of
+from .declarations import declare_blocks, read_defaults
+from .error_log import ErrorLog
+from .program import BlockDefinition, SpecStep
 from .spec_file import SpecFile
+from .steps import CompileState, StepCompiler
+from .type_table import TypeTable
+
+_LONGEST_PATH = 250
 
 
 class SpecLibrary:
+    """The files of one spec, and their blocks. Call `load` for each file that no other includes, and then `compile`."""
+
     def __init__(self, files: Files) -> None:
-        self.files = files
-        self.meter = WorkMeter()
-        self.errors: list[SourceError] = []
-        self.runnable = True  # False where an error could change any figure
-        self.lacks_blocks = False  # after an error, so that an unknown type may be one of them
+        self.log = ErrorLog()
+        self.errors = self.log.errors
         self.spec_files: list[SpecFile] = []
-        self.blocks: dict[str, BlockDefinition] = {}
-        self.paths: dict[str, SpecFile | None] = {}  # None while its includes are being read
-        self._layer_kinds: dict[str, LayerSignature | None] = {}
-        self._included_text = 0
+        self.paths: dict[str, SpecFile | None] = {}  # by real path; None while a file's includes are being loaded
+        self._types = TypeTable(self.log)
+        self.blocks = self._types.blocks
+        self._files = files
+        self._state = CompileState(self._types, WorkMeter())
+        self.bound_steps = self._state.bound_steps
+        self._included_characters = 0
 
     def load(self, root: Item, path: Path | None) -> SpecFile:
-        """Reads a file and its includes. `compile` must follow."""
-        module = SpecFile(self, root, path.parent if path else Path())
-        self.spec_files.append(module)
-        key = os.path.realpath(path) if path else ""
-        self.paths[key] = None
-        module.read(
-            "include", lambda item: module.includes.extend(self._include(each, module) for each in items_of(item))
-        )
-        self.paths[key] = module
-        return module
+        """Reads a file and its includes, and declares their blocks."""
+        file = SpecFile(root, path.parent if path else Path(), self.log, self._state.meter)
+        file.read("blocks", partial(declare_blocks, file=file, types=self._types))
+        self.spec_files.append(file)
+        real_path = os.path.realpath(path) if path else ""
+        self.paths[real_path] = None
+        file.read("include", partial(self._load_includes, includer=file))
+        self.paths[real_path] = file
+        return file
 
     def compile(self) -> None:
-        for module in self.spec_files:
-            module.compile()
+        """Compiles the defaults and blocks of every file. They may use the blocks of any other."""
+        for file in self.spec_files:
+            file.read("defaults", partial(read_defaults, file=file, types=self._types))
+            for block in self.blocks_of(file):
+                block.step_names["input"] = block.at
+                block.steps = self.compile_steps(block.body, file, block.step_names, block.names)
 
-    def declare(self, block: BlockDefinition) -> None:
-        first = self.blocks.setdefault(type_key(block.label), block)
-        if first is not block:
-            raise SourceError(
-                Code.DUPLICATE_NAME,
-                f"the block {block.label} is already declared at {first.at}",
-                "rename one",
-                block.at,
-            )
+    def compile_steps(
+        self, item: Item, file: SpecFile, step_names: dict[str, Span], arguments: tuple[str, ...] = ()
+    ) -> list[SpecStep]:
+        """Compiles the body of a block, or `layers`. `step_names` has the names that are taken, and gains the rest."""
+        return StepCompiler(self._state, file, step_names, arguments).compile_body(item)
 
-    def kind(self, text: str) -> Kind | None:
-        if self.blocks and (block := self.blocks.get(type_key(text))):
-            return block
-        if text not in self._layer_kinds:
-            spelling = find_spelling(text)
-            self._layer_kinds[text] = spelling and LayerSignature(text, spelling)
-        return self._layer_kinds[text]
+    def blocks_of(self, file: SpecFile) -> list[BlockDefinition]:
+        return [block for block in self.blocks.values() if block.file is file]
 
-    def unknown_type(self, text: str, at: Span | None) -> SourceError:
-        if len(self.errors) > limits.DIAGNOSTICS:
-            return SourceError(Code.UNKNOWN_TYPE, f"there is no layer type or block {quoted(text)}", at=at)
-        known = [*LAYER_TYPES, *(block.label for block in self.blocks.values())]
-        spelt = text.lower().removesuffix("2d").removesuffix("1d").removesuffix("3d")
-        hint = INSTEAD.get(type_key(spelt)) or word_hint(text)
-        hint = hint or did_you_mean(spelt, known, "the manual's layer reference lists the types")
-        if " - " in text or text.startswith("-"):
-            hint = "each step needs a line of its own, with its dash under the others and a space after it"
-        return SourceError(Code.UNKNOWN_TYPE, f"there is no layer type or block {quoted(text)}", hint, at)
+    def _load_includes(self, item: Item, includer: SpecFile) -> None:
+        for entry in items_of(item):
+            includer.includes.append(self._load_include(entry, includer))
 
-    def _include(self, item: Item, includer: SpecFile) -> SpecFile:
-        name = text_of(item, "an include")
-        path, files, shown = Path(os.path.normpath(includer.folder / name.replace("\\", "/"))), self.files, None
-        if len(name) > 250 or "\0" in name or includer.folder == builtins.FOLDER or not files.exists(path):
-            if not (builtin := builtins.builtin_path(name)):
-                hint = did_you_mean(name, builtins.builtin_names(), "a path is relative to the file that includes it")
-                raise SourceError(Code.BAD_INCLUDE, f"there is no file or built-in {quoted(name)}", hint, item)
-            path, files, shown = builtin, Files(), builtins.PREFIX + builtin.stem
-        key = os.path.realpath(path)
-        if key in self.paths:
-            if module := self.paths[key]:
-                return module
-            raise SourceError(
-                Code.LIMIT,
-                f"{quoted(name)} includes itself, through this file",
-                "move the shared blocks to a third file",
-                item,
-            )
-        if len(self.paths) > limits.INCLUDES or list(self.paths.values()).count(None) > limits.NESTING:
-            raise LimitError(f"a spec may include {limits.INCLUDES} files, {limits.NESTING} deep", item)
+    def _load_include(self, entry: Item, includer: SpecFile) -> SpecFile:
+        name = text_of(entry, "an include")
+        own_path = self._path_beside(name, includer)
+        path = own_path or builtins.builtin_path(name)
+        if path is None:
+            hint = did_you_mean(name, builtins.builtin_names(), "a path is relative to the file that includes it")
+            raise SourceError(Code.BAD_INCLUDE, f"there is no file or built-in {quoted(name)}", hint, entry)
+        real_path = os.path.realpath(path)
+        if loaded := self.paths.get(real_path):
+            return loaded
+        if real_path in self.paths:
+            message = f"{quoted(name)} includes itself, through this file"
+            raise SourceError(Code.LIMIT, message, "move the shared blocks to a third file", entry)
+        text = self._read_include(path, entry, is_builtin=own_path is None)
+        return self.load(parse_yaml(text, self.log.report), path)
+
+    def _path_beside(self, name: str, includer: SpecFile) -> Path | None:
+        """Finds the user's file that an include names. A built-in includes only other built-ins."""
+        if len(name) > _LONGEST_PATH or "\0" in name or includer.folder == builtins.FOLDER:
+            return None
+        path = Path(os.path.normpath(includer.folder / name.replace("\\", "/")))
+        return path if self._files.exists(path) else None
+
+    def _read_include(self, path: Path, at: Span, is_builtin: bool) -> SourceFile:
+        """Reads the text of an included file, within the limits."""
+        depth = list(self.paths.values()).count(None)
+        if len(self.paths) > limits.INCLUDES or depth > limits.NESTING:
+            raise LimitError(f"a spec may include {limits.INCLUDES} files, {limits.NESTING} deep", at)
         try:
-            source = files.read(path, shown)
+            # The built-ins are on the disk, even where the user's files come from a git commit.
+            file = Files().read(path, builtins.PREFIX + path.stem) if is_builtin else self._files.read(path)
         except UsageError as error:
-            raise SourceError(Code.BAD_INCLUDE, error.message, at=item) from None
-        self._included_text += len(source.text)
-        if self._included_text > limits.INCLUDED_BYTES:
-            raise LimitError(f"the included files are larger than {limits.INCLUDED_BYTES >> 20} MiB in all", item)
-        return self.load(parse_yaml(source, self.errors.append), path)
+            raise SourceError(Code.BAD_INCLUDE, error.message, at=at) from None
+        self._included_characters += len(file.text)
+        if self._included_characters > limits.INCLUDED_BYTES:
+            raise LimitError(f"the included files are larger than {limits.INCLUDED_BYTES >> 20} MiB in all", at)
+        return file

@@ -1,81 +1,120 @@
-"""Steps as compiled: everything that can be settled before there is an input."""
+"""A compiled spec: blocks hold steps, and a step holds its options, bound to a layer type or to a block."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.spans import Span
-from ..expressions.operations import Expression
-from ..layer_types.signature import BlockDefinition as BlockDefinition
-from ..layer_types.signature import Kind
+from ..assertions import ExpectLine
+from ..expressions.operations import Expression, LocatedExpression
+from ..expressions.values import Value
+from ..layer_types.signature import STEP_OPTIONS, LayerSignature
 from ..parsing.items import Item, Pair
+from .spec_file import SpecFile
 
 
-class Setting(NamedTuple):
-    evaluate: Expression
-    at: Span
+class SpecStep:
+    """One entry of a list of steps."""
 
-
-class Plan:
-    """A step's options, for one type. Most steps set few of these."""
-
-    kind: Kind
-    at: Span
-    work: int
-    names: tuple[str, ...]  # of the layer's options or the block's arguments
-    form: object  # the same for a file's plans of one type and those names, and quicker to compare
-    expressions: tuple[Expression, ...]
-    items: dict[str, Item]  # as written, for positions
-    own: dict[str, Item]  # those that are not from `defaults`
-    broken = False  # it has an error, so it is run only to find others
-    faults: Sequence[SourceError] = ()  # reported when it runs, in case an argument held its type
-    plain = True  # it has none of the next seven
-    source: Setting | None = None
-    repeat: Setting | None = None
-    first: "Plan | None" = None
-    condition: Setting | None = None
-    shares: Setting | None = None
-    frozen: Setting | None = None
-    expect: tuple["Stated", ...] = ()
-    ignore: tuple[Code, ...] = ()
-    joined: Setting | None = None
-    via: "list[Step] | None" = None
-    branches: "list[list[Step]] | None" = None
-    followers: "tuple[tuple[str, Setting | Step], ...]" = ()  # `norm`, then `activation`
-    followers_are_fixed = True  # no argument or variable holds one, so the first run settles them
-    fixed_followers: "Sequence[tuple[str, Plan | Step | None]]" = ()
-
-
-class Stated(NamedTuple):
-    """One line of `expect`."""
-
-    figure: str
-    item: Item
-    evaluate: Expression | None  # None for an amount such as 25.6M
-
-
-class Namespace:
-    """The steps of one block, or of the top level, with those in their branches."""
-
-    def __init__(self, arguments: tuple[str, ...] = ()) -> None:
-        self.arguments = arguments
-        self.named: dict[str, Span] = {}
-        self.steps: list[Step] = []
-        self.lists: dict[Item, list[Step]] = {}  # `first` compiles a step twice, but its branches must be named once
-
-
-class Step:
-    __slots__ = ("at", "label", "main", "name", "named", "namespace", "pairs", "plan", "plans", "type")
-
-    def __init__(self, at: Span, namespace: Namespace) -> None:
+    def __init__(self, at: Span) -> None:
         self.at = at
-        self.namespace = namespace
-        self.label = self.name = "step"
-        self.named = False
-        self.main: Item | None = None
+        self.name = "step"
+        self.named = False  # by the user; the others are numbered by their label, as in conv1
+        self.label = "step"
+        # Its options as they were written: a main value, as in `dense: 10`, or pairs.
+        self.main_value: Item | None = None
         self.pairs: list[Pair] = []
-        self.plan: Plan | None = None
-        # Where an argument holds the type: the expression, and a plan for each type that it has given.
-        self.type: Setting | None = None
-        self.plans: dict[str, Plan] | None = None
+        # What it runs. None if an error left its type unknown.
+        self.action: BoundStep | LateBoundStep | None = None
+
+
+class BoundStep:
+    """A step's options and its file's defaults, matched with one type and compiled."""
+
+    def __init__(
+        self, written: SpecStep, type: "StepType", file: SpecFile, items: dict[str, Item], own_items: dict[str, Item]
+    ) -> None:
+        self.written = written
+        self.at = written.at
+        self.type = type
+        self.file = file
+        self.items = items  # each option as it was written, by its canonical name
+        self.own_items = own_items  # those that are not from `defaults`
+        self.expressions: dict[str, Expression] = {}  # the layer's options, or the block's arguments
+        self.work = 1  # of running it once
+
+    # Most steps have few of the rest, so the class holds the defaults.
+    broken = False  # it has an error, so it runs only to find others
+    errors: Sequence[SourceError] = ()  # reported whenever it runs, since it may have been bound late
+
+    # The options that control how a step runs, which any step takes.
+    has_controls = False
+    read_from: LocatedExpression | None = None
+    repeat: LocatedExpression | None = None
+    first: "BoundStep | None" = None  # runs in place of this one in the first repeat
+    condition: LocatedExpression | None = None
+    shares: LocatedExpression | None = None
+    frozen: LocatedExpression | None = None
+    expect: tuple[ExpectLine, ...] = ()
+    ignore: tuple[Code, ...] = ()
+
+    # The options of a join.
+    join_with: LocatedExpression | None = None
+    via: list[SpecStep] | None = None
+    branches: list[list[SpecStep]] | None = None
+
+    # The layers that come right after this one. One that is written with options is a step of its own.
+    norm: "LateBoundStep | SpecStep | None" = None
+    activation: "LateBoundStep | SpecStep | None" = None
+
+
+class LateBoundStep(NamedTuple):
+    """A step whose type is only known when it runs, since an argument or a variable may hold it."""
+
+    type: LocatedExpression
+    bind: Callable[[Value], BoundStep | None]  # takes the value of `type`; gives None for `none`
+
+
+class BlockDefinition:
+    """A block: a list of steps with arguments. It answers the same questions about its options as a layer type."""
+
+    alternatives = ()
+
+    def __init__(self, name: str, at: Span, file: SpecFile, body: Item) -> None:
+        self.as_written = name  # in messages
+        self.label = name  # in tables, and in the names of its calls
+        self.family = name  # in `defaults`
+        self.at = at
+        self.file = file
+        self.body = body
+        self.defaults: dict[str, Expression | None] = {}  # every argument, with None for a required one
+        self.defaults_characters = 0  # how slow they are to evaluate; see `characters_of`
+        self.steps: list[SpecStep] = []
+        self.step_names: dict[str, Span] = {}
+        self.broken = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.defaults)
+
+    @property
+    def required(self) -> list[str]:
+        return [name for name, default in self.defaults.items() if default is None]
+
+    def main_option(self, value: Item) -> str | None:
+        return next(iter(self.defaults), None)
+
+    def option_name(self, key: str) -> str | None:
+        if key in self.defaults:
+            return key
+        for name in (*STEP_OPTIONS, *self.defaults):
+            if name.lower() == key.lower():
+                return name
+        return None
+
+    def suggestions(self) -> list[str]:
+        return [*self.defaults, *STEP_OPTIONS]
+
+
+StepType = LayerSignature | BlockDefinition

@@ -1,177 +1,152 @@
-"""Reads lists of steps: the three forms of a step, its type, and its name."""
+"""Compiles the steps of one block, or the top-level steps, with all the steps inside them."""
 
-import re
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from ...core import limits
 from ...core.codes import Code
 from ...core.errors import LimitError, SourceError
-from ...core.messages import nearest, quoted
-from ..layer_types.spellings import is_reserved, type_key
+from ...core.messages import nearest
+from ...core.spans import Span
+from ..expressions.operations import LocatedExpression
+from ..expressions.values import BareWord, Value
+from ..expressions.work import WorkMeter
+from ..layer_types.spellings import is_reserved
 from ..parsing.hints import lookalike_hint
-from ..parsing.items import Item, ListItem, MappingItem, Scalar, duplicate_key, is_empty, items_of, text_of
-from .binding import bind
-from .program import Namespace, Setting, Step
+from ..parsing.items import Item, MappingItem, Scalar, items_of
+from .binding import OptionBinder
+from .program import BoundStep, LateBoundStep, SpecStep, StepType
+from .spec_file import SpecFile
+from .step_forms import keep_name, read_name, split_step
+from .type_table import TypeTable
 
-if TYPE_CHECKING:
-    from .spec_file import SpecFile
-
-_LONGEST_NAME = 200
-_SWALLOWED_OPTION = re.compile(r"[，、；]\s*\w+\s*：")
+_WORK_PER_STEP = 2
 
 
-def read_body(item: Item, module: "SpecFile", namespace: Namespace) -> list[Step]:
-    """The steps of a block or of `layers`. Those without a name are numbered by type: conv1, conv2, ..."""
-    if isinstance(item, MappingItem) and len(item.pairs) > 1:
-        hint = lookalike_hint(item.pairs[0][0].text) or "start each step with a dash and a space"
-        module.complain(SourceError(Code.STRUCTURE, "steps must be a list", hint, item))
-        return [Step(item, namespace)]
-    steps = read_steps(item, module, namespace)
-    counts: Counter[str] = Counter()
-    for step in namespace.steps:
-        label = step.label
-        counts[label] += 1
-        while not step.named:
-            step.name = f"{label}{'_' if label[-1].isdigit() else ''}{counts[label]}"
-            if step.name not in namespace.named:
-                break
+class CompileState:
+    """What the step compilers of one spec share."""
+
+    def __init__(self, types: TypeTable, meter: WorkMeter) -> None:
+        self.types = types
+        self.meter = meter
+        self.bound_steps: list[BoundStep] = []  # those that are bound late are added when they first run
+        self.bound_by_role: dict[tuple[SpecFile, str, str], BoundStep] = {}  # for values of `norm` and `activation`
+
+
+class StepCompiler:
+    """Compiles the steps that share one set of names. Errors go to the file's log.
+
+    `step_names` has the names that are taken, and gains those of the steps. `arguments` are the block's.
+    """
+
+    def __init__(
+        self, state: CompileState, file: SpecFile, step_names: dict[str, Span], arguments: tuple[str, ...]
+    ) -> None:
+        self._state = state
+        self._types = state.types
+        self._file = file
+        self._step_names = step_names
+        self._arguments = arguments
+        self._binder = OptionBinder(file, state.types, self._compile_list, self._bind_for_role)
+        self._steps: list[SpecStep] = []  # those in branches too
+        self._lists: dict[Item, list[SpecStep]] = {}  # `first` binds a step twice, but its branches are named once
+
+    def compile_body(self, item: Item) -> list[SpecStep]:
+        if isinstance(item, MappingItem) and len(item.pairs) > 1:
+            first_key, _ = item.pairs[0]
+            hint = lookalike_hint(first_key.text) or "start each step with a dash and a space"
+            self._file.log.report(SourceError(Code.STRUCTURE, "steps must be a list", hint, item))
+            return [SpecStep(item)]
+        steps = self._compile_list(item)
+        self._number_unnamed_steps()
+        return steps
+
+    def _number_unnamed_steps(self) -> None:
+        """Names steps by their type and their place among those of that type: conv1, conv2, relu6_1."""
+        counts: Counter[str] = Counter()
+        for step in self._steps:
+            label = step.label
             counts[label] += 1
-    return steps
+            if step.named:
+                continue
+            stem = f"{label}_" if label[-1].isdigit() else label
+            while f"{stem}{counts[label]}" in self._step_names:
+                counts[label] += 1
+            step.name = f"{stem}{counts[label]}"
 
-
-def read_steps(item: Item, module: "SpecFile", namespace: Namespace) -> list[Step]:
-    if item not in namespace.lists:
-        items = items_of(item)
-        if len(items) > limits.LAYERS:
+    def _compile_list(self, item: Item) -> list[SpecStep]:
+        if item in self._lists:
+            return self._lists[item]
+        entries = items_of(item)
+        if len(entries) > limits.LAYERS:
             raise LimitError(f"the network has more than {limits.LAYERS:,} layers", item)
-        # Listed before they are read, since through `defaults` a step can hold itself.
-        steps = namespace.lists[item] = [Step(each, namespace) for each in items]
-        for step, each in zip(steps, items):
-            _read_step(step, each, module)
-    return namespace.lists[item]
+        steps = [SpecStep(entry) for entry in entries]
+        self._lists[item] = steps  # before they are compiled, since through `defaults` a step can hold itself
+        for step, entry in zip(steps, entries):
+            self._compile_step(step, entry)
+        return steps
+
+    def _compile_step(self, step: SpecStep, item: Item) -> None:
+        self._state.meter.charge(_WORK_PER_STEP, item)
+        self._steps.append(step)
+        try:
+            type_name = split_step(step, item, self._types)
+            read_name(step, self._step_names)
+            self._read_type(step, type_name)
+        except SourceError as error:
+            self._file.log.report(error)
+
+    def _read_type(self, step: SpecStep, type_name: Scalar) -> None:
+        text = type_name.text
+        # An argument hides a block or an alias of the same name, but not a layer type's own name.
+        is_argument = text in self._arguments and not is_reserved(text)
+        type = None if is_argument else self._types.find(text)
+        if type:
+            step.label = type.label
+            step.action = self._bind(step, type)
+            if step.action.broken and not step.named:
+                _keep_misspelt_name(step, type)
+        elif is_argument or text in self._file.variables or " if " in text or text.endswith("]"):
+            if text.isidentifier():
+                step.label = text
+            step.action = self._bind_late(step, type_name)
+        elif not self._file.log.may_lack_blocks:
+            raise self._types.unknown_type(text, type_name)
+
+    def _bind(self, step: SpecStep, type: StepType) -> BoundStep:
+        bound = self._binder.bind(step, type)
+        self._state.bound_steps.append(bound)
+        if bound.first:
+            self._state.bound_steps.append(bound.first)
+        return bound
+
+    def _bind_late(self, step: SpecStep, type_name: Scalar) -> LateBoundStep:
+        """Compiles a step whose type is an expression. It is bound once for each type that the expression gives."""
+        bound_by_type: dict[StepType, BoundStep] = {}
+
+        def bind(value: Value) -> BoundStep | None:
+            type = self._types.find_by_value(value)
+            if type is None:
+                return None
+            if type not in bound_by_type:
+                bound_by_type[type] = self._bind(step, type)
+            return bound_by_type[type]
+
+        return LateBoundStep(LocatedExpression(self._file.compiler.value(type_name), type_name), bind)
+
+    def _bind_for_role(self, role: str, at: Span, value: Value) -> BoundStep | None:
+        """Gives the step that the value of `norm` or `activation` stands for, with only its type's defaults."""
+        known = self._state.bound_by_role
+        key = (self._file, role, str(value))
+        if isinstance(value, BareWord) and key in known:
+            return known[key]
+        type = self._types.find_for_role(role, value)
+        if type is None:
+            return None
+        known[key] = self._bind(SpecStep(at), type)
+        return known[key]
 
 
-def _read_step(step: Step, item: Item, module: "SpecFile") -> None:
-    """A step with an error has no plan, and leaves what reads it unknown."""
-    module.library.meter.charge(2, item)
-    step.namespace.steps.append(step)
-    try:
-        written = _split(step, item, module)
-        _read_name(step, step.namespace)
-        _read_type(step, written, module)
-    except SourceError as fault:
-        module.complain(fault)
-
-
-def _split(step: Step, item: Item, module: "SpecFile") -> Scalar:
-    """Sets the step's options and returns its type."""
-    if isinstance(item, Scalar):
-        return item
-    if isinstance(item, ListItem) or not item.pairs:
-        raise SourceError(
-            Code.STRUCTURE,
-            "a step must be a type, or a type with options",
-            "as in - conv: {filters: 8, kernel: 3}",
-            item,
-        )
-    key, value = item.pairs[0]
-    if len(item.pairs) == 1 and key.text.lower() != "type":
-        if type_key(key.text) == "activation" and not module.library.kind(key.text):
-            return _activation_step(step, value)
-        if isinstance(value, MappingItem):
-            step.pairs = value.pairs
-        elif not is_empty(value):
-            step.main = value
-        return key
-    types = [pair for pair in item.pairs if pair[0].text.lower() == "type"]
-    step.pairs = [pair for pair in item.pairs if pair[0].text.lower() != "type"]
-    if len(types) > 1:
-        raise _forgotten_dash(types[1][0], Code.DUPLICATE_KEY)
-    if not types:
-        _keep_name(step, value)
-        raise _several_keys(item, module)
-    if not isinstance(types[0][1], Scalar):
-        raise SourceError(Code.STRUCTURE, "type must be the name of a layer type or block", at=types[0][1])
-    if type_key(types[0][1].text) == "activation" and any(key.text.lower() == "activation" for key, _ in step.pairs):
-        return _activation_step(step, MappingItem(item.file, item.line, item.column, step.pairs))
-    return types[0][1]
-
-
-def _activation_step(step: Step, value: Item) -> Scalar:
-    """Keras's `Activation: relu`, where the value is the type."""
-    if isinstance(value, MappingItem):
-        step.pairs = [pair for pair in value.pairs if pair[0].text.lower() != "activation"]
-        value = next((item for key, item in value.pairs if key.text.lower() == "activation"), value)
-    if not isinstance(value, Scalar):
-        raise SourceError(
-            Code.MISSING_OPTION, "Activation needs the name of an activation", "as in Activation: relu", value
-        )
-    return Scalar(value.file, value.line, value.column, "identity") if value.text.lower() == "linear" else value
-
-
-def _keep_name(step: Step, options: Item) -> None:
-    """So that the steps that read a malformed one add no errors of their own."""
-    for key, value in (*step.pairs, *(options.pairs if isinstance(options, MappingItem) else ())):
-        if key.text.lower() == "name" and isinstance(value, Scalar):
-            step.name, step.named = value.text, True
-
-
-def _forgotten_dash(key: Scalar, code: Code) -> SourceError:
-    message = f"{quoted(key.text)} stands in the step before it, which already has a type"
-    return SourceError(code, message, "start it with a dash and a space, to make it a step of its own", key)
-
-
-def _several_keys(item: MappingItem, module: "SpecFile") -> SourceError:
-    first, second = item.pairs[0][0], item.pairs[1][0]
-    kind = module.library.kind(first.text)
-    if kind is None:
-        return SourceError(
-            Code.STRUCTURE, "the step has several keys, but no type", "add type: with a layer type or block", item
-        )
-    if module.library.kind(second.text) and not kind.option_name(second.text):
-        return _forgotten_dash(second, Code.DUPLICATE_KEY if first.text == second.text else Code.STRUCTURE)
-    message = f"{quoted(second.text)} stands beside {first.text} rather than inside it"
-    return SourceError(
-        Code.STRUCTURE, message, f"indent the options further, or write {first.text}: {{{second.text}: ...}}", second
-    )
-
-
-def _read_name(step: Step, namespace: Namespace) -> None:
-    names = [pair for pair in step.pairs if pair[0].text.lower() == "name"]
-    if not names:
-        return
-    at = names[0][1]
-    name = text_of(at, "name")
-    if not name or len(name) > _LONGEST_NAME:
-        raise SourceError(
-            Code.BAD_VALUE if not name else Code.LIMIT, f"a name has from 1 to {_LONGEST_NAME} characters", at=at
-        )
-    step.name, step.named = name, True
-    if len(names) > 1:
-        raise duplicate_key(names[1][0], names[0][0])
-    if not name.isascii() and _SWALLOWED_OPTION.search(name):
-        raise SourceError(Code.SYNTAX, f"the name {quoted(name)} has swallowed an option", lookalike_hint(name), at)
-    if first := namespace.named.get(name):
-        where = f", on line {first.line}" if first.line else ""
-        raise SourceError(
-            Code.DUPLICATE_NAME, f"the name {quoted(name)} is already taken{where}", "rename one of them", at
-        )
-    namespace.named[name] = at
-
-
-def _read_type(step: Step, written: Scalar, module: "SpecFile") -> None:
-    text = written.text
-    is_argument = text in step.namespace.arguments
-    kind = None if is_argument and not is_reserved(text) else module.library.kind(text)
-    if kind:
-        step.label = kind.label
-        step.plan = bind(step, kind, module)
-        for key, value in step.pairs if step.plan.broken and not step.named else ():
-            if isinstance(value, Scalar) and not kind.option_name(key.text) and nearest(key.text, ["name"]):
-                step.name, step.named = value.text, True  # so that what reads it adds no error
-    elif is_argument or text in module.variable_names or " if " in text or text.endswith("]"):
-        step.label = text if text.isidentifier() else "step"
-        step.type, step.plans = Setting(module.compiler.value(written), written), {}
-    elif not module.library.lacks_blocks:
-        raise module.library.unknown_type(text, written)
+def _keep_misspelt_name(step: SpecStep, type: StepType) -> None:
+    for key, value in step.pairs:
+        if not type.option_name(key.text) and nearest(key.text, ["name"]):
+            keep_name(step, value)

@@ -1,80 +1,84 @@
-"""Makes the layer that a plan describes, from the values that its options have this time."""
+"""Makes the layer of a step, from the values that its options have this time."""
 
+from collections.abc import Hashable
 from typing import Any
 
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, SourceError
 from ...core.layer import Layer
 from ...core.node import Node
-from ...core.shapes import format_shape
-from ...layers import LAYER_TYPES
-from ..compiling.program import Plan
-from ..expressions.scope import Scope, Value
+from ..compiling.program import BoundStep
+from ..expressions.scope import Scope
+from ..expressions.values import Value
+from ..layer_types.factory import make_layer
 from ..layer_types.options import read_option
 from ..layer_types.signature import LayerSignature
 from ..layer_types.value_only import read_value_only
-from ..layout import Layout
 
 
 class LayerCache:
-    """Equal layers are one object, so that the builder infers each once for each input shape."""
+    """Makes layers, and keeps equal ones as one object so that the builder infers each once for each input shape.
+
+    `channels_last` is the network's, which applies to an included file that states no layout.
+    """
 
     def __init__(self, channels_last: bool = False) -> None:
-        self._channels_last = channels_last  # of the network, for an included file that states no layout
-        self._made: dict[tuple[object, ...], Layer] = {}
+        self._channels_last = channels_last
+        self._by_values: dict[Hashable, Layer] = {}  # of a step's options
+        self._by_settings: dict[Hashable, Layer] = {}  # of a finished layer
 
-    def make(self, plan: Plan, kind: LayerSignature, scope: Scope, layout: Layout) -> Layer:
-        """Raises `AlreadyReported`, a `SourceError`, or an `ExceptionGroup` of them."""
-        tensor, spelling = scope.tensor, kind.spelling
-        try:
-            values = tuple([expression(scope) for expression in plan.expressions]) if plan.expressions else ()
-            if tensor is None or plan.broken:
-                raise AlreadyReported
-            for axis in range(min(spelling.consults, tensor.rank)):
-                tensor.size(axis)
-            key = (plan.form, values, tensor.outcome.shape if spelling.adapt else tensor.rank)
-            layer = self._made.get(key)
-            if layer is None:
-                last = layout.channels_last if layout.name else self._channels_last
-                layer = self._made[key] = _instantiate(plan, kind, values, tensor, layout, last)
-            return layer
-        except (SourceError, AlreadyReported):
-            # Go through the options one by one, to report each that is wrong at its own place.
-            if faults := _option_faults(plan, kind, scope, layout):
-                raise ExceptionGroup("options", faults) from None
-            raise
+    def layer_for(self, step: BoundStep, signature: LayerSignature, scope: Scope) -> Layer:
+        """Raises `AlreadyReported` or the first `SourceError`. `option_errors` finds all of those."""
+        values = tuple([expression(scope) for expression in step.expressions.values()])
+        input = scope.tensor
+        if input is None or step.broken:
+            raise AlreadyReported
+        if signature.spelling.adapt:
+            # It may read sizes of the input, so it runs every time, and each read is recorded on the right node.
+            layer = self._make(step, signature, values, input)
+            return self._by_settings.setdefault((type(layer), *layer.settings().items()), layer)
+        # The types are in the key because true equals 1, but is no count.
+        key = (signature, step.file, input.rank, *step.expressions, *values, *map(type, values))
+        if key not in self._by_values:
+            self._by_values[key] = self._make(step, signature, values, input)
+        return self._by_values[key]
 
-
-def _instantiate(
-    plan: Plan, kind: LayerSignature, values: tuple[Value, ...], tensor: Node, layout: Layout, channels_last: bool
-) -> Layer:
-    spelling, shape = kind.spelling, tensor.outcome.shape
-    options: dict[str, Any] = {}
-    for name, value in zip(plan.names, values):
-        if kind.is_value_only(name):
-            read_value_only(options, name, kind.options[name], value, layout, len(shape))
-        else:
-            options[name] = read_option(name, kind.options[name], value, layout, len(shape))
-    if spelling.ranks and len(shape) - 1 not in spelling.ranks:
-        shown = format_shape(shape, channels_last)
-        message = f"{kind.as_written} takes {spelling.ranks[-1]} spatial axes, but {tensor.name} gives {len(shape) - 1}: {shown}"
-        raise SourceError(Code.RANK, message, f"{kind.label} takes any number")
-    layer = LAYER_TYPES[(spelling.adapt and spelling.adapt(options, shape, channels_last)) or spelling.type]
-    return layer(**{name: value for name, value in options.items() if name in layer.all_options})
+    def _make(self, step: BoundStep, signature: LayerSignature, values: tuple[Value, ...], input: Node) -> Layer:
+        layout = step.file.layout
+        channels_last = layout.channels_last if layout.name else self._channels_last
+        options: dict[str, Any] = {}
+        for name, value in zip(step.expressions, values):
+            option = signature.options[name]
+            if option.value_only:
+                read_value_only(options, name, option, value, layout, input.rank)
+            else:
+                options[name] = read_option(name, option, value, layout, input.rank)
+        _check_rank(signature, input, channels_last)
+        return make_layer(signature.spelling, options, input, channels_last)
 
 
-def _option_faults(plan: Plan, kind: LayerSignature, scope: Scope, layout: Layout) -> list[SourceError]:
-    faults = []
-    for name, expression in zip(plan.names, plan.expressions):
-        if kind.is_value_only(name):
+def option_errors(step: BoundStep, signature: LayerSignature, scope: Scope) -> list[SourceError]:
+    """Reads a step's options one by one, and lists an error for each that is wrong, at its own place."""
+    rank = scope.tensor.rank if scope.tensor else None
+    errors = []
+    for name, expression in step.expressions.items():
+        if signature.is_value_only(name):
             continue
         try:
-            read_option(
-                name, kind.options[name], expression(scope), layout, scope.tensor.rank if scope.tensor else None
-            )
+            read_option(name, signature.options[name], expression(scope), step.file.layout, rank)
         except AlreadyReported:
             continue
-        except SourceError as fault:
-            fault.at = fault.at or plan.items[name]
-            faults.append(fault)
-    return faults
+        except SourceError as error:
+            error.at = error.at or step.items[name]
+            errors.append(error)
+    return errors
+
+
+def _check_rank(signature: LayerSignature, input: Node, channels_last: bool) -> None:
+    """Checks the input against the 1d, 2d or 3d in a type's name."""
+    ranks = signature.spelling.ranks
+    spatial_rank = input.rank - 1
+    if ranks and spatial_rank not in ranks:
+        given = f"{input.name} gives {spatial_rank}: {input.shape_text(channels_last)}"
+        message = f"{signature.as_written} takes {ranks[-1]} spatial axes, but {given}"
+        raise SourceError(Code.RANK, message, f"{signature.label} takes any number")

@@ -1,80 +1,98 @@
-"""The values of every file's `vars` for one build, with what overrides them."""
+"""Works out the values of every file's `vars` for one build.
+
+A variable takes its value from the file that includes and calls its own, or else from `--set`, or else as written.
+"""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import cast
 
 from ...core.builder import Builder
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, SourceError, UsageError
-from ...core.messages import did_you_mean, listed, quoted
 from ..compiling.spec_file import SpecFile
-from ..expressions.scope import UNKNOWN, Named, Scope, Value
+from ..expressions.scope import Scope
+from ..expressions.values import UNKNOWN, NamedValues, Value
+from ..expressions.work import INHERITED_VARIABLES_PER_UNIT
 from ..parsing.document import parse_value
 
 
-class _File(NamedTuple):
-    """A file, as reached by one chain of includes."""
+class _EvaluatedFile:
+    """The variables of a file, as one chain of includes gives them. Another chain may give it others."""
 
-    module: SpecFile
-    values: Named
-    passed_on: Named
-    view: dict[SpecFile, Named]  # the values of the files that it reaches; empty until a call needs them
+    def __init__(self, file: SpecFile, values: NamedValues, inherited: NamedValues) -> None:
+        self.file = file
+        self.values = values
+        self.passed_on = inherited | values  # to the files that it includes
+        self.reachable: dict[SpecFile, NamedValues] = {}  # itself and all that it includes, once they are needed
 
 
 class Variables:
-    def __init__(self, root: SpecFile, top: Scope, overrides: Mapping[str, object], builder: Builder) -> None:
-        self.changed = False  # by an override
+    """The variables of a file and its includes. The file's own are put into `scope`."""
+
+    def __init__(self, root: SpecFile, scope: Scope, overrides: Mapping[str, object], builder: Builder) -> None:
+        self.changed = False  # whether an override differs from the value that the spec states
         self._overrides = overrides
         self._builder = builder
-        known = [name for module in root.library.spec_files for name in module.variables]
-        for name in overrides:
-            if name not in known:
-                hint = did_you_mean(name, known, f"its vars are {listed(known[:30])}" if known else "it has no vars")
-                raise UsageError(Code.USAGE, f"the spec has no variable {quoted(name)} to set", hint)
-        self._meter = top.meter
-        self._files: dict[int, _File] = {}  # by the identity of their values
-        self.by_module = self._view(self._evaluate(root, top, {}))
+        self._meter = scope.meter
+        self._evaluated: dict[int, _EvaluatedFile] = {}  # by the identity of their values, which a scope holds
+        self.by_file = self._reachable_from(self._evaluate_file(root, scope, inherited={}))
 
-    def for_call(self, module: SpecFile, caller: Named) -> Named:
-        """A file that two others include has the variables that the calling one gives it."""
-        file = self._files[id(caller)]
-        return (file.view or self._view(file)).get(module, self.by_module[module])
+    def for_call(self, file: SpecFile, caller_variables: NamedValues) -> NamedValues:
+        """Gives the variables for a block of `file`. If two files include it, they are what the calling one gives."""
+        caller = self._evaluated[id(caller_variables)]
+        return self._reachable_from(caller).get(file, self.by_file[file])
 
-    def _evaluate(self, module: SpecFile, scope: Scope, inherited: Named) -> _File:
-        values = scope.variables
-        self._meter.charge(1 + len(inherited) // 64)
-        for name in module.variables:
-            values[name] = inherited[name] if name in inherited else self._value(module, name, scope)
-        file = self._files[id(values)] = _File(module, values, inherited | values, {})
-        return file
+    def _reachable_from(self, start: _EvaluatedFile) -> dict[SpecFile, NamedValues]:
+        """Evaluates a file's includes, and theirs, each by the shortest chain of includes."""
+        if start.reachable:
+            return start.reachable
+        start.reachable[start.file] = start.values
+        queue = [start]
+        for includer in queue:
+            for file in includer.file.includes:
+                if file not in start.reachable:
+                    included = self._evaluate_file(file, Scope({}, self._meter), includer.passed_on)
+                    start.reachable[file] = included.values
+                    queue.append(included)
+        return start.reachable
 
-    def _view(self, start: _File) -> dict[SpecFile, Named]:
-        """Its includes, and theirs, each by the shortest way."""
-        start.view[start.module], files = start.values, [start]
-        for file in files:
-            for included in file.module.includes:
-                if included not in start.view:
-                    files.append(self._evaluate(included, Scope({}, self._meter), file.passed_on))
-                    start.view[included] = files[-1].values
-        return start.view
+    def _evaluate_file(self, file: SpecFile, scope: Scope, inherited: NamedValues) -> _EvaluatedFile:
+        self._meter.charge(1 + len(inherited) // INHERITED_VARIABLES_PER_UNIT)
+        for name in file.variables:
+            if name in inherited:
+                scope.variables[name] = inherited[name]
+            else:
+                scope.variables[name] = self._evaluate_variable(file, name, scope)
+        evaluated = _EvaluatedFile(file, scope.variables, inherited)
+        self._evaluated[id(scope.variables)] = evaluated
+        return evaluated
 
-    def _value(self, module: SpecFile, name: str, scope: Scope) -> Value:
-        setting, stated = module.variables[name], UNKNOWN
-        try:
-            scope.meter.charge(1)
-            stated = setting.evaluate(scope) if setting else UNKNOWN
-        except SourceError as fault:
-            if setting and name not in self._overrides:
-                self._builder.fail(fault, setting.at)
-        except AlreadyReported:
-            pass
+    def _evaluate_variable(self, file: SpecFile, name: str, scope: Scope) -> Value:
+        self._meter.charge(1)
+        stated = self._stated_value(file, name, scope)
         if name not in self._overrides:
-            return stated  # type: ignore[no-any-return]
-        try:
-            value = module.compiler.argument(parse_value(self._overrides[name], "--set"))(scope)
-        except SourceError as fault:
-            raise UsageError(Code.USAGE, f"cannot set {name}: {fault.message}", fault.hint) from None
-        except AlreadyReported:
-            value = UNKNOWN
-        self.changed |= value != stated
+            return stated
+        value = self._override_value(file, name, scope)
+        if value != stated:
+            self.changed = True
         return value
+
+    def _stated_value(self, file: SpecFile, name: str, scope: Scope) -> Value:
+        if expression := file.variables[name]:
+            try:
+                return expression.evaluate(scope)
+            except SourceError as error:
+                if name not in self._overrides:
+                    self._builder.fail(error, expression.at)
+            except AlreadyReported:
+                pass
+        return cast(Value, UNKNOWN)
+
+    def _override_value(self, file: SpecFile, name: str, scope: Scope) -> Value:
+        try:
+            expression = file.compiler.argument(parse_value(self._overrides[name], "--set"))
+            return expression(scope)
+        except SourceError as error:
+            raise UsageError(Code.USAGE, f"cannot set {name}: {error.message}", error.hint) from None
+        except AlreadyReported:
+            return cast(Value, UNKNOWN)

@@ -1,4 +1,4 @@
-"""Exact arithmetic on the values of expressions."""
+"""The operators and functions of expressions. Numbers are integers and fractions, so only roots are inexact."""
 
 import ast
 import math
@@ -6,57 +6,46 @@ import operator
 from collections.abc import Callable
 from decimal import Context
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core import limits
 from ...core.codes import Code
 from ...core.errors import SourceError
-from .scope import BareWord, Value, ValueList
+from .values import BareWord, Number, Value, as_number, format_value, is_true
 
-Number = int | Fraction
-BOOLEANS = {"yes": True, "on": True, "no": False, "off": False}
-_DIGITS = 60
-
-
-def format_value(value: Value) -> str:
-    if isinstance(value, ValueList):
-        return (
-            f"[{', '.join(map(format_value, value[:8]))}{', ...' if len(value) > 8 else ''}]"
-            if value.size < 100
-            else "a long list"
-        )
-    if isinstance(value, Fraction):
-        return f"{float(value):.15g}"
-    return "empty" if value is None else str(value).lower() if isinstance(value, bool) else str(value)[:60]
+_KEPT_DIGITS = 60  # of an inexact number
+_GUARD_DIGITS = 20  # worked out beyond those
+_LARGEST_EXACT_DENOMINATOR = 10**40
+_LARGEST_SIMPLE_DENOMINATOR = 10**9
+_ROUNDING_ERROR = 1e-35
+_LARGEST_EXACT_EXPONENT = 200
+# Of ten. A power outside these is refused before it is worked out.
+_LARGEST_MAGNITUDE = 400
+_SMALLEST_MAGNITUDE = -35
 
 
-def number(value: Value) -> Number:
-    if isinstance(value, int | Fraction):
-        return value
-    if isinstance(value, BareWord):
-        raise value.unknown()
-    raise SourceError(Code.BAD_EXPRESSION, f"arithmetic needs a number, but this is {format_value(value)}")
+def calculate(function: Callable[..., Number], *operands: Value) -> Number:
+    """Applies an operator or a function to values that must be numbers."""
+    numbers = [as_number(operand) for operand in operands]
+    try:
+        return normalize_number(function(*numbers))
+    except ZeroDivisionError:
+        raise SourceError(Code.BAD_EXPRESSION, "division by zero") from None
 
 
-def truth(value: Value) -> bool:
-    if not isinstance(value, BareWord):
-        return bool(value)
-    if value.lower() not in BOOLEANS:
-        raise value.unknown(("true", "false"))
-    return BOOLEANS[value.lower()]
-
-
-def settled(value: Number) -> Number:
-    """Within the limit, and an int where it is whole."""
+def normalize_number(value: Number) -> Number:
+    """Checks a number against the limit, and makes it an int if it is whole."""
     if not -limits.NUMBER <= value <= limits.NUMBER:
         raise _too_large()
     if isinstance(value, int):
         return value
-    if value.denominator > 10**40:
-        # Only roots are inexact. Rounding away their last digits makes sqrt(2) ** 2 exactly 2.
-        simple = value.limit_denominator(10**9)
-        value = simple if abs(simple - value) < 1e-35 else round(value, _DIGITS)
-    return value.numerator if value.denominator == 1 else value
+    if value.denominator > _LARGEST_EXACT_DENOMINATOR:
+        # Rounding away the last digits makes sqrt(2) ** 2 exactly 2.
+        simple = value.limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
+        value = simple if abs(simple - value) < _ROUNDING_ERROR else round(value, _KEPT_DIGITS)
+    if value.denominator == 1:
+        return value.numerator
+    return value
 
 
 def _too_large() -> SourceError:
@@ -65,48 +54,47 @@ def _too_large() -> SourceError:
 
 def _power(base: Number, exponent: Number) -> Number:
     if base == 0:
-        return Fraction(0) ** ((exponent > 0) - (exponent < 0))
-    digits = math.log10(math.fabs(base)) * exponent
-    if digits > 400:
+        if exponent < 0:
+            raise ZeroDivisionError
+        return 1 if exponent == 0 else 0
+    magnitude = math.log10(math.fabs(base)) * exponent
+    if magnitude > _LARGEST_MAGNITUDE:
         raise _too_large()
-    if digits < -35:
-        raise SourceError(Code.LIMIT, "a power is smaller than 10^-35")
-    if isinstance(exponent, int) and -200 <= exponent <= 200:
+    if magnitude < _SMALLEST_MAGNITUDE:
+        raise SourceError(Code.LIMIT, f"a power is smaller than 10^{_SMALLEST_MAGNITUDE}")
+    if isinstance(exponent, int) and abs(exponent) <= _LARGEST_EXACT_EXPONENT:
         return Fraction(base) ** exponent
     if base < 0 and not isinstance(exponent, int):
         raise SourceError(Code.BAD_EXPRESSION, f"{format_value(base)} is negative and has no root")
-    context = Context(prec=_DIGITS + 20)
-    return Fraction(context.power(*(context.divide(*value.as_integer_ratio()) for value in (base, exponent))))
+    context = Context(prec=_KEPT_DIGITS + _GUARD_DIGITS)
+    decimal_base = context.divide(*base.as_integer_ratio())
+    decimal_exponent = context.divide(*exponent.as_integer_ratio())
+    return Fraction(context.power(decimal_base, decimal_exponent))
 
 
 def _round_channels(channels: Number, divisor: Number = 8) -> Number:
+    """Rounds to the nearest multiple of `divisor` without losing over 10%, as MobileNet's `make_divisible` does."""
     rounded = max(divisor, (channels + Fraction(divisor, 2)) // divisor * divisor)
-    return rounded + divisor if rounded < Fraction(9, 10) * channels else rounded
+    if rounded < Fraction(9, 10) * channels:
+        return rounded + divisor
+    return rounded
 
 
 def _gcd(*values: Number) -> int:
-    whole = [value for value in values if isinstance(value, int)]
-    if len(whole) < len(values):
+    whole_numbers = [value for value in values if isinstance(value, int)]
+    if len(whole_numbers) < len(values):
         raise SourceError(Code.BAD_EXPRESSION, "gcd takes whole numbers")
-    return math.gcd(*whole)
+    return math.gcd(*whole_numbers)
 
 
-def calculate(function: Callable[..., Number], *operands: Value) -> Number:
-    for operand in operands:
-        if type(operand) is not int:
-            number(operand)
-    try:
-        return settled(function(*operands))
-    except ZeroDivisionError:
-        raise SourceError(Code.BAD_EXPRESSION, "division by zero") from None
-
-
-def equal(left: Value, right: Value) -> bool:
+def _equal(left: Value, right: Value) -> bool:
+    """Compares values. Words ignore letter case, and `yes` equals `true`."""
     if isinstance(left, BareWord) and isinstance(right, BareWord):
         return left.lower() == right.lower()
-    for word, other in ((left, right), (right, left)):
-        if isinstance(word, BareWord) and isinstance(other, bool):
-            return truth(word) == other
+    if isinstance(left, BareWord) and isinstance(right, bool):
+        return is_true(left) == right
+    if isinstance(left, bool) and isinstance(right, BareWord):
+        return left == is_true(right)
     return left == right
 
 
@@ -120,21 +108,31 @@ OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Number]] = {
     ast.Pow: _power,
 }
 COMPARISONS: dict[type[ast.cmpop], Callable[[Value, Value], bool]] = {
-    ast.Eq: equal,
-    ast.NotEq: lambda left, right: not equal(left, right),
-    ast.Lt: lambda left, right: number(left) < number(right),
-    ast.LtE: lambda left, right: number(left) <= number(right),
-    ast.Gt: lambda left, right: number(left) > number(right),
-    ast.GtE: lambda left, right: number(left) >= number(right),
+    ast.Eq: _equal,
+    ast.NotEq: lambda left, right: not _equal(left, right),
+    ast.Lt: lambda left, right: as_number(left) < as_number(right),
+    ast.LtE: lambda left, right: as_number(left) <= as_number(right),
+    ast.Gt: lambda left, right: as_number(left) > as_number(right),
+    ast.GtE: lambda left, right: as_number(left) >= as_number(right),
 }
-# With the most arguments that each takes.
-FUNCTIONS: dict[str, tuple[Callable[..., Number], float]] = {
-    "min": (lambda *values: min(values), math.inf),
-    "max": (lambda *values: max(values), math.inf),
-    "gcd": (_gcd, math.inf),
-    "ceil": (math.ceil, 1),
-    "floor": (math.floor, 1),
-    "round": (round, 1),
-    "sqrt": (lambda value: _power(value, Fraction(1, 2)), 1),
-    "round_channels": (_round_channels, 2),
+
+
+class MathFunction(NamedTuple):
+    """A function that an expression may call. It takes at least one argument."""
+
+    apply: Callable[..., Number]
+    parameters: str = "x"  # as a hint shows them
+    most_arguments: int | None = 1  # None for any number, which may also come as one list
+    keyword: str | None = None  # the one argument that may be given by name
+
+
+FUNCTIONS = {
+    "min": MathFunction(lambda *values: min(values), "a, b, ...", most_arguments=None),
+    "max": MathFunction(lambda *values: max(values), "a, b, ...", most_arguments=None),
+    "gcd": MathFunction(_gcd, "a, b, ...", most_arguments=None),
+    "ceil": MathFunction(math.ceil),
+    "floor": MathFunction(math.floor),
+    "round": MathFunction(round),
+    "sqrt": MathFunction(lambda value: _power(value, Fraction(1, 2))),
+    "round_channels": MathFunction(_round_channels, "x, divisor=8", most_arguments=2, keyword="divisor"),
 }

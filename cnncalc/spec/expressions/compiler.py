@@ -1,155 +1,165 @@
-"""Compiles the values of a file into functions of a scope, by what each is used for."""
-
-from collections.abc import Collection
+"""Compiles YAML items into expressions, in one of three ways according to what the item is used for."""
 
 from ...core import limits
 from ...core.codes import Code
-from ...core.errors import AlreadyReported, SourceError
+from ...core.errors import SourceError
 from ...core.messages import listed, quoted
-from ...core.shapes import AXES, MAX_NAMED_RANK, axis_names
-from ..parsing.items import NOTHING, Item, ListItem, MappingItem, Scalar
-from .operations import Expression, Tree, constant, listing
-from .parser import parse
-from .scope import UNKNOWN, BareWord, NamedNumber, Scope, Value, ValueList, WorkMeter
+from ...core.shapes import AXES, MAX_NAMED_RANK, axis_names, to_channels_last
+from ..parsing.items import Item, ListItem, MappingItem, Scalar
+from .operations import Expression, Keywords, TreeCompiler, constant, list_of
+from .parser import parse_expression
+from .scope import Scope, known_value
+from .values import UNKNOWN, BareWord, NamedNumber, Value, ValueList
+from .work import PARSED_CHARACTERS_PER_UNIT, PASSED_ITEMS_PER_UNIT, WorkMeter
 
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "none": None, "null": None}
-
-
-def work_of(item: Item) -> int:
-    """Roughly how long it takes to evaluate, in thirtieths of a step."""
-    if isinstance(item, Scalar):
-        return len(item.text) + 300 * (item.text.count("**") + item.text.count("sqrt"))
-    children = item.items if isinstance(item, ListItem) else [value for _, value in item.pairs]
-    return 10 + sum(map(work_of, children))
+_DIGITS_WITHIN_LIMIT = 17  # a number of no more needs no check
+_MOST_SHOWN_KEYS = 6
 
 
 class ExpressionCompiler:
-    """For one file. In its `defaults`, a variable hides a block's argument, since that is where they are written."""
+    """Compiles the values of one file. Its methods raise `SourceError`.
+
+    `variables_first` is for the file's `defaults`, which are written outside any block, so that a variable hides an
+    argument of the same name there.
+    """
 
     def __init__(self, meter: WorkMeter, channels_last: bool = False, variables_first: bool = False) -> None:
-        self.meter = meter
-        self.channels_last = channels_last
-        self.variables_first = variables_first
-        self._compiled: dict[tuple[str, tuple[str, ...]], Expression] = {}
+        self._meter = meter
+        self._channels_last = channels_last
+        self._variables_first = variables_first
+        self._compiled: dict[tuple[str, Keywords], Expression] = {}
 
-    def value(self, item: Item, keywords: tuple[str, ...] = ()) -> Expression:
-        """Raises a `SourceError`. `keywords` win over variables."""
+    def value(self, item: Item, keywords: Keywords = ()) -> Expression:
+        """Compiles the value of an option."""
         if isinstance(item, Scalar):
             key = (item.text, keywords)
             if key not in self._compiled:
-                self._compiled[key] = self._scalar(item, keywords)
+                self._compiled[key] = self._compile_scalar(item, keywords)
             return self._compiled[key]
-        self.meter.charge(1, item)
-        items = item.items if isinstance(item, ListItem) else self._named_axes(item)
-        return listing([self.value(each, keywords) for each in items])
+        self._meter.charge(1, item)
+        children = item.items if isinstance(item, ListItem) else self._sizes_of_named_axes(item)
+        return list_of([self.value(child, keywords) for child in children])
 
     def argument(self, item: Item) -> Expression:
-        """A value whose use is not known yet, so it may also be a step's name such as `enc-1`, or an axis."""
+        """Compiles a value whose use is not known yet, so that it may also name an axis, or a step such as `enc-1`."""
         if isinstance(item, ListItem):
-            return listing([self.argument(each) for each in item.items])
+            return list_of([self.argument(child) for child in item.items])
         if isinstance(item, MappingItem):
             return self.value(item)
         text = item.text
-        expression = self._or_word(item)
+        expression = self._value_or_word(item)
         if text in AXES or text.isdigit():
-            return lambda scope: _named(expression(scope), scope, text)
+            return lambda scope: _keep_name(expression(scope), text, scope)
         if text.isidentifier():
             return expression
         return lambda scope: scope.word(text) if text in scope.steps else expression(scope)
 
-    def reference(self, item: Item) -> Expression:
-        """In `from`, `with` and `shares`, a step's name is plain text unless a variable of that name holds a step."""
+    def step_reference(self, item: Item) -> Expression:
+        """Compiles the value of `from`, `with` or `shares`, which names a step or a list of them."""
         if isinstance(item, ListItem):
-            return listing([self.reference(each) for each in item.items])
+            return list_of([self.step_reference(child) for child in item.items])
         if isinstance(item, MappingItem):
             raise SourceError(Code.BAD_VALUE, "this must be the name of a step, or a list of names", at=item)
-        text, expression = item.text, self._or_word(item)
+        text = item.text
+        expression = self._value_or_word(item)
+        return lambda scope: _resolve_step_reference(text, expression, scope)
 
-        def evaluate(scope: Scope) -> Value:
-            variable = scope.arguments.get(text, scope.variables.get(text, 0))
-            if isinstance(variable, BareWord | ValueList) or variable is None:
-                return variable
-            if isinstance(variable, NamedNumber):
-                return variable.word
-            if variable is not UNKNOWN and scope.find(text):
-                return scope.word(text)
-            try:
-                value = expression(scope)
-            except SourceError:
-                if "[" in text or " if " in text:
-                    raise
-                return scope.word(text)
-            return scope.word(text) if text.isdigit() or text in AXES else value
-
-        return evaluate
-
-    def _or_word(self, item: Scalar) -> Expression:
+    def _value_or_word(self, item: Scalar) -> Expression:
+        """Compiles a scalar. One that does not parse is a word, which keeps its error in case it names no step."""
         try:
             return self.value(item)
-        except SourceError as fault:
-            if fault.code == Code.LIMIT:
+        except SourceError as error:
+            if error.code == Code.LIMIT:
                 raise
-            syntax_fault = fault
+            syntax_error = error
 
         def evaluate(scope: Scope) -> Value:
             word = scope.word(item.text)
-            word.syntax_fault = syntax_fault
+            word.syntax_error = syntax_error
             return word
 
         return evaluate
 
-    def _scalar(self, item: Scalar, keywords: tuple[str, ...]) -> Expression:
+    def _compile_scalar(self, item: Scalar, keywords: Keywords) -> Expression:
         text = item.text
-        if text in NOTHING:
+        if text in ("", "~"):
             return constant(None)
-        if text.isascii() and text.isdigit() and len(text) < 18:
+        # Most values are a plain number or name, which need no parser.
+        if text.isascii() and text.isdigit() and len(text) <= _DIGITS_WITHIN_LIMIT:
             return constant(int(text))
+        if text.isascii() and text.isidentifier():
+            return self._compile_name(text, keywords)
+        self._meter.charge(1 + min(len(text), limits.EXPRESSION_LENGTH) // PARSED_CHARACTERS_PER_UNIT, item)
         try:
-            if text.isidentifier() and text.isascii():
-                return self.name(text, keywords)
-            self.meter.charge(1 + min(len(text), limits.EXPRESSION_LENGTH) // 4, item)
-            parsed = parse(text)
-            return Tree(self.name, parsed, text).compile(parsed.tree, 0, keywords)
-        except SourceError as fault:
-            fault.at = item
+            parsed = parse_expression(text)
+            return TreeCompiler(parsed, self._compile_name).compile(parsed.tree, keywords=keywords)
+        except SourceError as error:
+            error.at = item
             raise
 
-    def name(self, name: str, keywords: Collection[str] = ()) -> Expression:
-        lower = name.lower()
-        if lower in _CONSTANTS:
-            return constant(_CONSTANTS[lower])
-        if lower in keywords:
-            return lambda scope: scope.word(lower)
-        variables_first = self.variables_first
+    def _compile_name(self, name: str, keywords: Keywords) -> Expression:
+        lower_case = name.lower()
+        if lower_case in _CONSTANTS:
+            return constant(_CONSTANTS[lower_case])
+        if lower_case in keywords:
+            return lambda scope: scope.word(lower_case)
+        variables_first = self._variables_first
 
         def evaluate(scope: Scope) -> Value:
-            if not variables_first and type(value := scope.arguments.get(name)) is int:
-                return value
-            value = scope.variables[name] if variables_first and name in scope.variables else scope.lookup(name)
-            if type(value) is ValueList:
-                scope.meter.work += value.size // 256
-            elif value is UNKNOWN:
-                raise AlreadyReported
+            if variables_first and name in scope.variables:
+                value = known_value(scope.variables[name])
+            else:
+                value = scope.lookup(name)
+            if isinstance(value, ValueList):
+                scope.meter.charge_later(value.size // PASSED_ITEMS_PER_UNIT)
             return value
 
         return evaluate
 
-    def _named_axes(self, item: MappingItem) -> list[Item]:
-        """In the file's layout, like any other shape in it."""
-        by_axis = {key.text.lower(): value for key, value in item.pairs}
+    def _sizes_of_named_axes(self, item: MappingItem) -> list[Item]:
+        """Lists the sizes of `{channels: 3, length: 9}` in the file's layout, like any other shape in it."""
+        sizes = {key.text.lower(): value for key, value in item.pairs}
         names = axis_names(min(len(item.pairs), MAX_NAMED_RANK))
-        if not names or sorted(by_axis) != sorted(names) or len(by_axis) != len(item.pairs):
-            keys = listed(quoted(key.text) for key, _ in item.pairs[:6])
+        if not names or sorted(sizes) != sorted(names) or len(sizes) != len(item.pairs):
+            keys = listed(quoted(key.text) for key, _ in item.pairs[:_MOST_SHOWN_KEYS])
+            message = f"a mapping here must be the axes of a shape, but its keys are {keys}"
             hint = "a shape has channels, and then length, or height and width, or depth, height and width"
-            raise SourceError(
-                Code.BAD_VALUE, f"a mapping here must be the axes of a shape, but its keys are {keys}", hint, item
-            )
-        return [by_axis[name] for name in (names[1:] + names[:1] if self.channels_last else names)]
+            raise SourceError(Code.BAD_VALUE, message, hint, item)
+        if self._channels_last:
+            names = to_channels_last(names)
+        return [sizes[name] for name in names]
 
 
-def _named(value: Value, scope: Scope, text: str) -> Value:
-    if not isinstance(value, int) or (text not in AXES and text not in scope.steps):
+def _keep_name(value: Value, text: str, scope: Scope) -> Value:
+    """Lets a number remember the text that it was written as, if that also names an axis or a step."""
+    is_name = text in AXES or text in scope.steps
+    if not isinstance(value, int) or not is_name:
         return value
     number = NamedNumber(value)
     number.word = scope.word(text)
     return number
+
+
+def _resolve_step_reference(text: str, expression: Expression, scope: Scope) -> Value:
+    """Reads text as a variable that holds a step, or else as a step's own name, or else as an expression."""
+    is_unknown = False
+    if text in scope.arguments or text in scope.variables:
+        value = scope.arguments.get(text, scope.variables.get(text))
+        if value is None or isinstance(value, BareWord | ValueList):
+            return value
+        if isinstance(value, NamedNumber):
+            return value.word
+        is_unknown = value is UNKNOWN
+    if not is_unknown and scope.has_step(text):
+        return scope.word(text)
+    try:
+        value = expression(scope)
+    except SourceError:
+        is_meant_as_expression = "[" in text or " if " in text
+        if is_meant_as_expression:
+            raise
+        return scope.word(text)
+    if text.isdigit() or text in AXES:
+        return scope.word(text)
+    return value

@@ -1,6 +1,6 @@
-"""Parses an expression with Python's parser, after standing a plain name in for each word and number.
+"""Parses an expression with Python's parser, after putting a placeholder name in for each word and number.
 
-So `010`, `0x3`, `3a` and a variable called `in` all parse, and no text of the user's reaches the parser.
+So `010`, `0x3`, `3a` and a variable called `in` all parse, and none of the user's text reaches Python's parser.
 """
 
 import ast
@@ -14,67 +14,100 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import quoted
 from ..parsing.hints import lookalike_hint
-from .arithmetic import Number, settled
+from .arithmetic import normalize_number
+from .values import Number
 
-_OPERAND = (
-    r"""(?P<number>(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?(?![^\Wx]))|(?P<word>\w+)|(?P<text>'[^']*'|"[^"]*")"""
-)
+_NUMBER = r"(?P<number>(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?(?![^\Wx]))"
+_WORD = r"(?P<word>\w+)"
+_QUOTED = r"""(?P<quoted>'[^']*'|"[^"]*")"""
 _SIGN = r"(?P<sign>\*\*|//|[=!<>]=|[-+*/%<>()\[\],=])"
-_TOKEN = re.compile(rf"\s*(?:{_OPERAND}|{_SIGN})", re.IGNORECASE)
-_AFTER_OPERAND = re.compile(r"\s*(?P<by>[xX×])|\.(?P<attribute>\w+)")
+_TOKEN = re.compile(rf"\s*(?:{_NUMBER}|{_WORD}|{_QUOTED}|{_SIGN})", re.IGNORECASE)
+# After an operand, x separates sizes and a dot starts an attribute. Elsewhere they start a word and a number.
+_TOKEN_AFTER_OPERAND = re.compile(r"\s*(?P<size_separator>[xX×])|\.(?P<attribute>\w+)")
 _OPERATOR_WORDS = ("and", "or", "not", "if", "else")
-_PASTED = str.maketrans("−–‘’“”✕⨯、【】", "--''\"\"××,[]")
+_FULL_WIDTH = "[\uff01-\uff5e]"
+_PASTED_PUNCTUATION = str.maketrans("−–‘’“”✕⨯、【】", "--''\"\"××,[]")
 
 
-class Quoted(str):
+class QuotedText(str):
     """Text in quotes inside an expression, which is never a variable."""
 
 
-class Parsed(NamedTuple):
-    """In the tree, the name `_3` stands for `atoms[3]`, and `|` for the `x` between sizes."""
+Operand = Number | str
 
+
+class ParsedExpression(NamedTuple):
+    """A syntax tree in which the name `_3` stands for `operands[3]`, and `|` for the `x` between sizes."""
+
+    text: str
     tree: ast.expr
-    atoms: list[Number | str]
+    operands: list[Operand]
 
-    def atom(self, name: str) -> Number | str:
-        return self.atoms[int(name[1:])]
+    def operand(self, placeholder: str) -> Operand:
+        return self.operands[int(placeholder.removeprefix("_"))]
 
 
-def parse(typed: str) -> Parsed:
-    if len(typed) > limits.EXPRESSION_LENGTH:
+def parse_expression(text: str) -> ParsedExpression:
+    if len(text) > limits.EXPRESSION_LENGTH:
         raise SourceError(Code.LIMIT, f"an expression is longer than {limits.EXPRESSION_LENGTH:,} characters")
-    # Not all of NFKC: it would read 2² as 22.
-    text = re.sub("[\uff01-\uff5e]", lambda match: normalize("NFKC", match[0]), typed).translate(_PASTED).strip()
-    atoms: list[Number | str] = []
-    pieces: list[str] = []
-    position, after_operand = 0, False
-    while position < len(text):
-        match = (after_operand and _AFTER_OPERAND.match(text, position)) or _TOKEN.match(text, position)
-        if not match:
-            raise unparsable(typed)
-        kind, position = match.lastgroup or "", match.end()
-        token = match[kind]
-        if kind in ("sign", "by") or (kind == "word" and token.lower() in _OPERATOR_WORDS):
-            pieces.append("|" if kind == "by" else token.lower())
-            after_operand = token in (")", "]")
-        else:
-            pieces.append(f"{'.' if kind == 'attribute' else ''}_{len(atoms)}")
-            atoms.append(_number(token) if kind == "number" else Quoted(token[1:-1]) if kind == "text" else token)
-            after_operand = True
+    python_code, operands = _with_placeholders(text)
     try:
-        return Parsed(ast.parse(" ".join(pieces), mode="eval").body, atoms)
+        tree = ast.parse(python_code, mode="eval").body
     except (SyntaxError, RecursionError, MemoryError):
-        raise unparsable(typed) from None
+        raise not_an_expression(text) from None
+    return ParsedExpression(text, tree, operands)
 
 
-def _number(token: str) -> Number:
-    return settled(int(token) if token.isdigit() else Fraction(token.replace("_", "")))
-
-
-def unparsable(text: str) -> SourceError:
-    hint = "an expression has numbers, names, + - * / // % **, comparisons, and, or, not, and a if c else b"
+def not_an_expression(text: str) -> SourceError:
     if "^" in text:
         hint = "a power is written **"
     elif text.count("(") != text.count(")"):
         hint = "a parenthesis is not closed"
+    else:
+        hint = "an expression has numbers, names, + - * / // % **, comparisons, and, or, not, and a if c else b"
     return SourceError(Code.BAD_EXPRESSION, f"{quoted(text)} is not an expression", lookalike_hint(text) or hint)
+
+
+def _with_placeholders(typed: str) -> tuple[str, list[Operand]]:
+    """Rewrites an expression as Python code. Returns that, and the operands that its placeholders stand for."""
+    text = _with_plain_characters(typed).strip()
+    pieces = []
+    operands: list[Operand] = []
+    position = 0
+    after_operand = False
+    while position < len(text):
+        match = _TOKEN_AFTER_OPERAND.match(text, position) if after_operand else None
+        match = match or _TOKEN.match(text, position)
+        if not match:
+            raise not_an_expression(typed)
+        position = match.end()
+        kind = match.lastgroup or ""
+        token = match[kind]
+        if kind == "size_separator":
+            pieces.append("|")
+            after_operand = False
+        elif kind == "sign" or (kind == "word" and token.lower() in _OPERATOR_WORDS):
+            pieces.append(token.lower())
+            after_operand = token in (")", "]")
+        else:
+            placeholder = f"_{len(operands)}"
+            pieces.append(f".{placeholder}" if kind == "attribute" else placeholder)
+            operands.append(_read_operand(kind, token))
+            after_operand = True
+    return " ".join(pieces), operands
+
+
+def _with_plain_characters(text: str) -> str:
+    """Replaces full-width characters and pasted punctuation. Normalizing all the text would read 2² as 22."""
+    text = re.sub(_FULL_WIDTH, lambda match: normalize("NFKC", match[0]), text)
+    return text.translate(_PASTED_PUNCTUATION)
+
+
+def _read_operand(kind: str, token: str) -> Operand:
+    if kind == "quoted":
+        return QuotedText(token[1:-1])
+    if kind != "number":
+        return token
+    if token.isdigit():
+        return normalize_number(int(token))
+    return normalize_number(Fraction(token.replace("_", "")))

@@ -1,1 +1,10 @@
-"""A part of the spec language."""
+"""The layers as a spec writes them: their names and options, in cnncalc's spelling and in PyTorch's and Keras's.
+
+- `spellings`: every name of a layer type, and the lookup
+- `adapters`: rewrite a framework's options as cnncalc's
+- `signature`: the options that a step of a type takes, and their aliases
+- `option_expressions`: compiles what is written for an option
+- `options`: checks the value of an option, and converts it to what the layer holds
+- `value_only`: the same for options such as `eps`, which change no figure and are never an error
+- `factory`: `make_layer`, from a spelling and checked options to the layer
+"""

@@ -15,9 +15,7 @@ def make_layer(spelling: Spelling, options: Mapping[str, Any], input: Node, chan
     Any size of `input` that the layer depends on is recorded. Raises `SourceError`.
     """
     adapted = dict(options)
-    for axis in range(min(spelling.consults, input.rank)):
-        input.size(axis)
-    layer = LAYER_TYPES[
-        (spelling.adapt and spelling.adapt(adapted, input.outcome.shape, channels_last)) or spelling.type
-    ]
-    return layer(**{name: value for name, value in adapted.items() if name in layer.all_options})
+    layer_class = spelling.layer
+    if spelling.adapt and (other_type := spelling.adapt(adapted, input, channels_last)):
+        layer_class = LAYER_TYPES[other_type]
+    return layer_class(**{name: value for name, value in adapted.items() if name in layer_class.all_options})

@@ -1,4 +1,4 @@
-"""Turns the value of an expression into what a layer's option holds, by the option's kind."""
+"""Checks the value of an expression against the kind of a layer's option, and converts it to what the layer holds."""
 
 from fractions import Fraction
 from typing import Any
@@ -8,37 +8,44 @@ from ...core.errors import AlreadyReported, SourceError
 from ...core.messages import listed
 from ...core.options import Axis, ConnectionTable, Option, Padding, Ratio
 from ...core.shapes import AXES, MAX_NAMED_RANK, Shape, axis_names
-from ..expressions.arithmetic import BOOLEANS, format_value, truth
-from ..expressions.scope import BareWord, Value, ValueList
+from ..expressions.values import BOOLEAN_WORDS, BareWord, Value, ValueList, as_items, format_value, is_true
 from ..layout import Layout
 
 
 def keywords_of(option: Option) -> tuple[str, ...]:
-    return AXES if option.kind in ("axis", "order") else tuple(BOOLEANS) if option.kind == "flag" else option.choices
+    """Lists the words that an option takes."""
+    if option.kind in ("axis", "order"):
+        return AXES
+    if option.kind == "flag":
+        return tuple(BOOLEAN_WORDS)
+    return option.choices
 
 
 def read_option(name: str, option: Option, value: Value, layout: Layout, rank: int | None) -> Any:
-    """`rank` is that of the entering tensor, or None if an error left it unknown."""
+    """Checks and converts a value. `rank` is that of the entering tensor, or None if an error left it unknown."""
     if value is None and option.default is None:
         return None
-    return getattr(Reading(name, keywords_of(option), layout, rank), option.kind)(value)
+    reader = OptionReader(name, keywords_of(option), layout, rank)
+    return getattr(reader, option.kind)(value)
 
 
-class Reading:
-    """A method for each kind of option."""
+class OptionReader:
+    """Reads the value of one option. It has a method for each kind of option, named after the kind."""
 
     def __init__(
         self, name: str, keywords: tuple[str, ...] = (), layout: Layout | None = None, rank: int | None = None
     ) -> None:
-        self.name = name
-        self.keywords = keywords
-        self.layout = layout or Layout()
-        self.rank = rank
+        self._name = name
+        self._keywords = keywords
+        self._layout = layout or Layout()
+        self._rank = rank
 
-    def wrong(self, value: Value, wanted: str, hint: str | None = None) -> SourceError:
+    def _error(self, value: Value, wanted: str, hint: str | None = None) -> SourceError:
         if isinstance(value, BareWord):
-            return value.unknown(self.keywords)
-        return SourceError(Code.BAD_VALUE, f"{self.name} must be {wanted}, but is {format_value(value)}", hint)
+            return value.undefined_error(self._keywords)
+        return SourceError(Code.BAD_VALUE, f"{self._name} must be {wanted}, but is {format_value(value)}", hint)
+
+    # Single values
 
     def whole(self, value: Value, least: int | None = None) -> int:
         if isinstance(value, int) and not isinstance(value, bool) and (least is None or value >= least):
@@ -48,10 +55,10 @@ class Reading:
             hint = "round it with round, floor, ceil or round_channels, or divide with //"
         elif isinstance(value, ValueList):
             hint = "x separates sizes; multiply with *"
-        raise self.wrong(value, "a whole number" if least is None else f"a whole number from {least}", hint)
+        raise self._error(value, "a whole number" if least is None else f"a whole number from {least}", hint)
 
     def count(self, value: Value) -> int:
-        return self.whole(value, 1)
+        return self.whole(value, least=1)
 
     def position(self, value: Value) -> int:
         return self.whole(value)
@@ -59,101 +66,125 @@ class Reading:
     def number(self, value: Value) -> Ratio:
         if isinstance(value, int | Fraction) and not isinstance(value, bool):
             return value
-        raise self.wrong(value, "a number")
+        raise self._error(value, "a number")
 
     def rate(self, value: Value) -> Ratio:
-        if not 0 <= self.number(value) <= 1:
-            raise self.wrong(value, "from 0 to 1")
-        return self.number(value)
+        rate = self.number(value)
+        if not 0 <= rate <= 1:
+            raise self._error(value, "from 0 to 1")
+        return rate
 
     def flag(self, value: Value) -> bool:
         if isinstance(value, BareWord) or value in (0, 1):
-            return truth(value)
-        raise self.wrong(value, "true or false")
+            return is_true(value)
+        raise self._error(value, "true or false")
 
     def choice(self, value: Value) -> str:
-        if isinstance(value, BareWord) and value.lower() in self.keywords:
+        if isinstance(value, BareWord) and value.lower() in self._keywords:
             return value.lower()
-        raise self.wrong(value, listed(self.keywords, "or"))
+        raise self._error(value, listed(self._keywords, "or"))
+
+    # One value, or one for each axis
+
+    def numbers(self, value: Value) -> Ratio | tuple[Ratio, ...]:
+        if isinstance(value, ValueList):
+            return tuple(map(self.number, as_items(value)))
+        return self.number(value)
+
+    def ratios(self, value: Value) -> Ratio | tuple[Ratio, ...]:
+        if min(map(self.number, as_items(value))) <= 0:
+            raise self._error(value, "above 0")
+        return self.numbers(value)
 
     def sizes(self, value: Value, least: int = 1) -> int | Shape:
-        if isinstance(value, ValueList) and value:
-            return tuple([self.whole(each, least) for each in value])
+        if isinstance(value, ValueList):
+            return tuple([self.whole(size, least) for size in as_items(value)])
         return self.whole(value, least)
 
     def offsets(self, value: Value) -> int | Shape:
-        return self.sizes(value, 0)
-
-    def dimensions(self, value: Value) -> Shape:
-        sizes = self.sizes(value)
-        return sizes if isinstance(sizes, tuple) else (sizes,)
-
-    def ratios(self, value: Value) -> Ratio | tuple[Ratio, ...]:
-        ratios = tuple(map(self.number, value if isinstance(value, ValueList) and value else (value,)))
-        if min(ratios) <= 0:
-            raise self.wrong(value, "above 0")
-        return ratios if isinstance(value, ValueList) else ratios[0]
+        return self.sizes(value, least=0)
 
     def padding(self, value: Value) -> Padding:
-        return self.choice(value) if isinstance(value, BareWord) else self.margins(value, 0)
+        if isinstance(value, BareWord):
+            return self.choice(value)
+        return self.margins(value, least=0)
 
     def margins(self, value: Value, least: int | None = None) -> Padding:
-        def for_axis(each: Value) -> int | tuple[int, int]:
-            if not isinstance(each, ValueList):
-                return self.whole(each, least)
-            if len(each) != 2:
-                raise self.wrong(value, "[before, after] for each axis")
-            return self.whole(each[0], least), self.whole(each[1], least)
+        if not isinstance(value, ValueList) or not value:
+            return self.whole(value, least)
+        margins: list[int | tuple[int, int]] = []
+        for margin in value:
+            if not isinstance(margin, ValueList):
+                margins.append(self.whole(margin, least))
+            elif len(margin) == 2:
+                margins.append((self.whole(margin[0], least), self.whole(margin[1], least)))
+            else:
+                raise self._error(value, "[before, after] for each axis")
+        return tuple(margins)
 
-        return tuple(map(for_axis, value)) if isinstance(value, ValueList) and value else self.whole(value, least)
+    # Shapes and axes
+
+    def dimensions(self, value: Value) -> Shape:
+        return tuple(map(self.count, as_items(value)))
 
     def shape(self, value: Value) -> Shape:
         sizes = tuple(map(self.whole, value if isinstance(value, ValueList) else (value,)))
         if not 1 <= len(sizes) <= MAX_NAMED_RANK:
-            raise self.wrong(value, "channels and up to three spatial axes", "a shape has no batch axis")
+            raise self._error(value, "channels and up to three spatial axes", "a shape has no batch axis")
         if sizes.count(-1) > 1 or any(size < 1 and size != -1 for size in sizes):
-            raise self.wrong(value, "sizes from 1, with at most one -1")
-        return self.layout.channels_first(sizes)
+            raise self._error(value, "sizes from 1, with at most one -1")
+        return self._layout.channels_first(sizes)
 
     def axis(self, value: Value) -> Axis:
+        """Reads an axis by its name, or by its number in a layout that starts with N."""
         if isinstance(value, BareWord):
             return self.choice(value)
         number = self.whole(value)
-        if self.rank is None:
+        rank = self._rank
+        if rank is None:
             raise AlreadyReported
-        names = axis_names(self.rank)
-        in_layout = ("the batch", *(names[1:] + names[:1] if self.layout.channels_last else names))
-        if not self.layout.batched:
-            counts = ((in_layout, "with"), (in_layout[1:], "without"))
-            readings = [
-                f"{axes[number]} {word} a batch axis" for axes, word in counts if -len(axes) <= number < len(axes)
-            ]
-            meaning = f"{self.name} {number} is {listed(readings)}" if readings else f"there is no axis {number}"
-            if -len(names) <= number < 0:
-                meaning = f"{self.name} {number} would be {in_layout[number]} here"
-            hint = f"name it: {listed(names, 'or')}. A number needs a layout that starts with N"
-            raise SourceError(Code.AMBIGUOUS, f"people count axes from different places: {meaning}", hint)
-        if number == 0 or abs(number) > self.rank:
-            raise self.wrong(
-                value, f"from 1 to {self.rank} here, after the batch axis", f"or name it: {listed(names, 'or')}"
-            )
-        return in_layout[number]
+        if not self._layout.batched:
+            raise self._ambiguous_axis_error(number, rank)
+        if not 1 <= abs(number) <= rank:
+            hint = f"or name it: {listed(axis_names(rank), 'or')}"
+            raise self._error(value, f"from 1 to {rank} here, after the batch axis", hint)
+        return self._axes_with_batch(rank)[number]
+
+    def _axes_with_batch(self, rank: int) -> tuple[str, ...]:
+        return ("the batch", *self._layout.axis_names(rank))
+
+    def _ambiguous_axis_error(self, number: int, rank: int) -> SourceError:
+        with_batch = self._axes_with_batch(rank)
+        without_batch = with_batch[1:]
+        readings = []
+        for axes, counted in ((with_batch, "with"), (without_batch, "without")):
+            if -len(axes) <= number < len(axes):
+                readings.append(f"{axes[number]} {counted} a batch axis")
+        if -rank <= number < 0:
+            meaning = f"{self._name} {number} would be {without_batch[number]} here"
+        elif readings:
+            meaning = f"{self._name} {number} is {listed(readings)}"
+        else:
+            meaning = f"there is no axis {number}"
+        hint = f"name it: {listed(axis_names(rank), 'or')}. A number needs a layout that starts with N"
+        return SourceError(Code.AMBIGUOUS, f"people count axes from different places: {meaning}", hint)
 
     def order(self, value: Value) -> tuple[Axis, ...]:
         if not isinstance(value, ValueList) or not value:
-            raise self.wrong(value, "a list of axes", "as in [channels, width, height]")
-        axes = tuple(map(self.axis, value[1:] if self.layout.batched and value[0] == 0 else value))
-        return axes[-1:] + axes[:-1] if self.layout.channels_last else axes
+            raise self._error(value, "a list of axes", "as in [channels, width, height]")
+        starts_with_batch = self._layout.batched and value[0] == 0
+        axes = value[1:] if starts_with_batch else value
+        return self._layout.channels_first(tuple(map(self.axis, axes)))
 
     def table(self, value: Value) -> ConnectionTable:
         if not isinstance(value, ValueList) or not value:
-            raise self.wrong(value, "a list with the input channels of each filter")
-        rows = []
-        for row in value:
-            channels = tuple(self.whole(channel, 0) for channel in (row if isinstance(row, ValueList) else (row,)))
-            if not channels or len(set(channels)) < len(channels):
-                raise SourceError(
-                    Code.BAD_VALUE, f"a row of {self.name} must name different channels, but is {format_value(row)}"
-                )
-            rows.append(channels)
-        return tuple(rows)
+            raise self._error(value, "a list with the input channels of each filter")
+        return tuple(map(self._table_row, value))
+
+    def _table_row(self, row: Value) -> tuple[int, ...]:
+        entries = row if isinstance(row, ValueList) else (row,)
+        channels = tuple([self.whole(entry, least=0) for entry in entries])
+        if not channels or len(set(channels)) < len(channels):
+            message = f"a row of {self._name} must name different channels, but is {format_value(row)}"
+            raise SourceError(Code.BAD_VALUE, message)
+        return channels

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from ...core.errors import AlreadyReported, SourceError
 from ...core.options import Option
-from ...core.shapes import axis_names, to_channels_last
-from ..expressions.arithmetic import format_value
+from ...core.shapes import axis_names
 from ..expressions.compiler import ExpressionCompiler
 from ..expressions.operations import Expression
-from ..expressions.scope import BareWord, NamedNumber, Scope, ValueList
+from ..expressions.scope import Scope
+from ..expressions.values import BareWord, NamedNumber, format_value
 from ..layout import Layout
-from ..parsing.items import Item, ListItem, Scalar
-from .options import Reading, keywords_of, read_option
+from ..parsing.items import Item, ListItem, Scalar, scalar_at
+from .options import keywords_of, read_option
 
 _INFINITY = re.compile(r"""(?:float\(['"])?([+-]?)(?:\.|(?:math|np|torch)\.)?inf(?:['"]\))?""", re.IGNORECASE)
 
@@ -61,7 +61,7 @@ def given_twice(first: Item, second: Item) -> Item:
     """Makes the value of an option that a step gives twice. If the two differ, it is text that is no expression."""
     if written_text(first) == written_text(second):
         return first
-    return Scalar(first.file, first.line, first.column, f"{written_text(first)}; {written_text(second)}")
+    return scalar_at(first, f"{written_text(first)}; {written_text(second)}")
 
 
 def written_text(item: Item) -> str:
@@ -86,9 +86,6 @@ def _understood(name: str, option: Option, value: Any, layout: Layout, rank: int
         return option.synonyms[str(value).lower()]
     if option.kind == "axis":
         return _pytorch_axis(value, layout, rank)
-    if option.kind == "numbers":
-        number = Reading(name).number
-        return tuple(map(number, value)) if isinstance(value, ValueList) and value else number(value)
     return read_option(name, option, value, layout, rank)
 
 
@@ -108,5 +105,5 @@ def _pytorch_axis(value: Any, layout: Layout, rank: int) -> str:
         return value.lower()
     if isinstance(value, bool) or not isinstance(value, int) or not 1 <= abs(value) <= rank:
         raise ValueError("it is no axis of the input")
-    in_layout = to_channels_last(names) if layout.channels_last else names
+    in_layout = layout.axis_names(rank)
     return in_layout[value - 1] if value > 0 else in_layout[value]

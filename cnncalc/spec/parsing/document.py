@@ -1,8 +1,7 @@
-"""Composes libyaml's events into nodes. Unlike `yaml.compose`, it can stop at a limit and keeps no marks."""
+"""Parses YAML into items. It reads libyaml's events itself since, unlike `yaml.compose`, it must stop at a limit."""
 
-import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from yaml import events
@@ -13,184 +12,177 @@ from ...core.errors import SourceError
 from ...core.messages import quoted
 from ...core.spans import SourceFile, Span
 from .commas import rejoin_items, rejoin_pairs
-from .hints import syntax_hint
 from .items import Item, ListItem, MappingItem, Pair, ReportError, Scalar, from_python, is_empty, raise_error
+from .surrogates import ParserText
+from .syntax_errors import control_character_error, nesting_error, syntax_error
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_SCALAR: Any = events.ScalarEvent
-_STARTS = {events.MappingStartEvent, events.SequenceStartEvent}
-_ENDS = {events.MappingEndEvent, events.SequenceEndEvent}
-_ODD = {"", "<<"}
 _HARMLESS_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|seq|map|python/tuple)")
+_END_EVENTS: tuple[type, ...] = (events.SequenceEndEvent, events.MappingEndEvent)
+_MERGE_KEY = "<<"
 
-_ESCAPED_PAIR = r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
 
-
-def parse_yaml(source: SourceFile, complain: ReportError) -> Item:
-    """Raises a `SourceError` where there is nothing to go on with, and complains of the rest."""
+def parse_yaml(file: SourceFile, report: ReportError) -> Item:
+    """Parses a file. Raises a `SourceError` where parsing cannot go on, and reports the other errors."""
+    text = ParserText(file.text)
     try:
-        return _Composer(source, complain).document()
+        return _ItemParser(file, text, report).read_document()
     except yaml.MarkedYAMLError as error:
-        raise _syntax_fault(error, source) from None
+        raise syntax_error(error, file, text) from None
     except (yaml.YAMLError, UnicodeError):
-        raise _control_character_fault(source) from None
-
-
-def _whole_characters(text: str) -> str:
-    """JSON escapes a rare character or an emoji as two halves, which YAML refuses."""
-    if not text.startswith("{"):
-        return text
-    return re.sub(_ESCAPED_PAIR, lambda match: json.loads(f'"{match[1]}"') if match[1] else match[0], text)
-
-
-class _Composer:
-    def __init__(self, source: SourceFile, complain: ReportError) -> None:
-        self.source = source
-        self.complain = complain
-        self.next_event: Any = _Loader(_whole_characters(source.text)).get_event
-        self.values = 0
-        self.deepest = 0
-        self.anchors: dict[str, tuple[Item, int, int] | None] = {}  # with its values and height; None while it is open
-
-    def document(self) -> Item:
-        documents: list[Item] = []
-        self.next_event()
-        while isinstance(self.next_event(), events.DocumentStartEvent):
-            item = self.item(self.next_event(), 1)
-            self.next_event()
-            if not is_empty(item):
-                documents.append(item)
-        if len(documents) > 1:
-            self.complain(
-                SourceError(Code.SYNTAX, "a second YAML document starts here", "keep one spec in a file", documents[1])
-            )
-        return documents[0] if documents else Scalar(self.source, 1, 1, "")
-
-    def item(self, event: Any, depth: int) -> Item:
-        if type(event) is events.AliasEvent:
-            return self.alias(event, depth)
-        if event.tag and not _HARMLESS_TAG.fullmatch(event.tag):
-            hint = "write not for a negation, and put other text that starts with ! in quotes"
-            self.complain(
-                SourceError(Code.SYNTAX, f"a spec has no YAML tags such as {quoted(event.tag)}", hint, self.at(event))
-            )
-        if not event.anchor:
-            return self.content(event, depth)
-        self.anchors[event.anchor] = None
-        values, deepest, self.deepest = self.values, self.deepest, depth
-        item = self.content(event, depth)
-        self.anchors[event.anchor] = (item, self.values - values, self.deepest - depth)
-        self.deepest = max(deepest, self.deepest)
-        return item
-
-    def content(self, event: Any, depth: int) -> Item:
-        source, next_event, scalar_event = self.source, self.next_event, _SCALAR
-        mark = event.start_mark
-        line, column = mark.line + 1, mark.column + 1
-        self.grow(event, 1, depth)
-        if type(event) is scalar_event:
-            return Scalar(source, line, column, event.value)
-        children: list[Any] = []
-        scalars, plain = 0, True  # whether every key is text, and nothing needs merging or joining
-        while True:
-            child: Any = next_event()
-            if (
-                type(child) is scalar_event
-                and scalars < 1000
-                and not (child.anchor or child.tag or child.value in _ODD)
-            ):
-                # Most of a file is short runs of plain scalars, which are counted together below.
-                mark = child.start_mark
-                children.append(Scalar(source, mark.line + 1, mark.column + 1, child.value))
-                scalars += 1
-            elif type(child) in _ENDS:
-                break
-            else:
-                plain = plain and len(children) % 2 == 1 and type(child) in _STARTS
-                children.append(self.item(child, depth + 1))
-        self.values += scalars
-        if type(event) is events.SequenceStartEvent:
-            return ListItem(source, line, column, rejoin_items(children) if event.flow_style else children)
-        pairs = list(zip(children[::2], children[1::2]))
-        return MappingItem(source, line, column, pairs if plain else self.mended(pairs, event.flow_style))
-
-    def mended(self, written: list[tuple[Item, Item]], in_braces: bool) -> list[Pair]:
-        pairs: list[Pair] = []
-        for key, value in written:
-            if isinstance(key, Scalar):
-                pairs.append((key, value))
-            else:
-                self.complain(
-                    SourceError(Code.SYNTAX, "a key must be text", "look for a doubled brace or a stray colon", key)
-                )
-        return _merged(rejoin_pairs(pairs) if in_braces else pairs)
-
-    def alias(self, event: Any, depth: int) -> Item:
-        name = quoted(f"*{event.anchor}")
-        if event.anchor not in self.anchors:
-            raise SourceError(
-                Code.SYNTAX, f"the alias {name} has no anchor before it", "an anchor is written &name", self.at(event)
-            )
-        anchored = self.anchors[event.anchor]
-        if anchored is None:
-            raise SourceError(
-                Code.LIMIT, f"the alias {name} stands inside its own anchor, so it has no end", at=self.at(event)
-            )
-        item, values, height = anchored
-        self.grow(event, values, depth + height)
-        return item
-
-    def grow(self, event: Any, values: int, depth: int) -> None:
-        self.values += values
-        if self.values > limits.VALUES:
-            message = f"the file has more than {limits.VALUES:,} values, with its aliases written out"
-            raise SourceError(Code.LIMIT, message, "use repeat and blocks", self.at(event))
-        if depth > self.deepest:
-            self.deepest = depth
-            if depth > limits.NESTING:
-                raise SourceError(Code.LIMIT, f"the file is nested more than {limits.NESTING} deep", at=self.at(event))
-
-    def at(self, event: Any) -> Span:
-        return Span(self.source, event.start_mark.line + 1, event.start_mark.column + 1)
-
-
-def _merged(pairs: list[Pair]) -> list[Pair]:
-    """Applies `<<`: a mapping's own keys win, then those of the earlier mappings."""
-    merged = [pair for pair in pairs if pair[0].text != "<<"]
-    taken = {key.text.lower() for key, _ in merged}
-    for value in (value for key, value in pairs if key.text == "<<"):
-        for mapping in value.items if isinstance(value, ListItem) else [value]:
-            if not isinstance(mapping, MappingItem):
-                raise SourceError(Code.SYNTAX, "<< takes a mapping or a list of them", "as in <<: *common", value)
-            merged += [pair for pair in mapping.pairs if pair[0].text.lower() not in taken]
-            taken.update(key.text.lower() for key, _ in mapping.pairs)
-    return merged
-
-
-def _syntax_fault(error: yaml.MarkedYAMLError, source: SourceFile) -> SourceError:
-    found, opened = (
-        Span(source, mark.line + 1, mark.column + 1) if mark else Span(source, 1, 1)
-        for mark in (error.problem_mark, error.context_mark or error.problem_mark)
-    )
-    problem = error.problem or ""
-    if "nest" in problem:  # libyaml looks ahead, and has a limit of its own
-        return SourceError(Code.LIMIT, f"the file is nested more than {limits.NESTING} deep", at=found)
-    # For a bracket or quote that is never closed, the place where it opens is the one to mend.
-    unclosed = found.line > opened.line and re.search("flow|quoted|simple key", error.context or "")
-    hint, at = syntax_hint(problem, found, opened if unclosed else found)
-    return SourceError(Code.SYNTAX, f"the YAML does not parse: {problem} {error.context or ''}".rstrip(), hint, at)
-
-
-def _control_character_fault(source: SourceFile) -> SourceError:
-    match = yaml.reader.Reader.NON_PRINTABLE.search(source.text)
-    index = match.start() if match else 0
-    at = Span(source, source.text.count("\n", 0, index) + 1, index - source.text.rfind("\n", 0, index))
-    message = f"the file has the control character U+{ord(source.text[index]):04X}"
-    return SourceError(Code.SYNTAX, message, "a spec is plain text in YAML or JSON", at)
+        raise control_character_error(file) from None
 
 
 def parse_value(value: object, what: str) -> Item:
-    """Text from the command line is YAML; anything else is Python data."""
-    if not isinstance(value, str):
-        return from_python(value, SourceFile(what))
-    return parse_yaml(SourceFile(what, value), raise_error)
+    """Parses text from the command line as YAML, or converts Python data. `what` stands for the file's name."""
+    if isinstance(value, str):
+        return parse_yaml(SourceFile(what, value), raise_error)
+    return from_python(value, SourceFile(what))
+
+
+class _AnchoredItem(NamedTuple):
+    """An item with an anchor, and what each alias of it counts towards the limits."""
+
+    item: Item
+    value_count: int
+    extra_depth: int
+
+
+class _ItemParser:
+    """Makes items from the events of one file."""
+
+    def __init__(self, file: SourceFile, text: ParserText, report: ReportError) -> None:
+        self._file = file
+        self._position = text.position
+        self._report = report
+        self._next_event: Any = _Loader(text.text).get_event
+        self._anchors: dict[str, _AnchoredItem | None] = {}  # None while the item is being read
+        self._value_count = 0  # with aliases written out
+        self._deepest = 0
+        self._end = (0, 0)  # of the last scalar, alias or closing bracket
+
+    def read_document(self) -> Item:
+        documents: list[Item] = []
+        self._next_event()  # the start of the stream
+        while isinstance(self._next_event(), events.DocumentStartEvent):
+            item = self._read_item(self._next_event(), depth=1)
+            self._next_event()  # the end of the document
+            if not is_empty(item):
+                documents.append(item)
+        if not documents:
+            return Scalar(self._file, 1, 1, "")
+        if len(documents) > 1:
+            message = "a second YAML document starts here"
+            self._report(SourceError(Code.SYNTAX, message, "keep one spec in a file", documents[1]))
+        return documents[0]
+
+    def _read_item(self, event: Any, depth: int) -> Item:
+        """Reads the item that starts with an event."""
+        if type(event) is events.AliasEvent:
+            return self._read_alias(event, depth)
+        if event.tag and not _HARMLESS_TAG.fullmatch(event.tag):
+            message = f"a spec has no YAML tags such as {quoted(event.tag)}"
+            hint = "write not for a negation, and put other text that starts with ! in quotes"
+            self._report(SourceError(Code.SYNTAX, message, hint, self._span_of(event)))
+        if event.anchor:
+            return self._read_anchored(event, depth)
+        return self._read_content(event, depth)
+
+    def _read_content(self, event: Any, depth: int) -> Item:
+        self._count_values(1, event)
+        line, column = self._position(event.start_mark)
+        if type(event) is events.ScalarEvent:
+            self._end = self._position(event.end_mark)
+            if self._end == (line, column):  # a value that was left out, which has no text to point at
+                return Scalar(self._file, line, column, "")
+            return Scalar(self._file, line, column, event.value, *self._end)
+        self._reach_depth(depth, event)
+        children = self._read_children(depth + 1)
+        if type(event) is events.SequenceStartEvent:
+            if event.flow_style:
+                children = rejoin_items(children)
+            return ListItem(self._file, line, column, children, *self._end)
+        pairs = self._pair_up(children)
+        if event.flow_style:
+            pairs = rejoin_pairs(pairs)
+        return MappingItem(self._file, line, column, _apply_merge_keys(pairs), *self._end)
+
+    def _read_children(self, depth: int) -> list[Item]:
+        """Reads items up to the end of their list or mapping."""
+        children = []
+        event = self._next_event()
+        while type(event) not in _END_EVENTS:
+            children.append(self._read_item(event, depth))
+            event = self._next_event()
+        # Without a closing bracket the event is empty and stands at whatever comes next, perhaps lines later.
+        has_bracket = event.start_mark.column != event.end_mark.column
+        if has_bracket:
+            self._end = self._position(event.end_mark)
+        return children
+
+    def _pair_up(self, children: list[Item]) -> list[Pair]:
+        pairs = []
+        for key, value in zip(children[::2], children[1::2]):
+            if isinstance(key, Scalar):
+                pairs.append((key, value))
+            else:
+                hint = "look for a doubled brace or a stray colon"
+                self._report(SourceError(Code.SYNTAX, "a key must be text", hint, key))
+        return pairs
+
+    def _read_anchored(self, event: Any, depth: int) -> Item:
+        self._anchors[event.anchor] = None
+        count_before = self._value_count
+        deepest_before = self._deepest
+        self._deepest = depth
+        item = self._read_content(event, depth)
+        self._anchors[event.anchor] = _AnchoredItem(item, self._value_count - count_before, self._deepest - depth)
+        self._deepest = max(deepest_before, self._deepest)
+        return item
+
+    def _read_alias(self, event: Any, depth: int) -> Item:
+        name = quoted(f"*{event.anchor}")
+        if event.anchor not in self._anchors:
+            message = f"the alias {name} has no anchor before it"
+            raise SourceError(Code.SYNTAX, message, "an anchor is written &name", self._span_of(event))
+        anchored = self._anchors[event.anchor]
+        if anchored is None:
+            message = f"the alias {name} stands inside its own anchor, so it has no end"
+            raise SourceError(Code.LIMIT, message, at=self._span_of(event))
+        self._count_values(anchored.value_count, event)
+        self._reach_depth(depth + anchored.extra_depth, event)
+        self._end = self._position(event.end_mark)
+        return anchored.item
+
+    def _count_values(self, count: int, event: Any) -> None:
+        self._value_count += count
+        if self._value_count > limits.VALUES:
+            message = f"the file has more than {limits.VALUES:,} values, with its aliases written out"
+            raise SourceError(Code.LIMIT, message, "use repeat and blocks", self._span_of(event))
+
+    def _reach_depth(self, depth: int, event: Any) -> None:
+        if depth > limits.NESTING:
+            raise nesting_error(self._span_of(event))
+        if depth > self._deepest:
+            self._deepest = depth
+
+    def _span_of(self, event: Any) -> Span:
+        return Span(self._file, *self._position(event.start_mark), *self._position(event.end_mark))
+
+
+def _apply_merge_keys(pairs: list[Pair]) -> list[Pair]:
+    """Replaces each `<<` with the pairs that it names. The mapping's own keys win, then those of earlier mappings."""
+    merged = [pair for pair in pairs if pair[0].text != _MERGE_KEY]
+    if len(merged) == len(pairs):
+        return pairs
+    taken = {key.text.lower() for key, _ in merged}
+    for key, value in pairs:
+        if key.text != _MERGE_KEY:
+            continue
+        mappings = value.items if isinstance(value, ListItem) else [value]
+        for mapping in mappings:
+            if not isinstance(mapping, MappingItem):
+                raise SourceError(Code.SYNTAX, "<< takes a mapping or a list of them", "as in <<: *common", value)
+            merged += [pair for pair in mapping.pairs if pair[0].text.lower() not in taken]
+            taken.update(inner_key.text.lower() for inner_key, _ in mapping.pairs)
+    return merged
