@@ -84,6 +84,8 @@ def framework_names(types):
 
 def option_row(name, option):
     meaning = option.description
+    if option.value_only:
+        meaning = f"*values only*: {meaning}"
     if option.kind == "choice":
         meaning += f": {code_list(option.choices)}"
     return f"| `{name}` | {default_text(option.default)} | {meaning} | {code_list(option.aliases)} |"

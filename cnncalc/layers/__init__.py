@@ -1,4 +1,18 @@
-"""One file for each family of layers. Importing a family registers its types."""
+"""The layer types, with one file for each family. Importing a family adds its types to `LAYER_TYPES`.
+
+activations   activations, dropout and identity
+attention     tokens, embeddings of position, and self-attention
+convolution   plain, local, transposed and separable convolutions
+dense         fully connected layers
+general       types that only importers make, which this module does not import
+joins         sums, products and concatenation of several tensors
+norm          normalisation, and scaling by channel
+pooling       pooling by window, globally and to a size
+recurrent     LSTM and GRU
+resampling    interpolation and pixel shuffles
+reshaping     layers that rearrange, cut or pad a tensor
+sliding       the sliding window that convolution and pooling share
+"""
 
 from ..core.layer import LAYER_TYPES
 from . import activations, attention, convolution, dense, joins, norm, pooling, recurrent, resampling, reshaping

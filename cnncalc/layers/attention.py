@@ -10,10 +10,11 @@ from ..core.options import Real, option
 from ..core.shapes import Shape
 from ..core.weights import WeightShape
 from ..core.window import fixed_at, offset_by
-from .reshaping import position_in
+from .reshaping import position_from_start
 
 
 def sequence_axes(shape: Shape) -> tuple[int, int]:
+    """Returns the channels and the length of a sequence. Raises `ShapeError` for any other shape."""
     if len(spatial_axes(shape)) > 1:
         message = "{layer} needs a sequence, with channels and one axis, but {names[0]} gives {0}"
         hint = (
@@ -41,7 +42,8 @@ class ClassToken(Layer, type="class_token"):
 
     def apply(self, shape: Shape) -> Outcome:
         channels, length = sequence_axes(shape)
-        return Outcome((channels, length + 1), (WeightShape("weight", (channels,)),), axis_maps=((offset_by(-1),),))
+        token = WeightShape("weight", (channels,))
+        return Outcome((channels, length + 1), (token,), axis_maps=((offset_by(-1),),))
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         return SavedForBackward()
@@ -75,6 +77,7 @@ class Attention(Layer, type="attention"):
     dropout: Real = option("rate", "the share of attention weights dropped while training", default=0, value_only=True)
 
     def inner_channels(self, channels: int) -> int:
+        """The channels of all heads together, which the query, the key and the value each have."""
         if self.head_size:
             return self.heads * self.head_size
         check_divides("heads", self.heads, channels, "channels")
@@ -88,17 +91,29 @@ class Attention(Layer, type="attention"):
             WeightShape("query, key and value", (3, inner), (channels,), int(self.bias)),
             WeightShape("output", (channels,), (inner,), int(self.bias)),
         )
-        macs = 4 * channels * inner * length + 2 * length * length * inner
-        return Outcome(shape, weights, macs, macs + (3 * inner + channels) * length if self.bias else macs)
+        projection_macs = 4 * channels * inner * length
+        product_macs = 2 * length * length * inner  # one product makes the scores, and one applies them
+        macs = projection_macs + product_macs
+        connections = macs
+        if self.bias:
+            connections = macs + (3 * inner + channels) * length
+        return Outcome(shape, weights, macs, connections)
 
     def backward_macs(self, outcome: Outcome, learns: bool, inputs: int) -> int:
         channels, length = outcome.shape
-        projection = channels * self.inner_channels(channels) * length
-        return projection * (4 * learns + 3 * inputs + 1) + 2 * (outcome.macs - 4 * projection)
+        one_projection = channels * self.inner_channels(channels) * length
+        product_macs = outcome.macs - 4 * one_projection
+        # The gradient always passes back through the output projection, and through the other three to the input.
+        projections = 1 + 3 * inputs
+        if learns:
+            projections += 4
+        return projections * one_projection + 2 * product_macs
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
-        # The fused kernel keeps query, key, value, their result and one sum for each row, but no attention matrix.
-        return SavedForBackward(factors=True, values=(4 * self.inner_channels(shape[0]) + self.heads) * shape[1])
+        # The fused kernel saves query, key, value, their result and a sum for each head, but no attention matrix.
+        channels, length = shape
+        values_per_position = 4 * self.inner_channels(channels) + self.heads
+        return SavedForBackward(factors=True, values=values_per_position * length)
 
 
 class Select(Layer, type="select"):
@@ -108,4 +123,5 @@ class Select(Layer, type="select"):
 
     def apply(self, shape: Shape) -> Outcome:
         channels, _ = sequence_axes(shape)
-        return Outcome((channels,), axis_maps=((fixed_at(position_in("position", self.position, shape, 1)),),))
+        position = position_from_start("position", self.position, shape, axis=1)
+        return Outcome((channels,), axis_maps=((fixed_at(position),),))

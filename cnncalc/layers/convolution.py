@@ -1,4 +1,4 @@
-"""Convolutions."""
+"""Plain, locally connected, transposed and separable convolutions."""
 
 from collections import Counter
 from math import prod
@@ -11,10 +11,12 @@ from ..core.options import ConnectionTable, Padding, PerAxis, option
 from ..core.shapes import Shape, axis_names, ceil_div
 from ..core.weights import WeightShape
 from ..core.window import TransposedWindow, Window
-from .sliding import slide, windows_over
+from .sliding import kernel_shape, output_sizes, windows_over
 
 
 class Convolution(Layer):
+    """The options and checks that every kind of convolution has."""
+
     role: ClassVar = "weighted"
 
     filters: int = option("count", "output channels", aliases="out_channels num_output")
@@ -35,6 +37,7 @@ class Convolution(Layer):
     )
 
     def windows(self, shape: Shape) -> tuple[Window, ...]:
+        """Makes the window of each spatial axis, and checks that the options suit the input's channels."""
         windows = windows_over(shape, self.kernel, self.stride, self.dilation, self.padding)
         check_stated("in_channels", self.in_channels, shape[0], "channels")
         if self.groups > 1:
@@ -43,22 +46,27 @@ class Convolution(Layer):
         return windows
 
     def per_group(self, channels: int) -> int:
-        return channels // self.groups if self.groups > 1 else channels
-
-
-def _kernel(windows: tuple[Window, ...]) -> Shape:
-    return tuple([window.kernel for window in windows])
+        """How many of so many channels are in each group."""
+        if self.groups == 1:
+            return channels  # so that `explain` shows no division by 1
+        return channels // self.groups
 
 
 def _sliding_outcome(
-    filters: int, sizes: Shape, banks: tuple[WeightShape, ...], windows: tuple[Window, ...]
+    filters: int, sizes: Shape, weight_shapes: tuple[WeightShape, ...], windows: tuple[Window, ...]
 ) -> Outcome:
-    """Every bank is applied once at each output position."""
-    positions, products, weights = prod(sizes), 0, 0
-    for bank in banks:
-        products += prod(bank.fan_in) * prod(bank.units)
-        weights += bank.size
-    return Outcome((filters, *sizes), banks, products * positions, weights * positions, (windows,), windows)
+    """Makes the outcome of a layer that uses every one of its weights once at each output position."""
+    positions = prod(sizes)
+    macs_per_position = sum(prod(weights.fan_in) * prod(weights.units) for weights in weight_shapes)
+    connections_per_position = sum(weights.size for weights in weight_shapes)
+    return Outcome(
+        shape=(filters, *sizes),
+        weight_shapes=weight_shapes,
+        macs=macs_per_position * positions,
+        connections=connections_per_position * positions,
+        axis_maps=(windows,),
+        windows=windows,
+    )
 
 
 class Conv(Convolution, type="conv"):
@@ -68,16 +76,21 @@ class Conv(Convolution, type="conv"):
 
     def apply(self, shape: Shape) -> Outcome:
         windows = self.windows(shape)
-        return _sliding_outcome(self.filters, slide(shape, windows), self._banks(shape[0], _kernel(windows)), windows)
+        sizes = output_sizes(shape, windows)
+        weight_shapes = self._weight_shapes(shape[0], kernel_shape(windows))
+        return _sliding_outcome(self.filters, sizes, weight_shapes, windows)
 
-    def _banks(self, channels: int, kernel: Shape) -> tuple[WeightShape, ...]:
+    def _weight_shapes(self, channels: int, kernel: Shape) -> tuple[WeightShape, ...]:
+        biases = int(self.bias)
         if self.table is None:
-            return (WeightShape("weight", (self.filters,), (*kernel, self.per_group(channels)), int(self.bias)),)
+            return (WeightShape("weight", (self.filters,), (*kernel, self.per_group(channels)), biases),)
         self._check_table(self.table, channels)
-        area = +prod(kernel)  # the plus makes the working show one number, as LeCun's paper does
+        # Filters that read equally many channels are counted together, as in LeCun's paper.
+        filters_by_channels_read = Counter(len(row) for row in self.table)
+        area = +prod(kernel)  # the plus makes `explain` show one number, as that paper does
         return tuple(
-            WeightShape(f"reading {read}", (filters,), (area, read), int(self.bias))
-            for read, filters in sorted(Counter(map(len, self.table)).items())
+            WeightShape(f"reading {channels_read}", (filters,), (area, channels_read), biases)
+            for channels_read, filters in sorted(filters_by_channels_read.items())
         )
 
     def _check_table(self, table: ConnectionTable, channels: int) -> None:
@@ -87,7 +100,8 @@ class Conv(Convolution, type="conv"):
         if len(table) != self.filters:
             message = f"{{layer}}'s table has {len(table)} rows for {self.filters} filters"
             raise ShapeError(Code.BAD_VALUE, message, "give one list of input channels for each filter", "table")
-        if (highest := max(map(max, table))) >= channels:
+        highest = max(max(row) for row in table)
+        if highest >= channels:
             message = f"{{layer}}'s table reads channel {highest}, but {{names[0]}} gives {channels} channels"
             raise ShapeError(Code.OUT_OF_RANGE, message, f"channels count from 0 to {channels - 1}", "table")
 
@@ -98,13 +112,18 @@ class Local(Conv, type="local"):
     region: PerAxis = option("sizes", "output positions that share a set of kernels", default=1)
 
     def apply(self, shape: Shape) -> Outcome:
-        shared = super().apply(shape)
-        sizes = shared.shape[1:]
+        convolution = super().apply(shape)
+        sizes = convolution.shape[1:]
         regions = per_axis("region", self.region, len(sizes))
-        grid = tuple(size if region == 1 else ceil_div(size, region) for size, region in zip(sizes, regions))
-        return shared._replace(
-            weight_shapes=tuple(bank._replace(units=bank.units + grid) for bank in shared.weight_shapes)
-        )
+        grid = tuple(map(_count_regions, sizes, regions))
+        weight_shapes = tuple(weights._replace(units=weights.units + grid) for weights in convolution.weight_shapes)
+        return convolution._replace(weight_shapes=weight_shapes)
+
+
+def _count_regions(size: int, region: int) -> int:
+    if region == 1:
+        return size  # so that `explain` shows no division by 1
+    return ceil_div(size, region)
 
 
 class ConvTranspose(Convolution, type="conv_transpose"):
@@ -114,46 +133,58 @@ class ConvTranspose(Convolution, type="conv_transpose"):
 
     def apply(self, shape: Shape) -> Outcome:
         windows = self.windows(shape)
-        extras = per_axis("output_padding", self.output_padding, len(windows))
-        self._check_output_padding(windows, extras)
+        output_paddings = per_axis("output_padding", self.output_padding, len(windows))
+        self._check_output_padding(windows, output_paddings)
         if self.padding == "same":
-            windows = tuple(map(_trimmed_to_stride, windows))
-        sizes = tuple(
-            window.transposed_output(size) + extra if extra else window.transposed_output(size)
-            for window, size, extra in zip(windows, shape[1:], extras)
-        )
-        if min(sizes) < 1:
-            axis = axis_names(len(shape))[sizes.index(min(sizes)) + 1]
-            message = f"{{layer}}'s padding leaves a {axis} of {min(sizes)} from the input {{0}}"
-            raise ShapeError(
-                Code.EMPTY_OUTPUT, message, "a transposed convolution's padding trims its output", "padding"
-            )
+            windows = tuple(map(_with_same_padding, windows))
+        sizes = _transposed_sizes(shape, windows, output_paddings)
+
         # A kernel belongs to an input channel, as in PyTorch, so that a decoder can share an encoder's weights.
-        kernels = WeightShape("weight", shape[:1], (*_kernel(windows), self.per_group(self.filters)))
-        weights = (kernels, WeightShape("bias", (self.filters,))) if self.bias else (kernels,)
+        kernels = WeightShape("weight", shape[:1], (*kernel_shape(windows), self.per_group(self.filters)))
+        weight_shapes = [kernels]
         macs = kernels.size * prod(shape[1:])
-        connections = macs + self.filters * prod(sizes) if self.bias else macs
+        connections = macs
+        if self.bias:
+            weight_shapes.append(WeightShape("bias", (self.filters,)))
+            connections = macs + self.filters * prod(sizes)
+        maps = tuple(map(TransposedWindow, windows))
         return Outcome(
-            (self.filters, *sizes), weights, macs, connections, (tuple(map(TransposedWindow, windows)),), windows
+            (self.filters, *sizes), tuple(weight_shapes), macs, connections, axis_maps=(maps,), windows=windows
         )
 
-    def _check_output_padding(self, windows: tuple[Window, ...], extras: Shape) -> None:
-        if self.padding == "same" and any(extras):
+    def _check_output_padding(self, windows: tuple[Window, ...], output_paddings: Shape) -> None:
+        if self.padding == "same" and any(output_paddings):
             message = "{layer} has padding: same, which gives size × stride, and an output_padding that would change it"
-            raise ShapeError(
-                Code.AMBIGUOUS, message, "leave out output_padding, or give padding as a number", "output_padding"
-            )
-        for window, extra in zip(windows, extras):
-            if extra >= max(window.stride, window.dilation):
-                message = f"{{layer}}'s output_padding of {extra} is not below its stride of {window.stride}"
+            hint = "leave out output_padding, or give padding as a number"
+            raise ShapeError(Code.AMBIGUOUS, message, hint, "output_padding")
+        for window, output_padding in zip(windows, output_paddings):
+            if output_padding >= max(window.stride, window.dilation):
+                message = f"{{layer}}'s output_padding of {output_padding} is not below its stride of {window.stride}"
                 hint = "it only picks among the sizes that a stride rounds together; use a pad layer for more"
                 raise ShapeError(Code.BAD_VALUE, message, hint, "output_padding")
 
 
-def _trimmed_to_stride(window: Window) -> Window:
+def _with_same_padding(window: Window) -> Window:
+    """Gives a transposed window the padding that makes its output size × stride long."""
     total = window.extent - window.stride
     before = max(total, 0) // 2
     return window._replace(before=before, after=total - before)
+
+
+def _transposed_sizes(shape: Shape, windows: tuple[Window, ...], output_paddings: Shape) -> Shape:
+    """Works out the spatial axes of a transposed convolution's output. Raises `ShapeError` if one is empty."""
+    sizes = []
+    for window, input_size, output_padding in zip(windows, shape[1:], output_paddings):
+        size = window.transposed_output(input_size)
+        if output_padding:
+            size += output_padding
+        sizes.append(size)
+    smallest = min(sizes)
+    if smallest < 1:
+        axis = axis_names(len(shape))[sizes.index(smallest) + 1]
+        message = f"{{layer}}'s padding leaves a {axis} of {smallest} from the input {{0}}"
+        raise ShapeError(Code.EMPTY_OUTPUT, message, "a transposed convolution's padding trims its output", "padding")
+    return tuple(sizes)
 
 
 class SeparableConv(Convolution, type="separable_conv"):
@@ -163,13 +194,14 @@ class SeparableConv(Convolution, type="separable_conv"):
 
     def apply(self, shape: Shape) -> Outcome:
         windows = self.windows(shape)
-        between = shape[0] * self.depth_multiplier if self.depth_multiplier > 1 else shape[0]
-        depthwise = WeightShape("depthwise", (between,), _kernel(windows))
-        pointwise = WeightShape("pointwise", (self.filters,), (self.per_group(between),), int(self.bias))
-        sizes = slide(shape, windows)
-        return _sliding_outcome(self.filters, sizes, (depthwise, pointwise), windows)._replace(
-            intermediate_size=between * prod(sizes)
-        )
+        depthwise_channels = shape[0]
+        if self.depth_multiplier > 1:
+            depthwise_channels *= self.depth_multiplier
+        depthwise = WeightShape("depthwise", (depthwise_channels,), kernel_shape(windows))
+        pointwise = WeightShape("pointwise", (self.filters,), (self.per_group(depthwise_channels),), int(self.bias))
+        sizes = output_sizes(shape, windows)
+        outcome = _sliding_outcome(self.filters, sizes, (depthwise, pointwise), windows)
+        return outcome._replace(intermediate_size=depthwise_channels * prod(sizes))
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         return SavedForBackward(inputs=True, values=outcome.intermediate_size)

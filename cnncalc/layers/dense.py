@@ -7,20 +7,23 @@ from ..core.codes import Code
 from ..core.errors import ShapeError
 from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index, check_stated
 from ..core.options import Axis, option
-from ..core.shapes import Shape, with_axis
+from ..core.shapes import Shape, with_axis, without_axis
 from ..core.weights import WeightShape
 
 
 class FullyConnected(Layer):
+    """A layer whose units each take a weighted sum of the same features."""
+
     role: ClassVar = "weighted"
 
     units: int = option("count", "output features", aliases="out_features num_output")
     bias: bool = option("flag", "a bias for each unit", default=True, aliases="use_bias")
     in_features: int | None = option("count", "checked against the input", default=None)
 
-    def bank(self, fan_in: Shape) -> WeightShape:
-        check_stated("in_features", self.in_features, prod(fan_in), "features")
-        return WeightShape("weight", (self.units,), (prod(fan_in),), int(self.bias))
+    def weight_shape(self, features: int) -> WeightShape:
+        """The weights for so many input features, which must agree with `in_features`."""
+        check_stated("in_features", self.in_features, features, "features")
+        return WeightShape("weight", (self.units,), (features,), int(self.bias))
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         return SavedForBackward(factors=True)
@@ -30,8 +33,9 @@ class Dense(FullyConnected, type="dense"):
     """Each unit is connected to every input value, so no `flatten` is needed."""
 
     def apply(self, shape: Shape) -> Outcome:
-        weights = self.bank(shape)
-        return Outcome((self.units,), (weights,), prod(shape) * self.units, weights.size)
+        features = prod(shape)
+        weights = self.weight_shape(features)
+        return Outcome((self.units,), (weights,), macs=features * self.units, connections=weights.size)
 
 
 class Linear(FullyConnected, type="linear"):
@@ -41,18 +45,20 @@ class Linear(FullyConnected, type="linear"):
 
     def apply(self, shape: Shape) -> Outcome:
         if self.axis is None and len(shape) > 2:
-            message = (
-                f"{{layer}} on {{0}} could mix all {prod(shape)} values, or the {shape[0]} channels at each position"
-            )
-            raise ShapeError(
-                Code.AMBIGUOUS, message, "put flatten before it for the first, or add axis: channels for the second"
-            )
+            message = f"{{layer}} on {{0}} could mix all {prod(shape)} values, "
+            message += f"or the {shape[0]} channels at each position"
+            hint = "put flatten before it for the first, or add axis: channels for the second"
+            raise ShapeError(Code.AMBIGUOUS, message, hint)
         axis = axis_index(self.axis or 0, shape)
-        weights = self.bank(shape[axis : axis + 1])
-        positions = prod(shape[:axis] + shape[axis + 1 :])
-        macs = shape[axis] * self.units * positions
-        reach = None if axis else POINTWISE
-        return Outcome(with_axis(shape, axis, self.units), (weights,), macs, weights.size * positions, reach)
+        weights = self.weight_shape(shape[axis])
+        positions = prod(without_axis(shape, axis))
+        return Outcome(
+            shape=with_axis(shape, axis, self.units),
+            weight_shapes=(weights,),
+            macs=shape[axis] * self.units * positions,
+            connections=weights.size * positions,
+            axis_maps=POINTWISE if axis == 0 else None,
+        )
 
 
 class Rbf(Layer, type="rbf"):
@@ -64,4 +70,4 @@ class Rbf(Layer, type="rbf"):
 
     def apply(self, shape: Shape) -> Outcome:
         centres = WeightShape("centres", (self.units,), (prod(shape),), buffer=True)
-        return Outcome((self.units,), (centres,), centres.size, centres.size)
+        return Outcome((self.units,), (centres,), macs=centres.size, connections=centres.size)

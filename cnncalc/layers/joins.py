@@ -1,97 +1,119 @@
 """Layers that join several tensors. The first input is the current tensor."""
 
-from itertools import accumulate
 from math import prod
 from typing import ClassVar
 
 from ..core.codes import Code
 from ..core.errors import ShapeError
-from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index
+from ..core.layer import POINTWISE, AxisMaps, Layer, Outcome, SavedForBackward, axis_index
 from ..core.options import Axis, option
 from ..core.shapes import Shape, axis_names, with_axis
 from ..core.window import Window, fixed_at, offset_by
 
+Shapes = tuple[Shape, ...]  # one for each input
 
-def _mismatch(verb: str, first: int, second: int, reason: str, hint: str) -> ShapeError:
+
+def _join_error(verb: str, first: int, second: int, reason: str, hint: str) -> ShapeError:
+    """Makes the error for two inputs, given by their indices, that do not go together."""
     pair = " and ".join(f"{{{index}}} (from {{names[{index}]}})" for index in (first, second))
     return ShapeError(Code.JOIN_MISMATCH, f"{{layer}} cannot {verb} {pair}: {reason}", hint)
 
 
-def _axis_mismatch(verb: str, shapes: tuple[Shape, ...], first: int, second: int, axis: int) -> ShapeError:
+def _size_error(verb: str, shapes: Shapes, first: int, second: int, axis: int) -> ShapeError:
     name = axis_names(max(map(len, shapes)))[axis]
     reason = f"{name} {shapes[first][axis]} against {shapes[second][axis]}"
     hint = "give both the same number of channels" if axis == 0 else "check the windows along both paths"
-    return _mismatch(verb, first, second, reason, hint)
+    return _join_error(verb, first, second, reason, hint)
 
 
-def _rank_mismatch(verb: str, shapes: tuple[Shape, ...], first: int, second: int) -> ShapeError:
+def _rank_error(verb: str, shapes: Shapes, first: int, second: int) -> ShapeError:
     reason = f"{len(shapes[first])} axes against {len(shapes[second])}"
-    return _mismatch(verb, first, second, reason, "flatten or reshape one of them first")
+    return _join_error(verb, first, second, reason, "flatten or reshape one of them first")
 
 
-def _check_equal(
-    verb: str, shapes: tuple[Shape, ...], cropped: tuple[Shape, ...], except_axis: int | None = None
-) -> None:
+def _check_equal(verb: str, shapes: Shapes, cropped: Shapes, except_axis: int | None = None) -> None:
+    """Checks that the cropped shapes are equal. An error shows the `shapes` from before the crop."""
     first = cropped[0]
     for index, shape in enumerate(cropped):
         if len(shape) != len(first):
-            raise _rank_mismatch(verb, shapes, 0, index)
+            raise _rank_error(verb, shapes, 0, index)
         for axis, size in enumerate(shape):
             if axis != except_axis and size != first[axis]:
-                raise _axis_mismatch(verb, shapes, 0, index, axis)
+                raise _size_error(verb, shapes, 0, index, axis)
+
+
+def _map_to_size(size: int, output_size: int) -> Window:
+    """Maps an axis of an input to that of the output, which it is broadcast or centre-cropped to."""
+    if size < output_size:
+        return fixed_at(0)
+    return offset_by((size - output_size) // 2)
 
 
 class Join(Layer):
+    """A layer that makes one tensor of several."""
+
     role: ClassVar = "join"
 
 
 class CroppingJoin(Join):
+    """A join that can first crop its other inputs to the size of the first, as U-Net does."""
+
     crop: bool = option("flag", "centre-crop the other tensors to the current one", default=False)
 
-    def cropped(self, shapes: tuple[Shape, ...], but: int = 0) -> tuple[Shape, ...]:
+    def cropped(self, shapes: Shapes, except_axis: int | None = None) -> Shapes:
+        """The shapes of the inputs after the crop, if there is one. Channels are never cropped."""
         if not self.crop:
             return shapes
-        first = shapes[0]
-        return tuple(
-            tuple(size if axis in (0, but) else min(size, first[axis]) for axis, size in enumerate(shape))
-            if len(shape) == len(first)
-            else shape
-            for shape in shapes
-        )
+        return tuple(_cropped_to(shapes[0], shape, except_axis) for shape in shapes)
 
 
-def _centred(size: int, cropped: int) -> Window:
-    return offset_by((size - cropped) // 2)
+def _cropped_to(target: Shape, shape: Shape, except_axis: int | None) -> Shape:
+    if len(shape) != len(target):
+        return shape
+    sizes = list(shape)
+    for axis in range(1, len(shape)):
+        if axis != except_axis:
+            sizes[axis] = min(shape[axis], target[axis])
+    return tuple(sizes)
 
 
 class Broadcasting(CroppingJoin):
+    """A join that works value by value. An axis of size 1 broadcasts, and so does a vector of channels."""
+
     storage: ClassVar = "in place"
 
     broadcast: bool = option("flag", "false needs equal shapes, as Caffe and Darknet do", default=True, internal=True)
 
     def infer(self, *shapes: Shape) -> Outcome:
-        if shapes.count(shapes[0]) == len(shapes):
+        if all(shape == shapes[0] for shape in shapes):
             return Outcome(shapes[0], axis_maps=POINTWISE)
         cropped = self.cropped(shapes)
         if not self.broadcast:
             _check_equal(self.type, shapes, cropped)
-        widest = max(range(len(shapes)), key=lambda index: len(shapes[index]))
-        owners = [widest] * len(shapes[widest])  # for each axis, the input that sets its size
-        for index, shape in enumerate(cropped):
-            if len(shape) not in (1, len(owners)):
-                raise _rank_mismatch(self.type, shapes, *sorted((widest, index)))
-            for axis, size in enumerate(shape):
-                if cropped[owners[axis]][axis] == 1:
-                    owners[axis] = index
-                elif size not in (1, cropped[owners[axis]][axis]):
-                    first, second = sorted((owners[axis], index))
-                    raise _axis_mismatch(self.type, shapes, first, second, axis)
-        output = tuple(cropped[owner][axis] for axis, owner in enumerate(owners))
-        reach = tuple(
-            tuple(fixed_at(0) if size < new else _centred(size, new) for size, new in zip(shape[1:], output[1:]))
-            for shape in shapes
-        )
-        return Outcome(output, axis_maps=reach)
+        output = _broadcast_shape(self.type, shapes, cropped)
+        axis_maps = tuple(tuple(map(_map_to_size, shape[1:], output[1:])) for shape in shapes)
+        return Outcome(output, axis_maps=axis_maps)
+
+
+def _broadcast_shape(verb: str, shapes: Shapes, cropped: Shapes) -> Shape:
+    """Works out the shape that the cropped shapes broadcast to. An error shows the `shapes` from before the crop."""
+    ranks = [len(shape) for shape in shapes]
+    rank = max(ranks)
+    with_most_axes = ranks.index(rank)
+    output = list(cropped[with_most_axes])
+    set_by = [with_most_axes] * rank  # for each axis, the input that its size comes from
+    for index, shape in enumerate(cropped):
+        if len(shape) not in (1, rank):
+            first, second = sorted((with_most_axes, index))
+            raise _rank_error(verb, shapes, first, second)
+        for axis, size in enumerate(shape):
+            if output[axis] == 1:
+                output[axis] = size
+                set_by[axis] = index
+            elif size not in (1, output[axis]):
+                first, second = sorted((set_by[axis], index))
+                raise _size_error(verb, shapes, first, second, axis)
+    return tuple(output)
 
 
 class Add(Broadcasting, type="add"):
@@ -115,27 +137,25 @@ class Concat(CroppingJoin, type="concat"):
     axis: Axis = option("axis", "the axis that grows", default="channels", aliases="dim")
 
     def infer(self, *shapes: Shape) -> Outcome:
-        first = shapes[0]
-        along = axis_index(self.axis, first)
-        cropped = self.cropped(shapes, but=along)
-        for index, shape in enumerate(cropped):
-            if len(shape) != len(first):
-                raise _rank_mismatch("concatenate", shapes, 0, index)
-            for axis, size in enumerate(shape):
-                if axis != along and size != first[axis]:
-                    raise _axis_mismatch("concatenate", shapes, 0, index, axis)
-        lengths = [shape[along] for shape in shapes]
-        output = with_axis(first, along, sum(lengths))
-        if along == 0 and cropped == shapes:
+        axis = axis_index(self.axis, shapes[0])
+        cropped = self.cropped(shapes, except_axis=axis)
+        _check_equal("concatenate", shapes, cropped, except_axis=axis)
+        output = with_axis(shapes[0], axis, sum(shape[axis] for shape in shapes))
+        if axis == 0 and cropped == shapes:
             return Outcome(output, axis_maps=POINTWISE)
-        reach = tuple(
-            tuple(
-                offset_by(-start) if axis == along else _centred(shape[axis], first[axis])
-                for axis in range(1, len(first))
-            )
-            for shape, start in zip(shapes, accumulate(lengths, initial=0))
-        )
-        return Outcome(output, axis_maps=reach)
+        return Outcome(output, axis_maps=_concat_maps(shapes, output, axis))
+
+
+def _concat_maps(shapes: Shapes, output: Shape, axis: int) -> AxisMaps:
+    """Maps each input to its place along the axis that grows, and to the centre along the others."""
+    axis_maps = []
+    start = 0
+    for shape in shapes:
+        maps = list(map(_map_to_size, shape, output))
+        maps[axis] = offset_by(-start)
+        axis_maps.append(tuple(maps[1:]))
+        start += shape[axis]
+    return tuple(axis_maps)
 
 
 class Matmul(Join, type="matmul"):
@@ -146,19 +166,26 @@ class Matmul(Join, type="matmul"):
             message = f"{{layer}} multiplies two matrices, but is given {len(shapes)}"
             raise ShapeError(Code.BAD_VALUE, message, "write a matmul step for each product")
         left, right = shapes
-        if len(left) != len(right):
-            raise _rank_mismatch("multiply", shapes, 0, 1)
-        if len(left) < 2:
-            raise _mismatch("multiply", 0, 1, "they are vectors", "reshape them into matrices first")
-        for axis, sizes in enumerate(zip(left[:-2], right[:-2])):
-            if sizes[0] != sizes[1] and 1 not in sizes:
-                raise _axis_mismatch("multiply", shapes, 0, 1, axis)
-        if left[-1] != right[-2]:
-            reason = f"the first has {left[-1]} columns and the second {right[-2]} rows"
-            raise _mismatch("multiply", 0, 1, reason, "permute one of them, so that the inner sizes agree")
-        output = (*map(max, left[:-2], right[:-2]), left[-2], right[-1])
-        macs = prod(output) * left[-1]
+        _check_matrices(left, right)
+        rows, inner_size = left[-2:]
+        columns = right[-1]
+        output = (*map(max, left[:-2], right[:-2]), rows, columns)
+        macs = prod(output) * inner_size
         return Outcome(output, macs=macs, connections=macs)
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         return SavedForBackward(factors=True)
+
+
+def _check_matrices(left: Shape, right: Shape) -> None:
+    """Checks that two stacks of matrices can be multiplied. The axes before the last two broadcast."""
+    if len(left) != len(right):
+        raise _rank_error("multiply", (left, right), 0, 1)
+    if len(left) < 2:
+        raise _join_error("multiply", 0, 1, "they are vectors", "reshape them into matrices first")
+    for axis in range(len(left) - 2):
+        if left[axis] != right[axis] and 1 not in (left[axis], right[axis]):
+            raise _size_error("multiply", (left, right), 0, 1, axis)
+    if left[-1] != right[-2]:
+        reason = f"the first has {left[-1]} columns and the second {right[-2]} rows"
+        raise _join_error("multiply", 0, 1, reason, "permute one of them, so that the inner sizes agree")

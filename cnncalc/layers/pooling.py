@@ -1,4 +1,4 @@
-"""Pooling."""
+"""Pooling: by a sliding window, over everything, or to a given size."""
 
 from math import gcd, prod
 from typing import Any, ClassVar
@@ -8,10 +8,12 @@ from ..core.options import Padding, PerAxis, option
 from ..core.shapes import Shape
 from ..core.weights import WeightShape
 from ..core.window import Window
-from .sliding import slide, windows_over
+from .sliding import kernel_shape, output_sizes, windows_over
 
 
 class Pooling(Layer):
+    """A layer that takes the mean or the maximum of sets of positions, in each channel."""
+
     role: ClassVar[Role] = "pooling"
     takes_maximum: ClassVar[bool] = False
 
@@ -19,10 +21,13 @@ class Pooling(Layer):
         if self.takes_maximum:
             return SavedForBackward(inputs=True, indices=prod(outcome.shape))
         # An average over everything is a mean, which needs only the input's shape.
-        return SavedForBackward(inputs=bool(outcome.windows) or prod(outcome.shape[1:]) > 1)
+        is_global = not outcome.windows and prod(outcome.shape[1:]) == 1
+        return SavedForBackward(inputs=not is_global)
 
 
 class WindowPooling(Pooling):
+    """Pooling by a window that slides along each spatial axis."""
+
     tolerated: ClassVar = ("count_include_pad", "divisor_override")
 
     kernel: PerAxis = option("sizes", "size of the window", aliases="kernel_size pool_size")
@@ -36,12 +41,13 @@ class WindowPooling(Pooling):
     )
 
     def windows(self, shape: Shape) -> tuple[Window, ...]:
+        """Makes the window of each spatial axis."""
         return windows_over(shape, self.kernel, self.stride or self.kernel, self.dilation, self.padding)
 
     def apply(self, shape: Shape) -> Outcome:
         windows = self.windows(shape)
-        output = (shape[0], *slide(shape, windows, self.ceil))
-        area = prod([window.kernel for window in windows])
+        output = (shape[0], *output_sizes(shape, windows, self.ceil))
+        area = prod(kernel_shape(windows))
         return Outcome(output, connections=area * prod(output), axis_maps=(windows,), windows=windows)
 
 
@@ -88,7 +94,7 @@ class Subsample(WindowPooling, type="subsample"):
 
     def apply(self, shape: Shape) -> Outcome:
         pooled = super().apply(shape)
-        area = prod([window.kernel for window in pooled.windows])
+        area = prod(kernel_shape(pooled.windows))
         weights = WeightShape("weight", shape[:1], biases=1)
         return pooled._replace(weight_shapes=(weights,), connections=(area + 1) * prod(pooled.shape))
 
@@ -97,11 +103,16 @@ class Subsample(WindowPooling, type="subsample"):
 
 
 class GlobalPooling(Pooling):
+    """Pooling of all positions into one."""
+
     keepdims: bool = option("flag", "keep the spatial axes, at size 1", default=False, aliases="keepdim")
 
     def apply(self, shape: Shape) -> Outcome:
-        ones = (1,) * len(spatial_axes(shape))
-        return Outcome(shape[:1] + ones if self.keepdims else shape[:1], connections=prod(shape))
+        rank = len(spatial_axes(shape))
+        output = shape[:1]
+        if self.keepdims:
+            output += (1,) * rank
+        return Outcome(output, connections=prod(shape))
 
 
 class GlobalAvgPool(GlobalPooling, type="global_avgpool"):
@@ -115,13 +126,22 @@ class GlobalMaxPool(GlobalPooling, type="global_maxpool"):
 
 
 class AdaptivePooling(Pooling):
+    """Pooling whose windows are chosen to give an output of a stated size."""
+
     size: PerAxis = option("sizes", "the output's spatial axes", aliases="output_size")
 
     def apply(self, shape: Shape) -> Outcome:
         sizes = per_axis("size", self.size, len(spatial_axes(shape)))
-        # Two windows overlap by one pixel wherever their boundary falls inside a pixel.
-        read = [old + new - gcd(old, new) if old % new else old for old, new in zip(shape[1:], sizes)]
-        return Outcome((shape[0], *sizes), connections=shape[0] * prod(read))
+        reads = map(_adaptive_reads, shape[1:], sizes)
+        return Outcome((shape[0], *sizes), connections=shape[0] * prod(reads))
+
+
+def _adaptive_reads(input_size: int, output_size: int) -> int:
+    """Adds up the lengths of adaptive pooling's windows along one axis."""
+    if input_size % output_size == 0:
+        return input_size
+    # Two windows overlap by one pixel wherever their boundary falls inside a pixel.
+    return input_size + output_size - gcd(input_size, output_size)
 
 
 class AdaptiveAvgPool(AdaptivePooling, type="adaptive_avgpool"):

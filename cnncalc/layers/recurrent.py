@@ -15,9 +15,11 @@ _ACTIVATIONS = "sigmoid tanh relu hardsigmoid keras2_hardsigmoid linear"
 
 
 class Recurrent(Layer):
+    """A layer whose gates each multiply the input and the last state by a matrix, at every step."""
+
     role: ClassVar = "weighted"
     ignored: ClassVar = ("batch_first", "unroll")
-    gates: ClassVar[int]
+    gates: ClassVar[int]  # how many each unit has
 
     units: int = option("count", "size of the state", aliases="hidden_size")
     layers: int = option("count", "how many are stacked", default=1, aliases="num_layers")
@@ -29,15 +31,28 @@ class Recurrent(Layer):
     )
     in_channels: int | None = option("count", "checked against the input", default=None, aliases="input_size")
     dropout: Real = option(
-        "rate", "between stacked layers; with Keras's spelling it is `input_dropout`", default=0, value_only=True
+        "rate",
+        "dropout between stacked layers; with Keras's spelling it is `input_dropout`",
+        default=0,
+        value_only=True,
     )
-    input_dropout: Real = option("rate", "of the input", default=0, value_only=True)
-    recurrent_dropout: Real = option("rate", "of the state", default=0, value_only=True)
+    input_dropout: Real = option("rate", "dropout of the input", default=0, value_only=True)
+    recurrent_dropout: Real = option("rate", "dropout of the state", default=0, value_only=True)
     recurrent_activation: str = option(
-        "choice", "of the gates", default="sigmoid", choices=_ACTIVATIONS, synonyms={"none": "linear"}, value_only=True
+        "choice",
+        "the activation of the gates",
+        default="sigmoid",
+        choices=_ACTIVATIONS,
+        synonyms={"none": "linear"},
+        value_only=True,
     )
     state_activation: str = option(
-        "choice", "of the new state", default="tanh", choices=_ACTIVATIONS, synonyms={"none": "linear"}, value_only=True
+        "choice",
+        "the activation of the new state",
+        default="tanh",
+        choices=_ACTIVATIONS,
+        synonyms={"none": "linear"},
+        value_only=True,
     )
     reverse: bool = option("flag", "run from the last step to the first", default=False, value_only=True, internal=True)
 
@@ -47,22 +62,34 @@ class Recurrent(Layer):
         if self.biases > 2:
             message = f"{{layer}} has {self.biases} biases for each gate"
             raise ShapeError(Code.BAD_VALUE, message, "write 2 for PyTorch's figure, or 1 for Keras's LSTM", "biases")
-        both = (2,) if self.bidirectional else ()
-        width = 2 * self.units if self.bidirectional else self.units
-        biases = self.biases if self.bias else 0
-        weights = [WeightShape("first layer", (*both, self.gates, self.units), (channels + self.units,), biases)]
-        each_step = (channels + self.units) * self.gates * width
+        output_channels = 2 * self.units if self.bidirectional else self.units
+
+        # The first layer reads the input, and each later one reads the output of the one before.
+        weight_shapes = [self._gate_weights("first layer", (), channels)]
+        macs_per_step = (channels + self.units) * self.gates * output_channels
         if self.layers > 1:
-            units = (self.layers - 1, *both, self.gates, self.units)
-            weights.append(WeightShape("later layers", units, (width + self.units,), biases))
-            each_step += (width + self.units) * self.gates * width * (self.layers - 1)
-        macs = each_step * length
-        connections = macs + self.gates * width * self.layers * length if self.bias else macs
-        return Outcome((width, length) if self.sequences else (width,), tuple(weights), macs, connections)
+            later_layers = self.layers - 1
+            weight_shapes.append(self._gate_weights("later layers", (later_layers,), output_channels))
+            macs_per_step += (output_channels + self.units) * self.gates * output_channels * later_layers
+
+        macs = macs_per_step * length
+        connections = macs
+        if self.bias:
+            connections = macs + self.gates * output_channels * self.layers * length
+        output = (output_channels, length) if self.sequences else (output_channels,)
+        return Outcome(output, tuple(weight_shapes), macs, connections)
+
+    def _gate_weights(self, name: str, layers: Shape, input_channels: int) -> WeightShape:
+        """The weights of layers that each read so many channels. `layers` holds their number, or is empty for one."""
+        directions = (2,) if self.bidirectional else ()
+        units = (*layers, *directions, self.gates, self.units)
+        return WeightShape(name, units, (input_channels + self.units,), self.biases if self.bias else 0)
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
-        # At every step: each gate, the state, and the state's candidate.
-        return SavedForBackward(inputs=True, values=(self.gates + 2) * outcome.shape[0] * self.layers * shape[1])
+        values_per_unit = self.gates + 2  # each gate, the state, and the state's candidate
+        units = outcome.shape[0] * self.layers
+        steps = shape[1]
+        return SavedForBackward(inputs=True, values=values_per_unit * units * steps)
 
 
 class Lstm(Recurrent, type="lstm"):

@@ -8,7 +8,8 @@ from ..core.errors import ShapeError
 from ..core.layer import POINTWISE, Layer, Outcome, axis_index, check_divides, per_axis, spatial_axes
 from ..core.options import Axis, Padding, PerAxis, Real, option
 from ..core.shapes import Shape, axis_names, with_axis
-from ..core.window import Window, offset_by, padded_window
+from ..core.window import Window, offset_by
+from .sliding import windows_over
 
 
 class Flatten(Layer, type="flatten"):
@@ -28,11 +29,13 @@ class Reshape(Layer, type="reshape"):
     shape: Shape = option("shape", "the new shape; one axis may be -1", aliases="target_shape")
 
     def apply(self, shape: Shape) -> Outcome:
-        values, stated = prod(shape), prod([size for size in self.shape if size != -1])
-        if -1 in self.shape and values % stated == 0:
+        values = prod(shape)
+        stated = prod([size for size in self.shape if size != -1])
+        has_open_axis = -1 in self.shape
+        if has_open_axis and values % stated == 0:
             return Outcome(with_axis(self.shape, self.shape.index(-1), values // stated))
         if stated != values:
-            needed = f"a multiple of {stated}" if -1 in self.shape else stated
+            needed = f"a multiple of {stated}" if has_open_axis else stated
             message = f"{{layer}} needs {needed} values for {{shapes[0]}}; {{names[0]}} gives {values} ({{0}})"
             raise ShapeError(Code.RESHAPE_MISMATCH, message, "an axis of -1 takes what is left", "shape", (self.shape,))
         return Outcome(self.shape)
@@ -51,8 +54,11 @@ class Permute(Layer, type="permute"):
         return Outcome(tuple(shape[axis] for axis in order))
 
 
-def position_in(name: str, position: int, shape: Shape, axis: int, may_be_end: bool = False) -> int:
-    """A position from the start of the axis. A negative one counts from its end."""
+def position_from_start(name: str, position: int, shape: Shape, axis: int, may_be_end: bool = False) -> int:
+    """Converts the option `name`, which counts from the end of the axis if it is negative, to count from the start.
+
+    With `may_be_end`, it can also be the position after the last. Raises `ShapeError` if it is outside the axis.
+    """
     size = shape[axis]
     last = size if may_be_end else size - 1
     if not -size <= position <= last:
@@ -72,16 +78,18 @@ class Slice(Layer, type="slice"):
 
     def apply(self, shape: Shape) -> Outcome:
         axis = axis_index(self.axis, shape)
-        start = position_in("start", self.start, shape, axis)
-        stop = shape[axis] if self.stop is None else position_in("stop", self.stop, shape, axis, may_be_end=True)
+        start = position_from_start("start", self.start, shape, axis)
+        stop = shape[axis]
+        if self.stop is not None:
+            stop = position_from_start("stop", self.stop, shape, axis, may_be_end=True)
         if stop <= start:
-            raise ShapeError(
-                Code.EMPTY_OUTPUT,
-                f"{{layer}} keeps nothing of {{0}}: from {start} to {stop}",
-                "stop must be after start",
-            )
-        reach = tuple(offset_by(start if each == axis else 0) for each in range(1, len(shape)))
-        return Outcome(with_axis(shape, axis, stop - start), axis_maps=(reach,) if axis else POINTWISE)
+            message = f"{{layer}} keeps nothing of {{0}}: from {start} to {stop}"
+            raise ShapeError(Code.EMPTY_OUTPUT, message, "stop must be after start")
+        output = with_axis(shape, axis, stop - start)
+        if axis == 0:
+            return Outcome(output, axis_maps=POINTWISE)
+        offsets = with_axis((0,) * len(shape), axis, start)
+        return Outcome(output, axis_maps=(tuple(map(offset_by, offsets[1:])),))
 
 
 class Pad(Layer, type="pad"):
@@ -99,16 +107,15 @@ class Pad(Layer, type="pad"):
     value: Real = option("number", "the constant, which may be inf or -inf", default=0, value_only=True)
 
     def margins(self, shape: Shape) -> tuple[Window, ...]:
-        paddings: tuple[int | str | tuple[int, int], ...] = per_axis("padding", self.padding, len(spatial_axes(shape)))
-        return tuple(padded_window(1, 1, 1, padding, size) for padding, size in zip(paddings, shape[1:]))
+        """Gives the padding of each spatial axis, as a window with a kernel of 1."""
+        return windows_over(shape, kernel=1, stride=1, dilation=1, padding=self.padding)
 
     def apply(self, shape: Shape) -> Outcome:
         margins = self.margins(shape)
         sizes = tuple(size + margin.padding for size, margin in zip(shape[1:], margins))
         if min(sizes) < 1:
-            raise ShapeError(
-                Code.EMPTY_OUTPUT, "{layer} trims away all of {0}", "trim less, or use a larger input", "padding"
-            )
+            hint = "trim less, or use a larger input"
+            raise ShapeError(Code.EMPTY_OUTPUT, "{layer} trims away all of {0}", hint, "padding")
         return Outcome((shape[0], *sizes), axis_maps=(margins,))
 
 
@@ -119,15 +126,17 @@ class Crop(Layer, type="crop"):
     offset: PerAxis | None = option("offsets", "where the part starts; by default it is centred", default=None)
 
     def apply(self, shape: Shape) -> Outcome:
-        old = spatial_axes(shape)
-        new = per_axis("size", self.size, len(old))
-        centred = tuple(max(whole - part, 0) // 2 for whole, part in zip(old, new))
-        offsets = per_axis("offset", centred if self.offset is None else self.offset, len(old))
-        for name, whole, part, offset in zip(axis_names(len(shape))[1:], old, new, offsets):
-            if offset + part > whole:
-                message = f"{{layer}} needs a {name} of {offset + part}; {{names[0]}} gives {whole} ({{0}})"
+        sizes = spatial_axes(shape)
+        new_sizes = per_axis("size", self.size, len(sizes))
+        if self.offset is None:
+            offsets = tuple(max(size - new_size, 0) // 2 for size, new_size in zip(sizes, new_sizes))
+        else:
+            offsets = per_axis("offset", self.offset, len(sizes))
+        for name, size, new_size, offset in zip(axis_names(len(shape))[1:], sizes, new_sizes, offsets):
+            if offset + new_size > size:
+                message = f"{{layer}} needs a {name} of {offset + new_size}; {{names[0]}} gives {size} ({{0}})"
                 raise ShapeError(Code.OUT_OF_RANGE, message, "a crop can only shrink; pad grows", "size")
-        return Outcome((shape[0], *new), axis_maps=(tuple(map(offset_by, offsets)),))
+        return Outcome((shape[0], *new_sizes), axis_maps=(tuple(map(offset_by, offsets)),))
 
 
 class ChannelShuffle(Layer, type="channel_shuffle"):

@@ -11,25 +11,36 @@ from ..core.window import Window, padded_window
 def windows_over(
     shape: Shape, kernel: PerAxis, stride: PerAxis, dilation: PerAxis, padding: Padding
 ) -> tuple[Window, ...]:
+    """Makes a window for each spatial axis of the input, from a layer's options."""
     sizes = spatial_axes(shape)
     rank = len(sizes)
-    if isinstance(kernel, int) and isinstance(stride, int) and isinstance(dilation, int) and isinstance(padding, int):
-        return (padded_window(kernel, stride, dilation, padding, sizes[0]),) * rank  # the usual case: all axes alike
     paddings: tuple[int | str | tuple[int, int], ...] = per_axis("padding", padding, rank)
-    kernels, strides = per_axis("kernel", kernel, rank), per_axis("stride", stride, rank)
-    return tuple(map(padded_window, kernels, strides, per_axis("dilation", dilation, rank), paddings, sizes))
+    kernels = per_axis("kernel", kernel, rank)
+    strides = per_axis("stride", stride, rank)
+    dilations = per_axis("dilation", dilation, rank)
+    return tuple(map(padded_window, kernels, strides, dilations, paddings, sizes))
 
 
-def slide(shape: Shape, windows: tuple[Window, ...], ceil: bool = False) -> Shape:
-    """The spatial axes of the output."""
+def kernel_shape(windows: tuple[Window, ...]) -> Shape:
+    return tuple([window.kernel for window in windows])
+
+
+def output_sizes(shape: Shape, windows: tuple[Window, ...], ceil: bool = False) -> Shape:
+    """Works out the spatial axes of the output. Raises `ShapeError` if no window fits along one of them."""
     sizes = tuple([window.output(size, ceil) for window, size in zip(windows, shape[1:])])
     if min(sizes) < 1:
-        axis = sizes.index(min(sizes))
-        window, size, name = windows[axis], shape[axis + 1], axis_names(len(shape))[axis + 1]
-        kernel = format_shape(tuple(each.kernel for each in windows))
-        dilated = f", which spans {window.extent} when dilated," if window.dilation > 1 else ""
-        padded = f", {size + window.padding} with padding" if window.padding else ""
-        message = f"{{layer}}'s {kernel} kernel{dilated} is larger than its input {{0}}: the {name} is {size}{padded}"
-        hint = "use a smaller kernel, or fewer layers that shrink the maps"
-        raise ShapeError(Code.KERNEL_TOO_LARGE, message, hint)
+        raise _kernel_too_large(shape, windows, sizes.index(min(sizes)))
     return sizes
+
+
+def _kernel_too_large(shape: Shape, windows: tuple[Window, ...], spatial_axis: int) -> ShapeError:
+    window = windows[spatial_axis]
+    size = shape[spatial_axis + 1]
+    name = axis_names(len(shape))[spatial_axis + 1]
+    message = f"{{layer}}'s {format_shape(kernel_shape(windows))} kernel"
+    if window.dilation > 1:
+        message += f", which spans {window.extent} when dilated,"
+    message += f" is larger than its input {{0}}: the {name} is {size}"
+    if window.padding:
+        message += f", {size + window.padding} with padding"
+    return ShapeError(Code.KERNEL_TOO_LARGE, message, "use a smaller kernel, or fewer layers that shrink the maps")

@@ -1,34 +1,38 @@
 """The window formula against counting the windows."""
 
 import random
-from itertools import count, takewhile
 
 import pytest
 
-from cnncalc.core.window import TransposedWindow, Window, padded_window
+from cnncalc.core.window import Interpolation, TransposedWindow, Window, padded_window
 
 
 def random_windows(seed):
+    """Yields windows, each with the size of an input."""
     rng = random.Random(seed)
     for _ in range(1500):
-        yield (
-            Window(*(rng.randint(1, most) for most in (6, 5, 3)), rng.randint(0, 4), rng.randint(0, 4)),
-            rng.randint(1, 24),
+        window = Window(
+            kernel=rng.randint(1, 6),
+            stride=rng.randint(1, 5),
+            dilation=rng.randint(1, 3),
+            before=rng.randint(0, 4),
+            after=rng.randint(0, 4),
         )
+        yield window, rng.randint(1, 24)
 
 
 def taps(window, start):
+    """Lists the positions that a window covers when it begins at `start`."""
     return [start + tap * window.dilation for tap in range(window.kernel)]
 
 
 def test_floor_counts_the_windows_that_fit():
     for window, size in random_windows(1):
-        starts = count(-window.before, window.stride)
-        fitting = list(takewhile(lambda start: taps(window, start)[-1] < size + window.after, starts))  # noqa: B023
+        end = size + window.after
+        fitting = [start for start in range(-window.before, end, window.stride) if taps(window, start)[-1] < end]
         assert max(window.output(size), 0) == len(fitting)
-        assert [list(window.input_positions(index)) for index in range(len(fitting))] == [
-            taps(window, each) for each in fitting
-        ]
+        for position, start in enumerate(fitting):
+            assert list(window.input_positions(position)) == taps(window, start)
 
 
 def test_ceil_adds_windows_that_overhang_by_less_than_a_stride_and_start_inside():
@@ -58,4 +62,12 @@ def test_a_transposed_window_spans_what_its_inputs_write():
 
 @pytest.mark.parametrize(("word", "ends"), [("valid", (0, 0)), ("full", (4, 4)), ("causal", (4, 0))])
 def test_padding_words(word, ends):
-    assert padded_window(3, 1, 2, word, 10)[3:] == ends
+    window = padded_window(kernel=3, stride=1, dilation=2, padding=word, size=10)
+    assert (window.before, window.after) == ends
+
+
+@pytest.mark.parametrize(("from_centre", "positions"), [(False, [0, 1, 3]), (True, [0, 2, 4])])
+def test_nearest_interpolation_from_five_positions_to_three(from_centre, positions):
+    """PyTorch's nearest reads floor(i × 5/3), and its nearest-exact reads floor((i + 0.5) × 5/3)."""
+    interpolation = Interpolation(outputs=3, inputs=5, from_centre=from_centre)
+    assert [interpolation.input_positions(position)[0] for position in range(3)] == positions

@@ -59,4 +59,5 @@ def test_every_type_has_a_case():
 def test_a_layer_that_does_not_suit_its_input(input, step, code, mentions):
     (error,) = errors_of(flow(input, step))
     assert (error.code, error.line) == (code, 3)
-    assert [word for word in mentions.split() if word not in f"{error.message} {error.hint}"] == []
+    for word in mentions.split():
+        assert word in f"{error.message} {error.hint}"
