@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from .analysis import report as analysis
-from .commands.options import Inputs, ReportOptions
+from .commands.options import ReportOptions, WrittenInputs
 from .commands.show import show
 from .core.codes import Code
 from .core.diagnostics import Diagnostic
@@ -124,7 +124,7 @@ def analyze(
     return report
 
 
-def _inputs_by_key(input: object) -> Inputs:
+def _inputs_by_key(input: object) -> WrittenInputs:
     """Converts `analyze`'s `input` to a shape for each input's name or position."""
     if input is None:
         return {}

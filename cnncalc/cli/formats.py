@@ -8,6 +8,7 @@ import typer
 from ..core.codes import Code
 from ..core.errors import UsageError
 from ..core.messages import listed, quoted
+from ..render.formats import TERMINAL_FORMATS
 
 FormatSuffixes = Mapping[str, Sequence[str]]  # a command's formats, the default first, with the extensions of each
 
@@ -15,7 +16,6 @@ FormatSuffixes = Mapping[str, Sequence[str]]  # a command's formats, the default
 _WELL_KNOWN_SUFFIXES = (
     ".json .csv .tsv .md .tex .html .htm .svg .sarif .xml .yaml .yml .pdf .png .jpg .xlsx .docx".split()
 )
-_PLAIN_TEXT_NAMES = ("table", "text")  # each command uses one, and accepts both
 
 
 def format_option(formats: Collection[str]) -> object:
@@ -34,7 +34,7 @@ def choose_format(formats: FormatSuffixes, asked: str | None, output: Path | Non
     if not asked:
         return _format_of_output(formats, output) or default
     name = asked.lower()
-    if name in _PLAIN_TEXT_NAMES and default in _PLAIN_TEXT_NAMES:
+    if name in TERMINAL_FORMATS and default in TERMINAL_FORMATS:
         return default
     if name not in formats:
         raise UsageError(Code.USAGE, f"there is no format {quoted(name)} here", f"choose {listed(formats, 'or')}")

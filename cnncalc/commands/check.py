@@ -18,7 +18,7 @@ from ..sources.folders import candidate_files
 from ..sources.in_memory import SourceText
 from ..sources.opening import STANDARD_INPUT, open_source
 from .many import ProgressCallback, run_in_parallel, run_in_turn
-from .options import DEFAULTS, ReportOptions, Variables
+from .options import DEFAULTS, ReportOptions, VariableValues
 
 
 class _FileInFolder(NamedTuple):
@@ -89,9 +89,9 @@ def _check_job(options: ReportOptions, strict: bool, job: _Job) -> CheckedSource
     )
 
 
-def _variants(blueprint: Blueprint, overrides: Variables) -> list[Variables]:
+def _variants(blueprint: Blueprint, overrides: VariableValues) -> list[VariableValues]:
     """Lists the variables of each network that a source stands for, such as each scale of a YOLO."""
-    variants: list[Variables] = []
+    variants: list[VariableValues] = []
     for stated in blueprint.variants:
         variant = {**stated, **overrides}
         if variant not in variants:
@@ -99,7 +99,7 @@ def _variants(blueprint: Blueprint, overrides: Variables) -> list[Variables]:
     return variants
 
 
-def _merge_diagnostics(variants: Sequence[Variables], reports: Sequence[Report]) -> list[Diagnostic]:
+def _merge_diagnostics(variants: Sequence[VariableValues], reports: Sequence[Report]) -> list[Diagnostic]:
     """Gathers the diagnostics of all variants. One that only some variants have says which."""
     in_every_variant = set.intersection(*[set(map(str, report.diagnostics)) for report in reports])
     diagnostics = []

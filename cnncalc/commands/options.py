@@ -10,8 +10,8 @@ from ..core.blueprint import Blueprint
 from ..sources.inputs import with_overrides
 from ..spec.assertions import ceiling, warning_code
 
-Inputs = Mapping[str | int, object]  # shapes as users write them, by the input's name or position
-Variables = Mapping[str, object]
+WrittenInputs = Mapping[str | int, object]  # shapes as users write them, by the input's name or position
+VariableValues = Mapping[str, object]
 
 
 class ReportOptions:

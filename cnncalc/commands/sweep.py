@@ -12,7 +12,7 @@ from ..core.errors import UsageError
 from ..core.messages import listed, quoted
 from ..sources.opening import Source, open_source
 from .many import ProgressCallback, run_in_turn
-from .options import DEFAULTS, Inputs, ReportOptions
+from .options import DEFAULTS, ReportOptions, WrittenInputs
 
 KeyT = TypeVar("KeyT")
 ValueT = TypeVar("ValueT")
@@ -38,7 +38,7 @@ def sweep(
     blueprint = open_source(source, options.blocks)
     channels_last = False
 
-    def build_row(combination: tuple[dict[str, str], Inputs]) -> SweepRow:
+    def build_row(combination: tuple[dict[str, str], WrittenInputs]) -> SweepRow:
         nonlocal channels_last
         row_variables, row_inputs = combination
         report = options.build_report(blueprint, row_inputs, row_variables)
