@@ -61,7 +61,7 @@ def test_sarif(cli, write):
     assert result["ruleId"] == sarif_run["tool"]["driver"]["rules"][0]["id"]
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20nets/net.yaml"},
-        "region": {"startLine": 3, "startColumn": 5, "endLine": 3, "endColumn": 12},
+        "region": {"startLine": 3, "startColumn": 5, "endLine": 3, "endColumn": 15},
     }
 
 

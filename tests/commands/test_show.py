@@ -29,7 +29,7 @@ def test_a_broken_spec_prints_the_table_up_to_the_error(cli, write):
     assert "No totals" in result.out
     assert "Parameters" not in result.out
     assert "net.yaml:4:5: error kernel-too-large" in result.err
-    assert "  4 |   - maxpool: 5\n    |     ^^^^^^^\n  hint:" in result.err
+    assert "  4 |   - maxpool: 5\n    |     ^^^^^^^^^^\n  hint:" in result.err
 
 
 def test_the_json_of_a_broken_spec_stands_alone(cli, write):

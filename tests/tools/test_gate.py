@@ -82,7 +82,7 @@ def test_the_action_annotates_and_fails(action, write):
     write("my models/net.yaml", spec(kernel=9))
     status, text, _ = action()
     assert status == 1
-    assert "::error file=my models/net.yaml,line=3,col=5,endLine=3,endColumn=9,title=kernel-too-large::" in text
+    assert "::error file=my models/net.yaml,line=3,col=5,endLine=3,endColumn=34,title=kernel-too-large::" in text
     assert action(exclude="my models")[0] == 2
 
 
