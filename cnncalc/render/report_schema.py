@@ -8,59 +8,91 @@ from ..core.counts import Counts
 from ..core.dtypes import DTYPE_BITS
 
 Schema = dict[str, Any]
+
 _TEXT: Schema = {"type": "string"}
+_BOOLEAN: Schema = {"type": "boolean"}
 _COUNT: Schema = {"type": "integer", "minimum": 0}
-
-
-def _record(required: Schema, **optional: Schema) -> Schema:
-    return {"type": "object", "properties": required | optional, "required": list(required)}
-
-
-def _list(items: Schema) -> Schema:
-    return {"type": "array", "items": items}
-
-
-def _or_null(schema: Schema) -> Schema:
-    return schema | {"type": [schema["type"], "null"]}
+_SHAPE: Schema = {"type": "array", "items": _COUNT, "description": "Channels first, without a batch axis."}
+_COUNTS = dict.fromkeys(Counts._fields, _COUNT)
 
 
 def report_schema() -> Schema:
-    shape = _list(_COUNT) | {"description": "Channels first, without a batch axis."}
-    counts = dict.fromkeys(Counts._fields, _COUNT)
-    place = {"file": _or_null(_TEXT), "line": _or_null(_COUNT), "column": _or_null(_COUNT)}
-    fields = {"receptive_field": _or_null(_list(_COUNT)), "effective_stride": _or_null(_list({"type": "number"}))}
-    layer = _record(
-        {"name": _TEXT, "type": _TEXT, "from": _list(_TEXT), "shape": shape, **counts, **fields},
-        shares=_TEXT,
-        copies=_COUNT,
-    )
-    training = _record(dict.fromkeys(Training._fields, _COUNT) | {"optimizer": {"enum": list(OPTIMIZER_STATES)}})
-    memory = {
+    properties = {
+        "format": {"const": JSON_FORMAT},
+        "name": _TEXT,
+        "source": _TEXT,
+        "ok": _BOOLEAN,
+        "inputs": _array(_object({"name": _TEXT, "shape": _SHAPE})),
+        "outputs": _array(_object({"name": _TEXT, "shape": _SHAPE, "layer": _TEXT})),
+        "layers": _array(_layer_schema()),
+        "totals": _or_null(_object(_COUNTS)),
+        "memory": _or_null(_memory_schema()),
+        "diagnostics": _array(_diagnostic_schema()),
+    }
+    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "cnncalc report", **_object(properties)}
+
+
+def _layer_schema() -> Schema:
+    required = {
+        "name": _TEXT,
+        "type": _TEXT,
+        "from": _array(_TEXT),
+        "shape": _SHAPE,
+        **_COUNTS,
+        "receptive_field": _or_null(_array(_COUNT)),
+        "effective_stride": _or_null(_array({"type": "number"})),
+    }
+    return _object(required, shares=_TEXT, copies=_COUNT)
+
+
+def _memory_schema() -> Schema:
+    training = dict.fromkeys(Training._fields, _COUNT)
+    training["optimizer"] = {"enum": list(OPTIMIZER_STATES)}
+    required = {
         "dtype": {"enum": list(DTYPE_BITS)},
-        **dict.fromkeys(("batch", "weights", "peak_activations"), _COUNT),
+        "batch": _COUNT,
+        "weights": _COUNT,
+        "peak_activations": _COUNT,
         "peak_layer": _TEXT,
         "peak_tensors": {"type": "object", "additionalProperties": _COUNT},
-        "training": _or_null(training),
+        "training": _or_null(_object(training)),
     }
-    diagnostic = {
+    return _object(required)
+
+
+def _diagnostic_schema() -> Schema:
+    place = {"file": _or_null(_TEXT), "line": _or_null(_COUNT), "column": _or_null(_COUNT)}
+    required = {
         "severity": {"enum": ["error", "warning", "note"]},
         "code": _TEXT,
         "message": _TEXT,
         "hint": _or_null(_TEXT),
         **place,
         "layer": _or_null(_TEXT),
-        "calls": _list(_record({"block": _TEXT, "name": _TEXT, **place})),
+        "calls": _array(_object({"block": _TEXT, "name": _TEXT, **place})),
     }
-    report = {
-        "format": {"const": JSON_FORMAT},
-        "name": _TEXT,
-        "source": _TEXT,
-        "ok": {"type": "boolean"},
-        "inputs": _list(_record({"name": _TEXT, "shape": shape})),
-        "outputs": _list(_record({"name": _TEXT, "shape": shape, "layer": _TEXT})),
-        "layers": _list(layer),
-        "totals": _or_null(_record(counts)),
-        "memory": _or_null(_record(memory)),
-        "diagnostics": _list(_record(diagnostic)),
+    # Not every report of this format has these keys.
+    return _object(required, end_line=_or_null(_COUNT), end_column=_or_null(_COUNT), fixes=_array(_fix_schema()))
+
+
+def _fix_schema() -> Schema:
+    edit = {"file": _TEXT, "line": _COUNT, "column": _COUNT, "end_line": _COUNT, "end_column": _COUNT, "text": _TEXT}
+    required = {
+        "description": _TEXT,
+        "safe": _BOOLEAN,
+        "input": _or_null(_array(_SHAPE)),
+        "edits": _array(_object(edit)),
     }
-    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "cnncalc report", **_record(report)}
+    return _object(required)
+
+
+def _object(required: dict[str, Schema], **optional: Schema) -> Schema:
+    return {"type": "object", "properties": required | optional, "required": list(required)}
+
+
+def _array(items: Schema) -> Schema:
+    return {"type": "array", "items": items}
+
+
+def _or_null(schema: Schema) -> Schema:
+    return schema | {"type": [schema["type"], "null"]}

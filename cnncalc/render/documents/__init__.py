@@ -1,6 +1,7 @@
 """For each command, the function that makes a document from its result.
 
-report.py           `show`, and the heading and diagnostics that others share
+opening_lines.py    the heading and the diagnostics, which several commands share
+report.py           `show`
 layer_table.py      its table of layers
 columns.py          the columns that this table can have
 summary.py          its totals
