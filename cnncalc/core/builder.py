@@ -114,9 +114,9 @@ class Builder:
         `name` is dotted from the top. `options_at` lets an error point at the option that it is about. By default the
         node gets new weights of the shapes that the layer needs, and the dtype of its first input.
         """
-        known = tuple([node for node in inputs if node is not None])
-        if len(known) < len(inputs):
+        if None in inputs:
             return None
+        known: tuple[Node, ...] = tuple(inputs)  # type: ignore[arg-type]  # none is None
         error_at = at
         if at and at.file.is_internal:
             at = calls_of(group)[0].at
@@ -133,10 +133,10 @@ class Builder:
         if len(self.nodes) >= limits.LAYERS:
             raise LimitError(f"the network has more than {limits.LAYERS:,} layers", at)
         if weights is None:
-            weights = new_weights(outcome.weight_shapes, self.dtype)
+            weights = new_weights(outcome.weight_shapes, self.dtype) if outcome.weight_shapes else ()
         if dtype is None:
             dtype = known[0].dtype if known else self.dtype
-        batch_multiplier = outcome.batch_multiplier or max([node.batch_multiplier for node in known], default=1)
+        batch_multiplier = outcome.batch_multiplier or _largest_batch_multiplier(known)
         name = self._names.take(name)
         node = Node(name, layer, known, outcome, dtype, weights, batch_multiplier, group, at, named, self._size_log)
         self.nodes.append(node)
@@ -291,3 +291,11 @@ class Builder:
             if isinstance(key, str) and key not in names:
                 hint = did_you_mean(key, names, f"its inputs are {listed(names)}")
                 raise UsageError(Code.USAGE, f"the network has no input {quoted(key)}", hint)
+
+
+def _largest_batch_multiplier(nodes: tuple[Node, ...]) -> int:
+    largest = 1
+    for node in nodes:
+        if node.batch_multiplier > largest:
+            largest = node.batch_multiplier
+    return largest

@@ -43,11 +43,16 @@ def assign_weights(nodes: Iterable[Node]) -> WeightAssignment:
             continue
         own = own_weights[node] = {}
         for tensor in node.weights:
+            if tensor.part_of is None and tensor not in first_user:  # the usual case: whole, and not shared so far
+                first_user[tensor] = node
+                if size := tensor.size:
+                    own[tensor] = size
+                continue
             whole = tensor.whole
             if whole not in first_user:
                 first_user[whole] = node
                 uncounted[whole] = whole.size
-            values = min(tensor.size, uncounted[whole])
+            values = min(tensor.size, uncounted.get(whole, 0))
             if values:
                 uncounted[whole] -= values
                 own[whole] = own.get(whole, 0) + values

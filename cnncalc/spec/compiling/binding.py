@@ -157,12 +157,15 @@ class OptionBinder:
 
     def _compile_role(
         self, role: str, item: Item, compiler: ExpressionCompiler, keywords: Keywords
-    ) -> LateBoundStep | SpecStep:
+    ) -> LateBoundStep | SpecStep | None:
         """Compiles `norm` or `activation`, which is the name of a type, or else a step with options."""
         if isinstance(item, MappingItem):
             return self._compile_steps(item)[0]
+        text = item.text if isinstance(item, Scalar) else None
+        if text == "none":
+            return None
         type = LocatedExpression(compiler.value(item, keywords), item)
-        return LateBoundStep(type, partial(self._bind_for_role, role, item))
+        return LateBoundStep(type, partial(self._bind_for_role, role, item), is_keyword=text in keywords)
 
     def _activation_keywords(self, item: Item) -> Keywords:
         """Makes the name of an activation a keyword, so that it wins over a variable of that name."""

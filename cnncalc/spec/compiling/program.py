@@ -1,7 +1,6 @@
 """A compiled spec: blocks hold steps, and a step holds its options, bound to a layer type or to a block."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from ...core.codes import Code
 from ...core.errors import SourceError
@@ -69,11 +68,16 @@ class BoundStep:
     activation: "LateBoundStep | SpecStep | None" = None
 
 
-class LateBoundStep(NamedTuple):
-    """A step whose type is only known when it runs, since an argument or a variable may hold it."""
+class LateBoundStep:
+    """A step whose type is only looked up when it runs, since an argument or a variable may hold it."""
 
-    type: LocatedExpression
-    bind: Callable[[Value], BoundStep | None]  # takes the value of `type`; gives None for `none`
+    def __init__(
+        self, type: LocatedExpression, bind: Callable[[Value], BoundStep | None], is_keyword: bool = False
+    ) -> None:
+        self.type = type
+        self.bind = bind  # takes the value of `type`, and gives None for `none`
+        self.is_keyword = is_keyword  # as in `norm: batch`, so that the first run settles it
+        self.settled: BoundStep | None = None
 
 
 class BlockDefinition:

@@ -47,7 +47,8 @@ class Expansion:
         """Runs one step, and leaves its result in the scope if it has a name."""
         scope.tensor = input
         start = len(self._builder.nodes)
-        bound = self._bind(step.action, scope, name)
+        action = step.action or UNKNOWN
+        bound = self._bind_late(action, scope, name) if isinstance(action, LateBoundStep) else action
         if bound is None or bound is UNKNOWN:
             self._meter.charge(1, step.at)
             result = StepResult(None if bound is UNKNOWN else input)
@@ -62,11 +63,14 @@ class Expansion:
             scope.steps[step.name] = result
         return result.node
 
-    def _bind(self, action: BoundStep | LateBoundStep | None, scope: Scope, name: str) -> BoundStep | None:
+    def _bind_late(self, step: LateBoundStep, scope: Scope, name: str) -> BoundStep | None:
         """Settles a step's type. Returns None if that is `none`, and `UNKNOWN` after an error."""
-        if isinstance(action, LateBoundStep):
-            return evaluate_option(self._builder, action.type, scope, name, action.bind)
-        return action or UNKNOWN
+        if step.settled:
+            return step.settled
+        bound = evaluate_option(self._builder, step.type, scope, name, step.bind)
+        if step.is_keyword and bound is not UNKNOWN:
+            step.settled = bound
+        return bound
 
     def run_once(self, step: BoundStep, scope: Scope, input: Node | None, name: str, at: Span) -> StepResult:
         """Runs one layer with its norm and activation, or one block call. It applies none of the step's controls."""
@@ -90,17 +94,16 @@ class Expansion:
         input = scope.tensor
         layer = self._make_layer(step, signature, scope, name, at)
         # These are settled first, while their expressions still see the tensor that enters the step.
-        norm = self._bind(step.norm, scope, name) if isinstance(step.norm, LateBoundStep) else step.norm
-        activation = step.activation
-        after_norm = self._bind(activation, scope, name) if isinstance(activation, LateBoundStep) else activation
+        norm = step.norm and self._settle(step.norm, scope, name)
+        activation = step.activation and self._settle(step.activation, scope, name)
         inputs = self._join_inputs(step, scope, input, name) if signature.is_join else [input]
         node = None
         if layer:
             node = self._builder.add(name, layer, inputs, at, scope.group, step.own_items, named=step.written.named)
         if norm:
             node = self._run_norm_or_activation(norm, scope, node, f"{name}.norm", at)
-        if after_norm:
-            node = self._run_norm_or_activation(after_norm, scope, node, f"{name}.activation", at)
+        if activation:
+            node = self._run_norm_or_activation(activation, scope, node, f"{name}.activation", at)
         return node
 
     def _make_layer(
@@ -117,6 +120,12 @@ class Expansion:
         for option_error in errors:
             self._builder.fail(option_error, at, name, scope.group)
         return None
+
+    def _settle(self, step: LateBoundStep | SpecStep, scope: Scope, name: str) -> BoundStep | SpecStep | None:
+        """Looks up the type of a norm or activation. One that is written as a step does that when it runs."""
+        if isinstance(step, SpecStep):
+            return step
+        return self._bind_late(step, scope, name)
 
     def _run_norm_or_activation(
         self, step: BoundStep | SpecStep, scope: Scope, input: Node | None, name: str, at: Span

@@ -29,7 +29,7 @@ class LayerCache:
 
     def layer_for(self, step: BoundStep, signature: LayerSignature, scope: Scope) -> Layer:
         """Raises `AlreadyReported` or the first `SourceError`. `option_errors` finds all of those."""
-        values = tuple([expression(scope) for expression in step.expressions.values()])
+        values = [expression(scope) for expression in step.expressions.values()]
         input = scope.tensor
         if input is None or step.broken:
             raise AlreadyReported
@@ -39,11 +39,12 @@ class LayerCache:
             return self._by_settings.setdefault((type(layer), *layer.settings().items()), layer)
         # The types are in the key because true equals 1, but is no count.
         key = (signature, step.file, input.rank, *step.expressions, *values, *map(type, values))
-        if key not in self._by_values:
-            self._by_values[key] = self._make(step, signature, values, input)
-        return self._by_values[key]
+        known = self._by_values.get(key)
+        if known is None:
+            known = self._by_values[key] = self._make(step, signature, values, input)
+        return known
 
-    def _make(self, step: BoundStep, signature: LayerSignature, values: tuple[Value, ...], input: Node) -> Layer:
+    def _make(self, step: BoundStep, signature: LayerSignature, values: list[Value], input: Node) -> Layer:
         layout = step.file.layout
         channels_last = layout.channels_last if layout.name else self._channels_last
         options: dict[str, Any] = {}

@@ -26,9 +26,8 @@ _SMALLEST_MAGNITUDE = -35
 
 def calculate(function: Callable[..., Number], *operands: Value) -> Number:
     """Applies an operator or a function to values that must be numbers."""
-    numbers = [as_number(operand) for operand in operands]
     try:
-        return normalize_number(function(*numbers))
+        return normalize_number(function(*map(as_number, operands)))
     except ZeroDivisionError:
         raise SourceError(Code.BAD_EXPRESSION, "division by zero") from None
 

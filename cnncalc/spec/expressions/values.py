@@ -68,7 +68,7 @@ NamedValues = dict[str, Value]
 
 def as_number(value: Value) -> Number:
     """Returns a value that must be a number."""
-    if isinstance(value, int | Fraction):
+    if isinstance(value, Number):
         return value
     if isinstance(value, BareWord):
         raise value.undefined_error()
