@@ -17,7 +17,7 @@ from cnncalc.render.writers.terminal import terminal_lines
 from cnncalc.render.writers.terminal_diagnostics import diagnostic_lines
 from cnncalc.spec.builtins import builtin_path
 from cnncalc.spec.compiling.spec_file import SPEC_KEYS
-from cnncalc.spec.layer_types.signature import STEP_OPTIONS
+from cnncalc.spec.layer_types.signature import JOIN_OPTIONS, NORM_AND_ACTIVATION, STEP_OPTIONS
 from cnncalc.spec.layer_types.spellings import FRAMEWORK_NAMES
 
 RUNS = int(os.environ.get("FUZZ_RUNS", "600"))
@@ -26,17 +26,8 @@ SPECS = [
     builtin_path(name).read_text("utf-8") for name in ("lenet5", "deepid", "unet", "resnet18", "vit_b_16", "ds_cnn")
 ]
 SPECS += [flow(input, step, "relu: {name: a}") for input, step, *_ in CASES]
-OPTIONS = sorted(
-    {
-        *STEP_OPTIONS,
-        "with",
-        "via",
-        "branches",
-        "norm",
-        "activation",
-        *(name for each in LAYER_TYPES.values() for name in each.options),
-    }
-)
+LAYER_OPTIONS = {name for layer in LAYER_TYPES.values() for name in layer.options}
+OPTIONS = sorted({*STEP_OPTIONS, *JOIN_OPTIONS, *NORM_AND_ACTIVATION, *LAYER_OPTIONS})
 ATOMS = [
     *["0", "1", "2", "3", "-1", "0.5", "1e9", "1e18", "1e999", "007", "1_", "3x3", "0x0", "1x2x3x4x5", "true", "none", "no", "same", "causal", "input", "index", "channels", "height", "length", "a", "a.b", "a.*", "relu", "batch"],
     *("[]", "{}", "[1]", "[[1, 2]]", "[a, input]", "[[], []]", "[relu]", "{a: 1}", "{params: 1M}", "{output: 1}", "''", "~", "²", "١", "'a'", "25.6M"),
@@ -58,43 +49,52 @@ PIECES = [
 ]
 
 
-def expression(rng):
-    return (
-        " ".join(rng.choice(SIGNS if index % 2 else ATOMS) for index in range(rng.choice([1, 1, 3, 3, 5, 6])))
-        .replace("{", "(")
-        .replace("}", ")")
-    )
+def random_expression(rng):
+    """Alternates operands and signs, with no regard for whether they parse."""
+    length = rng.choice([1, 1, 3, 3, 5, 6])
+    tokens = [rng.choice(SIGNS if index % 2 else ATOMS) for index in range(length)]
+    return " ".join(tokens).replace("{", "(").replace("}", ")")
 
 
 def random_step(rng):
     type = rng.choice([*LAYER_TYPES, *FRAMEWORK_NAMES, "b"])
-    own = list(LAYER_TYPES[type].options) if type in LAYER_TYPES else []
-    names = rng.sample(own, rng.randint(0, len(own))) + rng.sample(OPTIONS, rng.randint(0, 1))
-    values = (rng.choice([rng.choice("1223"), rng.choice(ATOMS), f'"{expression(rng)}"']) for _ in names)
-    return f"{type}: {{{', '.join(f'{name}: {value}' for name, value in zip(names, values))}}}"
+    own_options = list(LAYER_TYPES[type].options) if type in LAYER_TYPES else []
+    names = rng.sample(own_options, rng.randint(0, len(own_options)))
+    names += rng.sample(OPTIONS, rng.randint(0, 1))
+    options = []
+    for name in names:
+        value = rng.choice([rng.choice("1223"), rng.choice(ATOMS), f'"{random_expression(rng)}"'])
+        options.append(f"{name}: {value}")
+    return f"{type}: {{{', '.join(options)}}}"
 
 
-def damaged(rng):
+def random_spec(rng):
+    top = ""
+    if rng.random() < 0.5:
+        top = f"blocks:\n  b(n=1): [{random_step(rng)}]\nvars: {{v: {rng.choice(ATOMS)}}}"
+    input = rng.choice(CASES)[0]
+    return flow(input, "relu: {name: a}", random_step(rng), random_step(rng), top=top)
+
+
+def damaged_spec(rng):
+    """Replaces, inserts or removes a few words or signs of a valid spec."""
     text = rng.choice(SPECS)
-    if rng.random() < 0.4:
-        blocks = f"blocks:\n  b(n=1): [{random_step(rng)}]\nvars: {{v: {rng.choice(ATOMS)}}}"
-        return flow(
-            rng.choice(CASES)[0], "relu: {name: a}", random_step(rng), random_step(rng), top=blocks * rng.randint(0, 1)
-        )
     pieces = re.findall(r"\w+|\s+|.", text[text.index("input") :])
     for _ in range(rng.randint(1, 3)):
-        at = rng.randrange(len(pieces))
-        is_number = pieces[at].isdigit()
-        pieces[at : at + rng.randint(is_number, 1)] = [
-            rng.choice([rng.choice(ATOMS), expression(rng)]) if is_number else rng.choice([*PIECES, "", ""])
-        ]
+        position = rng.randrange(len(pieces))
+        if pieces[position].isdigit():
+            pieces[position] = rng.choice([rng.choice(ATOMS), random_expression(rng)])
+        else:
+            removed = rng.randint(0, 1)
+            pieces[position : position + removed] = [rng.choice([*PIECES, "", ""])]
     return "".join(pieces)
 
 
 @pytest.mark.parametrize("batch", range(10))
 def test_damaged_specs(batch):
     for seed in range(FIRST_SEED + batch, FIRST_SEED + RUNS, 10):
-        text = damaged(random.Random(seed))
+        rng = random.Random(seed)
+        text = random_spec(rng) if rng.random() < 0.4 else damaged_spec(rng)
         try:
             report = report_of(text)
             terminal_lines(report_document(report, TableOptions()), 80)
@@ -104,4 +104,4 @@ def test_damaged_specs(batch):
         except Exception as error:
             raise AssertionError(f"seed {seed}:\n{text}") from error
         assert report.totals is not None or not report.ok or "layers" not in text, text
-        assert all(each.line for each in report.diagnostics if each.severity == "error"), text
+        assert all(diagnostic.line for diagnostic in report.diagnostics if diagnostic.severity == "error"), text

@@ -8,7 +8,9 @@ from cnncalc.core import limits
 
 
 def doubling(first, template):
-    return "".join([f"  a0: {first}\n", *(f"  a{each + 1}: {template.format(each, each + 1)}\n" for each in range(60))])
+    return "".join(
+        [f"  a0: {first}\n", *(f"  a{level + 1}: {template.format(level, level + 1)}\n" for level in range(60))]
+    )
 
 
 PAST_A_LIMIT = {
@@ -37,7 +39,7 @@ PAST_A_LIMIT = {
 
 @pytest.mark.parametrize("text", PAST_A_LIMIT.values(), ids=PAST_A_LIMIT)
 def test_past_a_limit(text):
-    assert {each.code for each in errors_of(text)} == {"limit"}
+    assert {error.code for error in errors_of(text)} == {"limit"}
 
 
 def test_a_hundred_thousand_layers_are_within_the_limits():
@@ -66,5 +68,5 @@ def test_data_that_holds_itself():
 def test_a_python_tag_runs_nothing(tmp_path):
     marker = tmp_path / "ran"
     errors = errors_of(flow(4, f"dense: !!python/object/apply:os.mkdir ['{marker}']"))
-    assert "syntax" in {each.code for each in errors}
+    assert "syntax" in {error.code for error in errors}
     assert not marker.exists()

@@ -1,3 +1,5 @@
+"""The JSON Schemas accept what is valid, and catch mistakes."""
+
 import pytest
 import yaml
 from jsonschema import Draft7Validator
@@ -48,5 +50,5 @@ def test_a_broken_report_is_accepted(cli):
         flow(4, "relu", top="budget: {parms: 1M}"),
     ],
 )
-def test_a_slip_is_caught(text):
+def test_a_mistake_is_caught(text):
     assert not SPEC.is_valid(yaml.safe_load(text))

@@ -61,7 +61,7 @@ def test_spelling(input, top, step, shape, params):
     ],
 )
 def test_a_spelling_that_could_mislead_is_an_error(input, top, step, code):
-    assert [each.code for each in errors_of(flow(input, step, top=top))] == [code]
+    assert [error.code for error in errors_of(flow(input, step, top=top))] == [code]
 
 
 def test_keras_trainable():

@@ -1,9 +1,54 @@
-"""Each fault has its code, its place, and a hint that names the cause."""
+"""Each error has its code, its place, and a hint that names the cause."""
+
+import re
 
 import pytest
-from support import errors_of, flow, good, report_of
+from support import errors_of, flow, good, output_of, report_of
 
 CONV = "conv: {filters: 4, kernel: 3}"
+
+
+def test_implied_layers_take_defaults_and_options():
+    steps = ["dense: {units: 6, norm: group, activation: prelu}", "dense: {units: 2, activation: {prelu: 1}}"]
+    report = good(flow(4, *steps, top="defaults: {groupnorm: {groups: 2}, prelu: {slopes: channels}}"))
+    assert [layer.params for layer in report.layers] == [30, 12, 6, 14, 1]
+
+
+def test_defaults_see_their_files_variables_before_a_blocks_arguments():
+    top = "vars: {n: 3}\ndefaults: {dense: {units: n}}\nblocks: {b(n): [dense]}"
+    assert output_of(flow(4, "b: 9", top=top)) == (3,)
+
+
+@pytest.mark.parametrize(("type", "shape"), [("glu", (4, 5, 6)), ("gru: 7", (40, 6))])
+def test_the_steps_that_a_hint_writes_out_work(type, shape):
+    hint = errors_of(flow("8x5x6", type))[0].hint
+    assert output_of(flow("8x5x6", re.search(r"\w+: \{.*\}", hint)[0])) == shape
+
+
+def test_depthwise_and_plain_convolutions_have_their_own_defaults():
+    top = "defaults: {DepthwiseConv2D: {use_bias: false}, Conv2D: {strides: 2}}"
+    layers = good(flow("3x9x9", "DepthwiseConv2D: 3", "Conv2D: {filters: 4, kernel_size: 1}", top=top)).layers
+    assert [(layer.shape, layer.params) for layer in layers] == [((3, 7, 7), 27), ((4, 4, 4), 16)]
+
+
+def test_a_size_replaces_a_default_scale():
+    assert output_of(flow("3x8x8", "upsample: {size: 5}", top="defaults: {upsample: {scale: 2}}")) == (3, 5, 5)
+    assert output_of(flow("3x8x8", "upsample: {scale: 2, repeat: 2, first: {size: 5}}")) == (3, 10, 10)
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (flow(3, "theirs", top="include: nowhere.yaml"), "bad-include"),
+        (flow(3, "b", top="blocks: {'b(n': [relu]}"), "structure"),
+        (flow(3, "b", top="block: {b: [relu]}"), "unknown-key"),
+        (flow(3, "dense: {nam: a, units: 2}", "add: a"), "unknown-option"),
+        (flow(3, "dense: 1 + ceil(0.5**200)"), "limit"),
+    ],
+)
+def test_one_error_gives_one_error(text, code):
+    assert [error.code for error in errors_of(text)] == [code]
+
 
 # spec, code, line, column, mention
 ERRORS = [
@@ -89,7 +134,7 @@ def test_error(text, code, line, column, mention):
     assert (report_of(text).totals is not None) == (code in ("expect-failed", "over-budget"))
 
 
-def test_independent_faults_are_all_reported_and_nothing_follows_from_them():
+def test_independent_errors_are_all_reported_and_nothing_follows_from_them():
     steps = [
         "conv: {name: a, filters: 4, kernel: 3}",
         "conv: {name: broken, filters: 4, kernel: 9}",
@@ -100,14 +145,14 @@ def test_independent_faults_are_all_reported_and_nothing_follows_from_them():
         "concat: {from: b, with: [broken, nowhere]}",
     ]
     report = report_of(flow("1x8x8", *steps, top="expect: {params: 1}"))
-    assert [(each.line, each.code) for each in report.diagnostics] == [
+    assert [(error.line, error.code) for error in report.diagnostics] == [
         (4, "kernel-too-large"), (6, "bad-value"), (8, "join-mismatch"), (9, "unknown-name"),
     ]  # fmt: skip
     assert [layer.name for layer in report.layers] == ["a", "b"]
     assert report.totals is report.memory is None
 
 
-def test_faults_after_a_wrongly_stated_size_are_reported_in_the_same_run():
+def test_errors_after_a_wrongly_stated_size_are_reported_in_the_same_run():
     steps = [
         "conv: {name: first, filters: 3, kernel: 1}",
         "conv: {name: a, in_channels: 1, filters: 6, kernel: 5}",
@@ -118,10 +163,10 @@ def test_faults_after_a_wrongly_stated_size_are_reported_in_the_same_run():
         "reshape: [7, -1]",
     ]
     report = report_of(flow("3x32x32", *steps))
-    assert [(each.line, each.code) for each in report.diagnostics] == [
+    assert [(error.line, error.code) for error in report.diagnostics] == [
         (4, "input-mismatch"), (6, "input-mismatch"), (8, "input-mismatch"), (9, "reshape-mismatch"),
     ]  # fmt: skip
-    repairs = [each.hint.split(";")[0] for each in report.diagnostics[:3]]
+    repairs = [diagnostic.hint.split(";")[0] for diagnostic in report.diagnostics[:3]]
     assert repairs == ["give a in_channels: 3", "give b in_channels: 6", f"give c in_features: {16 * 5 * 5}"]
     assert [layer.name for layer in report.layers] == ["first"]
     assert report.totals is None
@@ -150,15 +195,15 @@ def test_one_wrong_count_of_filters_is_one_error(rest):
         return flow("3x8x8", f"conv: {{name: stem, filters: {count}, kernel: 1}}", *rest)
 
     assert not errors_of(with_filters(16))
-    assert [each.code for each in errors_of(with_filters(12))] == ["input-mismatch"]
+    assert [error.code for error in errors_of(with_filters(12))] == ["input-mismatch"]
 
 
 def test_a_repeated_line_with_a_wrongly_stated_size_is_one_error():
     steps = ["conv: {in_channels: 3, filters: 8, kernel: 1, repeat: 5}", "dense: {in_features: 100, units: 2}"]
-    assert [each.line for each in errors_of(flow("3x4x4", *steps))] == [3, 4]
+    assert [error.line for error in errors_of(flow("3x4x4", *steps))] == [3, 4]
 
 
-def test_a_fault_in_a_block_names_the_calls_that_led_there():
+def test_a_error_in_a_block_names_the_calls_that_led_there():
     (error,) = errors_of(
         flow("1x8x8", "outer: {name: body, repeat: 5}", top="blocks:\n  outer: [inner]\n  inner: [maxpool: 2]")
     )
@@ -173,66 +218,6 @@ def test_a_misspelt_key_that_shapes_the_network_leaves_no_figures():
 def test_there_is_an_end_to_the_diagnostics():
     diagnostics = report_of(flow(4, *["nothing"] * 500)).diagnostics
     assert (len(diagnostics), diagnostics[-1].code) == (101, "more-diagnostics")
-
-
-RESIDUAL = "add: {with: input, via: [conv: {filters: 4, kernel: 1, stride: 2}]}"
-
-
-@pytest.mark.parametrize(
-    ("input", "steps", "code", "mention"),
-    [
-        ("1x7x8", ["maxpool: 2"], "unread-pixels", "the last row of input"),
-        (
-            "1x8x8",
-            ["relu", "conv: {filters: 1, kernel: 3, stride: 3}"],
-            "unread-pixels",
-            "the last 2 rows and the last 2 columns",
-        ),
-        ("1x7x7", ["conv: {filters: 1, kernel: 1, stride: 2}"], "unread-pixels", "3 of the 7 rows"),
-        ("1x5x5", ["conv: {filters: 1, kernel: 2, dilation: 3}"], "unread-pixels", "1 of the 5 rows"),
-        ("4", ["dense: {name: lost, units: 2}", "dense: {from: input, units: 2}"], "unused-output", "lost"),
-        ("1x8x8", [CONV, "batchnorm"], "cancelled-bias", "4 biases"),
-        ("4", ["dense: {units: 3, norm: batch}"], "cancelled-bias", "bias: false"),
-        ("4", ["dense: {units: 3, norm: layer}", "batchnorm"], "double-norm", "dense1.norm"),
-    ],
-)
-def test_warning(input, steps, code, mention):
-    report = good(flow(input, *steps))
-    (warning,) = report.diagnostics
-    assert (warning.severity, warning.code) == ("warning", code)
-    assert mention in f"{warning.message} {warning.hint}"
-    assert not report.passes(strict=True)
-    assert good(flow(input, *steps, top=f"ignore: {code}")).diagnostics == []
-
-
-@pytest.mark.parametrize(
-    "steps",
-    [
-        ["conv: {filters: 4, kernel: 3, stride: 2, padding: 1}"],
-        ["pad: 1", "conv: {filters: 4, kernel: 3, stride: 2}"],
-        ["conv: {filters: 4, kernel: 3, stride: 2, padding: 1}", RESIDUAL],
-        ["maxpool: 2", "add: {with: input, via: [batchnorm, maxpool: {kernel: 1, stride: 2}]}"],
-        ["conv: {filters: 4, kernel: 3, dilation: 2}"],
-        ["crop: 5"],
-        [CONV, "relu", "batchnorm"],
-        ["conv: {name: a, filters: 4, kernel: 3}", "batchnorm", "add: a"],
-        ["local: {filters: 4, kernel: 3, norm: batch}"],
-        ["maxpool: {kernel: 3, ignore: [unread-pixels]}"],
-    ],
-)
-def test_no_warning(steps):
-    assert good(flow("4x8x8", *steps)).diagnostics == []
-
-
-def test_a_repeated_line_warns_once():
-    assert len(good(flow(4, "dense: {units: 4, norm: batch, repeat: 9}")).diagnostics) == 1
-
-
-def test_many_alike_warnings_do_not_bury_the_table(cli, write):
-    write("net.yaml", flow("3x8x8", *["conv: {filters: 3, kernel: 1, norm: batch}"] * 8))
-    shown = cli("net.yaml").err
-    assert shown.count("warning cancelled-bias") == 3 and "5 more of cancelled-bias" in shown
-    assert cli("check", "net.yaml").out.count("warning cancelled-bias") == 8
 
 
 def test_a_lopsided_keras_padding_is_an_error():

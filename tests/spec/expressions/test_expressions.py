@@ -1,3 +1,5 @@
+"""The value of each kind of expression, and its errors."""
+
 import pytest
 from support import errors_of, flow, output_of
 
