@@ -27,6 +27,9 @@ class Blueprint:
     name: str
     source: str  # as the report shows it
     layout: str | None = None  # the axis order that `--input` is read in, where the source states one
+    # Whether the source can tell what the axes of an `--input` are, so that one with several readings is not refused.
+    # Such a shape arrives in the order written, and perhaps with a batch size. See `Request.written`.
+    settles_axes = False
     paths: Sequence[Path] = ()  # the files that it was read from, which no command may write over
     variants: Sequence[Mapping[str, object]] = ({},)  # the variables of each network that `check` should try
     wording = Wording()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..core.blueprint import Blueprint
 from ..core.codes import Code
 from ..core.errors import SourceError, UsageError
-from ..core.request import Request
+from ..core.request import Request, WrittenShape
 from ..core.shapes import Shape
 from ..core.spans import SourceFile, Span
 from ..spec.expressions.compiler import ExpressionCompiler
@@ -29,34 +29,52 @@ def with_overrides(
     if not inputs:
         return blueprint, Request({}, variables)
     try:
-        shapes = read_inputs(inputs, layout or blueprint.layout)
+        request = _request_for(inputs, layout, blueprint.layout, blueprint.settles_axes)
     except UsageError:
         raise
     except SourceError as error:
         error.at = Span(SourceFile("--input"))
         return BrokenBlueprint(blueprint.source, error, blueprint.paths), Request()
-    return blueprint, Request(shapes, variables)
+    return blueprint, request._replace(variables=variables)
 
 
-def read_inputs(inputs: Mapping[str | int, object], layout: str | None) -> dict[str | int, Shape]:
+def read_inputs(inputs: Mapping[str | int, object], layout: str | None) -> Mapping[str | int, Shape]:
     """Converts shapes as users write them to channels-first tuples.
 
     Raises a plain `SourceError` for a shape that has two readings, and a `UsageError` for one that has none.
     """
+    return _request_for(inputs, layout, source_layout=None, allows_ambiguity=False).inputs
+
+
+def _request_for(
+    inputs: Mapping[str | int, object], stated_layout: str | None, source_layout: str | None, allows_ambiguity: bool
+) -> Request:
+    """Reads shapes in the layout that the user states, or else in the source's."""
+    layout_name = stated_layout or source_layout
     try:
-        axis_order = read_layout(layout) if layout else Layout()
-        return {key: _read_shape(written, axis_order) for key, written in inputs.items()}
+        layout = read_layout(layout_name) if layout_name else Layout()
+        written = {key: _read_shape(shape, layout, bool(stated_layout)) for key, shape in inputs.items()}
     except SourceError as error:
-        if error.code == Code.AMBIGUOUS:
-            raise SourceError(error.code, error.message, error.hint) from None
-        hint = error.hint
-        if error.code in (Code.UNKNOWN_NAME, Code.BAD_EXPRESSION):
-            hint = "write it as 3x224x224"
-        raise UsageError(Code.USAGE, f"cannot read the input: {error.message}", hint) from None
+        raise _unreadable_input(error) from None
+    for shape in written.values():
+        if shape.ambiguity and not allows_ambiguity:
+            raise shape.ambiguity
+    shapes = {key: layout.channels_first(shape.sizes) for key, shape in written.items()}
+    return Request(shapes, written=written)
 
 
-def _read_shape(written: object, layout: Layout) -> Shape:
+def _read_shape(shape: object, layout: Layout, layout_is_stated: bool) -> WrittenShape:
     meter = WorkMeter()
     compiler = ExpressionCompiler(meter, layout.channels_last)
-    shape = InputShape(parse_value(written, "--input"), layout, compiler, where_layout_goes="with --layout")
-    return shape.evaluate(Scope({}, meter))
+    input_shape = InputShape(parse_value(shape, "--input"), layout, compiler, where_layout_goes="with --layout")
+    written = input_shape.as_written(Scope({}, meter))
+    return written._replace(order_is_stated=layout_is_stated or input_shape.has_named_axes)
+
+
+def _unreadable_input(error: SourceError) -> SourceError:
+    if error.code == Code.AMBIGUOUS:
+        return SourceError(error.code, error.message, error.hint)
+    hint = error.hint
+    if error.code in (Code.UNKNOWN_NAME, Code.BAD_EXPRESSION):
+        hint = "write it as 3x224x224"
+    return UsageError(Code.USAGE, f"cannot read the input: {error.message}", hint)

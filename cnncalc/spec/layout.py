@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 from ..core.codes import Code
 from ..core.errors import SourceError
 from ..core.messages import did_you_mean, listed, quoted
+from ..core.request import WrittenShape
 from ..core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape, to_channels_first, to_channels_last
 from .expressions.compiler import ExpressionCompiler
 from .expressions.scope import Scope
@@ -61,32 +62,42 @@ class InputShape:
     ) -> None:
         self._where_layout_goes = where_layout_goes
         self._layout = layout
-        self._has_named_axes = isinstance(item, MappingItem)
+        self.has_named_axes = isinstance(item, MappingItem)
         if layout.batched:
             item = _with_batch_of_one(item)
         self._expression = compiler.value(item)
 
     def evaluate(self, scope: Scope) -> Shape:
         """Works out the shape, channels first and without a batch axis."""
+        written = self.as_written(scope)
+        if written.ambiguity:
+            raise written.ambiguity
+        return self._layout.channels_first(written.sizes)
+
+    def as_written(self, scope: Scope) -> WrittenShape:
+        """Works out the sizes in the layout's order. Sizes that have several readings are no error yet."""
         sizes = tuple(map(_input_size, as_items(self._expression(scope))))
-        if not self._has_named_axes:
+        if not self.has_named_axes:
+            if self._layout.name is None and (readings := _possible_readings(sizes)):
+                return WrittenShape(sizes, order_is_stated=False, ambiguity=self._ambiguity(sizes, readings))
             self._check_against_layout(sizes)
             if self._layout.batched:
                 sizes = sizes[1:]
         if len(sizes) > MAX_NAMED_RANK:
             hint = "a shape is channels and up to three spatial axes; a layout that starts with N drops a batch axis"
             raise SourceError(Code.BAD_VALUE, f"the input {format_shape(sizes)} has {len(sizes)} axes", hint)
-        return self._layout.channels_first(sizes)
+        return WrittenShape(sizes, order_is_stated=self.has_named_axes or self._layout.name is not None)
+
+    def _ambiguity(self, sizes: Shape, readings: list[str]) -> SourceError:
+        message = f"the input {format_shape(sizes)} could be {'; or '.join(readings)}"
+        example = "{channels: 3, height: 224, width: 224}"
+        hint = f"state the layout {self._where_layout_goes}, or name the axes as in {example}"
+        return SourceError(Code.AMBIGUOUS, message, hint)
 
     def _check_against_layout(self, sizes: Shape) -> None:
-        """Checks that there is a size for each letter of the layout, or without one, only one way to read the sizes."""
+        """Checks that there is a size for each letter of the layout."""
         name = self._layout.name
         if name is None:
-            if readings := _possible_readings(sizes):
-                message = f"the input {format_shape(sizes)} could be {'; or '.join(readings)}"
-                example = "{channels: 3, height: 224, width: 224}"
-                hint = f"state the layout {self._where_layout_goes}, or name the axes as in {example}"
-                raise SourceError(Code.AMBIGUOUS, message, hint)
             return
         # A vector has no axes to put in order, so it may stand beside inputs of any layout.
         vector_rank = 2 if self._layout.batched else 1

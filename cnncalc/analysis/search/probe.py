@@ -53,7 +53,7 @@ class SizeProbe:
         return shapes
 
     def request_for(self, sizes: Shape) -> Request:
-        return self.request._replace(inputs=dict(enumerate(self.input_shapes(sizes))))
+        return self.request.with_inputs(dict(enumerate(self.input_shapes(sizes))))
 
     def rebuild(self, request: Request) -> Network:
         """Builds the network again, and counts that as work."""
