@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..core.blueprint import Blueprint
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
+from ..core.fixes import Change, JoinOther, ProjectShortcut, SetOption
 from ..core.layer import Layer
 from ..core.messages import listed
 from ..core.network import FailedLayer, Network
@@ -34,6 +35,7 @@ _SIZE_ERRORS = (Code.KERNEL_TOO_LARGE, Code.RESHAPE_MISMATCH, Code.OUT_OF_RANGE,
 class Repair(NamedTuple):
     advice: str
     edit: LayerEdit
+    change: Change
 
 
 def with_repairs(blueprint: Blueprint, request: Request, network: Network) -> list[Diagnostic]:
@@ -100,6 +102,8 @@ def _depends_on_size(failure: FailedLayer) -> bool:
 
 
 def _mends(probe: SizeProbe, failure: FailedLayer, repair: Repair) -> bool:
+    if probe.blueprint.wording.describe(repair.change) is None:
+        return False
     rebuilt = probe.rebuild(with_edit(probe.blueprint, probe.request, repair.edit))
     code, at = failure.diagnostic.code, failure.at if probe.blueprint.line_defines_its_layers else None
     if at and at.line and any(each.diagnostic.code == code and str(each.at) == str(at) for each in rebuilt.failures):
@@ -159,12 +163,13 @@ def _other_skip(network: Network, failure: FailedLayer) -> Iterator[Repair]:
         return layer, (inputs[0], next((node for node in built if node.name == leaving[-1].name), inputs[1]))
 
     if leaving:
-        yield Repair(f"join {leaving[-1].name} in place of {skip.name}", edit)
+        yield Repair(f"join {leaving[-1].name} in place of {skip.name}", edit, JoinOther(skip.name, leaving[-1].name))
 
 
 def _setting(target: str, original: Layer, target_at: Span | None, option: str, value: Any) -> Repair:
     written = format_per_axis(value) if isinstance(value, tuple) else str(value).lower()
-    return Repair(f"give {target} {option}: {written}", set_option(target, original, target_at, option, value))
+    edit = set_option(target, original, target_at, option, value)
+    return Repair(f"give {target} {option}: {written}", edit, SetOption(target, option, value))
 
 
 def _path_repairs(failure: FailedLayer) -> Iterator[Repair]:
@@ -252,4 +257,7 @@ def _projection(failure: FailedLayer, is_spec: bool) -> Iterator[Repair]:
     stride = format_per_axis(tuple(window.stride for window in conv.windows(shortcut.shape)))
     step = f"conv: {{filters: {conv.filters}, kernel: 1{'' if stride == '1' else f', stride: {stride}'}}}"
     how = f": via: [{step}]" if is_spec else f" of {conv.filters} filters and stride {stride}"
-    yield Repair(f"project {shortcut.name} with a 1×1 convolution{how}", edit)
+    change = ProjectShortcut(
+        shortcut.name, conv.filters, tuple(window.stride for window in conv.windows(shortcut.shape))
+    )
+    yield Repair(f"project {shortcut.name} with a 1×1 convolution{how}", edit, change)
