@@ -1,4 +1,4 @@
-"""Damaged files of the three formats give diagnostics, never a traceback; files as people save them give the same."""
+"""Darknet, Ultralytics and Caffe files: damage gives diagnostics, and the way that a file is saved changes nothing."""
 
 import codecs
 import io
@@ -16,9 +16,10 @@ from cnncalc.sources.opening import open_file
 
 DATA = ROOT / "tests" / "data"
 SAMPLES = sorted(path for folder in ("ultralytics", "darknet", "caffe") for path in (DATA / folder).glob("*.*"))
-ODD = ["0", "-1", "1", "2", "3", "7", "-99", "0.5", "1e9", "010", "999999999", "9" * 18, "9" * 5000, "", "None", "true"]
-ODD += [*"{}[]<>:,;=#\"'\\\0\t\n：，“²٣", "{0}", "[[]]", "[1, 2]", "(3, 3)", "{a: 1}", "*x", "\ud7ff"]
-WORDS = {
+ODD_VALUES = [*"0 -1 1 2 3 7 -99 0.5 1e9 010 999999999".split(), "9" * 18, "9" * 5000, "", "None", "true"]
+ODD_CHARACTERS = list("{}[]<>:,;=#\"'\\\0\t\n：，“²٣")
+ODD_STRUCTURES = ["{0}", "[[]]", "[1, 2]", "(3, 3)", "{a: 1}", "*x", "\ud7ff"]
+FORMAT_WORDS = {
     ".yaml": "Conv DWConv Focus SPP SPPF C1 C2 C3x C3Ghost A2C2f PSA ADown ELAN1 Bottleneck ResNetLayer Concat Segment"
     " Segment26 Pose Pose26 OBB Classify SemanticSegment Level AddLevel PoolOf nn.ZeroPad2d nn.Conv2d nn.ReLU"
     " nn.MaxPool2d nn.Softmax nc kpt_shape reg_max end2end activation channels scale width_multiple same",
@@ -32,7 +33,9 @@ WORDS = {
 TOKEN = re.compile(r"-?\d+(?:\.\d+)?|[\w.]+|\s+|.", re.DOTALL)
 
 
-class Memory(Files):
+class OneFile(Files):
+    """Gives the same bytes for any path."""
+
     def __init__(self, data):
         self.data = data
 
@@ -41,41 +44,48 @@ class Memory(Files):
 
 
 def report_of(sample, data):
-    return Report(open_file(Path(sample.name), Memory(data)), Request())
+    return Report(open_file(Path(sample.name), OneFile(data)), Request())
 
 
-def damaged(sample, chance):
+def damaged(sample, rng):
+    """Makes a few random changes to the text of a sample."""
     text = sample.read_text(encoding="utf-8")
-    for _ in range(chance.choice([1, 1, 2, 3, 6])):
-        parts = text.splitlines(keepends=True) if chance.random() < 0.25 else TOKEN.findall(text)
-        index = chance.randrange(len(parts))
-        numbers = [place for place, part in enumerate(parts) if part[-1].isdigit()] or [index]
-        words = [place for place, part in enumerate(parts) if part.isidentifier()] or [index]
-        match chance.randrange(8):
-            case 0:
-                del parts[index]
-            case 1:
-                parts.insert(index, chance.choice(parts))
-            case 2:
-                parts[index] = chance.choice(ODD)
-            case 3 | 4:
-                parts[chance.choice(numbers)] = chance.choice(ODD[:16] + ODD[-7:])
-            case 5:
-                parts[chance.choice(words)] = parts[chance.choice(words)]
-            case _:
-                parts[chance.choice(words)] = chance.choice(WORDS[sample.suffix].split())
+    for _ in range(rng.choice([1, 1, 2, 3, 6])):
+        by_lines = rng.random() < 0.25
+        parts = text.splitlines(keepends=True) if by_lines else TOKEN.findall(text)
+        change_one_part(parts, FORMAT_WORDS[sample.suffix].split(), rng)
         text = "".join(parts) or "\n"
     return text
 
 
+def change_one_part(parts, format_words, rng):
+    anywhere = rng.randrange(len(parts))
+    number_indexes = [index for index, part in enumerate(parts) if part[-1].isdigit()] or [anywhere]
+    word_indexes = [index for index, part in enumerate(parts) if part.isidentifier()] or [anywhere]
+    match rng.randrange(8):
+        case 0:
+            del parts[anywhere]
+        case 1:
+            parts.insert(anywhere, rng.choice(parts))
+        case 2:
+            parts[anywhere] = rng.choice(ODD_VALUES + ODD_CHARACTERS + ODD_STRUCTURES)
+        case 3 | 4:
+            parts[rng.choice(number_indexes)] = rng.choice(ODD_VALUES + ODD_STRUCTURES)
+        case 5:
+            parts[rng.choice(word_indexes)] = parts[rng.choice(word_indexes)]
+        case _:
+            parts[rng.choice(word_indexes)] = rng.choice(format_words)
+
+
 def check_damaged(sample, seed):
+    """Checks the diagnostics of one damaged copy of a sample, and returns whether it still builds."""
     text = damaged(sample, random.Random(seed))
     report = report_of(sample, text.encode())
     result = report.to_dict()
     assert (result["totals"] is not None) == result["ok"] or "backbone" not in text
-    for each in report.diagnostics:
-        assert each.code == "more-diagnostics" or (each.file == sample.name and each.line), each
-        assert all(call.at.source.name == sample.name for call in each.calls)
+    for diagnostic in report.diagnostics:
+        assert diagnostic.code == "more-diagnostics" or (diagnostic.file == sample.name and diagnostic.line), diagnostic
+        assert all(call.at.file.name == sample.name for call in diagnostic.calls)
     return result["ok"]
 
 
@@ -85,7 +95,7 @@ def test_damage_gives_diagnostics_in_the_users_file(sample):
     assert 0 < sum(survived) < len(survived)
 
 
-SAVED = {
+WAYS_TO_SAVE = {
     "bom": lambda text: codecs.BOM_UTF8 + text.encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -96,12 +106,12 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("form", SAVED)
+@pytest.mark.parametrize("way", WAYS_TO_SAVE)
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
-def test_files_as_people_save_them(sample, form):
+def test_files_as_people_save_them(sample, way):
     clean = report_of(sample, sample.read_bytes())
     assert clean.ok
-    assert report_of(sample, SAVED[form](sample.read_text(encoding="utf-8"))).layers == clean.layers
+    assert report_of(sample, WAYS_TO_SAVE[way](sample.read_text(encoding="utf-8"))).layers == clean.layers
 
 
 @pytest.mark.parametrize(
@@ -123,7 +133,7 @@ def test_files_as_people_save_them(sample, form):
     ],
 )
 def test_pasted_punctuation_is_named(name, plain, pasted, cause):
-    sample = next(each for each in SAMPLES if each.name == name)
+    sample = next(path for path in SAMPLES if path.name == name)
     text = sample.read_text(encoding="utf-8")
     first = report_of(sample, text.replace(plain, pasted, 1).encode()).diagnostics[0]
     assert first.severity == "error"

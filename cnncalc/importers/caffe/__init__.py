@@ -2,14 +2,16 @@
 
 from ...core import limits
 from ...core.blueprint import Blueprint, Outputs
+from ...core.builder import Builder
 from ...core.codes import Code
-from ...core.errors import SourceError
+from ...core.errors import ShapeError, SourceError
+from ...core.layer import Layer
 from ...core.messages import listed, quoted
-from ...core.network import Network
-from ...core.request import Request
+from ...core.node import Node
 from ...core.spans import SourceFile
 from .. import ModelFile
-from ..tables import FormatBuilder, cost_of
+from ..limits import build_cost
+from ..wording import InputOnlyWording
 from .inputs import of_network
 from .place import JOIN_HINT, Entry
 from .states import requested_state, states_of
@@ -23,25 +25,30 @@ def read(target: ModelFile) -> Blueprint:
     return CaffeBlueprint(target.read(), target.path.stem)
 
 
+class CaffeWording(InputOnlyWording):
+    """Gives the hint for a join in terms of Caffe's fields."""
+
+    def hint(self, error: ShapeError, layer: Layer, inputs: tuple[Node, ...]) -> str | None:
+        return JOIN_HINT if error.code == Code.JOIN_MISMATCH else None
+
+
 class CaffeBlueprint(Blueprint):
+    wording = CaffeWording()
+
     def __init__(self, source: SourceFile, name: str) -> None:
         net = _network_of(parse(source))
         self.source, self.name = source.name, net.text("name").strip() or name
         self.layers = _layers_of(net)
-        self.cost = cost_of(self.layers)
+        self.cost = build_cost(len(self.layers))
         self.inputs = of_network(net)
         self.states = states_of(net, self.layers)
         if len(self.states) > 1:
             self.variants = [state.variables() for state in self.states]
         self.has_state = "state" in net
 
-    def build(self, request: Request) -> Network:
-        return self.run_build(FormatBuilder(self.name, self.source, request), self._add_entries)
-
-    def _add_entries(self, builder: FormatBuilder) -> Outputs:
+    def add_layers(self, builder: Builder) -> Outputs:
         request = builder.request
         state = requested_state(request, self.states)
-        builder.wording.join_hint = lambda _: JOIN_HINT
         builder.ignore = (Code.CANCELLED_BIAS,)  # trained weights have the bias, so the file must keep it
         if state.stages and "stage" not in request.variables and not self.has_state:
             message = f"this is the stage {listed(map(quoted, sorted(state.stages)))}, the first that has data"

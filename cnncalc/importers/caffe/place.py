@@ -10,7 +10,7 @@ from ...core.node import Node
 from ...core.options import Axis
 from ...core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape
 from ...spec.layer_types.spellings import type_key
-from ..tables import consult, excuse_subsampling
+from ..windows import allow_subsampling
 from .text_format import Message
 
 JOIN_HINT = "check num_output, stride and pad along both paths"
@@ -82,12 +82,14 @@ class Place:
         )
         if node is None:
             raise AlreadyReported
-        excuse_subsampling(self.builder, node)
+        allow_subsampling(self.builder, node)
         return node
 
     def shape(self, node: Node, *axes: int) -> Shape:
         """For options that depend on these axes, or on all."""
-        consult(self.builder, node, axes or range(node.rank))
+        for axis in axes or range(node.rank):
+            if axis < node.rank:
+                node.size(axis)
         return node.outcome.shape
 
     def axis(self, options: Message, name: str = "axis", default: int = 1, batch: bool = False) -> int:

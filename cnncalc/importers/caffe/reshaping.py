@@ -8,10 +8,10 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import listed
 from ...core.node import Node
+from ...core.options import one_or_per_axis
 from ...layers.activations import Identity
 from ...layers.joins import Concat
 from ...layers.reshaping import ChannelShuffle, Crop, Flatten, Permute, Reshape, Slice
-from ..tables import brief
 from .place import Place
 
 
@@ -72,7 +72,11 @@ def crop(place: Place) -> list[Node]:
         node = place.add(Slice(start=offsets[0], stop=offsets[0] + sizes[0]), [node], "channels" * (rank > 1))
     if first > 1:
         place.shape(node, *range(1, first))
-    return [place.add(Crop(size=brief(sizes[1:]), offset=brief(offsets[1:])), [node]) if rank > 1 else node]
+    return [
+        place.add(Crop(size=one_or_per_axis(sizes[1:]), offset=one_or_per_axis(offsets[1:])), [node])
+        if rank > 1
+        else node
+    ]
 
 
 def flatten(place: Place) -> list[Node]:

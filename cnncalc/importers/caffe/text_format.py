@@ -10,7 +10,7 @@ from ...core.messages import did_you_mean, listed, quoted
 from ...core.spans import SourceFile, Span
 from ...spec.parsing.hints import lookalike_hint
 from ...spec.parsing.items import Scalar
-from ..tables import whole_number
+from ..limits import parse_integer
 
 _TOKEN = re.compile(
     r"""(?:\s++|\#.*+)*+(?:(?P<word>[A-Za-z0-9_.+-]++)|(?P<string>"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')|(.|\Z))"""
@@ -109,7 +109,7 @@ def _integer(name: str, value: Scalar, least: int | None) -> int:
     if re.fullmatch(r"0[0-7]{1,18}|0[xX][0-9a-fA-F]{1,14}", text):  # Protocol Buffers read these as C does
         number = int(text, 16 if text[1] in "xX" else 8)
     elif re.fullmatch(r"[+-]?[0-9]+", text):
-        number = whole_number(text, value)
+        number = parse_integer(text, value)
     else:
         raise SourceError(
             Code.BAD_VALUE, f"{name} must be a whole number, but is {quoted(text)}", lookalike_hint(text), value

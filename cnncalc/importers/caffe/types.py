@@ -16,7 +16,7 @@ from ...layers.joins import Add, Multiply, Subtract
 from ...layers.norm import BatchNorm, Lrn, Scale
 from ...layers.reshaping import Reshape
 from ...spec.layer_types.spellings import type_key
-from ..tables import foreign
+from ..foreign_layers import foreign_layer_type
 from . import reshaping, windows
 from .place import Place
 from .text_format import Message
@@ -90,7 +90,11 @@ def scale(place: Place) -> list[Node]:
     axis, shape = _learnt_shape(place, options)
     if axis == 0 and len(shape) == 1:
         return [place.add(Scale(bias=bias))]
-    return [place.add(foreign("axis_scale", "weighted")(weights=(WeightShape("weight", shape, biases=int(bias)),)))]
+    return [
+        place.add(
+            foreign_layer_type("axis_scale", "weighted")(weights=(WeightShape("weight", shape, biases=int(bias)),))
+        )
+    ]
 
 
 def bias(place: Place) -> list[Node]:
@@ -98,7 +102,11 @@ def bias(place: Place) -> list[Node]:
     options = place.options("bias", "axis num_axes filler")
     if len(place.bottoms) == 2:
         return [_broadcast(place, options, Add())]
-    return [place.add(foreign("bias", "weighted")(weights=(WeightShape("bias", _learnt_shape(place, options)[1]),)))]
+    return [
+        place.add(
+            foreign_layer_type("bias", "weighted")(weights=(WeightShape("bias", _learnt_shape(place, options)[1]),))
+        )
+    ]
 
 
 def _channels_or_one(place: Place, options: Message, shared: bool) -> int:
@@ -112,7 +120,7 @@ def prelu(place: Place) -> list[Node]:
 def normalize(place: Place) -> list[Node]:
     options = place.options("norm", "across_spatial scale_filler channel_shared eps")
     weights = WeightShape("weight", (_channels_or_one(place, options, True),))
-    return [place.add(foreign("l2norm", "weighted")(weights=(weights,)))]
+    return [place.add(foreign_layer_type("l2norm", "weighted")(weights=(weights,)))]
 
 
 def eltwise(place: Place) -> list[Node]:
@@ -123,7 +131,11 @@ def eltwise(place: Place) -> list[Node]:
     if signs and len(signs) != len(place.bottoms):
         message = f"{place.name} has {len(signs)} coeff for {len(place.bottoms)} bottoms"
         raise SourceError(Code.BAD_VALUE, message, "give one for each, or none", options.place("coeff"))
-    join = {"PROD": Multiply, "SUM": Subtract if signs == ["1", "-1"] else Add, "MAX": foreign("maximum", "join")}
+    join = {
+        "PROD": Multiply,
+        "SUM": Subtract if signs == ["1", "-1"] else Add,
+        "MAX": foreign_layer_type("maximum", "join"),
+    }
     # Where the language's join fails too, its error says more.
     if operation == "MAX":
         place.check_same_shapes()
@@ -170,11 +182,11 @@ def mvn(place: Place) -> list[Node]:
     node = place.bottom
     if len(node.shape) < 3:
         node = place.add(Reshape(shape=(*place.shape(node), 1, 1)[:3]), part="image")
-    return [place.add(foreign("mvn")(), [node])]
+    return [place.add(foreign_layer_type("mvn")(), [node])]
 
 
 def _plain(name: str) -> Rule:
-    return lambda place: [place.add(LAYER_TYPES[name]() if name in LAYER_TYPES else foreign(name)())]
+    return lambda place: [place.add(LAYER_TYPES[name]() if name in LAYER_TYPES else foreign_layer_type(name)())]
 
 
 _PLAIN = {"AbsVal": "abs", "BNLL": "softplus", "Swish": "silu"} | {

@@ -4,11 +4,12 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.layer import Layer
 from ...core.node import Node
+from ...core.options import one_or_per_axis
 from ...core.shapes import format_shape
 from ...core.window import Window
 from ...layers.convolution import Conv, ConvTranspose
 from ...layers.pooling import AvgPool, GlobalAvgPool, GlobalMaxPool, MaxPool
-from ..tables import brief, padding_of, truncating
+from ..windows import pad_for_truncation, padding_of
 from .place import Place
 from .text_format import Message
 
@@ -54,10 +55,10 @@ def convolution(place: Place) -> list[Node]:
     for bottom in place.bottoms:
         layer = (ConvTranspose if transposed else Conv)(
             filters=filters,
-            kernel=brief([window.kernel for window in windows]),
-            stride=brief([window.stride for window in windows]),
-            padding=padding_of(windows if transposed else truncating(place.builder, bottom, windows)),
-            dilation=brief([window.dilation for window in windows]),
+            kernel=one_or_per_axis([window.kernel for window in windows]),
+            stride=one_or_per_axis([window.stride for window in windows]),
+            padding=padding_of(windows if transposed else pad_for_truncation(bottom, windows)),
+            dilation=one_or_per_axis([window.dilation for window in windows]),
             groups=groups,
             bias=options.flag("bias_term", True),
         )
@@ -98,8 +99,8 @@ def _pooling_layer(place: Place, options: Message, maximum: bool) -> Layer:
         # Without padding, Caffe keeps even a last window that starts beyond the input.
         windows, ceil = [window._replace(after=window.stride - 1) for window in windows], False
     return (MaxPool if maximum else AvgPool)(
-        kernel=brief([window.kernel for window in windows]),
-        stride=brief([window.stride for window in windows]),
+        kernel=one_or_per_axis([window.kernel for window in windows]),
+        stride=one_or_per_axis([window.stride for window in windows]),
         padding=padding_of(windows),
         ceil=ceil and any(window.stride > 1 for window in windows),
     )

@@ -1,67 +1,101 @@
 """The detection sections. They change nothing, but need the right number of values from the layer before."""
 
 from math import prod
+from typing import NamedTuple
 
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.node import Node
-from ...layers.activations import Identity
-from ..tables import consult
-from .place import Place
+from .context import SectionContext
+from .pointwise import add_identity
 
-_PASSING = ("dropout", "activation", "logistic", "batchnorm", "empty", "upsample", "maxpool")
+_DEFAULT_CLASSES = 20
+_BOX_VALUES = 5  # x, y, width, height and objectness
+_GAUSSIAN_BOX_VALUES = 9  # with the uncertainty of each of the first four
+_LABELS_THAT_KEEP_CHANNELS = ("dropout", "activation", "logistic", "batchnorm", "empty", "upsample", "maxpool")
+_MOST_SECTIONS_BACK = 8
 
 
-def yolo(place: Place, extra: int = 5) -> Node:
-    classes, anchors = place.number("classes", 20), place.count("num")
-    if "mask" in place.section.options:
-        mask = place.numbers("mask")
-        if outside := [index for index in mask if not 0 <= index < anchors]:
-            message = f"mask picks anchor {outside[0]}, but num={anchors} gives the anchors 0 to {anchors - 1}"
-            fault = SourceError(Code.OUT_OF_RANGE, message, "num is the number of pairs in anchors")
-            place.builder.fail(fault, place.section.place("mask"), place.name)
+class _HeadFeeder(NamedTuple):
+    """The sort of section that usually gives a head its values."""
+
+    label: str
+    key: str  # that sets their number
+    noun: str
+
+
+_CONVOLUTION = _HeadFeeder("conv", "filters", "filters")
+_CONNECTED = _HeadFeeder("connected", "output", "outputs")
+
+
+def add_yolo(context: SectionContext, box_values: int = _BOX_VALUES) -> Node:
+    classes = context.options.integer("classes", _DEFAULT_CLASSES)
+    anchors = context.options.count("num")
+    if "mask" in context.options:
+        mask = context.options.integers("mask")
+        _check_mask(context, mask, anchors)
         anchors = len(mask)
-    return _head(place, anchors, classes, extra)
+    return _add_anchor_head(context, anchors, classes, box_values)
 
 
-def gaussian_yolo(place: Place) -> Node:
-    return yolo(place, extra=9)
+def _check_mask(context: SectionContext, mask: list[int], anchors: int) -> None:
+    for index in mask:
+        if not 0 <= index < anchors:
+            message = f"mask picks anchor {index}, but num={anchors} gives the anchors 0 to {anchors - 1}"
+            hint = "num is the number of pairs in anchors"
+            context.report(SourceError(Code.OUT_OF_RANGE, message, hint, context.section.span_of("mask")))
+            return
 
 
-def region(place: Place) -> Node:
-    return _head(place, place.count("num"), place.number("classes", 20), place.count("coords", 4) + 1)
+def add_gaussian_yolo(context: SectionContext) -> Node:
+    return add_yolo(context, _GAUSSIAN_BOX_VALUES)
 
 
-def _head(place: Place, anchors: int, classes: int, extra: int) -> Node:
-    formula = f"{anchors} anchors × ({classes} classes + {extra})"
-    _check(place, place.channels(place.previous), anchors * (classes + extra), "filters", formula)
-    return place.add(Identity(), [place.previous])
+def add_region(context: SectionContext) -> Node:
+    anchors = context.options.count("num")
+    classes = context.options.integer("classes", _DEFAULT_CLASSES)
+    box_values = context.options.count("coords", 4) + 1
+    return _add_anchor_head(context, anchors, classes, box_values)
 
 
-def detection(place: Place) -> Node:
-    side, boxes = place.count("side", 7), place.count("num")
-    coordinates, classes = place.count("coords"), place.number("classes", 1)
-    formula = f"{side} × {side} cells × ({boxes} boxes × {coordinates + 1} + {classes} classes)"
-    consult(place.builder, place.previous, [0, 1, 2])
-    _check(place, prod(place.previous.shape), side * side * (boxes * (coordinates + 1) + classes), "output", formula)
-    return place.add(Identity(), [place.previous])
+def _add_anchor_head(context: SectionContext, anchors: int, classes: int, box_values: int) -> Node:
+    given = context.previous().size(0)
+    needed = anchors * (classes + box_values)
+    if given != needed:
+        formula = f"{anchors} anchors × ({classes} classes + {box_values})"
+        _report_wrong_count(context, given, needed, formula, _CONVOLUTION)
+    return add_identity(context)
 
 
-def _check(place: Place, given: int, needed: int, key: str, formula: str) -> None:
-    """The error stands on the line to change."""
-    if given == needed:
-        return
-    maker = next(
-        (each for each in reversed(place.earlier[max(place.index - 8, 0) : place.index]) if each.kind not in _PASSING),
-        None,
-    )
-    head = f"[{place.section.name}] on line {place.section.at.line}"
-    if maker and maker.kind == ("conv" if key == "filters" else "connected"):
-        noun = "filters" if key == "filters" else "outputs"
-        message = f"{maker.name} has {given} {noun}, but the {head} needs {needed}: {formula}"
-        fault = SourceError(Code.INPUT_MISMATCH, message, f"write {key}={needed}")
-        place.builder.fail(fault, maker.section.place(key), maker.name)
+def add_detection(context: SectionContext) -> Node:
+    side = context.options.count("side", 7)
+    boxes = context.options.count("num")
+    box_values = context.options.count("coords") + 1
+    classes = context.options.integer("classes", 1)
+    given = prod(context.previous().shape)
+    needed = side * side * (boxes * box_values + classes)
+    if given != needed:
+        formula = f"{side} × {side} cells × ({boxes} boxes × {box_values} + {classes} classes)"
+        _report_wrong_count(context, given, needed, formula, _CONNECTED)
+    return add_identity(context)
+
+
+def _report_wrong_count(context: SectionContext, given: int, needed: int, formula: str, feeder: _HeadFeeder) -> None:
+    """Reports that a head gets the wrong number of values, on the line to change if there is one."""
+    head = f"[{context.section.name}] on line {context.section.at.line}"
+    setting = f"{feeder.key}={needed}"
+    producer = _section_that_sets_channels(context)
+    if producer and producer.label == feeder.label:
+        message = f"{producer.name} has {given} {feeder.noun}, but the {head} needs {needed}: {formula}"
+        at = producer.section.span_of(feeder.key)
+        producer.report(SourceError(Code.INPUT_MISMATCH, message, f"write {setting}", at))
     else:
-        message = f"the {head} needs {needed} channels, {formula}; {place.previous.name} gives {given}"
-        fault = SourceError(Code.INPUT_MISMATCH, message, f"put a layer with {key}={needed} before it")
-        place.builder.fail(fault, place.section.at, place.name)
+        message = f"the {head} needs {needed} channels, {formula}; {context.previous().name} gives {given}"
+        context.report(SourceError(Code.INPUT_MISMATCH, message, f"put a layer with {setting} before it"))
+
+
+def _section_that_sets_channels(context: SectionContext) -> SectionContext | None:
+    for earlier in reversed(context.built.contexts[-_MOST_SECTIONS_BACK:]):
+        if earlier.label not in _LABELS_THAT_KEEP_CHANNELS:
+            return earlier
+    return None

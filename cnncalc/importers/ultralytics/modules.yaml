@@ -1,10 +1,22 @@
-# The modules of Ultralytics tables, with the package's names for their arguments. docs/ultralytics.md says how a row
-# calls a block. A block cannot take a layer type's name, so Conv is ConvModule, and nn.X is nn_X.
-# XPart is a piece of other modules: no row calls it, and a user's own X does not replace it.
-vars: {activation: silu, reg_max: 16, end2end: false, legacy: true}
+# The modules of the Ultralytics package, as blocks. docs/ultralytics.md says how a row calls a block.
+#
+# Arguments have the package's names:
+#   c1, c2   input and output channels      k, s, p   kernel, stride and padding
+#   n        how many units                 g, d      groups and dilation
+#   e        hidden channels over c2        act       whether there is an activation
+#   nc       classes                        sources   the rows in a `from` that is a list
+#
+# A block cannot have the name of a layer type or a dot in its name, so Conv is ConvModule, and nn.X is nn_X.
+# XPart is a piece of other modules: no row can call it, and a user's own X does not replace it.
+# Only the blocks that a table needs are compiled. So a block's name starts a line, after exactly two spaces, and one
+# that other blocks call starts with a capital.
+
+# Each build gives these their values. `legacy` is whether Detect has the class branch of YOLOv8.
+vars: {activation: silu, reg_max: 16, end2end: false, legacy: true, norm_eps: 0.001, norm_momentum: 0.03}
 
 blocks:
-  # Convolutions. max(k) is k only where k is one number, and not a height and a width.
+  # Convolutions
+  # Without p, Conv pads to keep the size. `k == max(k)` asks whether k is one number, and not a height and a width.
   ConvModule(c2, k=1, s=1, p=none, g=1, d=1, act=true):
     - conv:
         name: conv
@@ -17,7 +29,7 @@ blocks:
         groups: g
         dilation: d
         bias: false
-        norm: batch
+        norm: {batchnorm: {eps: norm_eps, momentum: norm_momentum}}
         activation: activation if act else none
   DWConv(c2, k=1, s=1, d=1, act=true):
     - ConvModule: {c2: c2, k: k, s: s, g: gcd(channels, c2), d: d, act: act, name: dw}
@@ -29,7 +41,7 @@ blocks:
         stride: s
         padding: p
         bias: not bn
-        norm: batch if bn else none
+        norm: {batchnorm: {eps: norm_eps, momentum: norm_momentum, if: bn}}
         activation: silu if act else none
   DWConvTranspose2d(c2, k=1, s=1, p1=0, p2=0):
     - conv_transpose: {filters: c2, kernel: k, stride: s, padding: p1, output_padding: p2, groups: gcd(channels, c2)}
@@ -71,7 +83,7 @@ blocks:
     - PoolOfPart: {source: cv1, k: "k[index]", repeat: k_count, name: m}
     - concat: {from: cv1, with: m.*}
     - ConvModule: {c2: c2, name: cv2}
-  # A row that gives neither n nor shortcut is of the older kind, whose cv1 has an activation.
+  # A row that gives neither n nor shortcut is the SPPF from before YOLO26, whose cv1 has an activation.
   SPPF(c2, k=5, n=none, shortcut=false):
     - ConvModule: {c2: channels // 2, act: n == none, name: cv1}
     - maxpool: {kernel: k, stride: 1, padding: k // 2, repeat: 3 if n == none else n, name: m}
@@ -123,7 +135,7 @@ blocks:
     - maxpool: {kernel: 3, stride: 2, padding: 1, if: is_first}
     - ResNetBlockPart: {c2: filters, e: e, repeat: 0 if is_first else max(n, 1), first: {s: s}, name: layer}
 
-  # Cross-stage blocks with two paths: n units in one, and nothing in the other
+  # Cross-stage blocks that join two paths, one through n units and one around them
   C1(c2, n):
     - ConvModule: {c2: c2, name: cv1}
     - ConvModule: {c2: c2, k: 3, repeat: n, name: m}
@@ -169,10 +181,14 @@ blocks:
     - Bottleneck: {c2: channels, shortcut: shortcut, g: g, e: 1, repeat: n, name: m}
     - conv: {filters: channels, kernel: 1, bias: false, name: cv3}
     - conv: {from: input, filters: cv3.channels, kernel: 1, bias: false, name: cv2}
-    - concat: {from: cv3, with: cv2, norm: batch, activation: silu}
+    - concat:
+        from: cv3
+        with: cv2
+        norm: {batchnorm: {eps: norm_eps, momentum: norm_momentum}}
+        activation: silu
     - ConvModule: {c2: c2, name: cv4}
 
-  # Cross-stage blocks that keep the output of every unit
+  # Cross-stage blocks that concatenate the output of every unit
   C2f(c2, n, shortcut=false, g=1, e=0.5):
     - ConvModule: {c2: 2 * floor(c2 * e), name: cv1}
     - slice: {start: channels / 2}
@@ -249,7 +265,8 @@ blocks:
     - ReluConvPart: {c2: c2, name: ec}
     - add: {with: input, if: shortcut and input.channels == c2}
 
-  # One map holds all the pieces of a CBLinear. splits.py works out filters, starts and stops.
+  # YOLOv9's auxiliary branch. One map holds all the pieces of a CBLinear, and each CBFuse slices those that it needs.
+  # splits.py works out filters, starts, stops, count and size.
   CBLinear(filters, k=1, s=1, p=none, g=1):
     - conv: {filters: filters, kernel: k, stride: s, padding: k // 2 if p == none else p, groups: g, name: conv}
   PiecePart(source, start, stop, size):
@@ -346,7 +363,7 @@ blocks:
       name: cv3
     - TowerPart: {from: source, hidden: max(finest // 4, extra), outputs: extra, if: extra, name: cv4}
     - concat: {from: cv2, with: "[cv3, cv4] if extra else cv3", name: output}
-  # The integral over a box's distribution has frozen weights, but belongs to decoding.
+  # dfl turns a box's distribution into a distance. That is decoding, which is left out, but its frozen weights count.
   Detect(nc, sources, sources_count, extra=0, bins=reg_max, light=not legacy, twice=end2end, finest=channels):
     - unused_weights: {count: bins, frozen: true, if: bins > 1, name: dfl}
     - LevelPart: &level
@@ -378,7 +395,8 @@ blocks:
   Pose(nc, kpt_shape, sources, sources_count):
     - Detect:
         {nc: nc, sources: sources, sources_count: sources_count, extra: "kpt_shape[0] * kpt_shape[1]", name: detect}
-  # Each keypoint has two more values, its spread. The loss has a flow of twelve perceptrons, 2-64-64-2.
+  # Each keypoint has two more values, its standard deviations. flow_model, which only the loss uses, is twelve
+  # perceptrons with layers of 2, 64, 64 and 2 units.
   Pose26(nc, kpt_shape, sources, sources_count):
     - unused_weights: {count: 12 * (3 * 64 + 65 * 64 + 65 * 2), name: flow_model}
     - Detect:
@@ -399,7 +417,7 @@ blocks:
     - ConvModule: {from: input, c2: channels, k: 3, name: classifier.0}
     - conv: {filters: nc, kernel: 1, name: classifier.1}
   RefinePart(source):
-    - upsample: {scale: 2, mode: bilinear}
+    - upsample: {scale: 2, mode: bilinear, align_corners: true}
     - add: {with: source, via: [ConvModule: {c2: input.channels, name: proj}]}
     - ConvModule: {c2: channels, k: 3, repeat: 2, name: conv}
   Depth(c_mid, sources, sources_count):
@@ -416,13 +434,19 @@ blocks:
     - global_avgpool: {name: pool}
     - dense: {units: nc, name: linear}
 
-  # PyTorch's own
+  # PyTorch's own modules. Those that keep the shape and have no weights are in torch_modules.py.
   nn_Upsample(size=none, scale_factor=none, mode=nearest, align_corners=none):
-    - upsample: {size: size, scale: scale_factor, mode: mode, name: upsample}
+    - upsample: {size: size, scale: scale_factor, mode: mode, align_corners: align_corners, name: upsample}
   nn_MaxPool2d(kernel_size, stride=none, padding=0, dilation=1, return_indices=false, ceil_mode=false):
     - maxpool: {kernel: kernel_size, stride: stride, padding: padding, dilation: dilation, ceil: ceil_mode, name: pool}
   nn_AvgPool2d(kernel_size, stride=none, padding=0, ceil_mode=false, count_include_pad=true):
-    - avgpool: {kernel: kernel_size, stride: stride, padding: padding, ceil: ceil_mode, name: pool}
+    - avgpool:
+        kernel: kernel_size
+        stride: stride
+        padding: padding
+        ceil: ceil_mode
+        count_include_pad: count_include_pad
+        name: pool
   nn_AdaptiveAvgPool2d(output_size):
     - adaptive_avgpool: {size: output_size, name: pool}
   nn_ZeroPad2d(p):
@@ -432,7 +456,7 @@ blocks:
   nn_PixelUnshuffle(factor):
     - pixel_unshuffle: factor
   nn_BatchNorm2d(num_features=none):
-    - batchnorm
+    - batchnorm: {eps: norm_eps, momentum: norm_momentum}
   nn_Conv2d(c1, filters, k, s=1, p=0, d=1, g=1, bias=true):
     - conv: {filters: filters, kernel: k, stride: s, padding: p, dilation: d, groups: g, bias: bias, name: conv}
   nn_ConvTranspose2d(c2, k, s=1, p=0, output_padding=0, g=1, bias=true, d=1):

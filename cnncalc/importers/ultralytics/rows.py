@@ -1,187 +1,223 @@
-"""The rules by which a row becomes a call of a block."""
+"""Builds the rows of a table in order. Most become a call of a block."""
+
+from collections.abc import Sequence
 
 from ...core import limits
+from ...core.builder import Builder
 from ...core.codes import Code
 from ...core.errors import LimitError, SourceError
 from ...core.node import Group, Node
-from ...layers.joins import Concat
 from ...spec.compiling.program import BlockDefinition
 from ...spec.expanding.expansion import Expansion
+from ...spec.expanding.layer_cache import LayerCache
 from ...spec.expressions.scope import Scope
 from ...spec.expressions.step_results import StepResult
 from ...spec.expressions.values import Value, ValueList
-from ...spec.parsing.items import ListItem
-from ..tables import check_index, consult, index_hint
-from .arguments import bind, lengths, takes_channels, takes_repeats
-from .modules import Modules, TableBuilder
-from .refusals import check_arguments, check_input
-from .settings import Settings
-from .splits import cuts_of, picked
-from .table import Row, value_of, whole, wrong_value
-from .torch_names import plain_layer
+from ...spec.parsing.items import Item, ListItem
+from ..indexed_layers import check_index
+from .arguments import (
+    BlockArguments,
+    list_lengths,
+    name_arguments,
+    takes_input_channels,
+    takes_repeats,
+    takes_several_inputs,
+)
+from .assumed_channels import AssumedChannels
+from .block_variables import BlockVariables
+from .checks import check_arguments, check_input, check_repeatable
+from .modules import ModuleBlocks, is_builtin
+from .settings import TableSettings
+from .splits import fuse_arguments, piece_ranges
+from .table import ModuleRow
+from .torch_modules import torch_layer
+from .values import as_integer, read_value, wrong_value_error
+from .wording import ROW_CONCAT
 
-# These switch the heads after them to the lighter class branch.
-_MODERN = ("C3k2", "A2C2f", "C2fCIB")
+_MODERN_MODULES = ("C3k2", "A2C2f", "C2fCIB")  # the heads after one of these are not of the legacy kind
+_CHANNEL_AXIS_ARGUMENTS: tuple[list[int], ...] = ([], [1], [-3])
+_PREVIOUS_ROW = -1
 
 
-class Rows:
-    """Builds the rows in order. The output of one is None after an error."""
+def row_name(index: int) -> str:
+    """Names a row as a checkpoint does."""
+    return f"model.{index}"
+
+
+class RowBuilder:
+    """Adds one row after another to a network that has its input."""
 
     def __init__(
-        self, modules: Modules, settings: Settings, builder: TableBuilder, expansion: Expansion, scope: Scope
+        self,
+        builder: Builder,
+        outputs: list[Node | None],
+        blocks: ModuleBlocks,
+        layers: LayerCache,
+        settings: TableSettings,
+        variables: BlockVariables,
+        scope: Scope,
     ) -> None:
-        self.modules = modules
-        self.settings = settings
-        self.expansion = expansion
-        self.builder = builder
-        self.scope = scope
-        self.image = next(iter(builder.inputs), None)
-        self.outputs: list[Node | None] = []
-        # Where the package takes a module to give other channels than it does, and builds the next module for those.
-        self.miscounted: dict[Node, tuple[int, str]] = {}
-        self.cuts: dict[Node, list[int]] = {}  # of each CBLinear
+        """`outputs` is an empty list that gets the output of each row, or None after an error."""
+        self._builder = builder
+        self._outputs = outputs
+        self._blocks = blocks
+        self._settings = settings
+        self._variables = variables
+        self._scope = scope
+        self._expansion = Expansion(builder, layers, variables.for_call, scope.meter)
+        self._assumed_channels = AssumedChannels()
+        self._pieces: dict[Node, list[range]] = {}  # of each CBLinear, by its output
 
-    def add(self, row: Row | SourceError) -> None:
-        name, output = f"model.{len(self.outputs)}", None
-        try:
-            if isinstance(row, SourceError):
-                raise row
-            output = self._build(row, name)
-        except SourceError as fault:
-            self.builder.fail(fault, None if isinstance(row, SourceError) else row.at, name)
-        self.outputs.append(output)
+    def add(self, row: ModuleRow | SourceError) -> None:
+        """Adds a row, or reports its error."""
+        name = row_name(len(self._outputs))
+        output = None
+        if isinstance(row, SourceError):
+            self._builder.fail(row, None, name)
+        else:
+            try:
+                output = self._add_module(row, name)
+            except SourceError as error:
+                self._builder.fail(error, row.at, name)
+        self._outputs.append(output)
         if output:
-            self.builder.labels.setdefault(output, name)
+            self._builder.labels.setdefault(output, name)
 
-    def _build(self, row: Row, name: str) -> Node | None:
-        block = self.modules.find(row.module)
-        module = block.label if block and block.file is self.modules.own else None
-        if block and block.label in _MODERN:
-            for module_file in self.modules.library.spec_files:
-                self.expansion.variables(module_file, {})["legacy"] = False
-        joins = "sources" in block.defaults if block else row.module.text == "Concat"
-        sources = self._sources(row, name, several=joins)
-        repeats = self.settings.scaled_repeats(whole(value_of(row.repeats, self.scope, {}), "repeats", row.repeats, 0))
+    def _add_module(self, row: ModuleRow, name: str) -> Node | None:
+        block = self._blocks.find(row.module)
+        if block and block.label in _MODERN_MODULES:
+            self._variables.is_legacy = False
+        is_join = takes_several_inputs(block) if block else row.module.text == "Concat"
+        inputs = [self._input_at(item, name) for item in _input_indexes(row, is_join)]
+        repeats = self._scaled_repeats(row)
+        values = [read_value(item, self._scope, self._settings.variables) for item in row.arguments.items]
+        if not _is_builtin_module(block, "CBFuse") and any(input in self._pieces for input in inputs):
+            message = "only CBFuse can read a CBLinear, which gives a list of maps"
+            raise SourceError(Code.BAD_VALUE, message, at=row.inputs)
+
+        if block:
+            return self._add_block(row, name, block, values, inputs, repeats)
+        if is_join:
+            return self._add_concat(row, name, values, inputs)
+        return self._builder.add(name, torch_layer(row, values, inputs[0]), inputs, row.at)
+
+    def _input_at(self, item: Item, name: str) -> Node | None:
+        """Finds the tensor that one index in a row's `from` names."""
+        index = as_integer(read_value(item, self._scope), "from", item, minimum=None)
+        if index == _PREVIOUS_ROW and not self._outputs:
+            return self._builder.inputs[0]
+        hint = "rows count from 0 through backbone and head, so a row more or less shifts every index after it"
+        check_index(name, index, len(self._outputs), hint, item)
+        return self._outputs[index]
+
+    def _scaled_repeats(self, row: ModuleRow) -> int:
+        written = as_integer(read_value(row.repeats, self._scope), "repeats", row.repeats, minimum=0)
+        repeats = self._settings.factors.scale_repeats(written)
         if repeats > limits.LAYERS:
             raise LimitError(f"a repeat of {repeats:,} is more than the {limits.LAYERS:,} layers of the limit", row.at)
-        values = [value_of(item, self.scope, self.settings.names) for item in row.arguments.items]
-        if module != "CBFuse" and not self.cuts.keys().isdisjoint(sources):
-            raise SourceError(
-                Code.BAD_VALUE, "only CBFuse can read a CBLinear, which gives a list of maps", at=row.sources
-            )
-        if block is None:
-            if joins:
-                return self._concat(row, name, sources, values)
-            return self.builder.add(name, plain_layer(row)(), sources, row.at)
-        repeats_inside = takes_repeats(block)
-        arguments = bind(row, block, values, self.settings) | ({"n": repeats} if repeats_inside else {})
-        known = [source for source in sources if source]
-        if len(known) < len(sources):
-            return None
-        if takes_channels(block):
-            consult(self.builder, known[0], [0])
-            arguments["c1"] = known[0].shape[0]
-        if module == "CBLinear":
-            cuts = cuts_of(row, arguments["filters"])
-            arguments["filters"] = cuts[-1]
-        if module == "CBFuse":
-            consult(self.builder, known[-1], [1, 2])
-            arguments |= picked(row, arguments["idx"], known, self.cuts)
-        if joins:
-            if repeats > 1:
-                raise wrong_value(f"the repeats of {block.label}", "1", repeats, row.repeats)
-            self.scope.steps = {f"source{index}": StepResult(node) for index, node in enumerate(sources)}
-            arguments["sources"] = ValueList(map(self.scope.word, self.scope.steps))
-        arguments |= lengths(block, arguments)
-        output = self._call(row, name, block, arguments, known, 1 if repeats_inside else max(repeats, 1))
-        if module == "CBLinear" and output:
-            self.cuts[output] = cuts
-        return output
+        return repeats
 
-    def _sources(self, row: Row, name: str, several: bool) -> list[Node | None]:
-        items, count = row.sources.items if isinstance(row.sources, ListItem) else [row.sources], len(self.outputs)
-        if several != isinstance(row.sources, ListItem) or not items:
-            wanted, example = ("a list of layers", "[-1, 6]") if several else ("one layer, not a list", "-1")
-            hint = f"write its from as {example}" + ("" if several else "; Concat joins several")
-            raise SourceError(Code.BAD_VALUE, f"{row.module.text} reads {wanted}", hint, row.sources)
-        sources = []
-        for item in items:
-            index = whole(value_of(item, self.scope, {}), "from", item, least=None)
-            if index != -1:
-                hint = "rows count from 0 through backbone and head, so a row more or less shifts every index after it"
-                check_index(name, index, count, hint, item)
-            sources.append(self.outputs[index] if count else self.image)
-        return sources
+    def _add_concat(self, row: ModuleRow, name: str, values: list[Value], inputs: Sequence[Node | None]) -> Node | None:
+        if values not in _CHANNEL_AXIS_ARGUMENTS:
+            message = "cnncalc counts Concat along the channels only"
+            raise SourceError(Code.UNSUPPORTED, message, "write [1]", row.arguments)
+        concat = self._builder.add(name, ROW_CONCAT, inputs, row.at)
+        if concat:
+            self._assumed_channels.record_concat(concat)
+        return concat
 
-    def _concat(self, row: Row, name: str, sources: list[Node | None], values: list[Value]) -> Node | None:
-        if values not in ([], [1], [-3]):
-            raise SourceError(
-                Code.UNSUPPORTED, "cnncalc counts Concat along the channels only", "write [1]", row.arguments
-            )
-        self.builder.wording.join_hint = lambda first: index_hint("from", self.outputs, first)
-        node = self.builder.add(name, Concat(), sources, row.at)
-        self.builder.wording.join_hint = None
-        if node and (wrong := next((each for each in node.inputs if each in self.miscounted), None)):
-            counted = sum(self.miscounted.get(each, each.shape)[0] for each in node.inputs)
-            self.miscounted[node] = counted, self.miscounted[wrong][1]
-        return node
-
-    def _call(
+    def _add_block(
         self,
-        row: Row,
+        row: ModuleRow,
         name: str,
         block: BlockDefinition,
-        arguments: dict[str, Value],
-        sources: list[Node],
+        values: list[Value],
+        inputs_or_none: Sequence[Node | None],
         repeats: int,
     ) -> Node | None:
-        first = sources[0]
-        tensor: Node | None = first
-        is_ours = block.file is self.modules.own
-        if is_ours:
-            self._check(row, name, arguments, sources)
-        self.scope.group = Group(name, block.label, repeats=repeats) if repeats > 1 else None
-        for index in range(repeats):
-            if tensor is None:
-                break
-            if (
-                is_ours
-                and index == 1
-                and tensor.shape[0] != first.shape[0]
-                and {"c1", "c2", "nc", "filters"} & {*arguments}
-            ):
-                message = (
-                    f"{name} builds each of its {repeats} repeats for {first.shape[0]} input channels,"
-                    f" but the first gives {tensor.shape[0]}"
-                )
-                raise SourceError(Code.INPUT_MISMATCH, message, "give the first repeat a row of its own", row.repeats)
-            self.scope.meter.charge(1, row.at)
-            tensor = self.expansion.call_block(
-                block, arguments, self.scope, tensor, f"{name}.{index}" if repeats > 1 else name, row.at
-            )
-        if tensor and is_ours:
-            self._note_miscount(row, name, arguments, first, tensor)
+        """Adds a row that has a block. Its arguments are checked even if an earlier error left an input unknown."""
+        arguments = name_arguments(row, block, values, self._settings)
+        inputs = [input for input in inputs_or_none if input]
+        if len(inputs) < len(inputs_or_none):
+            return None
+
+        pieces = None
+        if _is_builtin_module(block, "CBLinear"):
+            pieces = piece_ranges(row, arguments["filters"])
+            arguments["filters"] = pieces[-1].stop
+        if _is_builtin_module(block, "CBFuse"):
+            arguments |= fuse_arguments(row, arguments["idx"], inputs, self._pieces)
+        arguments |= self._implicit_arguments(row, block, inputs, repeats)
+        arguments |= list_lengths(block, arguments)
+
+        call_count = 1 if takes_repeats(block) else max(repeats, 1)
+        output = self._call_block(row, name, block, arguments, inputs, call_count)
+        if output and pieces:
+            self._pieces[output] = pieces
+        return output
+
+    def _implicit_arguments(
+        self, row: ModuleRow, block: BlockDefinition, inputs: list[Node], repeats: int
+    ) -> BlockArguments:
+        """Makes the arguments that a block takes from the row's `from` and `repeats`."""
+        arguments: BlockArguments = {}
+        if takes_repeats(block):
+            arguments["n"] = repeats
+        if takes_input_channels(block):
+            arguments["c1"] = inputs[0].size(0)
+        if takes_several_inputs(block):
+            if repeats > 1:
+                raise wrong_value_error(f"the repeats of {block.label}", "1", repeats, row.repeats)
+            # A block is given a tensor as the name of one of its caller's steps.
+            self._scope.steps = {f"source{index}": StepResult(input) for index, input in enumerate(inputs)}
+            arguments["sources"] = ValueList([self._scope.word(step) for step in self._scope.steps])
+        return arguments
+
+    def _call_block(
+        self,
+        row: ModuleRow,
+        name: str,
+        block: BlockDefinition,
+        arguments: BlockArguments,
+        inputs: list[Node],
+        call_count: int,
+    ) -> Node | None:
+        """Calls a block once or several times in a row. A built-in one must also suit the package."""
+        input = inputs[0]
+        if is_builtin(block):
+            check_input(row, name, arguments, input, self._builder.label(input))
+            check_arguments(row, name, arguments)
+            self._assumed_channels.check(block.label, name, arguments, inputs)
+
+        self._scope.group = Group(name, block.label, repeats=call_count) if call_count > 1 else None
+        tensor = input
+        for index in range(call_count):
+            if index == 1 and is_builtin(block):
+                check_repeatable(row, name, arguments, call_count, tensor, input)
+            self._scope.meter.charge(1, row.at)
+            call_name = f"{name}.{index}" if call_count > 1 else name
+            output = self._expansion.call_block(block, arguments, self._scope, tensor, call_name, row.at)
+            if output is None:
+                return None
+            tensor = output
+
+        if is_builtin(block):
+            self._assumed_channels.record_module(block.label, name, arguments, input, tensor)
         return tensor
 
-    def _note_miscount(self, row: Row, name: str, arguments: dict[str, Value], source: Node, output: Node) -> None:
-        module, filters = row.module.text, arguments.get("filters")
-        if module.startswith("nn.") and "c2" not in arguments:
-            why = f"it takes {name}, {module}, to keep its channels; use Conv to change them"
-            counted, why = self.miscounted.get(source, (source.shape[0], why))
-        elif module == "ResNetLayer" and isinstance(filters, int) and not arguments["is_first"]:
-            counted, why = 4 * filters, f"it takes {name}, {module}, to widen by 4, whatever its e is"
-        else:
-            return
-        if counted != output.shape[0]:
-            self.miscounted[output] = counted, why
 
-    def _check(self, row: Row, name: str, arguments: dict[str, Value], sources: list[Node]) -> None:
-        first = sources[0]
-        consult(self.builder, first, [0])
-        check_input(row, name, arguments, first.shape, self.builder.labels.get(first, first.name))
-        check_arguments(row, name, arguments)
-        wrong = next((each for each in sources if each in self.miscounted), None)
-        if wrong and ({"c2", "nc"} & {*arguments} or row.module.text == "nn.BatchNorm2d"):
-            counted, why = self.miscounted[wrong]
-            message = f"Ultralytics builds {name} for {counted} input channels, but it gets {wrong.shape[0]}"
-            raise SourceError(Code.INPUT_MISMATCH, message, why)
+def _is_builtin_module(block: BlockDefinition | None, module: str) -> bool:
+    return block is not None and is_builtin(block) and block.label == module
+
+
+def _input_indexes(row: ModuleRow, is_join: bool) -> list[Item]:
+    """Lists the items of a row's `from`, which is a list for a join and one index for any other module."""
+    module = row.module.text
+    if not is_join:
+        if isinstance(row.inputs, ListItem):
+            hint = "write its from as -1; Concat joins several"
+            raise SourceError(Code.BAD_VALUE, f"{module} reads one layer, not a list", hint, row.inputs)
+        return [row.inputs]
+    if not isinstance(row.inputs, ListItem) or not row.inputs.items:
+        raise SourceError(Code.BAD_VALUE, f"{module} reads a list of layers", "write its from as [-1, 6]", row.inputs)
+    return row.inputs.items

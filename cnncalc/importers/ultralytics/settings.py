@@ -1,97 +1,100 @@
-"""The scale and the other settings of one build: the file's keys, with what the request overrides."""
+"""The settings of one build: the file's keys, with what the request overrides."""
 
-import math
-import re
-from collections.abc import Callable
-from fractions import Fraction
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
+from ...core.builder import Builder
 from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
-from ...core.messages import listed, quoted
-from ...core.request import Request
 from ...spec.expressions.scope import Scope
 from ...spec.expressions.values import Value, ValueList
 from ...spec.parsing.document import parse_value
-from ...spec.parsing.items import Item, ListItem
-from .table import value_of, whole, wrong_value
-from .torch_names import activation
+from ...spec.parsing.items import Item, Scalar
+from .scales import ScaleFactors, read_factors
+from .table import ModuleTable
+from .torch_modules import DEFAULT_ACTIVATION, OVERRIDE_SOURCE, as_activation
+from .values import as_factor, as_flag, as_integer, read_value, wrong_value_error
 
 T = TypeVar("T")
 
+_FACTOR_KEYS = ("depth_multiple", "width_multiple")
+_DETECTION_HEADS = ("detect", "segment", "pose", "obb")  # how their names start
 
-class Settings:
-    """Raises a `SourceError` for a wrong key, and a `UsageError` for a wrong override."""
 
-    def __init__(
-        self, keys: dict[str, Item], scale: str, scales: dict[str, Item], request: Request, scope: Scope
-    ) -> None:
-        self._keys, self._overrides, self._scope = keys, request.variables, scope
+class TableSettings:
+    """The settings, checked. A wrong key raises a `SourceError`, and a wrong override a `UsageError`."""
+
+    def __init__(self, table: ModuleTable, scale: str, overrides: Mapping[str, object], scope: Scope) -> None:
+        self._keys = table.keys
+        self._overrides = overrides
+        self._scope = scope
+        factors = ScaleFactors()
+        if table.scales:
+            factors = read_factors(scale, table.scales[scale], scope)
+            # A scale takes the place of these keys.
+            self._keys = {name: item for name, item in table.keys.items() if name not in _FACTOR_KEYS}
+
         self.scale = scale
-        depth, width, ceiling = _constants(scale, scales[scale], scope) if scales else (1.0, 1.0, math.inf)
-        # The package does this arithmetic in floating point, which decides the borderline cases.
-        self.depth = self._read("depth_multiple", _factor, depth, from_file=not scales)
-        self.width = self._read("width_multiple", _factor, width, from_file=not scales)
-        self.max_channels = ceiling
-        self.channels = self._read("channels", whole, 3)
-        self.activation = self._read("activation", activation, "silu")
-        self.names: dict[str, Value] = {
-            "nc": self._read("nc", whole, None),
-            "kpt_shape": self._read("kpt_shape", _keypoints, None),
-            "reg_max": self._read("reg_max", whole, 16),
-            "end2end": self._read("end2end", _flag, False),
+        self.factors = factors._replace(
+            depth=self._read("depth_multiple", as_factor, factors.depth),
+            width=self._read("width_multiple", as_factor, factors.width),
+        )
+        self.input_channels = self._read("channels", as_integer, 3)
+        self.activation = self._read("activation", as_activation, DEFAULT_ACTIVATION)
+        # Those that a row can name among its arguments.
+        self.variables: dict[str, Value] = {
+            "nc": self._read("nc", as_integer, None),
+            "kpt_shape": self._read("kpt_shape", _as_keypoint_shape, None),
+            "reg_max": self._read("reg_max", as_integer, 16),
+            "end2end": self._read("end2end", as_flag, False),
         }
 
-    def _read(self, name: str, convert: Callable[[Value, str, Item], T], default: T, from_file: bool = True) -> T:
+    def _read(self, name: str, convert: Callable[[Value, str, Item], T], default: T) -> T:
         if name in self._overrides:
             try:
-                item = parse_value(self._overrides[name], "--set")
-                return convert(value_of(item, self._scope, {}), name, item)
-            except SourceError as fault:
-                raise UsageError(Code.USAGE, f"cannot set {name}: {fault.message}", fault.hint) from None
-        if name not in self._keys or not from_file:
+                item = parse_value(self._overrides[name], OVERRIDE_SOURCE)
+                return convert(read_value(item, self._scope), name, item)
+            except SourceError as error:
+                raise UsageError(Code.USAGE, f"cannot set {name}: {error.message}", error.hint) from None
+        if name not in self._keys:
             return default
-        value = value_of(self._keys[name], self._scope, {})
-        return default if value is None else convert(value, name, self._keys[name])
-
-    def scaled_channels(self, channels: int | Fraction) -> int:
-        return math.ceil(min(channels, self.max_channels) * self.width / 8) * 8
-
-    def scaled_repeats(self, repeats: int) -> int:
-        return max(round(repeats * self.depth), 1) if repeats > 1 else repeats
+        value = read_value(self._keys[name], self._scope)
+        if value is None:
+            return default
+        return convert(value, name, self._keys[name])
 
 
-def _constants(scale: str, item: Item, scope: Scope) -> tuple[float, float, float]:
-    values = value_of(item, scope, {})
-    if not isinstance(item, ListItem) or not isinstance(values, ValueList) or len(values) != 3:
-        raise wrong_value(f"the scale {scale}", "[depth, width, max_channels]", values, item)
-    depth, width, ceiling = map(_factor, values, ("depth", "width", "max_channels"), item.items)
-    return depth, width, ceiling
-
-
-def _factor(value: Value, name: str, at: Item) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | Fraction) or value <= 0:
-        raise wrong_value(name, "a number above 0", value, at)
-    return float(value)
-
-
-def _flag(value: Value, name: str, at: Item) -> bool:
-    if value not in (True, False):
-        raise wrong_value(name, "True or False", value, at)
-    return bool(value)
-
-
-def _keypoints(value: Value, name: str, at: Item) -> Value:
+def _as_keypoint_shape(value: Value, what: str, at: Item) -> Value:
     if not isinstance(value, ValueList) or len(value) != 2:
-        raise wrong_value(name, "[keypoints, values of each]", value, at)
-    return ValueList([whole(each, f"each number of {name}", at) for each in value])
+        raise wrong_value_error(what, "[keypoints, values of each]", value, at)
+    return ValueList([as_integer(number, f"each number of {what}", at) for number in value])
 
 
-def named_scale(stem: str) -> str | None:
-    """As in yolov8n or yolo11s-seg. The package takes no scale from any other name."""
-    match = re.search(r"yolo(?:e-)?v?\d+([nslmx])", stem)
-    return match[1] if match else None
+def note_unread_keys(table: ModuleTable, settings: TableSettings, builder: Builder) -> None:
+    """Adds a note for each key of the file that seems to change the figures, and does not."""
+    channels = settings.input_channels
+    old_channels = table.keys.get("ch")
+    if isinstance(old_channels, Scalar) and old_channels.text != str(channels) and not builder.request.inputs:
+        message = f"Ultralytics no longer reads ch, so the input has {channels} channels"
+        builder.note(message, "give others with --input", old_channels)
+    if "max_channels" in table.keys:
+        hint = "it is the third number of a scale, as in scales: {m: [0.67, 0.75, 768]}"
+        builder.note("Ultralytics does not read max_channels as a key", hint, table.keys["max_channels"])
 
 
-def unknown_scale(scale: str, scales: dict[str, Item]) -> tuple[str, str]:
-    return f"the file has no scale {quoted(scale)}", f"its scales are {listed(scales)}" if scales else "it has none"
+def note_unread_overrides(table: ModuleTable, settings: TableSettings, builder: Builder) -> None:
+    """Adds a note for each setting that the request overrides, but that no row reads."""
+    read_names = _names_read_by_rows(table)
+    for name in builder.request.variables:
+        if name in settings.variables and name not in read_names:
+            message = f"no row reads {name}, so setting it changes nothing"
+            builder.note(message, "look at the arguments of the head", table.keys["head"])
+
+
+def _names_read_by_rows(table: ModuleTable) -> set[str]:
+    names: set[str] = set()
+    for row in table.valid_rows:
+        names.update(item.text for item in row.arguments.items if isinstance(item, Scalar))
+        if row.module.text.lower().startswith(_DETECTION_HEADS):
+            names.update(("reg_max", "end2end"))
+    return names

@@ -1,35 +1,50 @@
-"""YOLOv9's CBLinear gives a list of maps, from which each CBFuse picks one."""
+"""YOLOv9's CBLinear splits its output into a list of maps, from which each CBFuse picks one.
 
-from itertools import accumulate
+Here the output stays whole, and CBFuse slices its channels.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.node import Node
 from ...spec.expressions.values import Value, ValueList
-from .table import Row, whole, wrong_value
+from .arguments import BlockArguments
+from .table import ModuleRow
+from .values import as_integer, wrong_value_error
 
 
-def cuts_of(row: Row, widths: Value) -> list[int]:
-    """The channels at which the pieces of a CBLinear start, and the last one ends."""
+def piece_ranges(row: ModuleRow, widths: Value) -> list[range]:
+    """Lists the channels that each piece of a CBLinear takes."""
     if not isinstance(widths, ValueList) or not widths:
-        raise wrong_value("CBLinear's first argument", "a list of channels", widths, row.arguments)
-    return [0, *accumulate(whole(each, "each width of CBLinear", row.arguments) for each in widths)]
+        raise wrong_value_error("CBLinear's first argument", "a list of channels", widths, row.arguments)
+    channel_counts = [as_integer(width, "each width of CBLinear", row.arguments) for width in widths]
+    boundaries = accumulate(channel_counts, initial=0)
+    return [range(start, stop) for start, stop in pairwise(boundaries)]
 
 
-def picked(row: Row, indexes: Value, sources: list[Node], cuts: dict[Node, list[int]]) -> dict[str, Value]:
-    """The arguments of CBFuse's block."""
-    *lists, last = sources
-    if not lists or last in cuts or any(each not in cuts for each in lists):
-        raise SourceError(Code.BAD_VALUE, "CBFuse reads rows of CBLinear, and then one other row", at=row.sources)
-    if not isinstance(indexes, ValueList) or len(indexes) < len(lists):
-        raise wrong_value("CBFuse's idx", f"a list of {len(lists)} indexes", indexes, row.arguments)
-    spans = []
-    for value, source in zip(indexes, lists):
-        index, count = whole(value, "each index of CBFuse", row.arguments, least=None), len(cuts[source]) - 1
-        if not -count <= index < count:
-            raise SourceError(
-                Code.OUT_OF_RANGE, f"CBFuse picks piece {index} of a CBLinear that has {count}", at=row.arguments
-            )
-        spans.append(cuts[source][index % count : index % count + 2])
-    starts, stops = map(ValueList, zip(*spans))
-    return {"starts": starts, "stops": stops, "count": len(lists), "size": ValueList(last.shape[1:])}
+def fuse_arguments(
+    row: ModuleRow, indexes: Value, inputs: Sequence[Node], pieces: dict[Node, list[range]]
+) -> BlockArguments:
+    """Makes the arguments of CBFuse's block. `pieces` has those of every CBLinear, by its output."""
+    *split_inputs, last_input = inputs
+    if not split_inputs or last_input in pieces or any(input not in pieces for input in split_inputs):
+        raise SourceError(Code.BAD_VALUE, "CBFuse reads rows of CBLinear, and then one other row", at=row.inputs)
+    if not isinstance(indexes, ValueList) or len(indexes) < len(split_inputs):
+        raise wrong_value_error("CBFuse's idx", f"a list of {len(split_inputs)} indexes", indexes, row.arguments)
+    picked = [_pick(row, pieces[input], index) for input, index in zip(split_inputs, indexes)]
+    return {
+        "starts": ValueList([piece.start for piece in picked]),
+        "stops": ValueList([piece.stop for piece in picked]),
+        "count": len(picked),
+        "size": ValueList([last_input.size(axis) for axis in range(1, last_input.rank)]),
+    }
+
+
+def _pick(row: ModuleRow, pieces: list[range], value: Value) -> range:
+    index = as_integer(value, "each index of CBFuse", row.arguments, minimum=None)
+    if not -len(pieces) <= index < len(pieces):
+        message = f"CBFuse picks piece {index} of a CBLinear that has {len(pieces)}"
+        raise SourceError(Code.OUT_OF_RANGE, message, at=row.arguments)
+    return pieces[index]

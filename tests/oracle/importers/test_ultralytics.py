@@ -16,6 +16,7 @@ SHAPE = (3, 192, 256)
 
 
 def measured(table):
+    """Builds and runs a table with the package, and gives its parameters, trainable parameters and MACs."""
     from torch.utils.flop_counter import FlopCounterMode
     from ultralytics.nn.tasks import BaseModel, parse_model
 
@@ -24,8 +25,9 @@ def measured(table):
         model.model, model.save = parse_model(copy.deepcopy(table), 3, verbose=False)
         with FlopCounterMode(display=False) as counter:
             model(torch.zeros(1, *SHAPE))
-    sizes = [(each.numel(), each.requires_grad) for each in model.parameters()]
-    return sum(size for size, _ in sizes), sum(size * learns for size, learns in sizes), counter.get_total_flops() // 2
+    params = sum(parameter.numel() for parameter in model.parameters())
+    trainable = sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad)
+    return params, trainable, counter.get_total_flops() // 2
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
@@ -35,6 +37,9 @@ def test_a_file_is_right_or_refused(path):
             analyze(path)
         return
     table = yaml.safe_load(path.read_text(encoding="utf-8"))
-    for variables in [{"scale": scale} for scale in table.get("scales", ())] or [{}]:
+    variants = [{}]
+    if table.get("scales"):
+        variants = [{"scale": scale} for scale in table["scales"]]
+    for variables in variants:
         totals = analyze(path, SHAPE, variables).totals
         assert (totals.params, totals.trainable, totals.macs) == measured(table | variables)
