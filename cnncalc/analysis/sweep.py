@@ -1,4 +1,4 @@
-"""One row of figures for each combination of variables and inputs."""
+"""One row of figures for each combination of variables and inputs. This is the answer of `cnncalc sweep`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,32 +6,36 @@ from typing import Any, NamedTuple
 from ..core.diagnostics import Diagnostic
 from ..core.quantities import BYTE_FIGURES, COUNTS
 from ..core.shapes import Shape
-from .assertions import exceeded_ceilings
 from .report import Report
 
 FIGURES = (*COUNTS, *BYTE_FIGURES, "training")
+_MAX_DIGITS = 18
 
 
 def figures_of(report: Report) -> dict[str, int]:
-    """Empty for an incomplete network."""
-    totals, memory = report.totals, report.memory
-    if not totals or not memory:
+    """Gives the totals and the memory by name. Empty for an incomplete network."""
+    if not report.totals or not report.memory:
         return {}
-    figures = {figure: getattr(totals if figure in COUNTS else memory, figure) for figure in (*COUNTS, *BYTE_FIGURES)}
-    return figures | ({"training": memory.training.total} if memory.training and report.usage.optimizer else {})
+    figures = {figure: getattr(report.totals, figure) for figure in COUNTS}
+    figures |= {figure: getattr(report.memory, figure) for figure in BYTE_FIGURES}
+    if report.usage.optimizer and report.memory.training:
+        figures["training"] = report.memory.training.total
+    return figures
 
 
 class SweepRow(NamedTuple):
+    """The figures of one combination, or the error that it has."""
+
     variables: Mapping[str, str]
     inputs: Sequence[Shape]
     outputs: Sequence[Shape]
     figures: dict[str, int]
-    over_budget: list[Diagnostic] | None  # None where there is no budget, or nothing to hold against it
+    over_budget: list[Diagnostic] | None  # None where there is no budget, or there are no totals
     error: Diagnostic | None
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "variables": {name: plain_value(text) for name, text in self.variables.items()},
+            "variables": {name: _number_or_text(text) for name, text in self.variables.items()},
             "inputs": self.inputs,
             "outputs": self.outputs,
             "ok": self.error is None,
@@ -42,31 +46,42 @@ class SweepRow(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return self.error.message if self.error else "; ".join(each.message for each in self.over_budget or ())
-
-
-def plain_value(text: str) -> int | float | str:
-    digits = text.removeprefix("-").replace(".", "", 1)
-    if not (digits.isascii() and digits.isdigit()) or len(digits) > 18:
-        return text
-    return float(text) if "." in text else int(text)
+        """Says why the row is broken or over its budget. Empty if it is neither."""
+        if self.error:
+            return self.error.message
+        return "; ".join(diagnostic.message for diagnostic in self.over_budget or ())
 
 
 def sweep_row(report: Report, variables: Mapping[str, str]) -> SweepRow:
-    """`expect` plays no part, and no repairs are sought."""
-    error = next((each for each in report.network.diagnostics if each.severity == "error"), None)
-    over_budget = list(exceeded_ceilings(report, report.budget)) if report.budget and report.totals else None
-    inputs, outputs = ([tensor.shape for tensor in tensors] for tensors in (report.inputs, report.outputs))
-    return SweepRow(variables, inputs, outputs, figures_of(report), over_budget, error)
+    """Makes the row of one report. It neither checks `expect` nor looks for fixes."""
+    errors = [diagnostic for diagnostic in report.network.diagnostics if diagnostic.severity == "error"]
+    return SweepRow(
+        variables=variables,
+        inputs=[input.shape for input in report.inputs],
+        outputs=[output.shape for output in report.outputs],
+        figures=figures_of(report),
+        over_budget=report.over_budget if report.budget and report.totals else None,
+        error=errors[0] if errors else None,
+    )
 
 
 def sort_rows(rows: list[SweepRow], key: str, descending: bool) -> list[SweepRow]:
-    """By a figure, a variable or `input`. Broken rows go last."""
+    """Sorts by a figure, a variable or `input`. Broken rows go last."""
 
-    def value(row: SweepRow) -> Any:
+    def sort_value(row: SweepRow) -> Any:
         if key in row.variables:
-            plain = plain_value(row.variables[key])
-            return isinstance(plain, str), plain
-        return list(row.inputs) if key == "input" else row.figures.get(key, 0)
+            value = _number_or_text(row.variables[key])
+            return isinstance(value, str), value  # numbers before words
+        if key == "input":
+            return list(row.inputs)
+        return row.figures.get(key, 0)
 
-    return sorted(sorted(rows, key=value, reverse=descending), key=lambda row: row.error is not None)
+    rows = sorted(rows, key=sort_value, reverse=descending)
+    return sorted(rows, key=lambda row: row.error is not None)
+
+
+def _number_or_text(text: str) -> int | float | str:
+    digits = text.removeprefix("-").replace(".", "", 1)
+    if not (digits.isascii() and digits.isdigit()) or len(digits) > _MAX_DIGITS:
+        return text
+    return float(text) if "." in text else int(text)

@@ -27,6 +27,10 @@ def is_floating_point(dtype: str) -> bool:
     return "float" in dtype
 
 
+def is_integer(dtype: str) -> bool:
+    return "int" in dtype or dtype == "bool"
+
+
 def bytes_of(values: int, dtype: str) -> int:
     """The memory that so many values take, rounded up to whole bytes."""
     return ceil_div(values * DTYPE_BITS[dtype], 8)

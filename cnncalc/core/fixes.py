@@ -12,12 +12,14 @@ class SetOption(NamedTuple):
     layer: str
     option: str
     value: object
+    at: Span | None = None  # of the layer
 
 
 class UseInput(NamedTuple):
     """Run the network on inputs of other shapes."""
 
     shapes: tuple[Shape, ...]  # one for each input, channels first
+    channels_last: bool = False  # how the user writes them
 
 
 class ProjectShortcut(NamedTuple):

@@ -1,7 +1,7 @@
 """The network that every source becomes."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from .expectations import Ceiling, Expectation
 from .layer import Layer
 from .node import Node
 from .spans import Span
+from .weights import WeightTensor
 
 
 class FailedLayer(NamedTuple):
@@ -24,6 +25,10 @@ class FailedLayer(NamedTuple):
     at: Span | None
     diagnostic: Diagnostic
     error: ShapeError
+
+    @property
+    def name(self) -> str:
+        return self.diagnostic.layer or ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +53,11 @@ class Network:
     # The (node, axis) sizes that the reader looked at. At another input size the same layers stand as long as these are
     # unchanged, which spares a size search most rebuilds. None if the reader may have seen sizes in another way.
     size_dependencies: frozenset[tuple[Node, int]] | None
+
+    @property
+    def has_totals(self) -> bool:
+        """False if an error means that nodes are missing, and for a file of blocks alone."""
+        return self.complete and bool(self.inputs)
 
     def readers(self, node: Node) -> Sequence[Node]:
         """The nodes that take this one as an input, once for each time that they do."""
@@ -89,6 +99,11 @@ class Network:
             for tensor, count in own_weights.get(node, {}).items():
                 values[tensor.dtype] += count
         return values
+
+    def weight_tensors(self) -> Iterator[tuple[WeightTensor, int]]:
+        """Yields each tensor with how many of its values count. One that is used in slices comes once for each."""
+        for own_weights in self._assignment.own_weights.values():
+            yield from own_weights.items()
 
     def shares_with(self, node: Node) -> Node | None:
         """The earlier node at which this one's weights are counted. None if it has any weights of its own, or none."""

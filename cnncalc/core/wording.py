@@ -1,17 +1,22 @@
 """How hints and fixes are put to the users of one kind of source."""
 
+from collections.abc import Collection, Sequence
+
 from .diagnostics import BlockCall, Diagnostic
 from .errors import ShapeError
 from .fixes import Change, JoinOther, ProjectShortcut, SetOption, TextEdit, UseInput
 from .layer import Layer
 from .messages import listed
 from .node import Node
-from .shapes import Shape, format_per_axis, format_shape
+from .shapes import format_per_axis, format_shape
 from .spans import Span
 
 
 class Wording:
     """Words that suit any source. A reader subclasses it to speak of its own format's options."""
+
+    # Options of our layers that the source has no way to set. Only a spec's joins can crop their inputs.
+    missing_options: Collection[str] = ("crop",)
 
     def hint(self, error: ShapeError, layer: Layer, inputs: tuple[Node, ...]) -> str | None:
         """Gives a hint to use in place of the layer's own, which speaks of the spec language. None keeps that one."""
@@ -24,6 +29,8 @@ class Wording:
     def describe(self, change: Change) -> str | None:
         """Puts a change into words. None if the source has no way to make it, so that it is not offered."""
         match change:
+            case SetOption(option=option) if option in self.missing_options:
+                return None
             case SetOption(layer, option, value):
                 return f"give {layer} {option}: {format_option_value(value)}"
             case ProjectShortcut(shortcut, filters, stride):
@@ -31,12 +38,12 @@ class Wording:
                 return f"project {shortcut} with a 1×1 convolution of {options}"
             case JoinOther(wrong, right):
                 return f"join {right} in place of {wrong}"
-            case UseInput(shapes):
-                return self.describe_inputs([shapes[0]], channels_last=False)
+            case UseInput():
+                return self.describe_inputs([change])
 
-    def describe_inputs(self, choices: list[Shape], channels_last: bool) -> str:
-        """Puts a choice of shapes for the first input into words."""
-        shapes = [format_shape(shape, channels_last) for shape in choices]
+    def describe_inputs(self, choices: Sequence[UseInput]) -> str:
+        """Puts a choice of inputs into words, by the shape of the first input in each."""
+        shapes = [format_shape(choice.shapes[0], choice.channels_last) for choice in choices]
         return f"use an input of {listed(shapes, 'or')}"
 
     def edits(self, change: Change, at: Span | None) -> tuple[TextEdit, ...]:

@@ -57,7 +57,7 @@ def _memory_schema() -> Schema:
         "peak_tensors": {"type": "object", "additionalProperties": _COUNT},
         "training": _or_null(_object(training)),
     }
-    return _object(required)
+    return _object(required, weights_by_dtype={"type": "object", "additionalProperties": _COUNT})
 
 
 def _diagnostic_schema() -> Schema:

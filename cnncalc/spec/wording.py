@@ -17,6 +17,8 @@ _PLAIN_NUMBER = re.compile(r"[0-9][0-9_]*|[0-9]{1,3}(?:,[0-9]{3})+")
 class SpecWording(Wording):
     """The wording for one spec, whose steps are `steps`."""
 
+    missing_options = ()
+
     def __init__(self, steps: Sequence[BoundStep]) -> None:
         self._steps = steps
 

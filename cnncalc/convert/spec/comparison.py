@@ -57,5 +57,5 @@ def _figures(network: Network) -> dict[str, object]:
         "inputs": [node.shape for node in network.inputs],
         "outputs": [node.shape for node in network.outputs.values()],
         **totals._asdict(),
-        "peak_activations": memory_of(network, totals, Usage("float32")).peak_activations,
+        "peak_activations": memory_of(network, Usage("float32")).peak_activations,
     }

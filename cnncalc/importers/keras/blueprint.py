@@ -51,6 +51,8 @@ class KerasBlueprint(Blueprint):
         builder.channels_last = self.layout == "channels_last"
         run, graph = Run(self, builder), self.graph(model)
         outputs: dict[str, Node | None] = {}
+        policies = [_policy(step.entry) for step in graph.steps]
+        builder.dtype = next((policy for policy in policies if policy in ("float16", "bfloat16")), builder.dtype)
         inputs = [add_input(builder, entry, index, model) for index, entry in enumerate(graph.inputs)]
         for index, (name, node) in enumerate(run.model(graph, inputs, None, not _trainable(model))):
             outputs[f"{name}#{index + 1}" if name in outputs else name] = node

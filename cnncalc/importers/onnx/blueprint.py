@@ -8,6 +8,7 @@ from ...core.blueprint import Blueprint, Outputs
 from ...core.builder import Builder
 from ...core.codes import Code
 from ...core.diagnostics import Diagnostic
+from ...core.dtypes import DEFAULT_DTYPE, is_floating_point
 from ...core.errors import SourceError, UsageError
 from ...core.messages import listed
 from ...core.network import Network
@@ -23,7 +24,7 @@ from ..operators.passes import mixes_samples, to_one_sample
 from ..operators.tensors import Tensor
 from .origins import weights_among_inputs
 from .scopes import Cursor, Scopes
-from .values import Value, stored_value
+from .values import WEIGHT_TYPES, Value, stored_value
 from .walk import Walk, in_running_order
 from .weights import OnnxGraph
 
@@ -122,6 +123,7 @@ class OnnxBlueprint(Blueprint):
         if not self.inputs:
             raise SourceError(Code.STRUCTURE, "the graph has no input")
         frame |= {each.name: stored_value(each, self.target, each.name, each.is_learnt) for each in self.left_out}
+        graph.dtype = self._activation_dtype()
         settled = self._settled(graph.request)
         for name in self.inputs:
             tensor = graph.add_input(name, self._stated(name, settled), self._lead(name))
@@ -130,6 +132,14 @@ class OnnxBlueprint(Blueprint):
         values = walk.run(self.nodes, names, frame, {}, cursor)
         cursor.go(())
         return {name: views.as_output(graph, value.tensor) for name, value in zip(names, values) if value}
+
+    def _activation_dtype(self) -> str:
+        """Gives int8 for a graph that quantises its activations, and otherwise the float type of its inputs."""
+        if any(node.op_type == "QuantizeLinear" for node in self.nodes):
+            return "int8"
+        element_types = [input.type.tensor_type.elem_type for input in self.model.graph.input]
+        dtypes = [WEIGHT_TYPES.get(element_type, "") for element_type in element_types]
+        return next(filter(is_floating_point, dtypes), DEFAULT_DTYPE)
 
     def _settled(self, request: Request) -> dict[int | str, int]:
         """The named axes that a requested shape gives a size, which other inputs may share."""

@@ -21,8 +21,8 @@ from .weights import OnnxGraph
 from .wire import SMALL
 
 # By ONNX's number. Unsigned types take as much memory as signed ones.
-_WEIGHT_TYPES = {1: "float32", 10: "float16", 16: "bfloat16", 11: "float64", 2: "int8", 3: "int8"}
-_WEIGHT_TYPES |= {21: "int4", 22: "int4", 4: "int16", 5: "int16"} | dict.fromkeys((17, 18, 19, 20), "float8")
+WEIGHT_TYPES = {1: "float32", 10: "float16", 16: "bfloat16", 11: "float64", 2: "int8", 3: "int8"}
+WEIGHT_TYPES |= {21: "int4", 22: "int4", 4: "int16", 5: "int16"} | dict.fromkeys((17, 18, 19, 20), "float8")
 NUMPY_TYPES = {1: "<f4", 2: "u1", 3: "i1", 4: "<u2", 5: "<i2", 6: "<i4", 7: "<i8", 9: "?", 10: "<f2", 11: "<f8"}
 NUMPY_TYPES |= {12: "<u4", 13: "<u8"}
 
@@ -60,7 +60,7 @@ def stored_value(proto: Any, target: ModelFile, name: str = "", is_learnt: bool 
     shape = tuple(proto.dims)
     if min(shape, default=0) < 0:
         raise SourceError(Code.SYNTAX, f"the tensor {quoted(name)} has a negative size")
-    dtype = _WEIGHT_TYPES.get(getattr(proto, "values", proto).data_type)
+    dtype = WEIGHT_TYPES.get(getattr(proto, "values", proto).data_type)
     if dtype:
         tensor = weight_tensor(WeightTensor(name, shape, "parameter" if is_learnt else "constant", dtype))
     else:

@@ -53,6 +53,7 @@ def inputs_for(tracer: Tracer, feeding: Feeding) -> tuple[list[Any], dict[str, A
     """A tensor for each argument of `forward` that has no default, or that the request gives a shape."""
     graph, module, requested = tracer.graph, tracer.twin.module, tracer.graph.request.inputs
     dtype = next((each.dtype for each in module.parameters() if each.is_floating_point()), torch.float32)
+    graph.dtype = str(dtype).removeprefix("torch.")
     members = [key if isinstance(key, str) else _numbered(key) for key in requested] if feeding.packed else []
     arguments = dict(_arguments(module, requested))
     tensors = {}

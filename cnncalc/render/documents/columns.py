@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from ...analysis.memory import stored_dtype, values_of
+from ...analysis.memory import output_bytes
 from ...analysis.outline import Element
 from ...analysis.report import Report
-from ...core.dtypes import bytes_of
 from ...core.node import Node
 from ...core.quantities import format_share
 from ...core.shapes import format_shape
@@ -144,5 +143,4 @@ def _effective_stride_text(row: Element, report: Report) -> str:
 
 
 def _output_bytes(rows: Sequence[Element], report: Report) -> list[int]:
-    dtype = report.usage.dtype or stored_dtype(report.network)
-    return [bytes_of(values_of(row.last_node) * report.usage.batch, dtype) for row in rows]
+    return [output_bytes(row.last_node, report.usage) for row in rows]

@@ -5,11 +5,10 @@ from heapq import nlargest
 from itertools import count
 
 from ...analysis.explain.layer_formulas import formulas_of
-from ...analysis.memory import Memory, values_alive
+from ...analysis.memory import Memory, bytes_alive, weight_bytes
 from ...analysis.outline import Element
 from ...analysis.report import Report
 from ...core.counts import Counts
-from ...core.dtypes import bytes_of
 from ...core.node import Node
 from ...core.quantities import format_bytes, format_share
 from ..document import FormulaList, Graphic
@@ -45,11 +44,11 @@ def layer_graphics(report: Report, options: TableOptions) -> list[Graphic]:
 
 
 def _cost_chart(report: Report, totals: Counts, memory: Memory, rows: Sequence[Element]) -> BarChart:
-    alive = dict(zip(report.network.nodes, values_alive(report.network)))
+    alive = bytes_alive(report.network, report.usage)
     bars = {}
     for row in rows:
-        weights = bytes_of(row.counts.params + row.counts.buffers, memory.dtype)
-        activations = bytes_of(max(alive[node] for node in row.nodes) * memory.batch, memory.dtype)
+        weights = weight_bytes(report.network, report.usage, row.nodes)
+        activations = max(alive[node] for node in row.nodes)
         bars[row] = (
             _count_bar("params", row.counts.params, totals.params),
             _count_bar("macs", row.counts.macs, totals.macs),

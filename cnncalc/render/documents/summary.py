@@ -29,7 +29,7 @@ def footnote(report: Report) -> str:
     if not report.usage.optimizer or not report.memory:
         return ""
     if not report.memory.training:
-        return f"No training memory: {report.memory.dtype} has no gradients. Train at a float dtype."
+        return "No training memory: integer weights have no gradients. Train at a float dtype."
     return f"Memory leaves out {NOT_COUNTED}."
 
 
@@ -53,7 +53,7 @@ def _memory_lines(memory: Memory) -> list[SummaryLine]:
         tensors = [*named, f"{len(tensors) - len(named)} more"]
     at_peak = f"at batch {memory.batch}, in {memory.peak_layer}: {listed(tensors)}"
     return [
-        _bytes_line("Weights", memory.weights, f"as {memory.dtype}"),
+        _bytes_line("Weights", memory.weights, f"as {listed(memory.weight_dtypes)}"),
         _bytes_line("Peak activations", memory.peak_activations, at_peak),
     ]
 

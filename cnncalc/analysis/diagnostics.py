@@ -1,0 +1,60 @@
+"""Gathers all that a user is told about a network: errors with their fixes, failed checks and warnings."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from ..core import limits
+from ..core.blueprint import Blueprint
+from ..core.codes import Code
+from ..core.diagnostics import Diagnostic
+from ..core.network import Network
+from ..core.request import Request
+from .expect import failed_expectations
+from .warnings import find_warnings
+
+_SEVERITY_ORDER = {"error": 0, "warning": 1, "note": 2}
+_MESSAGE_START = 40  # characters that tell two diagnostics of one layer apart, where there is no line
+
+
+def gather_diagnostics(
+    blueprint: Blueprint, request: Request, network: Network, over_budget: Iterable[Diagnostic], ignore: Collection[str]
+) -> list[Diagnostic]:
+    """Lists errors first, then warnings and notes, each in the order of the file."""
+    from_build = network.diagnostics
+    if network.failures:
+        from .repairs import with_fixes  # only a broken network pays for the import
+
+        from_build = with_fixes(blueprint, request, network)
+    diagnostics = [diagnostic for diagnostic in from_build if diagnostic.code not in ignore]
+    diagnostics += _without_repeats(failed_expectations(network))
+    diagnostics += _without_repeats(over_budget)
+    diagnostics += _without_repeats(_wanted_warnings(network, ignore))
+
+    def reading_order(diagnostic: Diagnostic) -> tuple[object, ...]:
+        is_in_other_file = diagnostic.file != network.source
+        position = (diagnostic.file or "", diagnostic.line or 0, diagnostic.column or 0)
+        return _SEVERITY_ORDER[diagnostic.severity], is_in_other_file, position
+
+    diagnostics.sort(key=reading_order)
+    if len(diagnostics) > limits.DIAGNOSTICS:
+        del diagnostics[limits.DIAGNOSTICS :]
+        diagnostics.append(Diagnostic(Code.MORE_DIAGNOSTICS, f"only the first {limits.DIAGNOSTICS} are listed"))
+    return diagnostics
+
+
+def _wanted_warnings(network: Network, ignore: Collection[str]) -> Iterator[Diagnostic]:
+    for node, warning in find_warnings(network):
+        if warning.code not in ignore and not network.ignores(warning.code, node):
+            yield warning
+
+
+def _without_repeats(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Keeps one diagnostic of each code for a line, however often the line is repeated or called."""
+    first: dict[object, Diagnostic] = {}
+    for diagnostic in diagnostics:
+        key: tuple[object, ...] = (diagnostic.code, diagnostic.at)
+        if not diagnostic.line:
+            key += (diagnostic.layer, diagnostic.message[:_MESSAGE_START])
+        first.setdefault(key, diagnostic)
+        if len(first) > limits.DIAGNOSTICS:
+            break
+    return list(first.values())

@@ -1,0 +1,96 @@
+"""Checks the figures against what a spec's `expect` states."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from ..core.codes import Code
+from ..core.diagnostics import Diagnostic
+from ..core.expectations import Expectation
+from ..core.messages import listed
+from ..core.network import Network
+from ..core.node import Node, calls_of
+from ..core.quantities import BYTE_FIGURES
+from ..core.shapes import Shape, format_shape
+from .memory import Usage, memory_of
+from .receptive_field import ReceptiveField, receptive_fields
+
+
+class _Disagreement(NamedTuple):
+    """An expected and an actual figure, as a message shows them."""
+
+    expected: str
+    actual: str
+    actual_in_spec: str  # as the user would write it in `expect`
+
+
+def failed_expectations(network: Network) -> Iterator[Diagnostic]:
+    """Yields an error for each figure that is not as expected. Those of the whole network need it to be complete."""
+    needs_fields = any(expectation.figure == "receptive_field" for expectation in network.expectations)
+    fields = receptive_fields(network) if needs_fields else {}
+    for expectation in network.expectations:
+        if expectation.step is None and not network.has_totals:
+            continue
+        disagreement = _compare(network, expectation, fields)
+        if disagreement:
+            figure = expectation.figure
+            subject = expectation.step or "the network"
+            message = f"expected {figure} {disagreement.expected}, but {subject} has {disagreement.actual}"
+            hint = f"mend the network, or if it is right, write {figure}: {disagreement.actual_in_spec}"
+            calls = calls_of(expectation.group)
+            yield Diagnostic(Code.EXPECT_FAILED, message, hint, expectation.at, expectation.step, calls)
+
+
+def _compare(
+    network: Network, expectation: Expectation, fields: dict[Node, ReceptiveField | None]
+) -> _Disagreement | None:
+    expected = expectation.value
+    if isinstance(expected, Fraction):
+        return _compare_amounts(expectation, expected, _actual_amount(network, expectation))
+
+    outputs = [expectation.output] if expectation.output else list(network.outputs.values())
+    if expectation.figure == "output":
+        return _compare_shapes(expected, [node.shape for node in outputs], network.channels_last)
+
+    field = fields[outputs[0]]
+    if field is None:
+        return _compare_shapes(expected, [])
+    if len(expected[0]) == 1:  # one number stands for every axis
+        expected = (expected[0] * len(field.size),)
+    return _compare_shapes(expected, [field.size])
+
+
+def _actual_amount(network: Network, expectation: Expectation) -> int:
+    if expectation.figure in BYTE_FIGURES:
+        figures: object = memory_of(network, Usage())
+    elif expectation.step:
+        figures = network.total(expectation.nodes)
+    else:
+        figures = network.total()
+    amount: int = getattr(figures, expectation.figure)
+    return amount
+
+
+def _compare_amounts(expectation: Expectation, expected: Fraction, actual: int) -> _Disagreement | None:
+    if abs(actual - expected) <= expectation.tolerance:
+        return None
+    if expectation.tolerance:
+        expected_text = f"{expectation.text} (to within {int(expectation.tolerance):,})"
+        return _Disagreement(expected_text, f"{actual:,}", f"{actual:_}")
+    expected_text = f"{int(expected):,}" if expected.denominator == 1 else expectation.text
+    return _Disagreement(expected_text, f"{actual:,} ({int(actual - expected):+,})", f"{actual:_}")
+
+
+def _compare_shapes(
+    expected: Sequence[Shape], actual: list[Shape], channels_last: bool = False
+) -> _Disagreement | None:
+    if list(expected) == actual:
+        return None
+    in_spec = ", ".join(format_shape(shape, channels_last, "x") for shape in actual)
+    if len(actual) > 1:
+        in_spec = f"[{in_spec}]"
+    return _Disagreement(
+        expected=listed(format_shape(shape, channels_last) for shape in expected),
+        actual=listed(format_shape(shape, channels_last) for shape in actual),
+        actual_in_spec=in_spec or "nothing",
+    )

@@ -1,0 +1,106 @@
+"""Follows which activations are in memory as the layers run in order.
+
+Time is counted in ticks, two for each layer. Most layers hold their inputs and their output during both. A layer that
+is two in one, such as a separable convolution, holds its inputs during the first and its output during the second.
+"""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+from ...core.network import Network
+from ...core.node import Node
+from .usage import Usage, output_bits
+
+_TICKS_PER_LAYER = 2
+
+
+class Peak(NamedTuple):
+    """The moment at which activations take the most memory."""
+
+    node: Node
+    tensors: dict[str, int]  # the bytes of each that is alive, by name
+
+
+class ActivationTimeline:
+    """The size of each activation, and the first and last tick during which it is alive."""
+
+    def __init__(self, network: Network, usage: Usage) -> None:
+        self._network = network
+        self._usage = usage
+        # For each node, the one whose memory its output uses: itself, unless it is a view.
+        self.storage = {node: node for node in network.inputs}
+        # The rest have only the nodes with memory of their own.
+        self.bits = {node: output_bits(node, usage) for node in network.inputs}  # for one sample
+        self._first_tick = dict.fromkeys(network.inputs, 0)
+        self._last_tick = dict.fromkeys(network.inputs, 0)
+        self._trace_lifetimes()
+        self._reuse_overwritten_inputs()
+
+    def peak(self) -> Peak:
+        bits_alive = self.bits_at_each_tick()
+        if bits_alive:
+            tick = bits_alive.index(max(bits_alive))
+            running = self._network.nodes[tick // _TICKS_PER_LAYER]
+        else:
+            tick = 0
+            running = self._network.inputs[0]
+        tensors = {}
+        for node, last_tick in self._last_tick.items():
+            if tick <= last_tick and self._first_tick[node] <= tick:
+                tensors[node.name] = self._usage.batch_bytes(self.bits[node])
+        if running.outcome.intermediate_size:
+            tensors[f"{running.name}.depthwise"] = self._usage.batch_bytes(self._intermediate_bits(running))
+        return Peak(running, tensors)
+
+    def bits_at_each_tick(self) -> list[int]:
+        """The bits of all the activations of one sample that are alive."""
+        tick_count = _TICKS_PER_LAYER * len(self._network.nodes)
+        changes = [0] * (tick_count + _TICKS_PER_LAYER)  # outputs live past the end
+        for node, bits in self.bits.items():
+            changes[self._first_tick[node]] += bits
+            changes[self._last_tick[node] + 1] -= bits
+        for index, node in enumerate(self._network.nodes):
+            if node.outcome.intermediate_size:
+                changes[_TICKS_PER_LAYER * index] += self._intermediate_bits(node)
+                changes[_TICKS_PER_LAYER * (index + 1)] -= self._intermediate_bits(node)
+        return list(accumulate(changes[:tick_count]))
+
+    def _intermediate_bits(self, node: Node) -> int:
+        return node.outcome.intermediate_size * node.batch_multiplier * self._usage.bits_per_value(node)
+
+    def _trace_lifetimes(self) -> None:
+        """A tensor lives until its last reader has run, and an output to the end."""
+        for index, node in enumerate(self._network.nodes):
+            start = _TICKS_PER_LAYER * index
+            end = start + 1
+            is_two_in_one = node.outcome.intermediate_size > 0
+            if node.layer.storage == "view":
+                self.storage[node] = self.storage[node.inputs[0]]
+            else:
+                self.storage[node] = node
+                self.bits[node] = output_bits(node, self._usage)
+                self._first_tick[node] = end if is_two_in_one else start
+                self._last_tick[node] = end
+            for input in node.inputs:
+                self._last_tick[self.storage[input]] = start if is_two_in_one else end
+        for output in self._network.outputs.values():
+            self._last_tick[self.storage[output]] = _TICKS_PER_LAYER * len(self._network.nodes)
+
+    def _reuse_overwritten_inputs(self) -> None:
+        """An in-place layer takes over the memory of an input of its own size that nothing reads later."""
+        for index, node in enumerate(self._network.nodes):
+            if node.layer.storage != "in place":
+                continue
+            start = _TICKS_PER_LAYER * index
+            for input in node.inputs:
+                owner = self.storage[input]
+                if self._last_tick[owner] == start + 1 and self.bits[owner] == self.bits[node]:
+                    self._last_tick[owner] = start - 1
+                    break
+
+
+def bytes_alive(network: Network, usage: Usage) -> dict[Node, int]:
+    """For each layer, the most bytes of activations that are in memory while it runs."""
+    bits = ActivationTimeline(network, usage).bits_at_each_tick()
+    busier_ticks = map(max, bits[0::_TICKS_PER_LAYER], bits[1::_TICKS_PER_LAYER])
+    return dict(zip(network.nodes, map(usage.batch_bytes, busier_ticks)))
