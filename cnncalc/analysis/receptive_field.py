@@ -1,11 +1,12 @@
-"""The span of input pixels that can reach one unit, borders ignored.
+"""The receptive field: the span of input pixels that can reach one unit, with borders ignored.
 
-Along one axis, position i sees an interval of the input. After upsampling that interval depends on i, but it repeats
-with a period, so a track holds one period of intervals and how far the next period is shifted.
+Along one axis, each position sees an interval of the input. After upsampling that interval depends on the position, but
+it repeats with a period. So a pattern holds one period of intervals, and how far the next period is shifted.
 """
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from itertools import chain
 from math import gcd, lcm
 from typing import NamedTuple, TypeVar
 
@@ -14,172 +15,215 @@ from ..core.node import Node
 from ..core.window import AxisMap, Window
 from ..layers.joins import Concat
 
-S = TypeVar("S")
-T = TypeVar("T")
-Span = tuple[int, int] | None  # None where a transposed convolution writes nothing
-_MOST_WORK = 1_000_000
-_MOST_TRACKS = 32
+ArgumentT = TypeVar("ArgumentT")
+ResultT = TypeVar("ResultT")
+Interval = tuple[int, int] | None  # the first and last pixel; None where a transposed convolution writes nothing
 
-
-class Track(NamedTuple):
-    origin: tuple[object, ...]  # the input, and the piece of each concatenation along this axis
-    shift: int
-    spans: tuple[Span, ...]
-
-    def at(self, position: int) -> Span:
-        periods, phase = divmod(position, len(self.spans))
-        span = self.spans[phase]
-        return span and (span[0] + periods * self.shift, span[1] + periods * self.shift)
-
-
-Tracks = tuple[tuple[Track, ...], ...]  # for each axis
+_MAX_WORK = 1_000_000
+_MAX_PATTERNS = 32  # along one axis
+_MAX_PIXELS = 10**30
+_MAX_ORIGIN_LENGTH = 8
 
 
 class ReceptiveField(NamedTuple):
+    """The receptive field of one layer's units, for each spatial axis."""
+
     size: tuple[int, ...]
     stride: tuple[int | Fraction, ...]  # input pixels from one unit to the next
 
 
+class _FieldPattern(NamedTuple):
+    """The input pixels that each position of one axis sees, through the paths of one effective stride."""
+
+    origin: tuple[object, ...]  # the input, and the piece of each concatenation along this axis
+    shift: int  # in input pixels, from one period to the next
+    intervals: tuple[Interval, ...]  # for each position of the first period
+
+    def interval_at(self, position: int) -> Interval:
+        periods, phase = divmod(position, len(self.intervals))
+        interval = self.intervals[phase]
+        if interval is None:
+            return None
+        return interval[0] + periods * self.shift, interval[1] + periods * self.shift
+
+    @property
+    def stride(self) -> int | Fraction:
+        stride = Fraction(self.shift, len(self.intervals))
+        return stride.numerator if stride.denominator == 1 else stride
+
+
+_AxisPatterns = tuple[_FieldPattern, ...]
+_NodePatterns = tuple[_AxisPatterns, ...]  # for each spatial axis; empty after a global layer
+
+
 class _TooIntricate(Exception):
-    """Periods that share no factor multiply. Past a point the field is left unstated, as is all that follows it."""
+    """Periods that share no factor multiply. Past a point the field is left unstated, as is every one after it."""
 
 
 def receptive_fields(network: Network) -> dict[Node, ReceptiveField | None]:
-    tracer = _Tracer()
-    tracks: dict[Node, Tracks | None] = {
-        node: tuple((Track((node,), 1, ((0, 0),)),) for _ in node.shape[1:]) for node in network.inputs
-    }
-    fields: dict[Node, ReceptiveField | None] = {node: _field(tracks[node], node) for node in network.inputs}
+    """Works out the field of every node. It is None after a layer that is global or rearranges positions."""
+    propagator = _FieldPropagator()
+    patterns: dict[Node, _NodePatterns | None] = {}
+    fields: dict[Node, ReceptiveField | None] = {}
+    for node in network.inputs:
+        own_pixel = _FieldPattern(origin=(node,), shift=1, intervals=((0, 0),))
+        patterns[node] = ((own_pixel,),) * (node.rank - 1)
+        fields[node] = _measure(patterns[node], node)
     for node in network.nodes:
-        reach = node.outcome.axis_maps
-        if reach is None:
-            tracks[node], fields[node] = (), None
-        elif not reach and len(node.inputs) == 1:
-            tracks[node], fields[node] = tracks[node.inputs[0]], fields[node.inputs[0]]
+        axis_maps = node.outcome.axis_maps
+        if axis_maps is None:
+            patterns[node] = ()
+            fields[node] = None
+        elif not axis_maps and len(node.inputs) == 1:  # it works position by position
+            patterns[node] = patterns[node.inputs[0]]
+            fields[node] = fields[node.inputs[0]]
         else:
             try:
-                tracks[node] = tracer.trace(node, [tracks[each] for each in node.inputs])
+                patterns[node] = propagator.through_node(node, [patterns[input] for input in node.inputs])
             except _TooIntricate:
-                tracks[node] = None
-            fields[node] = _field(tracks[node], node)
+                patterns[node] = None
+            fields[node] = _measure(patterns[node], node)
     return fields
 
 
-class _Tracer:
+class _FieldPropagator:
+    """Carries patterns through layers, within a limit on the work for the whole network."""
+
     def __init__(self) -> None:
-        self.work = 0
+        self._work = 0
 
-    def spend(self, work: int) -> None:
-        if self.work + work > _MOST_WORK:
-            raise _TooIntricate
-        self.work += work
-
-    def trace(self, node: Node, inputs: list[Tracks | None]) -> Tracks:
-        paths: list[Tracks] = []
-        for index, tracks in enumerate(inputs):
-            if tracks is None:
+    def through_node(self, node: Node, input_patterns: list[_NodePatterns | None]) -> _NodePatterns:
+        paths: list[_NodePatterns] = []
+        for index, patterns in enumerate(input_patterns):
+            if patterns is None:
                 raise _TooIntricate
-            if tracks and node.outcome.axis_maps and (reach := node.outcome.axis_maps[index]):
-                tracks = _each_axis(self.along, tracks, reach)
+            if not patterns:
+                continue
+            axis_maps = node.outcome.axis_maps[index] if node.outcome.axis_maps else ()
+            if axis_maps:
+                patterns = _map_axes(self._through_axis, patterns, axis_maps)
                 if isinstance(node.layer, Concat):
-                    tracks = _as_piece(tracks, reach, node.inputs[index], node)
-            if tracks and tracks not in paths[-2:]:
-                paths.append(tracks)
-        if len(paths) < 2:
-            return paths[0] if paths else ()
+                    patterns = _mark_piece(patterns, axis_maps, node.inputs[index], node)
+            if patterns not in paths[-2:]:  # skips most repeats, without a quadratic search in a wide join
+                paths.append(patterns)
+        if not paths:
+            return ()
+        if len(paths) == 1:
+            return paths[0]
         rank = max(map(len, paths))
-        return tuple([self.merge(axes) for axes in zip(*[path for path in paths if len(path) == rank])])
+        full_paths = [path for path in paths if len(path) == rank]
+        return tuple([self._merge(same_axis) for same_axis in zip(*full_paths)])
 
-    def along(self, tracks: tuple[Track, ...], reach: AxisMap) -> tuple[Track, ...]:
-        return tuple([self.through(track, reach) for track in tracks])
-
-    def through(self, track: Track, reach: AxisMap) -> Track:
-        origin, shift, spans = track
-        period = len(spans)
-        if period == 1 and isinstance(reach, Window) and spans[0]:
-            start = spans[0][0] - reach.before * shift
-            end = spans[0][1] + (reach.extent - 1 - reach.before) * shift
-            if end - start > 10**30 or shift > 10**30:
-                raise _TooIntricate
-            return Track(origin, shift * reach.stride, ((start, end),))
-        outputs, inputs = reach.period
-        common = gcd(inputs, period)
-        self.spend(outputs * period // common)
-        reached = []
-        for position in range(outputs * period // common):
-            # Within a phase the intervals only move one way, so a period at each end holds the extremes.
-            sources = reach.input_positions(position)
-            ends = {*sources[:period], *sources[-period:]}
-            self.spend(len(ends))
-            reached.append(_union(map(track.at, ends)))
-        return Track(origin, shift * inputs // common, tuple(reached))
-
-    def merge(self, paths: Iterable[tuple[Track, ...]]) -> tuple[Track, ...]:
-        merged: dict[object, Track] = {}
-        for track in (track for tracks in paths for track in tracks):
-            common = gcd(track.shift, len(track.spans))
-            key = (track.origin, track.shift // common, len(track.spans) // common)
-            if other := merged.get(key):
-                period = lcm(len(track.spans), len(other.spans))
-                self.spend(period - 1)
-                spans = tuple([_union((track.at(position), other.at(position))) for position in range(period)])
-                track = Track(track.origin, track.shift * period // len(track.spans), spans)
-            merged[key] = track
-        if len(merged) > _MOST_TRACKS:
+    def _spend(self, work: int) -> None:
+        if self._work + work > _MAX_WORK:
             raise _TooIntricate
-        self.spend(len(merged) * sum(len(track.spans) for track in merged.values()) - 1)
+        self._work += work
+
+    def _through_axis(self, patterns: _AxisPatterns, axis_map: AxisMap) -> _AxisPatterns:
+        return tuple([self._through_axis_map(pattern, axis_map) for pattern in patterns])
+
+    def _through_axis_map(self, pattern: _FieldPattern, axis_map: AxisMap) -> _FieldPattern:
+        origin, shift, intervals = pattern
+        period = len(intervals)
+        if period == 1 and isinstance(axis_map, Window) and intervals[0]:  # the textbook's case
+            first = intervals[0][0] - axis_map.before * shift
+            last = intervals[0][1] + (axis_map.extent - 1 - axis_map.before) * shift
+            if last - first > _MAX_PIXELS or shift > _MAX_PIXELS:
+                raise _TooIntricate
+            return _FieldPattern(origin, shift * axis_map.stride, ((first, last),))
+
+        outputs, inputs = axis_map.period
+        common = gcd(inputs, period)
+        new_period = outputs * period // common
+        self._spend(new_period)
+        new_intervals = []
+        for position in range(new_period):
+            # Within a phase the intervals only move one way, so a period at each end holds the extremes.
+            positions_read = axis_map.input_positions(position)
+            ends = {*positions_read[:period], *positions_read[-period:]}
+            self._spend(len(ends))
+            new_intervals.append(_union(map(pattern.interval_at, ends)))
+        return _FieldPattern(origin, shift * inputs // common, tuple(new_intervals))
+
+    def _merge(self, paths: Iterable[_AxisPatterns]) -> _AxisPatterns:
+        """Joins paths along one axis. Patterns of the same origin and stride become one."""
+        merged: dict[object, _FieldPattern] = {}
+        for pattern in chain.from_iterable(paths):
+            common = gcd(pattern.shift, len(pattern.intervals))
+            key = (pattern.origin, pattern.shift // common, len(pattern.intervals) // common)
+            merged[key] = self._overlay(pattern, merged[key]) if key in merged else pattern
+        if len(merged) > _MAX_PATTERNS:
+            raise _TooIntricate
+        interval_count = sum(len(pattern.intervals) for pattern in merged.values())
+        self._spend(len(merged) * interval_count - 1)  # for measuring them; a single interval is free
         return tuple(merged.values())
 
-
-def _each_axis(function: Callable[[tuple[Track, ...], S], T], tracks: Tracks, others: tuple[S, ...]) -> tuple[T, ...]:
-    """Most networks treat all axes alike, and then one stands for all."""
-    if tracks.count(tracks[0]) == others.count(others[0]) == len(tracks) == len(others):
-        return (function(tracks[0], others[0]),) * len(tracks)
-    return tuple(map(function, tracks, others))
-
-
-def _as_piece(tracks: Tracks, reach: tuple[AxisMap, ...], piece: Node, joined: Node) -> Tracks:
-    """Along a concatenated axis, a unit belongs to one piece; a seam is a border."""
-    return tuple(
-        tuple(track._replace(origin=(*track.origin[:8], each)) for track in axis) if old < new else axis
-        for axis, each, old, new in zip(tracks, reach, piece.shape[1:], joined.shape[1:])
-    )
+    def _overlay(self, one: _FieldPattern, other: _FieldPattern) -> _FieldPattern:
+        period = lcm(len(one.intervals), len(other.intervals))
+        self._spend(period - 1)
+        intervals = [_union((one.interval_at(position), other.interval_at(position))) for position in range(period)]
+        return _FieldPattern(one.origin, one.shift * period // len(one.intervals), tuple(intervals))
 
 
-def _union(spans: Iterable[Span]) -> Span:
-    low = high = None
-    for span in spans:
-        if span:
-            low, high = (min(low, span[0]), max(high, span[1])) if low is not None and high is not None else span
-    return None if low is None or high is None else (low, high)
+def _map_axes(
+    function: Callable[[_AxisPatterns, ArgumentT], ResultT], patterns: _NodePatterns, arguments: tuple[ArgumentT, ...]
+) -> tuple[ResultT, ...]:
+    """Calls a function for each axis. Most networks treat all axes alike, and then one call stands for all."""
+    rank = len(patterns)
+    if patterns == patterns[:1] * rank and arguments == arguments[:1] * rank:
+        return (function(patterns[0], arguments[0]),) * rank
+    return tuple(map(function, patterns, arguments))
 
 
-def _field(tracks: Tracks | None, node: Node) -> ReceptiveField | None:
-    return (
-        ReceptiveField._make(zip(*_each_axis(_measured, tracks, node.shape[1:] or (1,) * len(tracks))))
-        if tracks
-        else None
-    )
+def _mark_piece(patterns: _NodePatterns, axis_maps: tuple[AxisMap, ...], piece: Node, joined: Node) -> _NodePatterns:
+    """Keeps the pieces of a concatenated axis apart. A unit belongs to one piece, and a seam is a border."""
+    marked = []
+    for axis_patterns, axis_map, piece_size, joined_size in zip(patterns, axis_maps, piece.shape[1:], joined.shape[1:]):
+        if piece_size < joined_size:
+            axis_patterns = tuple(
+                pattern._replace(origin=(*pattern.origin[:_MAX_ORIGIN_LENGTH], axis_map)) for pattern in axis_patterns
+            )
+        marked.append(axis_patterns)
+    return tuple(marked)
 
 
-def _measured(tracks: tuple[Track, ...], length: int) -> tuple[int, int | Fraction]:
-    _, shift, spans = tracks[0]
-    if len(tracks) == len(spans) == 1 and spans[0]:
-        return spans[0][1] - spans[0][0] + 1, shift
-    return _widest(tracks, length), max(map(_stride, tracks))
+def _union(intervals: Iterable[Interval]) -> Interval:
+    """Finds the smallest interval that holds all of these."""
+    union = None
+    for interval in intervals:
+        if union is None:
+            union = interval
+        elif interval:
+            union = (min(union[0], interval[0]), max(union[1], interval[1]))
+    return union
 
 
-def _stride(track: Track) -> int | Fraction:
-    whole, part = divmod(track.shift, len(track.spans))
-    return Fraction(track.shift, len(track.spans)) if part else whole
+def _measure(patterns: _NodePatterns | None, node: Node) -> ReceptiveField | None:
+    if not patterns:
+        return None
+    lengths = node.shape[1:] or (1,) * len(patterns)
+    sizes, strides = zip(*_map_axes(_measure_axis, patterns, lengths))
+    return ReceptiveField(sizes, strides)
 
 
-def _widest(tracks: tuple[Track, ...], length: int) -> int:
-    spans = list(tracks[0].spans)
-    for track in tracks if len(tracks) > 1 else ():
-        # Paths with different strides drift apart, so the widest union is near an end of the axis.
-        together = [other for other in tracks if other.origin == track.origin]
-        period = min(max(len(other.spans) for other in together), length)
-        ends = (*range(period), *range(length - period, length))
-        spans += [*track.spans, *(_union(other.at(position) for other in together) for position in ends)]
-    return max([span[1] - span[0] + 1 for span in spans if span], default=0)
+def _measure_axis(patterns: _AxisPatterns, length: int) -> tuple[int, int | Fraction]:
+    """Gives the widest interval that a unit sees, and the effective stride."""
+    _, shift, intervals = patterns[0]
+    if len(patterns) == 1 and len(intervals) == 1 and intervals[0]:  # the textbook's case
+        return intervals[0][1] - intervals[0][0] + 1, shift
+
+    candidates: list[Interval] = []
+    for pattern in patterns:
+        candidates += pattern.intervals
+        if len(patterns) > 1:
+            same_origin = [other for other in patterns if other.origin == pattern.origin]
+            candidates += _unions_near_ends(same_origin, length)
+    widths = [last - first + 1 for first, last in filter(None, candidates)]
+    return max(widths, default=0), max(pattern.stride for pattern in patterns)
+
+
+def _unions_near_ends(patterns: list[_FieldPattern], length: int) -> list[Interval]:
+    """Paths with different strides drift apart, so their widest union is within a period of an end of the axis."""
+    period = min(max(len(pattern.intervals) for pattern in patterns), length)
+    positions = [*range(period), *range(length - period, length)]
+    return [_union(pattern.interval_at(position) for pattern in patterns) for position in positions]

@@ -10,7 +10,7 @@ from ..core.diagnostics import Diagnostic
 from .styled import StyledLine
 
 if TYPE_CHECKING:
-    from ..analysis.explain.traced import Term
+    from ..analysis.explain.traced import Calculation
 
 Cell = str | int
 Emphasis = Literal["none", "strong", "faint", "name", "warning", "success", "error"]
@@ -105,7 +105,7 @@ class Formula(NamedTuple):
 
     label: str
     text: str  # the equation and the note, as plain text
-    term: "Term | None"  # the equation, for a format that typesets it
+    term: "Calculation | None"  # the equation, for a format that typesets it
     note: str
     in_words: str = ""  # the formula with names in place of numbers
 

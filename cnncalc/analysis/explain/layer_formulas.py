@@ -14,11 +14,11 @@ from ...layers.pooling import WindowPooling
 from ..receptive_field import ReceptiveField
 from ..report import Report
 from ..warnings import describe_unread
-from .statements import Statement, _Working
-from .traced import term_of, traced
+from .statements import Statement, StatementList
+from .traced import calculation_of, traced
 
 
-def _traced(layer: Layer, inputs: Sequence[Node]) -> tuple[Layer, list[Shape]]:
+def traced_layer(layer: Layer, inputs: Sequence[Node]) -> tuple[Layer, list[Shape]]:
     numeric = (name for name, option in layer.options.items() if option.kind not in ("table", "axis", "order"))
     options = {name: traced(getattr(layer, name), name.replace("_", " ")) for name in numeric}
     if isinstance(layer, WindowPooling):
@@ -34,62 +34,62 @@ def _axis_words(layer: Layer, shape: Shape) -> tuple[str, ...]:
 
 
 def formulas_of(report: Report, node: Node) -> list[Statement]:
-    layer, shapes = _traced(node.layer, node.inputs)
-    outcome, working = layer.infer(*shapes), _Working()
-    _sizes(working, node, outcome)
+    layer, shapes = traced_layer(node.layer, node.inputs)
+    outcome, lines = layer.infer(*shapes), StatementList()
+    _sizes(lines, node, outcome)
     if isinstance(layer, Convolution) and layer.groups > 1:
-        working.state(
+        lines.state(
             "groups", layer.per_group(shapes[0][0]), "the channels that each filter reads", "channels of a group"
         )
-    _counts(working, report.network, node, outcome)
+    _counts(lines, report.network, node, outcome)
     for statement in _receptive_field(report, node):
-        working.add(statement)
-    if not working.statements:
+        lines.add(statement)
+    if not lines.statements:
         same = node.inputs and node.shape == node.inputs[0].shape
         return [
             Statement(
                 "output", note=f"{'the shape is unchanged' if same else 'nothing to work out'}; no weights, no MACs"
             )
         ]
-    return working.statements
+    return lines.statements
 
 
-def _sizes(working: _Working, node: Node, outcome: Outcome) -> None:
+def _sizes(lines: StatementList, node: Node, outcome: Outcome) -> None:
     names = axis_names(len(outcome.shape))
     for name, window in zip(names[1:], outcome.windows):
-        before = term_of(window.before)
+        before = calculation_of(window.before)
         if before.operator == "floor":
-            working.add(Statement(f"{name}: padding", before.operands[0], "in all, for same; an odd pixel goes after"))
-            working.known[before.operands[0]] = "padding in all"
+            lines.add(Statement(f"{name}: padding", before.operands[0], "in all, for same; an odd pixel goes after"))
+            lines.result_names[before.operands[0]] = "padding in all"
         for end, padding in (("before", window.before), ("after", window.after)):
-            if term_of(padding).operator:
-                working.state(f"{name}: {end}", padding, name="padding" if window.before == window.after else end)
+            if calculation_of(padding).operator:
+                lines.state(f"{name}: {end}", padding, name="padding" if window.before == window.after else end)
     for name, size in zip(names, outcome.shape):
-        if term_of(size).operator:
-            working.state(name, size, name=f"output {name}")
+        if calculation_of(size).operator:
+            lines.state(name, size, name=f"output {name}")
     windows = node.outcome.windows if node.outcome.axis_maps == (node.outcome.windows,) else ()
     slides = zip(names[1:], windows, node.inputs[0].shape[1:] if windows else (), node.shape[1:])
     if unread := [part for name, window, old, new in slides if (part := describe_unread(old, {(window, new)}, name))]:
-        working.add(Statement("unread", note=f"no window of this layer reads {listed(unread)}"))
+        lines.add(Statement("unread", note=f"no window of this layer reads {listed(unread)}"))
 
 
-def _counts(working: _Working, network: Network, node: Node, outcome: Outcome) -> None:
+def _counts(lines: StatementList, network: Network, node: Node, outcome: Outcome) -> None:
     counts = network.counts[node]
     owner = network.shares_with(node)
     for label, counted, is_buffer in (("params", counts.params, False), ("buffers", counts.buffers, True)):
-        if size := sum([bank.size for bank in outcome.weight_shapes if bank.buffer == is_buffer]):
+        if size := sum(
+            [weight_shape.size for weight_shape in outcome.weight_shapes if weight_shape.buffer == is_buffer]
+        ):
             note = "frozen, so not trainable" if not is_buffer and counted and not counts.trainable else ""
             if not (note or is_buffer or outcome.weight_shapes[0].fan_in) and outcome.weight_shapes[0].biases:
                 note = "a weight and a bias for each"
             if counted != size:
                 where = f"shared with {owner.name}" if owner else "shared in part"
                 note = f"{where}, so {counted:,} are counted here"
-            working.state(label, size, note)
+            lines.state(label, size, note)
     for label, count in (("MACs", outcome.macs), ("connections", outcome.connections)):
         if count:
-            working.state(
-                label, count * traced(node.batch_multiplier, "copies") if node.batch_multiplier > 1 else count
-            )
+            lines.state(label, count * traced(node.batch_multiplier, "copies") if node.batch_multiplier > 1 else count)
 
 
 def _receptive_field(report: Report, node: Node) -> Iterator[Statement]:
@@ -120,6 +120,6 @@ def _through_windows(node: Node, before: ReceptiveField, field: ReceptiveField) 
     grown = [size + (window.extent - 1) * stride for size, window, stride in zip(sizes, named, strides)]
     if tuple(grown) == field.size:
         for name, size, window, stride in zip(axis_names(len(node.shape))[1:], grown, named, strides):
-            yield Statement(f"{name}: field", term_of(size))
+            yield Statement(f"{name}: field", calculation_of(size))
             if window.stride > 1:
-                yield Statement(f"{name}: effective stride", term_of(stride * window.stride))
+                yield Statement(f"{name}: effective stride", calculation_of(stride * window.stride))

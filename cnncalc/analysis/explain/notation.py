@@ -1,48 +1,67 @@
+"""Writes a calculation as text, with no more brackets than it needs."""
+
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .traced import Term
+from .traced import Calculation
+
+_SUMS = ("+", "-")
+_SUMS_AND_PRODUCTS = (*_SUMS, "*")
+
+
+def _digits(number: Calculation) -> str:
+    return f"{number.value:,}".replace("-", "−")
 
 
 class Notation(NamedTuple):
-    number: Callable[[Term], str] = lambda term: f"{term.value:,}".replace("-", "−")
+    """The signs of one way to write arithmetic."""
+
+    number: Callable[[Calculation], str] = _digits
     minus: str = "−"
     times: tuple[str, str, str] = (" × ", "×", "·")  # outermost, inner, and after a coefficient
     floor: str = "⌊{} / {}⌋"
     ceil: str = "⌈{} / {}⌉"
     power: str = "{}^{}"
 
-    def write(self, term: Term, outermost: bool = True) -> str:
-        def operand(index: int, *enclosed: str) -> str:
-            each = term.operands[index]
-            text = self.write(each, outermost=False)
-            return f"({text})" if each.operator in enclosed or (index and text.startswith(self.minus)) else text
+    def equation(self, calculation: Calculation) -> str:
+        """Writes a calculation and its result."""
+        result = self.number(Calculation(calculation.value))
+        if not calculation.operator:
+            return result
+        return f"{self.write(calculation)} = {result}"
 
-        match term.operator:
+    def write(self, calculation: Calculation, outermost: bool = True) -> str:
+        def operand(index: int, bracketed: tuple[str, ...] = ()) -> str:
+            inner = calculation.operands[index]
+            text = self.write(inner, outermost=False)
+            minus_follows_operator = index > 0 and text.startswith(self.minus)
+            if inner.operator in bracketed or minus_follows_operator:
+                return f"({text})"
+            return text
+
+        match calculation.operator:
             case "+":
                 return f"{operand(0)} + {operand(1)}"
             case "-":
-                return f"{operand(0)} {self.minus} {operand(1, '+', '-')}"
+                return f"{operand(0)} {self.minus} {operand(1, _SUMS)}"
             case "*":
-                is_coefficient = term.operands[0] == Term(2) and term.operands[1].name.endswith("padding")
-                return (
-                    operand(0, "+", "-")
-                    + self.times[2 if is_coefficient else 0 if outermost else 1]
-                    + operand(1, "+", "-")
-                )
+                return operand(0, _SUMS) + self._times_sign(calculation, outermost) + operand(1, _SUMS)
             case "negative":
-                return self.minus + operand(0, "+", "-")
+                return self.minus + operand(0, _SUMS)
             case "floor" | "ceil":
-                form: str = getattr(self, term.operator)
-                return form.format(operand(0, "+", "-"), operand(1, "+", "-", "*", "power"))
+                template = self.floor if calculation.operator == "floor" else self.ceil
+                return template.format(operand(0, _SUMS), operand(1, (*_SUMS_AND_PRODUCTS, "power")))
             case "power":
-                return self.power.format(operand(0, "+", "-", "*"), operand(1, "+", "-", "*"))
-        return self.number(term)
+                return self.power.format(operand(0, _SUMS_AND_PRODUCTS), operand(1, _SUMS_AND_PRODUCTS))
+        return self.number(calculation)
 
-    def equation(self, term: Term) -> str:
-        result = self.number(Term(term.value))
-        return f"{self.write(term)} = {result}" if term.operator else result
+    def _times_sign(self, product: Calculation, outermost: bool) -> str:
+        outer_sign, inner_sign, coefficient_sign = self.times
+        left, right = product.operands
+        if left == Calculation(2) and right.name.endswith("padding"):
+            return coefficient_sign
+        return outer_sign if outermost else inner_sign
 
 
 NUMBERS = Notation()
-WORDS = Notation(lambda term: term.name or NUMBERS.number(term), times=(" × ", " × ", "·"))
+WORDS = Notation(lambda number: number.name or _digits(number), times=(" × ", " × ", "·"))

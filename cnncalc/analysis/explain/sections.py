@@ -13,8 +13,8 @@ from ...core.shapes import Shape, axis_names, format_shape
 from ...layers.convolution import Conv, Convolution
 from ...layers.pooling import WindowPooling
 from ..report import Report
-from .layer_formulas import _traced, formulas_of
-from .statements import Statement, _Working
+from .layer_formulas import formulas_of, traced_layer
+from .statements import Statement, StatementList
 from .traced import traced
 
 _LARGEST_GRID = 64
@@ -60,19 +60,19 @@ def _section(report: Report, node: Node) -> Explanation:
 
 
 def _failed(report: Report, failure: FailedLayer) -> Explanation:
-    layer, shapes = _traced(failure.layer, failure.inputs)
-    working = _Working()
+    layer, shapes = traced_layer(failure.layer, failure.inputs)
+    lines = StatementList()
     if failure.diagnostic.code == Code.KERNEL_TOO_LARGE and isinstance(layer, Convolution | WindowPooling):
         for name, window, size in zip(axis_names(len(shapes[0]))[1:], layer.windows(shapes[0]), shapes[0][1:]):
-            working.state(name, window.output(size, getattr(layer, "ceil", False)))
-    statements = [*working.statements, Statement("error", note=failure.diagnostic.message)]
+            lines.state(name, window.output(size, getattr(layer, "ceil", False)))
+    statements = [*lines.statements, Statement("error", note=failure.diagnostic.message)]
     return Explanation(failure.diagnostic.layer or "", _about(report, layer, failure.inputs, None), statements)
 
 
 def _totals(report: Report) -> Explanation:
-    working = _Working()
+    lines = StatementList()
     for label, figure in (("params", "params"), ("connections", "connections"), ("MACs", "macs")):
         counts = [count for node in report.network.nodes if (count := getattr(report.network.counts[node], figure))]
-        working.state(label, total := sum(traced(tuple(counts), "") if len(counts) <= 12 else counts))
-    working.state("FLOPs", 2 * traced(int(total), "MACs"))
-    return Explanation("total", "", working.statements)
+        lines.state(label, total := sum(traced(tuple(counts), "") if len(counts) <= 12 else counts))
+    lines.state("FLOPs", 2 * traced(int(total), "MACs"))
+    return Explanation("total", "", lines.statements)

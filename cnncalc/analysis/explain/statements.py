@@ -1,43 +1,55 @@
-"""The working behind each figure, from the same code that produced it."""
+"""The lines of an explanation."""
 
 from typing import NamedTuple
 
 from .notation import NUMBERS, WORDS
-from .traced import Term, term_of
+from .traced import Calculation, calculation_of
 
 
 class Statement(NamedTuple):
-    label: str
-    term: Term | None = None
+    """One line: a figure, how it is calculated, and a remark."""
+
+    label: str  # such as `params`, `height` or `height: padding`
+    term: Calculation | None = None
     note: str = ""
 
     @property
     def text(self) -> str:
-        return "; ".join(filter(None, (self.term and NUMBERS.equation(self.term), self.note)))
+        """The calculation in numbers, and the note."""
+        equation = NUMBERS.equation(self.term) if self.term else ""
+        return "; ".join(part for part in (equation, self.note) if part)
 
     @property
     def formula(self) -> str:
-        """The same in words."""
+        """The calculation in words. Empty for a plain number."""
         return WORDS.write(self.term) if self.term and self.term.operator else ""
 
 
-class _Working:
+class StatementList:
+    """Collects statements. Later ones refer to earlier results by name, and axes that agree share a line."""
+
     def __init__(self) -> None:
         self.statements: list[Statement] = []
-        self.known: dict[Term, str] = {}
+        self.result_names: dict[Calculation, str] = {}
 
     def state(self, label: str, value: int, note: str = "", name: str | None = None) -> None:
-        """From here on, `value` shows as a number called `name`. Axes that work out alike share a line."""
-        term = term_of(value)
-        self.add(Statement(label, term.collapsed(self.known), note))
-        if term.operator:
-            self.known.setdefault(term, name or label)
+        """Shows how a traced value is calculated. From here on it appears as one number, called `name` or `label`."""
+        calculation = calculation_of(value)
+        self.add(Statement(label, calculation.abbreviated(self.result_names), note))
+        if calculation.operator:
+            self.result_names.setdefault(calculation, name or label)
 
     def add(self, statement: Statement) -> None:
         for index, earlier in enumerate(self.statements):
-            (axis, _, what), (other, _, other_what) = (each.label.partition(": ") for each in (statement, earlier))
-            spatial = axis in ("height", "width") and other.startswith(("depth", "height"))
-            if spatial and what == other_what and (statement[1:] == earlier[1:] or statement.text == earlier.text):
-                self.statements[index] = earlier._replace(label=f"{other}, {statement.label}")
+            if _repeats_for_next_axis(statement, earlier):
+                earlier_axes = earlier.label.partition(": ")[0]
+                self.statements[index] = earlier._replace(label=f"{earlier_axes}, {statement.label}")
                 return
         self.statements.append(statement)
+
+
+def _repeats_for_next_axis(statement: Statement, earlier: Statement) -> bool:
+    axis, _, figure = statement.label.partition(": ")
+    earlier_axes, _, earlier_figure = earlier.label.partition(": ")
+    is_later_axis = axis in ("height", "width") and earlier_axes.startswith(("depth", "height"))
+    return is_later_axis and figure == earlier_figure and statement.text == earlier.text

@@ -1,77 +1,93 @@
-"""Integers that remember how they were made, so that running a layer's own code on them yields its formulas."""
+"""Integers that remember how they were computed, so that running a layer's own code on them yields its formulas."""
 
 from collections.abc import Callable, Mapping
 from operator import add, floordiv, mul, sub
 from typing import Any, NamedTuple
 
-_MOST_NUMBERS = 120
+_MAX_NUMBERS = 120  # a longer calculation is shown as its result
 
 
-class Term(NamedTuple):
+class Calculation(NamedTuple):
+    """A number, or an operator with the calculations that it combines."""
+
     value: int
-    operator: str = ""  # none for a number
-    operands: tuple["Term", ...] = ()
+    operator: str = ""  # empty for a number
+    operands: tuple["Calculation", ...] = ()
     name: str = ""  # of a number
-    numbers: int = 1
+    number_count: int = 1
 
-    def collapsed(self, known: Mapping["Term", str]) -> "Term":
-        """With each part that has been worked out already as a number, under its name."""
+    def abbreviated(self, known: Mapping["Calculation", str]) -> "Calculation":
+        """Replaces each part that has been shown already by its result, under its name in `known`."""
         if self in known:
-            return Term(self.value, name=known[self])
-        return self._replace(operands=tuple(operand.collapsed(known) for operand in self.operands))
+            return Calculation(self.value, name=known[self])
+        return self._replace(operands=tuple(operand.abbreviated(known) for operand in self.operands))
 
 
-def term_of(value: int) -> Term:
-    return value.term if isinstance(value, Traced) else Term(int(value))
+def calculation_of(value: int) -> Calculation:
+    return value.calculation if isinstance(value, TracedInt) else Calculation(int(value))
 
 
-def _combined(value: int, operator: str, *operands: int) -> "Traced":
-    terms = tuple(map(term_of, operands))
-    numbers = sum(term.numbers for term in terms)
-    return Traced(Term(value, operator, terms, numbers=numbers) if numbers <= _MOST_NUMBERS else Term(value))
+def _result(value: int, operator: str, *operands: int) -> "TracedInt":
+    calculations = tuple(map(calculation_of, operands))
+    number_count = sum(calculation.number_count for calculation in calculations)
+    if number_count > _MAX_NUMBERS:
+        return TracedInt(Calculation(value))
+    return TracedInt(Calculation(value, operator, calculations, number_count=number_count))
 
 
-def _operation(
-    operator: str, function: Callable[[int, int], int], reflected: bool = False, start: int | None = None
+def _binary_method(
+    operator: str, function: Callable[[int, int], int], reflected: bool = False, identity: int | None = None
 ) -> Any:
-    def method(self: "Traced", other: object) -> object:
+    """Makes a method such as `__add__`. A plain `identity` is left out, since `sum` and `prod` begin with one."""
+
+    def method(self: "TracedInt", other: object) -> object:
         if not isinstance(other, int):
             return NotImplemented
-        if other == start and not isinstance(other, Traced):
-            return self  # where `sum` and `prod` begin
+        if other == identity and not isinstance(other, TracedInt):
+            return self
         left, right = (other, self) if reflected else (self, other)
-        return _combined(function(int(left), int(right)), operator, left, right)
+        return _result(function(int(left), int(right)), operator, left, right)
 
     return method
 
 
-class Traced(int):
-    term: Term
+class TracedInt(int):
+    """An integer that carries the calculation that gave it."""
 
-    def __new__(cls, term: Term) -> "Traced":
-        traced = super().__new__(cls, term.value)
-        traced.term = term
-        return traced
+    calculation: Calculation
 
-    __add__, __radd__ = _operation("+", add), _operation("+", add, True, start=0)
-    __sub__, __rsub__ = _operation("-", sub), _operation("-", sub, True)
-    __mul__, __rmul__ = _operation("*", mul), _operation("*", mul, True, start=1)
-    __floordiv__, __rfloordiv__ = _operation("floor", floordiv), _operation("floor", floordiv, True)
-    __pow__ = _operation("power", pow)
+    def __new__(cls, calculation: Calculation) -> "TracedInt":
+        number = super().__new__(cls, calculation.value)
+        number.calculation = calculation
+        return number
 
-    def __pos__(self) -> "Traced":
-        """`+x` is how a layer says that x is best shown as one number."""
-        return Traced(Term(int(self), name="area"))
+    __add__ = _binary_method("+", add)
+    __radd__ = _binary_method("+", add, reflected=True, identity=0)
+    __sub__ = _binary_method("-", sub)
+    __rsub__ = _binary_method("-", sub, reflected=True)
+    __mul__ = _binary_method("*", mul)
+    __rmul__ = _binary_method("*", mul, reflected=True, identity=1)
+    __floordiv__ = _binary_method("floor", floordiv)
+    __rfloordiv__ = _binary_method("floor", floordiv, reflected=True)
+    __pow__ = _binary_method("power", pow)
 
-    def __neg__(self) -> "Traced":
-        match self.term:
-            case Term(operator="floor", operands=(Term(operator="negative", operands=(dividend,)), divisor)):
-                return Traced(self.term._replace(value=-int(self), operator="ceil", operands=(dividend, divisor)))
-        return _combined(-int(self), "negative", self)
+    def __pos__(self) -> "TracedInt":
+        """Forgets the calculation. `+x` is how a layer says that the area x is best shown as one number."""
+        return TracedInt(Calculation(int(self), name="area"))
+
+    def __neg__(self) -> "TracedInt":
+        """Negates, and recognises `-(-a // b)` as a division that rounds up."""
+        match self.calculation:
+            case Calculation(operator="floor", operands=(Calculation(operator="negative") as negated, divisor)):
+                operands = (negated.operands[0], divisor)
+                return TracedInt(self.calculation._replace(value=-int(self), operator="ceil", operands=operands))
+        return _result(-int(self), "negative", self)
 
 
 def traced(value: Any, name: str) -> Any:
-    """Whole numbers, also inside tuples, as named numbers."""
+    """Turns an integer, or those inside a tuple, into traced numbers with a name. Other values stay as they are."""
     if type(value) is tuple:
-        return tuple(traced(each, name) for each in value)
-    return Traced(Term(value, name=name)) if type(value) is int else value
+        return tuple(traced(item, name) for item in value)
+    if type(value) is int:
+        return TracedInt(Calculation(value, name=name))
+    return value
