@@ -1,7 +1,7 @@
 """The edits that make a fix in a spec's text."""
 
 import pytest
-from support import flow
+from support import errors_of, flow
 from support.specs import blueprint_of
 
 from cnncalc.core.fixes import SetOption
@@ -57,3 +57,13 @@ def test_another_option_of_the_failed_step():
     assert edited(text, "padding", 1) == text.replace("padding: 0", "padding: 1")
     assert edited(text, "padding", 1, layer="other") is None
     assert edited(text, "stride", 1) is None
+
+
+@pytest.mark.parametrize(
+    ("first_input", "second_input", "edits"),
+    [(4, 4, ["4"]), (9, 4, []), (4, 9, []), (4, 5, [])],
+)
+def test_a_line_that_runs_twice_is_edited_only_if_one_number_suits_both(first_input, second_input, edits):
+    block = "blocks: {b(n): [dense: {in_features: 9, units: n}]}"
+    (error,) = errors_of(flow(first_input, f"b: {second_input}", "b: 2", top=block))
+    assert [edit.text for fix in error.fixes for edit in fix.edits] == edits
