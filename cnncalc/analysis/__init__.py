@@ -1,1 +1,10 @@
-"""What can be said of a network: totals, receptive fields, memory, checks, sizes and differences."""
+"""What can be said of a network once it is built.
+
+- `report` has all the figures of one network, and the JSON report
+- `outline` arranges the nodes in blocks, repeats and rows
+- `receptive_field` and `memory` work out those figures
+- `diagnostics` gathers errors from `expect` and `budget`, fixes from `repairs`, and `warnings` with `unread_pixels`
+- `search` tries other input sizes, for `repairs` and `sizes`
+- `diff` compares two networks, with `alignment` and `changes`
+- `sizes`, `sweep`, `explain` and `one_layer` answer the commands of those names, and `results` holds other answers
+"""

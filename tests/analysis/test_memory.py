@@ -1,11 +1,14 @@
 """In values, by hand; the oracle suite compares what the backward pass keeps with PyTorch."""
 
 import pytest
-from support import blueprint_of, errors_of, flow, good
+from support import blueprint_of, flow, good
+from support.builders import new_builder
 
-from cnncalc.analysis.memory import Usage
+from cnncalc.analysis.memory import Usage, memory_of, output_bytes
 from cnncalc.api import Report
 from cnncalc.core.request import Request
+from cnncalc.core.weights import WeightTensor
+from cnncalc.layers.dense import Dense
 
 
 def memory(*steps, top="", dtype="int8", batch=1, optimizer=None, input=100):
@@ -61,30 +64,6 @@ def test_integers_have_no_training():
     assert memory("dense: 1").training is None
 
 
-@pytest.mark.parametrize(
-    ("budget", "over"),
-    [
-        ("params: 1010", False), ("params: 1K", True), ("macs: 1K", False), ("flops: 1.9k", True),
-        ("weights: 4KiB", False), ("weights: 4kB", True), ("weights: 1KiB, dtype: int8", False),
-        ("peak_activations: 440", False), ("peak_activations: 440B, batch: 2", True),
-    ],
-)  # fmt: skip
-def test_budget(budget, over):
-    assert [each.code for each in errors_of(flow(100, "dense: 10", top=f"budget: {{{budget}}}"))] == [
-        "over-budget"
-    ] * over
-
-
-def test_no_option_changes_a_specs_budget_but_one_on_the_command_line_follows_them(cli, write):
-    assert cli(write("a.yaml", flow(100, "dense: 10", top="budget: {weights: 2KiB}")), "--dtype", "int8").status == 1
-    assert cli(write("b.yaml", flow(100, "dense: 10")), "--dtype", "int8", "--budget", "weights=2KiB").status == 0
-    assert cli("b.yaml", "--budget", "weights=2KiB").status == 1
-
-
-def test_a_budget_holds_for_another_input(cli, write):
-    assert cli(write("a.yaml", flow(100, "dense: 10", top="budget: {params: 2K}")), "--input", "300").status == 1
-
-
 @pytest.mark.parametrize(("multiplier", "filters", "after"), [(8, 8, "relu"), (1, 64, "relu"), (2, 8, "add: input")])
 def test_a_separable_convolution_needs_the_memory_of_its_two_halves(multiplier, filters, after):
     one = f"separable_conv: {{filters: {filters}, kernel: 3, padding: 1, depth_multiplier: {multiplier}}}"
@@ -94,3 +73,32 @@ def test_a_separable_convolution_needs_the_memory_of_its_two_halves(multiplier, 
     )
     whole, halves = (good(flow("8x48x40", *steps, after)).memory for steps in ([one], two))
     assert whole.peak_activations == halves.peak_activations == sum(whole.peak_tensors.values())
+
+
+def mixed_network(kernel_dtype, bias_dtype):
+    """A dense layer from 10 float16 values to 3 float32 values."""
+    builder = new_builder()
+    input = builder.input("input", (10,), dtype="float16")
+    weights = (WeightTensor("weight", (3, 10), dtype=kernel_dtype), WeightTensor("bias", (3,), dtype=bias_dtype))
+    output = builder.add("dense", Dense(units=3), [input], weights=weights, dtype="float32")
+    return builder.finish({"output": output})
+
+
+def test_each_tensor_counts_at_its_own_dtype():
+    network = mixed_network("int8", "int32")
+    figures = memory_of(network, Usage(batch=2))
+    assert (figures.dtype, figures.weights, figures.weights_by_dtype) == ("int8", 42, {"int8": 30, "int32": 12})
+    assert figures.peak_tensors == {"input": 2 * 10 * 2, "dense": 2 * 3 * 4}
+    assert output_bytes(network.nodes[0], Usage(batch=2)) == 2 * 3 * 4
+    assert figures.training is None
+
+
+def test_a_chosen_dtype_overrides_every_tensor():
+    figures = memory_of(mixed_network("int8", "int32"), Usage("float16"))
+    assert (figures.weights_by_dtype, figures.peak_activations) == ({"float16": 2 * 33}, 2 * 13)
+    assert figures.training.gradients == 2 * 33
+
+
+def test_a_gradient_has_the_dtype_of_its_weight():
+    training = memory_of(mixed_network("float16", "float32"), Usage(optimizer="adam")).training
+    assert (training.gradients, training.optimizer_state, training.saved_activations) == (72, 2 * 72, 10 * 2)

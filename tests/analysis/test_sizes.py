@@ -1,9 +1,8 @@
-"""The rules against trying every size, and repairs against typing them in."""
+"""The rules for input sizes, against trying every size."""
 
-import re
 
 import pytest
-from support import blueprint_of, errors_of, flow, good, report_of
+from support import blueprint_of, flow, report_of
 
 from cnncalc.analysis.sizes import find_sizes
 from cnncalc.core.request import Request
@@ -83,64 +82,6 @@ def test_where_there_is_no_simple_rule_it_says_so(cli, write):
 def test_no_size_works(cli, write, step):
     result = cli("sizes", write("net.yaml", flow("3x8x8", step)), "--json")
     assert (result.status, result.json["axes"], len(result.json["diagnostics"])) == (1, [], 1)
-
-
-@pytest.mark.parametrize(
-    ("input", "steps", "advice"),
-    [
-        ("4x8x8", ["conv: {name: c, filters: 4, kernel: 3}", "add: {name: j, with: input}"], ["c padding: 1", "j crop: true"]),
-        ("4x8x8", ["maxpool: 2", "conv_transpose: {name: t, filters: 4, kernel: 3, stride: 2, padding: 1}", "add: {name: j, with: input}"], ["t output_padding: 1"]),
-        ("4x7x7", ["maxpool: {name: p, kernel: 2}", "add: {name: j, with: input, via: [conv: {name: c, filters: 4, kernel: 1, stride: 2}]}"], ["p ceil: true"]),
-        ("1x8x8", ["flatten", "linear: {name: fc, units: 2, in_features: 49}"], ["fc in_features: 64"]),
-        ("1x3x3", ["conv: {name: c, filters: 4, kernel: 5}"], ["c padding: 1"]),
-    ],
-)  # fmt: skip
-def test_each_offered_repair_works_when_typed_in(input, steps, advice):
-    text = flow(input, *steps)
-    (error,) = errors_of(text)
-    assert [each for each in advice if f"give {each}" not in error.hint] == []
-    for name, option, value in re.findall(r"give (\w+) (\w+): (\w+)", error.hint):
-        mended = re.sub(
-            f"name: {name},",
-            f"name: {name}, {option}: {value},",
-            re.sub(rf"(name: {name},[^{{}}]*), {option}: \w+", r"\1", text),
-        )
-        good(mended)
-    for shape in re.findall(r"\d+×\d+×\d+", error.hint):
-        good(text, input=shape)
-
-
-def test_a_projection_is_offered_for_a_residual():
-    main = "conv: {filters: 16, kernel: 3, stride: 2, padding: 1}"
-    (error,) = errors_of(flow("8x9x9", main, "add: input"))
-    assert good(flow("8x9x9", main, f"add: {{with: input, {error.hint[error.hint.index('via') :]}}}")).outputs[
-        0
-    ].shape == (16, 5, 5)
-
-
-def test_the_nearest_inputs_are_offered_for_each_axis():
-    (error,) = errors_of(flow("1x40x50", *SKIP))
-    assert "1×37×49 or 1×42×54" in error.hint
-
-
-def test_a_repair_that_breaks_another_call_of_the_block_is_not_offered():
-    blocks = "blocks: {b: [maxpool: 2, conv_transpose: {filters: 1, kernel: 2, stride: 2}, add: input]}"
-    (error,) = errors_of(flow("1x10x10", "b", "maxpool: 2", "b", top=blocks))
-    assert "output_padding" not in error.hint
-
-
-def test_no_input_is_offered_that_fits_only_by_broadcasting():
-    """At 5×5 the branch shrinks to one pixel, which can be added to anything."""
-    text = flow("3x16x16", "conv: {name: a, filters: 8, kernel: 3}", "conv: {filters: 8, kernel: 3}", "add: a")
-    assert report_of(text, "3x5x5").ok
-    assert "input" not in report_of(text).diagnostics[0].hint
-
-
-def test_sizes_far_apart_get_a_stride_or_another_skip_but_no_crop():
-    down = ("relu: {name: a}", "maxpool: {name: b, kernel: 2}", "maxpool: {name: c, kernel: 2}")
-    hint = errors_of(flow("4x32x32", *down, "conv_transpose: {name: up, filters: 4, kernel: 2}", "concat: b"))[0].hint
-    assert "give up stride: 2" in hint and "crop" not in hint
-    assert errors_of(flow("4x32x32", *down, "upsample: 2", "concat: a"))[0].hint.endswith("join b in place of a")
 
 
 @pytest.mark.parametrize(

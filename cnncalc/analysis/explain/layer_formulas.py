@@ -1,6 +1,6 @@
-"""The working behind each figure, from the same code that produced it."""
+"""Runs one layer on traced integers, and states how its sizes, counts and receptive field are calculated."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ...core.layer import Layer, Outcome, axis_index
 from ...core.messages import listed
@@ -13,113 +13,152 @@ from ...layers.dense import Linear
 from ...layers.pooling import WindowPooling
 from ..receptive_field import ReceptiveField
 from ..report import Report
-from ..warnings import describe_unread
+from ..unread_pixels import WindowRun, describe_unread, slides_windows
 from .statements import Statement, StatementList
 from .traced import calculation_of, traced
 
-
-def traced_layer(layer: Layer, inputs: Sequence[Node]) -> tuple[Layer, list[Shape]]:
-    numeric = (name for name, option in layer.options.items() if option.kind not in ("table", "axis", "order"))
-    options = {name: traced(getattr(layer, name), name.replace("_", " ")) for name in numeric}
-    if isinstance(layer, WindowPooling):
-        options["stride"] = traced(layer.stride or layer.kernel, "stride")
-    return layer.replace(**options), [tuple(map(traced, node.shape, _axis_words(layer, node.shape))) for node in inputs]
-
-
-def _axis_words(layer: Layer, shape: Shape) -> tuple[str, ...]:
-    """An imported transformer keeps its features last, where the usual names would mislead."""
-    if isinstance(layer, Linear) and (mixed := axis_index(layer.axis or 0, shape)):
-        return tuple("features" if axis == mixed else "positions" for axis in range(len(shape)))
-    return axis_names(len(shape))
+MAX_INPUTS_SHOWN = 8
+_NOT_QUANTITIES = ("table", "axis", "order")  # kinds of options whose integers are indexes
 
 
 def formulas_of(report: Report, node: Node) -> list[Statement]:
+    """Explains every figure of one layer."""
     layer, shapes = traced_layer(node.layer, node.inputs)
-    outcome, lines = layer.infer(*shapes), StatementList()
-    _sizes(lines, node, outcome)
+    outcome = layer.infer(*shapes)
+    lines = StatementList()
+    _state_padding(lines, outcome)
+    _state_output_sizes(lines, outcome)
+    _state_unread_pixels(lines, node)
     if isinstance(layer, Convolution) and layer.groups > 1:
-        lines.state(
-            "groups", layer.per_group(shapes[0][0]), "the channels that each filter reads", "channels of a group"
-        )
-    _counts(lines, report.network, node, outcome)
-    for statement in _receptive_field(report, node):
+        group_channels = layer.per_group(shapes[0][0])
+        lines.state("groups", group_channels, "the channels that each filter reads", name="channels of a group")
+    _state_weights(lines, report.network, node, outcome)
+    _state_operations(lines, node, outcome)
+    for statement in _receptive_field_statements(report, node):
         lines.add(statement)
-    if not lines.statements:
-        same = node.inputs and node.shape == node.inputs[0].shape
-        return [
-            Statement(
-                "output", note=f"{'the shape is unchanged' if same else 'nothing to work out'}; no weights, no MACs"
-            )
-        ]
-    return lines.statements
+    if lines.statements:
+        return lines.statements
+    keeps_shape = node.inputs and node.shape == node.inputs[0].shape
+    about_shape = "the shape is unchanged" if keeps_shape else "nothing to work out"
+    return [Statement("output", note=f"{about_shape}; no weights, no MACs")]
 
 
-def _sizes(lines: StatementList, node: Node, outcome: Outcome) -> None:
-    names = axis_names(len(outcome.shape))
-    for name, window in zip(names[1:], outcome.windows):
+def traced_layer(layer: Layer, inputs: Sequence[Node]) -> tuple[Layer, list[Shape]]:
+    """Makes a copy of a layer, and its input shapes, in which every number is traced under its name."""
+    options = {
+        name: traced(getattr(layer, name), name.replace("_", " "))
+        for name, option in layer.options.items()
+        if option.kind not in _NOT_QUANTITIES
+    }
+    if isinstance(layer, WindowPooling):
+        options["stride"] = traced(layer.stride or layer.kernel, "stride")
+    shapes = [tuple(map(traced, input.shape, _axis_words(layer, input.shape))) for input in inputs]
+    return layer.replace(**options), shapes
+
+
+def _axis_words(layer: Layer, shape: Shape) -> tuple[str, ...]:
+    """Names an input's axes. An imported transformer keeps its features last, where the usual names would mislead."""
+    feature_axis = axis_index(layer.axis or 0, shape) if isinstance(layer, Linear) else 0
+    if feature_axis == 0:
+        return axis_names(len(shape))
+    return tuple("features" if axis == feature_axis else "positions" for axis in range(len(shape)))
+
+
+def _state_padding(lines: StatementList, outcome: Outcome) -> None:
+    for axis, window in zip(axis_names(len(outcome.shape))[1:], outcome.windows):
         before = calculation_of(window.before)
-        if before.operator == "floor":
-            lines.add(Statement(f"{name}: padding", before.operands[0], "in all, for same; an odd pixel goes after"))
-            lines.result_names[before.operands[0]] = "padding in all"
+        if before.operator == "floor":  # it is half of a total, as for `same`
+            total = before.operands[0]
+            lines.add(Statement(f"{axis}: padding", total, "in all, for same; an odd pixel goes after"))
+            lines.result_names[total] = "padding in all"
         for end, padding in (("before", window.before), ("after", window.after)):
             if calculation_of(padding).operator:
-                lines.state(f"{name}: {end}", padding, name="padding" if window.before == window.after else end)
-    for name, size in zip(names, outcome.shape):
+                lines.state(f"{axis}: {end}", padding, name="padding" if window.before == window.after else end)
+
+
+def _state_output_sizes(lines: StatementList, outcome: Outcome) -> None:
+    for axis, size in zip(axis_names(len(outcome.shape)), outcome.shape):
         if calculation_of(size).operator:
-            lines.state(name, size, name=f"output {name}")
-    windows = node.outcome.windows if node.outcome.axis_maps == (node.outcome.windows,) else ()
-    slides = zip(names[1:], windows, node.inputs[0].shape[1:] if windows else (), node.shape[1:])
-    if unread := [part for name, window, old, new in slides if (part := describe_unread(old, {(window, new)}, name))]:
-        lines.add(Statement("unread", note=f"no window of this layer reads {listed(unread)}"))
+            lines.state(axis, size, name=f"output {axis}")
 
 
-def _counts(lines: StatementList, network: Network, node: Node, outcome: Outcome) -> None:
-    counts = network.counts[node]
-    owner = network.shares_with(node)
-    for label, counted, is_buffer in (("params", counts.params, False), ("buffers", counts.buffers, True)):
-        if size := sum(
-            [weight_shape.size for weight_shape in outcome.weight_shapes if weight_shape.buffer == is_buffer]
-        ):
-            note = "frozen, so not trainable" if not is_buffer and counted and not counts.trainable else ""
-            if not (note or is_buffer or outcome.weight_shapes[0].fan_in) and outcome.weight_shapes[0].biases:
-                note = "a weight and a bias for each"
-            if counted != size:
-                where = f"shared with {owner.name}" if owner else "shared in part"
-                note = f"{where}, so {counted:,} are counted here"
-            lines.state(label, size, note)
-    for label, count in (("MACs", outcome.macs), ("connections", outcome.connections)):
-        if count:
-            lines.state(label, count * traced(node.batch_multiplier, "copies") if node.batch_multiplier > 1 else count)
-
-
-def _receptive_field(report: Report, node: Node) -> Iterator[Statement]:
-    field, before = (
-        report.receptive_fields[node],
-        [each for source in node.inputs if (each := report.receptive_fields[source])],
-    )
-    if field is None and before:
-        yield Statement("field", note="none from here on: this layer is global or rearranges positions")
-    elif field and (node.outcome.windows or any(field != each for each in before)):
-        steps = list(_through_windows(node, before[0], field))
-        if steps:
-            yield from steps
-        else:
-            paths = listed(format_shape(each.size) for each in before[:8])
-            yield Statement(
-                "field", note=f"{format_shape(field.size)}, the widest span that one unit reaches, from {paths}"
-            )
-
-
-def _through_windows(node: Node, before: ReceptiveField, field: ReceptiveField) -> Iterator[Statement]:
-    """The textbook recurrence, where it holds: after upsampling the field depends on the position."""
-    windows = node.outcome.windows
-    if node.outcome.axis_maps != (windows,) or not all(isinstance(stride, int) for stride in before.stride):
+def _state_unread_pixels(lines: StatementList, node: Node) -> None:
+    if not slides_windows(node):
         return
-    sizes, strides = traced(before.size, "field"), traced(before.stride, "effective stride")
-    named = [Window(*map(traced, window, Window._fields)) for window in windows]
-    grown = [size + (window.extent - 1) * stride for size, window, stride in zip(sizes, named, strides)]
-    if tuple(grown) == field.size:
-        for name, size, window, stride in zip(axis_names(len(node.shape))[1:], grown, named, strides):
-            yield Statement(f"{name}: field", calculation_of(size))
-            if window.stride > 1:
-                yield Statement(f"{name}: effective stride", calculation_of(stride * window.stride))
+    parts = []
+    for axis, window in enumerate(node.outcome.windows, 1):
+        run = WindowRun(window, node.shape[axis])
+        part = describe_unread(node.inputs[0].shape[axis], {run}, axis_names(node.rank)[axis])
+        if part:
+            parts.append(part)
+    if parts:
+        lines.add(Statement("unread", note=f"no window of this layer reads {listed(parts)}"))
+
+
+def _state_weights(lines: StatementList, network: Network, node: Node, outcome: Outcome) -> None:
+    counts = network.counts[node]
+    params = sum(weights.size for weights in outcome.weight_shapes if not weights.buffer)
+    buffers = sum(weights.size for weights in outcome.weight_shapes if weights.buffer)
+    if params:
+        first = outcome.weight_shapes[0]
+        if counts.params != params:
+            note = _sharing_note(network, node, counts.params)
+        elif not counts.trainable:
+            note = "frozen, so not trainable"
+        elif first.biases and not first.fan_in:
+            note = "a weight and a bias for each"
+        else:
+            note = ""
+        lines.state("params", params, note)
+    if buffers:
+        note = "" if counts.buffers == buffers else _sharing_note(network, node, counts.buffers)
+        lines.state("buffers", buffers, note)
+
+
+def _sharing_note(network: Network, node: Node, counted: int) -> str:
+    owner = network.shares_with(node)
+    sharing = f"shared with {owner.name}" if owner else "shared in part"
+    return f"{sharing}, so {counted:,} are counted here"
+
+
+def _state_operations(lines: StatementList, node: Node, outcome: Outcome) -> None:
+    for label, count in (("MACs", outcome.macs), ("connections", outcome.connections)):
+        if not count:
+            continue
+        if node.batch_multiplier > 1:
+            count *= traced(node.batch_multiplier, "copies")
+        lines.state(label, count)
+
+
+def _receptive_field_statements(report: Report, node: Node) -> list[Statement]:
+    field = report.receptive_fields[node]
+    input_fields = list(filter(None, [report.receptive_fields[input] for input in node.inputs]))
+    if not input_fields:
+        return []
+    if field is None:
+        return [Statement("field", note="none from here on: this layer is global or rearranges positions")]
+    if not node.outcome.windows and all(field == input_field for input_field in input_fields):
+        return []
+    statements = _textbook_recurrence(node, input_fields[0], field)
+    if statements:
+        return statements
+    paths = listed(format_shape(input_field.size) for input_field in input_fields[:MAX_INPUTS_SHOWN])
+    return [Statement("field", note=f"{format_shape(field.size)}, the widest span that one unit reaches, from {paths}")]
+
+
+def _textbook_recurrence(node: Node, before: ReceptiveField, after: ReceptiveField) -> list[Statement]:
+    """States field + (kernel - 1) * effective stride. Empty where that does not hold, as after upsampling."""
+    if not slides_windows(node) or not all(isinstance(stride, int) for stride in before.stride):
+        return []
+    sizes = traced(before.size, "field")
+    strides = traced(before.stride, "effective stride")
+    windows = [Window(*map(traced, window, Window._fields)) for window in node.outcome.windows]
+    new_sizes = [size + (window.extent - 1) * stride for size, window, stride in zip(sizes, windows, strides)]
+    if tuple(new_sizes) != after.size:
+        return []
+    statements = []
+    for axis, size, window, stride in zip(axis_names(node.rank)[1:], new_sizes, windows, strides):
+        statements.append(Statement(f"{axis}: field", calculation_of(size)))
+        if window.stride > 1:
+            statements.append(Statement(f"{axis}: effective stride", calculation_of(stride * window.stride)))
+    return statements

@@ -1,4 +1,4 @@
-"""Works the window formula backwards: which options give a wanted size."""
+"""Works the window formula backwards: finds the options that give a wanted size."""
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
@@ -8,18 +8,20 @@ from typing import Any, NamedTuple
 from ...core.errors import ShapeError
 from ...core.layer import Layer, per_axis
 from ...core.shapes import Shape, axis_names
-from ...core.window import padded_window
+from ...core.window import Window, padded_window
 from ...layers.convolution import ConvTranspose
 from ...layers.pooling import WindowPooling
 from ..search.replay import try_infer
 
-SOLVABLE = ("kernel", "stride", "padding", "output_padding")
-_MOST_ANSWERS = 8
-_USUAL = {"kernel": range(1, 12), "stride": range(1, 9), "padding": range(6), "output_padding": range(2)}
+_USUAL_VALUES = {"kernel": range(1, 12), "stride": range(1, 9), "padding": range(6), "output_padding": range(2)}
+SOLVABLE = tuple(_USUAL_VALUES)
+_MAX_ANSWERS = 8
+_MAX_MIXED_PER_AXIS = 6
+_MAX_RANGE_LENGTH = 2**62  # that `bisect` can take
 
 
-class _Choice(NamedTuple):
-    """For one axis."""
+class _AxisOptions(NamedTuple):
+    """The solvable options, for one axis."""
 
     kernel: int
     stride: int
@@ -28,134 +30,182 @@ class _Choice(NamedTuple):
 
 
 class Solutions(NamedTuple):
-    answers: list[dict[str, Any]]  # the open options, simplest first
-    reason: str = ""  # why there is none
+    """Values for the open options, or the reason why there are none."""
+
+    answers: list[dict[str, Any]]  # simplest first
+    reason: str = ""
 
 
 def solve(layer: Layer, shape: Shape, wanted: Shape, open_options: Collection[str]) -> Solutions:
-    """`layer` holds the options that are given; those in `open_options` are free."""
+    """Finds values of `open_options` that turn `shape` into the spatial sizes `wanted`. `layer` has the others."""
     try:
-        axes = [_Axis(layer, shape, axis, size, open_options) for axis, size in enumerate(wanted)]
-    except ShapeError as mismatch:
-        return Solutions([], f"{mismatch.option} does not have a value for each spatial axis")
-    found = [axis.solutions() for axis in axes]
-    for axis, choices in zip(axes, found):
-        if not choices:
-            return Solutions([], axis.why_none(axis_names(len(shape))[axis.axis + 1]))
-    keys = [{tuple(getattr(choice, name) for name in open_options): choice for choice in choices} for choices in found]
-    alike = [tuple(each[key] for each in keys) for key in keys[0] if all(key in each for each in keys)]
-    mixed = sorted(
-        product(*(choices[:6] for choices in found)),
-        key=lambda each: [sum(costs) for costs in zip(*map(_Axis.cost, axes, each))],
-    )
-    answers = (_options(choices, open_options) for choices in alike or mixed)
-    checked = (
-        each
-        for each in answers
-        if (outcome := try_infer(layer.replace(**each), [shape])) and outcome.shape[1:] == wanted
-    )
-    return Solutions(list(islice(checked, _MOST_ANSWERS)), "the other options do not suit the input")
+        solvers = [_AxisSolver(layer, shape, axis, size, open_options) for axis, size in enumerate(wanted)]
+    except ShapeError as error:
+        return Solutions([], f"{error.option} does not have a value for each spatial axis")
+    solutions = [solver.solutions() for solver in solvers]
+    for axis_name, solver, axis_solutions in zip(axis_names(len(shape))[1:], solvers, solutions):
+        if not axis_solutions:
+            return Solutions([], solver.why_no_solution(axis_name))
+
+    def gives_wanted_size(options: dict[str, Any]) -> bool:
+        outcome = try_infer(layer.replace(**options), [shape])
+        return outcome is not None and outcome.shape[1:] == wanted
+
+    combinations = _same_on_all_axes(solutions, open_options) or _different_by_axis(solutions, solvers)
+    answers = (_as_layer_options(combination, open_options) for combination in combinations)
+    checked = islice(filter(gives_wanted_size, answers), _MAX_ANSWERS)
+    return Solutions(list(checked), "the other options do not suit the input")
 
 
-def _options(choices: tuple[_Choice, ...], names: Collection[str]) -> dict[str, Any]:
-    options = {name: tuple(getattr(choice, name) for choice in choices) for name in names}
-    return {
-        name: each[0] if len(set(each)) == 1 and isinstance(each[0], int) else each for name, each in options.items()
-    }
+def _same_on_all_axes(solutions: list[list[_AxisOptions]], names: Collection[str]) -> list[tuple[_AxisOptions, ...]]:
+    """Combines the solutions whose open options are the same for every axis."""
+
+    def open_values(options: _AxisOptions) -> tuple[object, ...]:
+        return tuple(getattr(options, name) for name in names)
+
+    tables = [{open_values(options): options for options in axis_solutions} for axis_solutions in solutions]
+    shared = [values for values in tables[0] if all(values in table for table in tables)]
+    return [tuple(table[values] for table in tables) for values in shared]
 
 
-class _Axis:
+def _different_by_axis(
+    solutions: list[list[_AxisOptions]], solvers: list["_AxisSolver"]
+) -> list[tuple[_AxisOptions, ...]]:
+    """Combines the simplest solutions of each axis in every way."""
+
+    def total_complexity(combination: tuple[_AxisOptions, ...]) -> list[int]:
+        by_axis = [solver.complexity(options) for solver, options in zip(solvers, combination)]
+        return [sum(terms) for terms in zip(*by_axis)]
+
+    simplest = [axis_solutions[:_MAX_MIXED_PER_AXIS] for axis_solutions in solutions]
+    return sorted(product(*simplest), key=total_complexity)
+
+
+def _as_layer_options(combination: tuple[_AxisOptions, ...], names: Collection[str]) -> dict[str, Any]:
+    layer_options = {}
+    for name in names:
+        values = tuple(getattr(options, name) for options in combination)
+        is_one_number = len(set(values)) == 1 and isinstance(values[0], int)
+        layer_options[name] = values[0] if is_one_number else values
+    return layer_options
+
+
+class _AxisSolver:
+    """Solves for one spatial axis."""
+
     def __init__(self, layer: Layer, shape: Shape, axis: int, wanted: int, open_options: Collection[str]) -> None:
         def given(name: str) -> Any:
             return per_axis(name, getattr(layer, name, 0), len(shape) - 1)[axis]
 
-        self.axis, self.size, self.wanted, self.open = axis, shape[axis + 1], wanted, open_options
-        self.transposed, self.pooling = isinstance(layer, ConvTranspose), isinstance(layer, WindowPooling)
-        self.dilation, self.ceil = given("dilation"), bool(given("ceil"))
-        self.ranges: dict[str, Collection[Any]] = {
-            name: _USUAL[name] if name in open_options else [given(name)] for name in SOLVABLE
+        self._size = shape[axis + 1]
+        self._wanted = wanted
+        self._open = open_options
+        self._is_transposed = isinstance(layer, ConvTranspose)
+        self._is_pooling = isinstance(layer, WindowPooling)
+        self._dilation = given("dilation")
+        self._ceil = bool(given("ceil"))
+        self._values: dict[str, Collection[Any]] = {
+            name: _USUAL_VALUES[name] if name in open_options else [given(name)] for name in SOLVABLE
         }
         if "stride" in open_options:
-            ratio = max(self.size, wanted) // min(self.size, wanted)
-            self.ranges["stride"] = sorted({*_USUAL["stride"], ratio, ratio + 1})
-        self.reached: dict[int, _Choice] = {}
+            ratio = max(self._size, wanted) // min(self._size, wanted)
+            self._values["stride"] = sorted({*_USUAL_VALUES["stride"], ratio, ratio + 1})
+        self._simplest_by_size: dict[int, _AxisOptions] = {}  # of every output size that was reached
 
-    def output(self, choice: _Choice) -> int:
-        window = padded_window(choice.kernel, choice.stride, self.dilation, choice.padding, self.size)
-        if not self.transposed:
-            return window.output(self.size, self.ceil)
-        return (
-            self.size * window.stride
-            if choice.padding == "same"
-            else window.transposed_output(self.size) + choice.output_padding
-        )
+    def solutions(self) -> list[_AxisOptions]:
+        """Lists the options that give the wanted size, simplest first."""
+        solutions = []
+        for options in sorted(set(filter(self._is_allowed, self._candidates())), key=self.complexity):
+            size = self._output_size(options)
+            self._simplest_by_size.setdefault(size, options)
+            if size == self._wanted:
+                solutions.append(options)
+        # Too much padding and unequal padding are last resorts.
+        solutions = [options for options in solutions if not _pads_too_much(self._window(options))] or solutions
+        return [options for options in solutions if not isinstance(options.padding, tuple)] or solutions
 
-    def allowed(self, choice: _Choice) -> bool:
-        if choice.output_padding and (
-            choice.output_padding >= max(choice.stride, self.dilation) or choice.padding == "same"
-        ):
+    def complexity(self, options: _AxisOptions) -> tuple[int, ...]:
+        """Gives a sort key. Simplest is no output made of padding alone, no pixel skipped, and then small numbers."""
+        window = self._window(options)
+        last_read = window.input_positions(self._output_size(options) - 1)[-1]
+        stops_short = not self._is_transposed and last_read < self._size - 1
+        skips_pixels = window.stride > window.extent or stops_short
+        total = window.kernel + window.stride + window.padding + options.output_padding
+        tie_breakers = (window.kernel, window.stride, window.before, window.after, options.output_padding)
+        return _pads_too_much(window), skips_pixels, total, *tie_breakers
+
+    def why_no_solution(self, axis_name: str) -> str:
+        """Says which sizes can be had instead. It needs `solutions` to have run."""
+        reached = self._simplest_by_size
+        below = max((size for size in reached if 1 <= size < self._wanted), default=None)
+        above = min((size for size in reached if size > self._wanted), default=None)
+        if not self._open:
+            reason = f"every option is given, and they make {next(iter(reached))}"
+        elif below and above:
+            reason = f"it steps from {self._describe(below)} to {self._describe(above)}"
+        elif below:
+            reason = f"the most that the given options allow is {self._describe(below)}"
+        elif above:
+            reason = f"the least that the given options allow is {self._describe(above)}"
+        else:
+            reason = "the kernel never fits"
+        return f"a {axis_name} of {self._size} cannot become {self._wanted}: {reason}"
+
+    def _describe(self, size: int) -> str:
+        options = self._simplest_by_size[size]
+        settings = ", ".join(f"{name} {getattr(options, name)}" for name in self._open)
+        return f"{size} ({settings})"
+
+    def _window(self, options: _AxisOptions) -> Window:
+        return padded_window(options.kernel, options.stride, self._dilation, options.padding, self._size)
+
+    def _output_size(self, options: _AxisOptions) -> int:
+        window = self._window(options)
+        if not self._is_transposed:
+            return window.output(self._size, self._ceil)
+        if options.padding == "same":
+            return self._size * window.stride
+        return window.transposed_output(self._size) + options.output_padding
+
+    def _is_allowed(self, options: _AxisOptions) -> bool:
+        if options.output_padding and options.padding == "same":
             return False
-        # No framework pools over padding alone.
-        return (
-            not (self.pooling and "padding" in self.open) or 2 * max(*per_axis("", choice.padding, 2)) <= choice.kernel
-        )
+        if options.output_padding >= max(options.stride, self._dilation):
+            return False
+        if self._is_pooling and "padding" in self._open:  # no framework pools over padding alone
+            window = self._window(options)
+            return 2 * max(window.before, window.after) <= options.kernel
+        return True
 
-    def candidates(self) -> Iterator[_Choice]:
-        """The usual values; and for each option, the value that hits the size while the others have usual ones."""
-        for usual in map(_Choice._make, product(*self.ranges.values())):
-            aims = [name for name in self.open if getattr(usual, name) == _USUAL[name][0]]
-            for choice in (usual, *(each for name in aims for each in self.aimed(usual, name))):
-                yield choice
-                if "padding" in self.open:
-                    yield choice._replace(padding=(choice.padding, choice.padding + 1))
+    def _candidates(self) -> Iterator[_AxisOptions]:
+        """Yields the usual values, and for each option the values near the wanted size while the others are usual."""
+        for usual in map(_AxisOptions._make, product(*self._values.values())):
+            candidates = [usual]
+            for name in self._open:
+                if getattr(usual, name) == _USUAL_VALUES[name][0]:  # once for each setting of the others
+                    candidates += self._bisect_option(usual, name)
+            for options in candidates:
+                yield options
+                if "padding" in self._open:
+                    yield options._replace(padding=(options.padding, options.padding + 1))
 
-    def aimed(self, choice: _Choice, name: str) -> Iterator[_Choice]:
-        values = range(
-            _USUAL[name][0], min((self.size + self.wanted) * (choice.stride + 1) + choice.kernel * self.dilation, 2**62)
-        )
-        sign = 1 if name == "output_padding" or (name == "padding") != self.transposed else -1
-        index = bisect_left(
-            values, sign * self.wanted, key=lambda value: sign * self.output(choice._replace(**{name: value}))
-        )
-        # The last value that gives the size leaves the fewest pixels unread.
-        beyond = bisect_left(
-            values, sign * self.wanted + 1, key=lambda value: sign * self.output(choice._replace(**{name: value}))
-        )
-        for value in {*values[max(index - 1, 0) : index + 1], *values[max(beyond - 1, 0) : beyond]}:
-            yield choice._replace(**{name: value})
+    def _bisect_option(self, options: _AxisOptions, name: str) -> list[_AxisOptions]:
+        """Finds the values of one option at which the output size reaches the wanted one, and leaves it again."""
+        upper_bound = (self._size + self._wanted) * (options.stride + 1) + options.kernel * self._dilation
+        values = range(_USUAL_VALUES[name][0], min(upper_bound, _MAX_RANGE_LENGTH))
+        growing_options = ("kernel", "stride", "output_padding") if self._is_transposed else ("padding",)
+        sign = 1 if name in growing_options else -1
 
-    def solutions(self) -> list[_Choice]:
-        found: list[_Choice] = []
-        for choice in sorted(set(filter(self.allowed, self.candidates())), key=self.cost):
-            output = self.output(choice)
-            self.reached.setdefault(output, choice)
-            if output == self.wanted:
-                found.append(choice)
-        # Last resorts: outputs of padding alone, and unequal padding.
-        found = [choice for choice in found if not self.cost(choice)[0]] or found
-        return [choice for choice in found if not isinstance(choice.padding, tuple)] or found
+        def rising_size(value: int) -> int:
+            return sign * self._output_size(options._replace(**{name: value}))
 
-    def cost(self, choice: _Choice) -> tuple[int, ...]:
-        """Simplest is: no output made of padding alone, no pixel skipped, and then small numbers."""
-        window = padded_window(choice.kernel, choice.stride, self.dilation, choice.padding, self.size)
-        last_read = window.input_positions(self.output(choice) - 1)[-1]
-        wasteful = window.padding >= window.extent
-        skips = window.stride > window.extent or (not self.transposed and last_read < self.size - 1)
-        total = window.kernel + window.stride + window.padding + choice.output_padding
-        return wasteful, skips, total, window.kernel, window.stride, window.before, window.after, choice.output_padding
+        first = bisect_left(values, sign * self._wanted, key=rising_size)
+        past_last = bisect_left(values, sign * self._wanted + 1, key=rising_size)
+        around_first = values[max(first - 1, 0) : first + 1]
+        last = values[max(past_last - 1, 0) : past_last]  # it leaves the fewest pixels unread
+        return [options._replace(**{name: value}) for value in {*around_first, *last}]
 
-    def why_none(self, name: str) -> str:
-        def described(size: int) -> str:
-            settings = ", ".join(f"{option} {getattr(self.reached[size], option)}" for option in self.open)
-            return f"{size} ({settings})" if settings else str(size)
 
-        below = max((size for size in self.reached if 1 <= size < self.wanted), default=None)
-        above = min((size for size in self.reached if size > self.wanted), default=None)
-        lead = f"a {name} of {self.size} cannot become {self.wanted}"
-        if not self.open:
-            return f"{lead}: every option is given, and they make {described(next(iter(self.reached)))}"
-        if below and above:
-            return f"{lead}: it steps from {described(below)} to {described(above)}"
-        if nearest := below or above:
-            return f"{lead}: the {'most' if below else 'least'} that the given options allow is {described(nearest)}"
-        return f"{lead}: the kernel never fits"
+def _pads_too_much(window: Window) -> bool:
+    """Whether some output may be made of padding alone."""
+    return window.padding >= window.extent

@@ -1,6 +1,6 @@
-"""A convolution or pooling worked through on numbers, in exact arithmetic."""
+"""Runs a convolution or pooling on given numbers in exact arithmetic, and keeps every step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
@@ -15,15 +15,17 @@ from ...layers.pooling import MaxPool
 
 Number = int | Fraction
 WORKED_TYPES = ("conv", "maxpool", "avgpool")
-_MOST_PRODUCTS = 100_000
+_MAX_PRODUCTS = 100_000
 
 
 class Array(NamedTuple):
+    """A small tensor of exact numbers."""
+
     shape: Shape
     flat: Sequence[Number]  # with the last axis running fastest
 
     def at(self, index: Shape) -> Number | None:
-        """None outside."""
+        """Gives the value at an index, or None if that is outside the array."""
         offset = 0
         for position, size in zip(index, self.shape):
             if not 0 <= position < size:
@@ -32,21 +34,32 @@ class Array(NamedTuple):
         return self.flat[offset]
 
     def nested(self) -> Any:
-        values: list[Any] = [plain_number(value) for value in self.flat]
+        """Converts the array to nested lists, for JSON."""
+        values: list[Any] = [_json_number(value) for value in self.flat]
         for size in reversed(self.shape[1:]):
             values = [values[start : start + size] for start in range(0, len(values), size)]
         return values
 
 
 class ChannelSum(NamedTuple):
+    """What one input channel gives to one output value."""
+
     channel: int
     window: list[Number]
     kernel: list[Number]  # empty for pooling
     result: Number
 
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "channel": self.channel,
+            "window": [_json_number(value) for value in self.window],
+            "products": [_json_number(value * weight) for value, weight in zip(self.window, self.kernel)],
+            "result": _json_number(self.result),
+        }
+
 
 class OutputValue(NamedTuple):
-    """One value of the output."""
+    """One value of the output, and the sums that it is made of."""
 
     channel: int
     position: Shape
@@ -54,74 +67,80 @@ class OutputValue(NamedTuple):
     bias: Number | None
     value: Number
 
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "channel": self.channel,
+            "position": self.position,
+            "channels": [channel_sum.to_dict() for channel_sum in self.sums],
+            "bias": None if self.bias is None else _json_number(self.bias),
+            "value": _json_number(self.value),
+        }
+
 
 class WorkedExample(NamedTuple):
+    """A layer's output, and how each of its values comes about."""
+
     type: str
     units: list[OutputValue]
     output: Array
 
     def to_dict(self) -> dict[str, Any]:
-        units = [
-            {
-                "channel": unit.channel,
-                "position": unit.position,
-                "channels": [
-                    {
-                        "channel": each.channel,
-                        "window": list(map(plain_number, each.window)),
-                        "products": [plain_number(value * weight) for value, weight in zip(each.window, each.kernel)],
-                        "result": plain_number(each.result),
-                    }
-                    for each in unit.sums
-                ],
-                "bias": None if unit.bias is None else plain_number(unit.bias),
-                "value": plain_number(unit.value),
-            }
-            for unit in self.units
-        ]
-        return {"output": self.output.nested(), "units": units}
+        return {"output": self.output.nested(), "units": [unit.to_dict() for unit in self.units]}
 
 
-def plain_number(value: Number) -> int | float:
+def _json_number(value: Number) -> int | float:
     return int(value) if value.denominator == 1 else float(value)
 
 
 def work_through(node: Node, input: Array, kernels: Array | None, biases: Sequence[Number] | None) -> WorkedExample:
-    """`kernels` is filters, channels of a group, and then the kernel's axes."""
-    if node.connections > _MOST_PRODUCTS:
-        raise UsageError(
-            Code.USAGE, f"--values works through up to {_MOST_PRODUCTS:,} products, and this has {node.connections:,}"
-        )
+    """Runs a layer on `input`. The axes of `kernels` are the filters, the channels of a group, and the kernel's own."""
+    if node.connections > _MAX_PRODUCTS:
+        message = f"--values works through up to {_MAX_PRODUCTS:,} products, and this has {node.connections:,}"
+        raise UsageError(Code.USAGE, message)
     units = []
     for channel, *position in product(*map(range, node.shape)):
-        taps = list(product(*(window.input_positions(each) for window, each in zip(node.outcome.windows, position))))
-        if kernels:
-            sums, bias = list(_convolved(node, input, kernels, channel, taps)), biases[channel] if biases else None
-        else:
-            sums, bias = [_pooled(node, input, channel, taps)], None
-        units.append(OutputValue(channel, tuple(position), sums, bias, sum(each.result for each in sums) + (bias or 0)))
+        taps_by_axis = [window.input_positions(index) for window, index in zip(node.outcome.windows, position)]
+        taps = list(product(*taps_by_axis))
+        sums = _convolve(node, input, kernels, channel, taps) if kernels else [_pool(node, input, channel, taps)]
+        bias = biases[channel] if biases else None
+        value = sum(channel_sum.result for channel_sum in sums) + (bias or 0)
+        units.append(OutputValue(channel, tuple(position), sums, bias, value))
     return WorkedExample(node.layer.type, units, Array(node.shape, [unit.value for unit in units]))
 
 
-def _convolved(node: Node, input: Array, kernels: Array, filter: int, taps: list[Shape]) -> Iterator[ChannelSum]:
+def _convolve(node: Node, input: Array, kernels: Array, filter: int, taps: list[Shape]) -> list[ChannelSum]:
+    """Applies one filter at the input positions `taps`, to each channel of its group."""
     assert isinstance(node.layer, Conv)
-    reads, area = kernels.shape[1], prod(kernels.shape[2:])
-    first = filter // (node.layer.filters // node.layer.groups) * reads
-    for offset in range(reads):
-        window = [input.at((first + offset, *tap)) or 0 for tap in taps]
-        start = (filter * reads + offset) * area
-        kernel = list(kernels.flat[start : start + area])
-        yield ChannelSum(first + offset, window, kernel, sum(value * weight for value, weight in zip(window, kernel)))
+    group_channels = kernels.shape[1]
+    kernel_size = prod(kernels.shape[2:])
+    group = filter // (node.layer.filters // node.layer.groups)
+    sums = []
+    for offset in range(group_channels):
+        channel = group * group_channels + offset
+        window = [input.at((channel, *tap)) or 0 for tap in taps]
+        start = (filter * group_channels + offset) * kernel_size
+        kernel = list(kernels.flat[start : start + kernel_size])
+        result = sum(value * weight for value, weight in zip(window, kernel))
+        sums.append(ChannelSum(channel, window, kernel, result))
+    return sums
 
 
-def _pooled(node: Node, input: Array, channel: int, taps: list[Shape]) -> ChannelSum:
-    """A maximum ignores padding. A mean counts it as zeros, as in PyTorch; but not overhang, nor that of `same`."""
-    values = [value for tap in taps if (value := input.at((channel, *tap))) is not None]
+def _pool(node: Node, input: Array, channel: int, taps: list[Shape]) -> ChannelSum:
+    """Pools one window of one channel.
+
+    A maximum ignores padding. A mean counts it as zeros, as in PyTorch, except for `same` padding and for the part
+    of a window that hangs over the padding in ceil mode.
+    """
+    tap_values = [input.at((channel, *tap)) for tap in taps]
+    values = [value for value in tap_values if value is not None]
     if not values:
         raise UsageError(Code.USAGE, "a window lies wholly in the padding, so it has no value", "use less padding")
     if isinstance(node.layer, MaxPool):
         return ChannelSum(channel, values, [], max(values))
     if node.layer.settings().get("padding") != "same":
-        ends = [size + window.after for size, window in zip(input.shape[1:], node.outcome.windows)]
-        values = [input.at((channel, *tap)) or 0 for tap in taps if all(each < end for each, end in zip(tap, ends))]
+        padded_ends = [size + window.after for size, window in zip(input.shape[1:], node.outcome.windows)]
+        values = []
+        for tap, value in zip(taps, tap_values):
+            if all(position < end for position, end in zip(tap, padded_ends)):
+                values.append(value or 0)
     return ChannelSum(channel, values, [], Fraction(sum(values), len(values)))
