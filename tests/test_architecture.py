@@ -24,6 +24,7 @@ BELOW = {
     "__main__": ["cli"],
 }
 FRAMEWORKS = ("torch", "onnx", "keras", "tensorflow", "numpy", "google", "ultralytics")
+COPIED_INTO_GENERATED_CODE = ROOT / "cnncalc/convert/pytorch/helpers"  # read as text, and never imported
 FILES = sorted((ROOT / "cnncalc").rglob("*.py"))
 TEST_FILES = sorted((ROOT / "tests").rglob("*.py"))
 
@@ -55,7 +56,7 @@ def test_imports(path):
     libraries = {parts[0] for parts in imports}
     packages = {parts[1] for parts in imports if parts[0] == "cnncalc"}
     assert packages <= allowed_imports(package) | {"__version__"}
-    if package != "importers":
+    if package != "importers" and path.parent != COPIED_INTO_GENERATED_CODE:
         assert libraries.isdisjoint(FRAMEWORKS)
     if package != "cli":
         assert "typer" not in libraries
@@ -90,6 +91,12 @@ def test_no_modules_import_each_other_in_a_circle(package):
         pytest.xfail("has circles")
     inside = {name: path for name, path in MODULES.items() if name.split(".")[1:2] == [package]}
     TopologicalSorter({name: set(modules_imported_by(path)) for name, path in inside.items()}).prepare()
+
+
+def test_the_helpers_of_generated_code_are_never_imported():
+    outside = [path for path in FILES if path.parent != COPIED_INTO_GENERATED_CODE]
+    imported = {MODULES[name].parent for path in outside for name in modules_imported_by(path)}
+    assert COPIED_INTO_GENERATED_CODE not in imported
 
 
 def test_no_test_module_is_imported():

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..analysis.report import Report
-from ..convert.parts import Inexpressible
+from ..convert.errors import ConversionError
 from ..convert.targets import TARGETS, convert_network
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
@@ -29,7 +29,7 @@ def convert(source: Source, options: ReportOptions = DEFAULTS, *, to: str) -> Co
         return ConvertResult(report, None, report.diagnostics)
     try:
         text = convert_network(report.network, to)
-    except Inexpressible as error:
+    except ConversionError as error:
         return ConvertResult(report, None, list(error.diagnostics))
     diagnostics = [diagnostic for diagnostic in report.diagnostics if diagnostic.code != Code.EXPECT_SKIPPED]
     return ConvertResult(report, text, diagnostics)

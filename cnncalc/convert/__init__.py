@@ -1,1 +1,9 @@
-"""Writes a network as PyTorch code or as a spec."""
+"""Writes a network as PyTorch code or as a spec.
+
+- `targets`: the entry point, `convert_network`
+- `errors`: how a conversion is refused
+- `obstacles`: what no target can express
+- `passes`: rewrites of the network that come before writing
+- `structure/`: finds the blocks, and what differs between the calls of each
+- `pytorch/` and `spec/`: the two targets
+"""

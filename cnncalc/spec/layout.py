@@ -21,7 +21,7 @@ LAYOUTS = (*_WITHOUT_BATCH, *_WITH_BATCH, "channels_first", "channels_last")
 
 # A batch size as the frameworks print it, at the start of a shape. The group is any bracket before it.
 _OPEN_BATCH_SIZE = re.compile(r"^(\s*[(\[]?\s*)(?:none|null|batch(?:_size)?|[nb?]|-1)(?=\s*(?:[x×,]|$))", re.IGNORECASE)
-_MOST_IMAGE_CHANNELS = 4  # as in RGBA
+MOST_IMAGE_CHANNELS = 4  # as in RGBA
 
 
 class Layout(NamedTuple):
@@ -132,7 +132,7 @@ def _possible_readings(sizes: Shape) -> list[str]:
         case (first, second):
             image = f"an image of one channel (write 1x{first}x{second})"
             return [image, _describe_as("CL", sizes), _describe_as("LC", sizes)]
-        case (first, second, last) if last <= _MOST_IMAGE_CHANNELS < min(first, second) or first == second != last:
+        case (first, second, last) if last <= MOST_IMAGE_CHANNELS < min(first, second) or first == second != last:
             return [_describe_as("CHW", sizes), _describe_as("HWC", sizes)]
         case (first, second, _, last):
             image = _describe_as("NHWC" if last < second else "NCHW", sizes)

@@ -79,5 +79,5 @@ def test_what_a_spec_cannot_say_is_named(cli, write):
     model = write("net.json", f'{{"class_name": "Sequential", "config": {{"name": "net", "layers": [{layers}]}}}}')
     result = cli("convert", model, "--to", "spec")
     assert (result.status, result.out) == (1, "")
-    assert "cannot say whiten, which is of the type normalization" in result.err
+    assert "cannot write a spec for whiten, which is of the type normalization" in result.err
     assert "self.whiten = Standardise((3, 1, 1))" in cli("convert", model, "--to", "pytorch").out

@@ -9,14 +9,14 @@ from support import flow, good
 from support.random_specs import HOSTILE_NAMES, named_spec, random_spec
 
 from cnncalc import analyze
-from cnncalc.convert import pytorch
-from cnncalc.convert.pytorch.lowering import LOWERINGS
+from cnncalc.convert.pytorch.file import write_pytorch
+from cnncalc.convert.pytorch.lowering.registry import LOWERINGS
 from cnncalc.layers import LAYER_TYPES
 from cnncalc.spec.builtins import builtin_names
 
 
 def code_of(text):
-    return pytorch.render(good(text).network)
+    return write_pytorch(good(text).network)
 
 
 def classes_of(code):
@@ -28,7 +28,7 @@ def test_every_layer_type_can_be_written():
 
 
 def test_a_block_is_one_class_with_arguments_for_what_differs():
-    code = pytorch.render(analyze("resnet50").network)
+    code = write_pytorch(analyze("resnet50").network)
     assert classes_of(code) == ["Bottleneck", "ResNet50"]
     assert "def __init__(self, in_channels, out_channels, stride=1, project=False):" in code
     assert "*[Bottleneck(1024, 256) for _ in range(5)]" in code
@@ -74,7 +74,7 @@ def test_ruff_finds_nothing(tmp_path):
         assert result.returncode == 0, result.stdout.decode()
 
     for name in builtin_names():
-        (tmp_path / f"{name}.py").write_text(pytorch.render(analyze(name).network), encoding="utf-8")
+        (tmp_path / f"{name}.py").write_text(write_pytorch(analyze(name).network), encoding="utf-8")
     ruff("format", "--diff")
     for index, text in enumerate([*map(random_spec, range(30)), *map(named_spec, HOSTILE_NAMES)]):
         (tmp_path / f"net{index}.py").write_text(code_of(text), encoding="utf-8")

@@ -8,9 +8,9 @@ from support import flow, good
 from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
 
 from cnncalc import analyze
-from cnncalc.convert import spec
-from cnncalc.convert.parts import Inexpressible
-from cnncalc.convert.spec.comparison import check_same_figures
+from cnncalc.convert.errors import ConversionError
+from cnncalc.convert.spec.file import write_spec
+from cnncalc.convert.spec.read_back import check_same_figures
 from cnncalc.spec.builtins import builtin_names
 
 
@@ -23,7 +23,7 @@ def figures(report):
 
 def converted(report):
     """The text, once it is seen to have the report's figures."""
-    text = spec.render(report.network)
+    text = write_spec(report.network)
     assert figures(good(text)) == figures(report)
     return text
 
@@ -91,6 +91,6 @@ def test_the_budget_is_kept_and_only_the_warnings_that_arise_are_ignored():
 
 def test_a_spec_with_other_figures_is_refused():
     source, written = (good(flow(4, f"dense: {{units: 2, bias: {bias}}}")).network for bias in (True, False))
-    with pytest.raises(Inexpressible) as refusal:
+    with pytest.raises(ConversionError) as refusal:
         check_same_figures(source, written)
     assert "its params would be 8 rather than 10" in refusal.value.diagnostics[0].message

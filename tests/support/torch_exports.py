@@ -5,14 +5,14 @@ from dataclasses import replace
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from cnncalc.convert import pytorch
+from cnncalc.convert.pytorch.file import write_pytorch
 
 BATCH = 2  # a batch norm without statistics refuses 1
 
 
 def model_of(network, device="meta"):
     namespace = {"__name__": "exported"}
-    exec(compile(pytorch.render(network), "exported.py", "exec"), namespace)
+    exec(compile(write_pytorch(network), "exported.py", "exec"), namespace)
     with torch.device(device):
         return list(namespace.values())[-1]().eval()
 

@@ -1,78 +1,100 @@
-"""The statements that tie and freeze weights, which the outermost class runs once its modules exist."""
+"""Writes the statements that tie and freeze weights, which the outermost class runs once all modules exist."""
 
 from collections.abc import Iterator, Mapping
 
 from ...core.node import Node
-from ..parts import Part
-from ..templates import Template, same_arguments
-from .classes import Class
-from .lowering import refusal
+from ..errors import ConversionError
+from ..obstacles import Obstacle
+from ..structure.components import Component
+from .classes import ClassWriter, FilePlan
+from .lowering.registry import unsupported
 
 
-class Places:
-    """Where each part's modules are, from the outermost class."""
+class WeightStatements:
+    """Writes statements about modules at any depth. `classes` has the writer of each body, and of the root."""
 
-    def __init__(self, outermost: Class, classes: Mapping[Template, Class]) -> None:
-        self.outermost = outermost
-        self.operations = outermost.operations
-        self.classes = classes
-        self.paths: dict[Part, list[str]] = {}  # for each operation of a layer; one for a call
-        self._visit(outermost.body, outermost, "self")
-        self.leaves = {part.node: part for part in self.paths if not part.parts}
+    def __init__(self, plan: FilePlan, classes: Mapping[Component, ClassWriter]) -> None:
+        self._templates = plan.templates
+        self._operations = plan.operations
+        self._classes = classes
+        # From the outermost class: the path of a call's module, or of the module of each operation of a layer.
+        self._paths: dict[Component, list[str]] = {}
+        self._add_paths(plan.templates.root, "self")
+        self._layers = {layer.last_node: layer for layer in plan.templates.root.layers()}
 
-    def _visit(self, call: Part, written: Class | None, path: str) -> None:
-        position = 0
-        for part in call.parts:
-            if written:
-                self.paths[part] = [f"{path}.{name}" for name in written.attributes[part.counterpart]]
-            else:
-                count = 1 if part.parts else len(self.operations[part.node])
-                self.paths[part] = [f"{path}[{position + each}]" for each in range(count)]
-                position += count
-            if part.parts:
-                self._visit(part, self.classes[part.template] if part.template else None, self.paths[part][0])
+    def write(self) -> list[str]:
+        """Raises `ConversionError` for shared weights that PyTorch would keep in different shapes."""
+        root = self._templates.root
+        return [*self._ties(root), *self._freezes(root)]
 
-    def tensors(self, node: Node) -> list[str]:
-        paths = self.paths[self.leaves[node]]
-        return [f"{path}.{name}" for path, each in zip(paths, self.operations[node]) for name in each.tensors]
-
-    def modules(self, part: Part) -> list[str]:
-        """Those with weights."""
-        if part.parts:
-            return self.paths[part]
-        return [path for path, each in zip(self.paths[part], self.operations[part.node]) if each.tensors]
-
-    def ties(self, call: Part) -> Iterator[str]:
-        """Raises a `SourceError` for weights that PyTorch would keep in different shapes."""
-        for part in call.parts:
-            if part.twin:
-                continue
-            if part.parts:
-                yield from self.ties(part)
-            elif owner := part.network.shares_with(part.node):
-                yield from self._tie(part, self.leaves[owner])
-
-    def _tie(self, part: Part, owner: Part) -> list[str]:
-        if same_arguments(part, owner):
-            pairs = zip(self.modules(part), self.modules(owner))
-        elif _layout(part.node) == _layout(owner.node):
-            pairs = zip(self.tensors(part.node), self.tensors(owner.node))
+    def _add_paths(self, call: Component, path: str) -> None:
+        if call.is_container:
+            self._add_sequential_paths(call, path)
         else:
-            raise refusal(part.node, f"shares the weights of {owner.name}", "PyTorch keeps them in different shapes")
-        return [f"{mine} = {theirs}" for mine, theirs in pairs if mine != theirs]
+            template = self._templates.template_of.get(call)
+            attributes = self._classes[template.body if template else call].attributes
+            for child in call.children:
+                in_body = self._templates.in_body.get(child, child)
+                self._paths[child] = [f"{path}.{attribute}" for attribute in attributes[in_body]]
+        for child in call.children:
+            if child.is_call:
+                self._add_paths(child, self._paths[child][0])
 
-    def freezes(self, call: Part) -> Iterator[str]:
-        for part in call.parts:
-            if part.is_frozen and part.network.total(part.nodes).params:
-                yield from (f"{path}.requires_grad_(False)" for path in self.modules(part))
+    def _add_sequential_paths(self, container: Component, path: str) -> None:
+        start = 0
+        for child in container.children:
+            count = 1 if child.is_call else len(self._operations[child.last_node])
+            self._paths[child] = [f"{path}[{index}]" for index in range(start, start + count)]
+            start += count
+
+    def _modules_with_weights(self, component: Component) -> list[str]:
+        paths = self._paths[component]
+        if component.is_call:
+            return paths
+        return [path for path, operation in zip(paths, self._operations[component.last_node]) if operation.weight_names]
+
+    def _weight_paths(self, layer: Component) -> list[str]:
+        paths = []
+        for path, operation in zip(self._paths[layer], self._operations[layer.last_node]):
+            paths += [f"{path}.{name}" for name in operation.weight_names]
+        return paths
+
+    def _ties(self, call: Component) -> Iterator[str]:
+        for child in call.children:
+            if child in self._templates.reused:
+                continue
+            if child.is_call:
+                yield from self._ties(child)
+            elif owner := child.network.shares_with(child.last_node):
+                yield from self._tie(child, self._layers[owner])
+
+    def _tie(self, layer: Component, owner: Component) -> list[str]:
+        """Gives a layer its owner's modules if they are alike, and otherwise their tensors."""
+        patterns = self._templates.patterns
+        if patterns[layer].has_same_values(patterns[owner]):
+            pairs = zip(self._modules_with_weights(layer), self._modules_with_weights(owner))
+        elif _weight_layout(layer.last_node) == _weight_layout(owner.last_node):
+            pairs = zip(self._weight_paths(layer), self._weight_paths(owner))
+        else:
+            obstacle = Obstacle(f"shares the weights of {owner.name}", "PyTorch keeps them in different shapes")
+            raise ConversionError([unsupported(layer.last_node, obstacle).diagnostic()])
+        return [f"{path} = {owner_path}" for path, owner_path in pairs if path != owner_path]
+
+    def _freezes(self, call: Component) -> Iterator[str]:
+        for child in call.children:
+            if child.is_frozen and child.network.total(child.nodes).params:
+                for path in self._modules_with_weights(child):
+                    yield f"{path}.requires_grad_(False)"
             else:
-                yield from self.freezes(part)
+                yield from self._freezes(child)
 
 
-def _layout(node: Node) -> object:
-    """Equal for layers whose tensors PyTorch keeps in equal shapes. Vectors and plain matrices are as we have them."""
-    shapes = [shape for bank in node.outcome.weight_shapes for shape in bank.tensor_shapes().values()]
+def _weight_layout(node: Node) -> object:
+    """Makes a key that is equal for layers whose weights PyTorch keeps in equal shapes."""
+    shapes = [shape for weights in node.outcome.weight_shapes for shape in weights.tensor_shapes().values()]
     type = node.layer.type
-    is_plain = max(map(len, shapes)) < 3 and type != "separable_conv"
+    # Every type keeps vectors and plain matrices alike.
+    is_plain = max(map(len, shapes)) <= 2 and type != "separable_conv"
     family = None if is_plain else type.removesuffix("_transpose")
-    return shapes, family, getattr(node.layer, "table", None) is None
+    has_table = getattr(node.layer, "table", None) is not None
+    return shapes, family, has_table

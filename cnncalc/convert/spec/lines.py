@@ -1,115 +1,131 @@
-"""Steps as lines of YAML, less what `defaults` can say once."""
+"""Writes steps as lines of YAML."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from textwrap import wrap
 
 from ...layers import LAYER_TYPES
-from ..restating import function_of
-from .steps import Step
-from .text import flow, quote
+from ..obstacles import function_name
+from .links import TensorNames
+from .steps import WrittenStep
+from .text import LINE_WIDTH, inline_list, inline_mapping
 
-WIDTH = 120
-Defaults = dict[str, dict[str, str]]
-_NEVER_DEFAULTS = ("filters", "units", "frozen", "table", "groups", "axis")
-_OPTIONAL_MAIN = {"dropout": "rate", "upsample": "scale", "prelu": "slopes", "leaky_relu": "slope"}
+Defaults = dict[str, dict[str, str]]  # for each type, the text of some options
 
-
-def find_defaults(steps: Iterable[Step]) -> Defaults:
-    """For each option its commonest value, where stating that once leaves the spec with fewer options."""
-    uses: dict[tuple[str, str], list[Step]] = {}
-    for step in steps:
-        # The defaults of a norm would hold for the `norm` shorthand too.
-        if not step.part.parts and LAYER_TYPES[step.type].role in ("weighted", "pooling"):
-            for name in step.options.keys() - set(_NEVER_DEFAULTS):
-                uses.setdefault((step.type, name), []).append(step)
-    defaults: Defaults = {}
-    for (type, name), users in sorted(uses.items(), key=lambda pair: list(pair[1][0].options).index(pair[0][1])):
-        counts = Counter(step.options[name] for step in users if name not in step.variable)
-        for text, count in counts.most_common(1):
-            if count - counts[users[0].implied.get(name, "")] > 2 and name != _main_option(users[0]):
-                defaults.setdefault(type, {})[name] = text
-    return defaults
+_NUMBER_KINDS = ("count", "number", "rate", "ratios")
+_TABLE_WIDTH = 90  # before the spaces after its commas are put back
+_TABLE_INDENT = " " * len("table: [")
 
 
-def _options(step: Step, defaults: Defaults) -> dict[str, str]:
-    implied = step.implied | defaults.get(step.type, {})
-    links = dict(step.links)
-    options = {"name": quote(step.name)} if step.name else {}
-    options |= {key: links.pop(key) for key in ("from", "with") if key in links}
-    options |= {name: text for name, text in step.options.items() if text != implied.get(name)}
-    options |= links
-    if step.count > 1:
-        options["repeat"] = str(step.count)
-    return options | ({"first": flow(step.first)} if step.first else {})
-
-
-def _main_option(step: Step) -> str | None:
-    if step.part.parts:
-        return next(iter(step.options), None) or "skip"
+def main_option(step: WrittenStep) -> str | None:
+    """The option whose value may be written without its name, as in `dense: 10`."""
     first = next(iter(step.options), None)
-    return "with" if step.is_join else _OPTIONAL_MAIN.get(step.type) or (None if first in step.implied else first)
+    if step.component.is_call:
+        return first or "skip"
+    if step.is_join:
+        return "with"
+    declared = LAYER_TYPES[step.type].options.get(first or "")
+    if declared is None or declared.value_only:
+        return None
+    is_required = first not in step.implied
+    return first if is_required or declared.kind in _NUMBER_KINDS else None
 
 
-def _filled(opening: str, options: dict[str, str], comment: str) -> list[str]:
-    first, *rest = (f"{name}: {text}" for name, text in options.items())
-    lines = [opening + first]
-    for option in rest:
-        fits = len(lines[-1]) + len(option) + 3 <= WIDTH
-        lines[-1:] = [f"{lines[-1]}, {option}"] if fits else [f"{lines[-1]},", " " * len(opening) + option]
-    return [*lines[:-1], f"{lines[-1]}}}{comment}"]
+class StepWriter:
+    """Writes the steps of one block or of the top level, without the options that `defaults` states."""
 
+    def __init__(self, defaults: Defaults, names: TensorNames) -> None:
+        self._defaults = defaults
+        self._names = names
 
-class Writer:
-    def __init__(self, defaults: Defaults) -> None:
-        self.defaults = defaults
+    def lines(self, steps: Sequence[WrittenStep], indent: str) -> Iterator[str]:
+        for step in steps:
+            yield from self._step_lines(step, indent)
 
-    def options(self, step: Step) -> dict[str, str]:
-        options = _options(step, self.defaults)
+    def _step_lines(self, step: WrittenStep, indent: str) -> Iterator[str]:
+        layer = step.component.nodes[0].layer
+        comment = f"  # stands for {function_name(layer)}" if layer.internal and not step.component.is_call else ""
+        line = f"{indent}- {self._inline(step)}"
+        if len(line) <= LINE_WIDTH and len(step.branches) < 2:
+            yield line + comment
+            return
+        options = self._options(step)
+        if step.via or step.branches or "table" in options:
+            yield f"{indent}- {step.type}:{comment}"
+            for name, text in options.items():
+                yield from self._option_lines(step, name, text, f"{indent}    ")
+        else:
+            yield from _wrapped_mapping(f"{indent}- {step.type}: ", options, comment)
+
+    def _options(self, step: WrittenStep) -> dict[str, str]:
+        """Lists what the step states, in the order in which it is written."""
+        options = {}
+        if self._names.is_named(step.output):
+            options["name"] = self._names.refer_to(step.output)
+        options |= {key: step.links[key] for key in ("from", "with") if key in step.links}
+        implied = {**step.implied, **self._defaults.get(step.type, {})}
+        options |= {name: text for name, text in step.options.items() if text != implied.get(name)}
+        options |= step.links
+        if step.repeat > 1:
+            options["repeat"] = str(step.repeat)
+        if step.first:
+            options["first"] = inline_mapping(step.first)
         if step.via:
-            options["via"] = self.inline_list(step.via)
+            options["via"] = self._inline_steps(step.via)
         if step.branches:
-            options["branches"] = f"[{', '.join(map(self.inline_list, step.branches))}]"
+            options["branches"] = inline_list(map(self._inline_steps, step.branches))
         return options
 
-    def inline_list(self, steps: list[Step]) -> str:
-        return f"[{', '.join(map(self.inline, steps))}]"
-
-    def inline(self, step: Step) -> str:
-        options = self.options(step)
+    def _inline(self, step: WrittenStep) -> str:
+        options = self._options(step)
         if not options:
             return step.type
-        is_main_alone = list(options) == [_main_option(step)]
-        return f"{step.type}: {next(iter(options.values())) if is_main_alone else flow(options)}"
+        if list(options) == [main_option(step)]:
+            (text,) = options.values()
+            return f"{step.type}: {text}"
+        return f"{step.type}: {inline_mapping(options)}"
 
-    def lines(self, steps: list[Step], indent: str) -> Iterator[str]:
-        for step in steps:
-            layer = step.part.nodes[0].layer
-            comment = f"  # stands for {function_of(layer)}" if layer.internal and not step.part.parts else ""
-            line = f"{indent}- {self.inline(step)}"
-            if len(line) <= WIDTH and len(step.branches) < 2:
-                yield line + comment
-                continue
-            if not (step.via or step.branches or "table" in self.options(step)):
-                yield from _filled(f"{indent}- {step.type}: {{", self.options(step), comment)
-                continue
-            yield f"{indent}- {step.type}:{comment}"
-            for name, text in self.options(step).items():
-                yield from self._option_lines(step, name, text, f"{indent}    ")
+    def _inline_steps(self, steps: Sequence[WrittenStep]) -> str:
+        return inline_list(map(self._inline, steps))
 
-    def _option_lines(self, step: Step, name: str, text: str, indent: str) -> Iterator[str]:
+    def _option_lines(self, step: WrittenStep, name: str, text: str, indent: str) -> Iterator[str]:
         line = f"{indent}{name}: {text}"
         if name == "branches":
-            yield f"{indent}{name}:"
+            yield f"{indent}branches:"
             for branch in step.branches:
-                inline = f"{indent}  - {self.inline_list(branch)}"
-                yield from [inline] if len(inline) <= WIDTH else [f"{indent}  -", *self.lines(branch, f"{indent}    ")]
-        elif name == "via" and len(line) > WIDTH:
-            yield from (f"{indent}{name}:", *self.lines(step.via, f"{indent}  "))
+                yield from self._branch_lines(branch, f"{indent}  ")
+        elif name == "via" and len(line) > LINE_WIDTH:
+            yield f"{indent}via:"
+            yield from self.lines(step.via, f"{indent}  ")
         elif name == "table":
-            rows = wrap(
-                line.replace(", ", ",").replace("],[", "], ["), WIDTH * 3 // 4, subsequent_indent=indent + " " * 8
-            )
-            yield from (row.replace(", ", ",").replace(",", ", ").rstrip() for row in rows)
+            yield from _wrapped_table(line, indent + _TABLE_INDENT)
         else:
             yield line
+
+    def _branch_lines(self, branch: Sequence[WrittenStep], indent: str) -> Iterator[str]:
+        line = f"{indent}- {self._inline_steps(branch)}"
+        if len(line) <= LINE_WIDTH:
+            yield line
+        else:
+            yield f"{indent}-"
+            yield from self.lines(branch, f"{indent}  ")
+
+
+def _wrapped_mapping(opening: str, options: Mapping[str, str], comment: str) -> list[str]:
+    """Writes options in braces after `opening`, on as many lines as they need."""
+    first, *others = [f"{name}: {text}" for name, text in options.items()]
+    lines = [opening + "{" + first]
+    for entry in others:
+        if len(f"{lines[-1]}, {entry},") <= LINE_WIDTH:
+            lines[-1] += f", {entry}"
+        else:
+            lines[-1] += ","
+            lines.append(" " * (len(opening) + 1) + entry)
+    lines[-1] += "}" + comment
+    return lines
+
+
+def _wrapped_table(line: str, indent: str) -> list[str]:
+    """Breaks a connection table only between its rows."""
+    spaced_between_rows = line.replace(", ", ",").replace("],[", "], [")
+    lines = wrap(spaced_between_rows, _TABLE_WIDTH, subsequent_indent=indent)
+    return [wrapped.replace(", ", ",").replace(",", ", ").rstrip() for wrapped in lines]

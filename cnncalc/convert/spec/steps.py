@@ -1,224 +1,111 @@
-"""The parts of a call as a list of steps, with `repeat`, `via` and `branches` where they save names or lines."""
+"""Makes a step of each child of a call."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from ...core.names import UniqueNames
 from ...core.node import Node
 from ...core.options import REQUIRED
 from ...layers import LAYER_TYPES
-from ..blocks import numbered
-from ..parts import Part
-from ..templates import Slot
-from .text import quote, step_name, value_text
+from ...layers.joins import CroppingJoin
+from ..structure.components import Component
+from ..structure.templates import Template, TemplateSet
+from .text import value_text
 
-_REPEAT = re.compile(r"(?:\.|_?block_?)\d+$")
-_FIRST_REPEAT = re.compile(r"(?:\.0|_?block_?1)$")
+_REPEAT_NUMBER = re.compile(r"(?:\.|_?block_?)\d+$")
 
 
-class Step:
-    def __init__(self, part: Part, label: str | None) -> None:
-        self.part = part
-        self.type = part.template.name if part.template else part.type
-        self.label = label  # a name that is worth keeping, whether or not anything refers to it
-        self.stem = label and _REPEAT.sub("", label)  # what it has in common with its other repeats
-        self.reads = list(part.inputs)
-        self.output = part.outputs[0]
-        self.options = {slot.name: _text(slot) for slot in part.slots}
-        self.implied = {slot.name: value_text(slot.default) for slot in part.slots if slot.default is not REQUIRED}
-        self.variable = {slot.name for slot in part.slots if slot.term}
-        self.count = 1
-        self.first: dict[str, str] = {}
-        self.via: list[Step] = []
-        self.branches: list[list[Step]] = []
-        self.name: str | None = None
-        self.links: dict[str, str] = {}  # the options that name other steps
+@dataclass(frozen=True, eq=False)
+class WrittenStep:
+    """One entry in a list of steps. Its options are text already."""
+
+    component: Component  # the first, if the step is repeated
+    type: str  # of a layer, or the name of a block
+    label: str | None  # a name that is worth keeping, whether or not anything refers to it
+    stem: str | None  # what its label has in common with those of its other repeats
+    inputs: Sequence[Node]
+    output: Node
+    options: Mapping[str, str]
+    implied: Mapping[str, str]  # what the options that can be left out then are
+    varying: frozenset[str]  # the options that hold an argument of the block around it
+    repeat: int = 1
+    first: Mapping[str, str] = field(default_factory=dict)
+    via: Sequence["WrittenStep"] = ()
+    branches: Sequence[Sequence["WrittenStep"]] = ()
+    links: Mapping[str, str] = field(default_factory=dict)  # the options that name other steps or a flag
 
     @property
     def is_join(self) -> bool:
-        return not self.part.parts and LAYER_TYPES[self.type].role == "join"
-
-    def walk(self) -> Iterable["Step"]:
-        for inner in (*self.via, *(step for branch in self.branches for step in branch)):
-            yield from inner.walk()
-        yield self
+        return not self.component.is_call and LAYER_TYPES[self.type].role == "join"
 
 
-def _text(slot: Slot) -> str:
-    return str(slot.term) if slot.term else value_text(slot.value)
+def walk_steps(steps: Sequence[WrittenStep]) -> Iterator[WrittenStep]:
+    """Yields each step after those in its `via` and `branches`."""
+    for step in steps:
+        for inner_steps in (step.via, *step.branches):
+            yield from walk_steps(inner_steps)
+        yield step
 
 
-def skips_of(call: Part) -> list[str]:
-    """The arguments that hold a block's inputs after the first."""
-    count = len(call.inputs) - 1
-    return ["skip"] if count == 1 else [f"skip{number + 1}" for number in range(count)]
-
-
-def commutes(part: Part) -> bool:
-    is_cropped = getattr(part.nodes[0].layer, "crop", False)
-    return not part.parts and part.type in ("add", "multiply") and not is_cropped
-
-
-class Body:
-    """The steps of a block or of the top level."""
-
-    def __init__(self, call: Part, inputs: list[str], reserved: Iterable[str], outputs: dict[Node, str]) -> None:
-        """`outputs` has the names that steps take if they have none."""
-        self.call = call
-        self.reads = Counter([*call.outputs, *(node for part in call.parts for node in part.inputs)])
-        self.shared = {each for part in call.parts if part.twin for each in (part, part.twin)}
-        steps = [Step(part, _label(call, part) or outputs.get(part.outputs[0])) for part in call.parts]
-        self.steps = self._nest(self._merge_repeats(steps))
-        self._names = UniqueNames([*inputs, *reserved], "_")
-        self._inputs = dict(zip(call.inputs, inputs))
-        every = [inner for step in self.steps for inner in step.walk()]
-        self._makers = {step.output: step for step in every}
-        counts: Counter[str] = Counter()
-        self._numbered: dict[Step, str] = {}
-        for step in every:
-            counts[step.type] += 1
-            self._numbered[step] = numbered(step.type, counts[step.type])
-            step.name = step.label and self._names.take(step_name(step.label))
-        self._link(self.steps, call.inputs[0])
-
-    def name_of(self, node: Node) -> str:
-        if node in self._inputs:
-            return quote(self._inputs[node])
-        step = self._makers[node]
-        step.name = step.name or self._names.take(self._numbered[step])
-        return quote(step.name)
-
-    def new_name(self, wanted: str) -> str:
-        return self._names.take(wanted)
-
-    def _link(self, steps: list[Step], previous: Node) -> None:
-        for step in steps:
-            reads, part = step.reads, step.part
-            if commutes(part) and previous in reads and not (step.via or step.branches):
-                reads.insert(0, reads.pop(reads.index(previous)))
-            if reads[0] is not previous:
-                step.links["from"] = self.name_of(reads[0])
-            others = [self.name_of(node) for node in reads[1:]]
-            if part.parts:
-                step.links |= zip(skips_of(part), others)
-            elif others:
-                step.links["with"] = others[0] if len(others) == 1 else f"[{', '.join(others)}]"
-            elif step.is_join and not step.branches:
-                step.branches = [[]]
-            if part.twin:
-                step.links["shares"] = self.name_of(part.twin.outputs[0])
-            if part.condition:
-                step.links["if"] = part.condition.name
-            for inner in (step.via, *step.branches):
-                self._link(inner, reads[-1])
-            previous = step.output
-
-    def _passes_only_to(self, step: Step, reader: Step) -> bool:
-        return reader.reads[0] is step.output and self.reads[step.output] == 1
-
-    def _merge_repeats(self, steps: list[Step]) -> list[Step]:
-        merged: list[Step] = []
-        for step, following in zip(steps, [*steps[1:], None]):
-            last = merged[-1] if merged else None
-            if not (last and self._continues(last, step)):
-                merged.append(step)
-                continue
-            first = {name: text for name, text in last.options.items() if text != step.options[name]}
-            is_run = following and self._continues(step, following) and following.options == step.options
-            # `first` is for a small difference, and on a plain layer only where it saves more than a line.
-            if first and (last.count > 1 or not (step.part.parts or is_run) or not _is_small(first, step)):
-                merged.append(step)
-                continue
-            last.first, last.options, last.output = last.first or first, step.options, step.output
-            last.variable |= step.variable
-            if last.label and last.count == 1:
-                last.label = _FIRST_REPEAT.sub("", last.label) or last.label
-            last.count += 1
-        return merged
-
-    def _continues(self, last: Step, step: Step) -> bool:
-        return (
-            (last.type, last.part.form, last.part.condition) == (step.type, step.part.form, step.part.condition)
-            and self._passes_only_to(last, step)
-            and last.reads[1:] == step.reads[1:]
-            and not (step.is_join or last.part in self.shared or step.part in self.shared)
-            and last.stem == step.stem
+def make_steps(
+    call: Component, templates: TemplateSet, block_names: Mapping[Template, str], output_names: Mapping[Node, str]
+) -> list[WrittenStep]:
+    """Makes a plain step of each child. One that has no label takes its name from `output_names`."""
+    steps = []
+    for child in call.children:
+        arguments = templates.patterns[child].arguments
+        options = {}
+        for argument in arguments:
+            use = templates.uses.get(argument)
+            options[argument.name] = use.text() if use else value_text(argument.value)
+        optional = [argument for argument in arguments if argument.default is not REQUIRED]
+        label = _label(call, child) or output_names.get(child.outputs[0])
+        step = WrittenStep(
+            component=child,
+            type=block_names[templates.template_of[child]] if child.is_call else child.type,
+            label=label,
+            stem=_REPEAT_NUMBER.sub("", label) if label else None,
+            inputs=child.inputs,
+            output=child.outputs[0],
+            options=options,
+            implied={argument.name: value_text(argument.default) for argument in optional},
+            varying=frozenset(argument.name for argument in arguments if argument in templates.uses),
         )
-
-    def _nest(self, steps: list[Step]) -> list[Step]:
-        nested: list[Step] = []
-        for step in steps:
-            if step.is_join and len(step.reads) > 1 and not step.part.condition:
-                self._take_branches(step, nested)
-            if step.is_join and len(step.reads) == 2:
-                self._take_via(step, nested)
-            nested.append(step)
-        return nested
-
-    def _chain(self, steps: list[Step], end: int, operand: Node) -> list[Step]:
-        """The steps before `end` that serve only to make this operand."""
-        start = end
-        while start and steps[start - 1].output is operand and self.reads[operand] == 1:
-            start -= 1
-            operand = steps[start].reads[0]
-        return steps[start:end]
-
-    def _take_branches(self, join: Step, before: list[Step]) -> None:
-        chains: list[list[Step]] = []
-        end = len(before)
-        for operand in reversed(join.reads):
-            chains.insert(0, self._chain(before, end, operand))
-            end -= len(chains[0])
-        sources = {chain[0].reads[0] if chain else operand for chain, operand in zip(chains, join.reads)}
-        if len(sources) == 1 and join.type == "concat" and sum(map(bool, chains)) > 1:
-            join.branches, join.reads = chains, list(sources)
-            del before[end:]
-
-    def _take_via(self, join: Step, before: list[Step]) -> None:
-        for current, other in (join.reads, join.reads[::-1])[: 1 + commutes(join.part)]:
-            chain = self._chain(before, len(before), other)
-            start = len(before) - len(chain)
-            is_side_path = chain and start and before[start - 1].output is current is not chain[0].reads[0]
-            if is_side_path and not join.part.condition:
-                join.via, join.reads = chain, [current, chain[0].reads[0]]
-                del before[start:]
-                return
+        steps.append(step)
+    return steps
 
 
-def _is_small(first: dict[str, str], step: Step) -> bool:
-    return all(name in step.implied for name in first) if step.part.parts else len(first) == 1
-
-
-def may_omit(body: Part, part: Part) -> bool:
-    """`if` passes on what the step before it made, so the part must read that, or be alone in a join's `via`."""
-    position = body.parts.index(part)
-    previous = body.parts[position - 1].outputs if position else body.inputs[:1]
-    if part.inputs[:1] == previous or (commutes(part) and previous[0] in part.inputs):
-        return body.passed_on(part) is previous[0]
-    join = body.parts[position + 1] if position + 1 < len(body.parts) else None
-    readers = [each for each in body.parts if part.outputs[0] in each.inputs]
-    return bool(
-        join
-        and position
-        and readers == [join]
-        and previous[0] not in part.inputs
-        and not join.parts
-        and len(part.inputs) == 1
-        and (join.inputs == previous + part.outputs or (commutes(join) and join.inputs == part.outputs + previous))
-    )
-
-
-def _label(call: Part, part: Part) -> str | None:
+def _label(call: Component, child: Component) -> str | None:
     """The user's name for a step, or at the top level a name that says more than a type and a number."""
-    name = call.local_name(part)
-    if part.named and not name.isdigit():
+    name = call.local_name(child)
+    if child.named and not name.isdigit():
         return name
-    word = _REPEAT.sub("", name).rpartition(".")[2].rstrip("_0123456789")
-    is_generic = word.lower().replace("_", "") in (
-        part.type.lower().replace("_", "").rstrip("0123456789"),
-        "",
-        "conv2d",
-    )
-    is_numbered = not part.parts and _REPEAT.search(name)
-    return None if call.name or is_generic or is_numbered or "/" in name or not part.weighted else name
+    is_top_level = not call.name
+    if not is_top_level or not child.weighted_nodes or "/" in name:
+        return None
+    if not child.is_call and _REPEAT_NUMBER.search(name):
+        return None
+    last_word = _REPEAT_NUMBER.sub("", name).rpartition(".")[2]
+    if _without_number(last_word) in (_without_number(child.type), "", "conv2d"):
+        return None
+    return name
+
+
+def _without_number(word: str) -> str:
+    return word.lower().replace("_", "").rstrip("0123456789")
+
+
+def skip_arguments(call: Component) -> list[str]:
+    """Names the arguments that hold a block's inputs after the first."""
+    count = len(call.inputs) - 1
+    if count == 1:
+        return ["skip"]
+    return [f"skip{number}" for number in range(1, count + 1)]
+
+
+def is_commutative(component: Component) -> bool:
+    """Whether it is a join whose inputs can be written in any order."""
+    layer = component.nodes[0].layer
+    if component.is_call or (isinstance(layer, CroppingJoin) and layer.crop):
+        return False
+    return component.type in ("add", "multiply")

@@ -1,53 +1,73 @@
-"""Values and names as a spec writes them."""
+"""Writes values and names as a spec has them."""
 
 import re
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Any
 
-from ...core.shapes import AXES
+from ...spec.compiling.spec_file import RESERVED_WORDS
+from ...spec.expressions.compiler import CONSTANT_WORDS
+from ...spec.expressions.values import BOOLEAN_WORDS
 
-_PLAIN = re.compile(r"\w(?:[\w ./()+×'-]*[\w.)])?")
-_YAML_WORDS = ("true", "false", "null", "none", "yes", "no", "on", "off")
-# A step of such a name could not be passed to a block.
-RESERVED = ("input", "index", *AXES, "true", "false", "none", "null", "and", "or", "not", "if", "else")
+LINE_WIDTH = 120
+
+_NEEDS_NO_QUOTES = re.compile(r"\w(?:[\w ./()+×'-]*[\w.)])?")
+_LONGEST_STEP_NAME = 150
+_SURROGATES = range(0xD800, 0xE000)
+_LARGEST_SHORT_ESCAPE = 0xFFFF
 
 
 def quote(text: str) -> str:
-    """Any text, on one line, that reads back as itself inside brackets too."""
-    if _PLAIN.fullmatch(text) and text.lower() not in _YAML_WORDS and text.count("(") == text.count(")"):
+    """Writes any text on one line, so that it reads back as itself inside brackets too."""
+    is_keyword = text.lower() in (*CONSTANT_WORDS, *BOOLEAN_WORDS)
+    if _NEEDS_NO_QUOTES.fullmatch(text) and not is_keyword and text.count("(") == text.count(")"):
         return text
-    return f'"{"".join(map(_escaped, text))}"'
+    return '"' + "".join(map(_escape, text)) + '"'
 
 
-def _escaped(character: str) -> str:
+def _escape(character: str) -> str:
     if character in '"\\':
         return f"\\{character}"
-    code = 0xFFFD if 0xD800 <= ord(character) < 0xE000 else ord(character)
-    return character if character.isprintable() else f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
+    if character.isprintable():
+        return character
+    code = ord(character)
+    if code in _SURROGATES:
+        return "\\ufffd"  # the replacement character
+    if code <= _LARGEST_SHORT_ESCAPE:
+        return f"\\u{code:04x}"
+    return f"\\U{code:08x}"
 
 
 def step_name(name: str) -> str:
-    """Changed only where the language would read it as something else."""
-    name = re.sub(r"[(),：]", "_", name[-150:].strip())
-    is_value = name.lower() in (*RESERVED, "", "~") or name.replace(".", "").isdigit()
-    return f"step_{name}" if is_value else name
+    """Changes a name only where a spec would read it as something else."""
+    name = re.sub(r"[(),：]", "_", name[-_LONGEST_STEP_NAME:].strip())
+    if name.lower() in (*RESERVED_WORDS, "", "~") or name.replace(".", "").isdigit():
+        return f"step_{name}"
+    return name
 
 
-def value_text(value: Any) -> str:
+def value_text(value: object) -> str:
+    """Writes the value of an option. Sizes are written as in 3x5."""
     if value is None or isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, Fraction):
-        return repr(float(value)) if Fraction(repr(float(value))) == value else f"{value.numerator}/{value.denominator}"
+        decimal = repr(float(value))
+        return decimal if Fraction(decimal) == value else f"{value.numerator}/{value.denominator}"
     if not isinstance(value, tuple):
         return str(value)
-    if len(value) > 1 and all(type(each) is int and each >= 0 for each in value):
+    if len(value) > 1 and all(type(item) is int and item >= 0 for item in value):
         return "x".join(map(str, value))
-    return _list_text(value)
+    return _nested_list_text(value)
 
 
-def _list_text(value: Any) -> str:
-    return f"[{', '.join(map(_list_text, value))}]" if isinstance(value, tuple) else value_text(value)
+def _nested_list_text(value: object) -> str:
+    if isinstance(value, tuple):
+        return inline_list(map(_nested_list_text, value))
+    return value_text(value)
 
 
-def flow(options: dict[str, str]) -> str:
-    return f"{{{', '.join(f'{name}: {text}' for name, text in options.items())}}}"
+def inline_list(items: Iterable[str]) -> str:
+    return "[" + ", ".join(items) + "]"
+
+
+def inline_mapping(entries: Mapping[str, str]) -> str:
+    return "{" + ", ".join(f"{key}: {text}" for key, text in entries.items()) + "}"

@@ -5,26 +5,13 @@ from typing import ClassVar
 
 from ...core.codes import Code
 from ...core.errors import ShapeError
-from ...core.layer import POINTWISE, Layer, Outcome, SavedForBackward, check_divides
+from ...core.layer import Layer, Outcome, SavedForBackward, check_divides
 from ...core.options import option
 from ...core.shapes import Shape
 from ...core.weights import WeightShape
 from ...layers.imported.stated import StatedOperation as Operation
 from ...layers.norm import BatchNorm
 from ...layers.resampling import Upsample
-
-
-class Normalization(Layer, type="normalization", internal=True):
-    """Standardises by a mean and variance that were taken from data. Keras keeps the number of samples too."""
-
-    storage: ClassVar = "in place"
-
-    axes: tuple[int, ...] = option("order", "those that have statistics of their own")
-
-    def apply(self, shape: Shape) -> Outcome:
-        units = tuple(shape[axis] for axis in self.axes)
-        banks = (("mean", units), ("variance", units), ("count", ()))
-        return Outcome(shape, tuple(WeightShape(*bank, buffer=True) for bank in banks), axis_maps=POINTWISE)
 
 
 class BatchRenorm(BatchNorm, type="batch_renorm", internal=True):

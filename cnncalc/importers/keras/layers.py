@@ -9,7 +9,7 @@ from ...core.messages import quoted
 from ...core.node import Node
 from ...layers.activations import Dropout, Identity, LeakyRelu
 from ...layers.dense import Dense, Linear
-from ...layers.imported.arithmetic import Math
+from ...layers.imported.arithmetic import Math, Normalization
 from ...layers.imported.functions import function_named
 from ...layers.imported.sequences import RmsNorm
 from ...layers.imported.stated import Embedding
@@ -20,7 +20,7 @@ from ...layers.reshaping import Crop, Flatten
 from ...spec.layer_types.spellings import find_spelling, type_key
 from . import products
 from .call import Call, Handler
-from .internal import BatchRenorm, Normalization, Resample
+from .internal import BatchRenorm, Resample
 
 _RARE_ACTIVATIONS = "hardshrink softshrink tanhshrink sparseplus sparsesigmoid sparsemax squareplus threshold".split()
 

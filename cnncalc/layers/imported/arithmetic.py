@@ -2,9 +2,10 @@
 
 from typing import ClassVar
 
-from ...core.layer import POINTWISE, Outcome, Role, SavedForBackward
+from ...core.layer import POINTWISE, Layer, Outcome, Role, SavedForBackward
 from ...core.options import option
 from ...core.shapes import Shape
+from ...core.weights import WeightShape
 from ..joins import Broadcasting
 from .functions import AppliesFunction, Function
 
@@ -21,6 +22,23 @@ class Math(Broadcasting, AppliesFunction, type="math", internal=True):
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         return SavedForBackward(inputs=self.input_count > 1 or self.function not in _LINEAR_FUNCTIONS)
+
+
+class Normalization(Layer, type="normalization", internal=True):
+    """Standardises by a mean and variance that were taken from data. Keras keeps the number of samples too."""
+
+    storage: ClassVar = "in place"
+
+    axes: tuple[int, ...] = option("order", "those that have statistics of their own")
+
+    def apply(self, shape: Shape) -> Outcome:
+        units = tuple(shape[axis] for axis in self.axes)
+        statistics = (
+            WeightShape("mean", units, buffer=True),
+            WeightShape("variance", units, buffer=True),
+            WeightShape("count", (), buffer=True),
+        )
+        return Outcome(shape, statistics, axis_maps=POINTWISE)
 
 
 class Reduce(AppliesFunction, type="reduce", internal=True):

@@ -22,7 +22,7 @@ T = TypeVar("T")
 # An error in one of these could change the figures, so nothing is worked out until it is mended.
 _SHAPING_KEYS = ("input", "inputs", "layout", "vars", "defaults", "blocks", "include", "layers")
 SPEC_KEYS = ("name", "description", "source", *_SHAPING_KEYS, "outputs", "expect", "budget", "ignore")
-_RESERVED_WORDS = ("input", "index", *AXES, "true", "false", "none", "null", "and", "or", "not", "if", "else")
+RESERVED_WORDS = ("input", "index", *AXES, "true", "false", "none", "null", "and", "or", "not", "if", "else")
 
 
 class SpecFile:
@@ -101,7 +101,7 @@ class SpecFile:
 
 def check_variable_name(name: str, at: Span, also_reserved: tuple[str, ...] = ()) -> None:
     """Checks the name of a variable or of a block's argument."""
-    if name.lower() in (*_RESERVED_WORDS, *also_reserved):
+    if name.lower() in (*RESERVED_WORDS, *also_reserved):
         message = f"{quoted(name)} already has a meaning, so it cannot name a variable or argument"
         raise SourceError(Code.RESERVED_NAME, message, "rename it, as in filters for channels or blocks for depth", at)
     if not name.isidentifier():

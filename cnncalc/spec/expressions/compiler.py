@@ -12,7 +12,7 @@ from .scope import Scope, known_value
 from .values import UNKNOWN, BareWord, NamedNumber, Value, ValueList
 from .work import PARSED_CHARACTERS_PER_UNIT, PASSED_ITEMS_PER_UNIT, WorkMeter
 
-_CONSTANTS: dict[str, Value] = {"true": True, "false": False, "none": None, "null": None}
+CONSTANT_WORDS: dict[str, Value] = {"true": True, "false": False, "none": None, "null": None}
 _DIGITS_WITHIN_LIMIT = 17  # a number of no more needs no check
 _MOST_SHOWN_KEYS = 6
 
@@ -100,8 +100,8 @@ class ExpressionCompiler:
 
     def _compile_name(self, name: str, keywords: Keywords) -> Expression:
         lower_case = name.lower()
-        if lower_case in _CONSTANTS:
-            return constant(_CONSTANTS[lower_case])
+        if lower_case in CONSTANT_WORDS:
+            return constant(CONSTANT_WORDS[lower_case])
         if lower_case in keywords:
             return lambda scope: scope.word(lower_case)
         variables_first = self._variables_first

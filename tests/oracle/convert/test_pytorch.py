@@ -1,6 +1,7 @@
 """What `convert --to pytorch` writes runs, and PyTorch finds in it the figures that cnncalc states."""
 
 import json
+from dataclasses import replace
 
 import pytest
 import torch
@@ -9,7 +10,8 @@ from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_
 from support.torch_exports import as_tuple, check_every_layer, check_every_shape, check_totals, inputs_of, model_of
 
 from cnncalc import analyze
-from cnncalc.convert import spec
+from cnncalc.convert.spec.file import write_spec
+from cnncalc.core.passes import replace_nodes
 from cnncalc.spec.builtins import builtin_names
 
 SEEDS = range(120)
@@ -58,11 +60,10 @@ def values_of(network, inputs):
 def test_blocks_and_a_written_spec_compute_what_the_flat_network_does(seed):
     network = report_of(random_spec(seed, WITH_BLOCKS if seed % 2 else None)).network
     inputs = [each.double() for each in inputs_of(network, "cpu")]
-    in_blocks, from_spec = values_of(network, inputs), values_of(report_of(spec.render(network)).network, inputs)
-    for node in network.nodes:
-        node.group = None
-    network.outputs |= {f"also {node.name}": node for node in network.nodes}  # which leaves no block to be found
-    flat = values_of(network, inputs)[: len(in_blocks)]
+    in_blocks, from_spec = values_of(network, inputs), values_of(report_of(write_spec(network)).network, inputs)
+    ungrouped = replace_nodes(network, {node: replace(node, group=None) for node in network.nodes})
+    every_node = {f"also {node.name}": node for node in ungrouped.nodes}  # which leaves no block to be found
+    flat = values_of(replace(ungrouped, outputs=ungrouped.outputs | every_node), inputs)[: len(in_blocks)]
     torch.testing.assert_close((in_blocks, from_spec), (flat, flat), equal_nan=True)
 
 
