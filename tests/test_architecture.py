@@ -87,8 +87,6 @@ def modules_imported_by(path):
 @pytest.mark.parametrize("package", sorted(path.parent.name for path in ROOT.glob("cnncalc/*/__init__.py")))
 def test_no_modules_import_each_other_in_a_circle(package):
     """`prepare` raises a `CycleError` that lists the circle."""
-    if package == "importers":
-        pytest.xfail("has circles")
     inside = {name: path for name, path in MODULES.items() if name.split(".")[1:2] == [package]}
     TopologicalSorter({name: set(modules_imported_by(path)) for name, path in inside.items()}).prepare()
 

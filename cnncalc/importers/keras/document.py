@@ -1,169 +1,202 @@
 """A saved model's JSON, and the layers that it lists."""
 
 import json
-import re
-import zipfile
-import zlib
-from bisect import bisect_left, bisect_right
-from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from ...core.codes import Code
-from ...core.errors import SourceError, UsageError
-from ...core.files import Files, read_text
+from ...core.dtypes import DEFAULT_DTYPE
+from ...core.errors import SourceError
 from ...core.spans import SourceFile, Span
+from .locations import NameFinder
 
-_NAME = re.compile(r'"name"\s*:\s*("(?:[^"\\\n]|\\.){0,400}")')
-TENSORFLOW_WRAPPERS = ("TFOpLambda", "SlicingOpLambda", "TensorFlowOpLayer")
-_SAVE_AGAIN = "save it again with model.save, or write out model.to_json()"
+SAVE_AGAIN_HINT = "save it again with model.save, or write out model.to_json()"
+TENSORFLOW_WRAPPERS = ("TFOpLambda", "SlicingOpLambda", "TensorFlowOpLayer")  # in which Keras 2 saves a function
+
+HALF_PRECISION = ("float16", "bfloat16")
+
+_KERAS_PACKAGES = ("keras", "tf_keras", "tensorflow")
+_LONGEST_CLASS_NAME = 60  # in a message
+_MOST_NAMESAKES = 100  # that are compared with a shared layer
+
+JsonObject = dict[str, Any]
 
 
-class Reference(NamedTuple):
+class TensorReference(NamedTuple):
     """One output of one call of a layer."""
 
     layer: str
     call: int
     output: int
 
+    @property
+    def call_key(self) -> tuple[str, int]:
+        return self.layer, self.call
 
-class Entry(NamedTuple):
-    """A layer, operation or model as it was saved."""
+
+def as_tensor_reference(value: object) -> TensorReference | None:
+    """Reads `[layer, call, output]`, which Keras 2 follows with the call's keyword arguments."""
+    match value:
+        case [str(layer), int(call), int(output)] | [str(layer), int(call), int(output), dict()]:
+            return TensorReference(layer, call, output)
+    return None
+
+
+class SavedLayer(NamedTuple):
+    """A layer, an operation or a model, as it was saved."""
 
     name: str
-    kind: str  # its class
-    config: dict[str, Any]
-    saved: dict[str, Any]  # all of it
-    identity: int  # the same for every entry of a layer that several models share
+    class_name: str
+    config: JsonObject
+    fields: JsonObject  # all that was saved, the config included
+    identity: int  # the same for every mention of a layer that several models share
     at: Span
 
     @property
     def is_operation(self) -> bool:
-        return self.kind in TENSORFLOW_WRAPPERS or "ops" in str(self.saved.get("module")).split(".")[1:3]
+        """Whether it is a function of `keras.ops` or of TensorFlow, and no layer."""
+        subpackages = str(self.fields.get("module")).split(".")[1:3]
+        return self.class_name in TENSORFLOW_WRAPPERS or "ops" in subpackages
 
     @property
     def is_custom(self) -> bool:
-        """Keras 2 names no modules, so there an unknown class is all that shows it."""
-        return str(self.saved.get("module", "keras")).partition(".")[0] not in ("keras", "tf_keras", "tensorflow")
+        """Whether its class is the user's own. Keras 2 names no modules, so there only an unknown class shows it."""
+        package = str(self.fields.get("module", "keras")).partition(".")[0]
+        return package not in _KERAS_PACKAGES
+
+    @property
+    def is_sequential(self) -> bool:
+        return self.class_name in ("Sequential", "Pipeline") and not self.is_custom
+
+    @property
+    def is_functional(self) -> bool:
+        """Whether it is a functional model. A subclass that was built from inputs and outputs is saved as one."""
+        return "input_layers" in self.config
+
+    @property
+    def is_model(self) -> bool:
+        return self.is_sequential or self.is_functional
+
+    @property
+    def is_trainable(self) -> bool:
+        return self.config.get("trainable") is not False
+
+    @property
+    def dtype_policy(self) -> str:
+        """The policy's name, such as `mixed_float16` or `int8_from_float32`. Empty if none was saved."""
+        match self.config.get("dtype"):
+            case {"config": {"mode": str(mode), "source_name": source_name}}:
+                return f"{mode}_from_{source_name}"
+            case {"config": {"name": str(name)}} | str(name):
+                return name
+        return ""
+
+    @property
+    def dtype(self) -> str | None:
+        """The dtype of its weights and its output. None for an operation, and where no policy was saved."""
+        policy = self.dtype_policy
+        if not policy or self.is_operation:
+            return None
+        return policy if policy in HALF_PRECISION else DEFAULT_DTYPE
 
 
-def read_archive(path: Path, files: Files) -> SourceFile:
-    """The model's JSON. The weights beside it are never read."""
-    try:
-        stream = files.open(path)
-    except OSError as error:
-        raise UsageError(Code.UNREADABLE, f"cannot read {path}: {error.strerror}") from None
-    with stream:
-        try:
-            if stream.read(4) == b"\x89HDF":
-                raise SourceError(
-                    Code.SYNTAX, "the file is in Keras's older HDF5 format, despite its name", _SAVE_AGAIN
-                )
-            archive = zipfile.ZipFile(stream)
-            if "config.json" not in archive.namelist():
-                raise SourceError(
-                    Code.STRUCTURE, "the archive has no config.json, so it holds no Keras model", _SAVE_AGAIN
-                )
-            # Python bounds what it unpacks at a time only for these two methods.
-            if archive.getinfo("config.json").compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise SourceError(
-                    Code.UNSUPPORTED, "the archive is compressed in a way that Keras does not use", _SAVE_AGAIN
-                )
-            return read_text(cast(BinaryIO, archive.open("config.json")), str(path))
-        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError):
-            hint = "a .keras file is a zip archive; this one may be cut short, or a pointer that Git LFS left"
-            raise SourceError(Code.SYNTAX, "the file is not a readable archive", hint) from None
+class KerasDocument:
+    """The parsed JSON of a model."""
 
-
-class Document:
-    def __init__(self, source: SourceFile, archived: bool = False) -> None:
-        # Lines of the JSON in an archive are no place in the user's file.
-        self.source = SourceFile(source.name) if archived else source
-        self.archived = archived
-        self.from_keras_2 = '"batch_input_shape"' in source.text or '"keras_version": "2' in source.text
+    def __init__(self, file: SourceFile, is_archived: bool = False) -> None:
+        # A line of the JSON in an archive is no place in the user's file.
+        self.file = SourceFile(file.name) if is_archived else file
+        self.is_archived = is_archived
+        self.is_from_keras_2 = '"batch_input_shape"' in file.text or '"keras_version": "2' in file.text
         self.data_format: object = None  # of the first layer that has one
-        self._identities: dict[int, tuple[int, object]] = {}  # by id, holding the object so that its id stays its own
-        self._unmarked: dict[str, list[dict[str, Any]]] = {}
-        self._marks: set[int] = set()
-        self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.source.text))]
-        self._names: dict[str, list[int]] = {}
-        self._cursor = 0
-        self._entries: dict[int, Entry] = {}
-        for match in _NAME.finditer(self.source.text):
-            self._names.setdefault(match[1], []).append(match.start(1))
-        self.model = self.entry(self._parse(source.text), Span(self.source, *[1, 1] * (not archived)))
+        self._identities = _LayerIdentities()
+        self._names = NameFinder(self.file)
+        self._layers: dict[int, SavedLayer] = {}  # by the id of their fields
+        start = Span(self.file) if is_archived else Span(self.file, 1, 1)
+        self.model = self.layer(self._parse(file.text), start)
+
+    def layer(self, fields: object, near: Span) -> SavedLayer:
+        """Reads a part of the JSON as a layer. `near` stands for its place if that cannot be found."""
+        if id(fields) not in self._layers:
+            self._layers[id(fields)] = self._read_layer(fields, near)
+        return self._layers[id(fields)]
+
+    def _read_layer(self, fields: object, near: Span) -> SavedLayer:
+        if not isinstance(fields, dict) or not isinstance(fields.get("class_name"), str):
+            raise SourceError(Code.STRUCTURE, "a layer or model has no class_name", SAVE_AGAIN_HINT, near)
+        class_name = fields["class_name"]
+        config = fields.get("config")
+        if class_name == "Sequential" and isinstance(config, list):
+            config = {"layers": config}  # before Keras 2.2.3
+        if not isinstance(config, dict):
+            message = f"a {class_name[:_LONGEST_CLASS_NAME]} has no config"
+            raise SourceError(Code.STRUCTURE, message, SAVE_AGAIN_HINT, near)
+        name = str(fields.get("name") or config.get("name") or class_name.lower())
+        return SavedLayer(name, class_name, config, fields, self._identities.of(fields), self._names.find(name) or near)
 
     def _parse(self, text: str) -> object:
         try:
             return json.loads(text, object_hook=self._decode)
         except json.JSONDecodeError as error:
-            at = None if self.archived else Span(self.source, error.lineno, error.colno)
-            found = text[error.pos : error.pos + 1]
-            cause = f", but it has {found}" if found and not found.isascii() else ""
-            message = f"the model's JSON does not parse: {error.msg.removesuffix(' at').lower()}{cause}"
-            raise SourceError(Code.SYNTAX, message, _SAVE_AGAIN, at) from None
+            raise self._syntax_error(error) from None
         except (RecursionError, ValueError):
             raise SourceError(Code.LIMIT, "the model's JSON is nested too deeply, or has too long a number") from None
 
-    def _decode(self, saved: dict[str, Any]) -> object:
-        """Turns Keras's stand-ins for Python values back into them."""
-        kind, config = saved.get("class_name"), saved.get("config")
-        if kind == "__tuple__":
-            return config.get("value") if isinstance(config, dict) else saved.get("items")
-        if kind == "__ellipsis__":
+    def _syntax_error(self, error: json.JSONDecodeError) -> SourceError:
+        message = f"the model's JSON does not parse: {error.msg.removesuffix(' at').lower()}"
+        character = error.doc[error.pos : error.pos + 1]
+        if not character.isascii():
+            message += f", but it has {character}"
+        at = None if self.is_archived else Span(self.file, error.lineno, error.colno)
+        return SourceError(Code.SYNTAX, message, SAVE_AGAIN_HINT, at)
+
+    def _decode(self, fields: JsonObject) -> object:
+        """Turns Keras's stand-ins for Python values back into them, and takes note of each layer."""
+        class_name = fields.get("class_name")
+        config = fields.get("config")
+        if class_name == "__tuple__":
+            return config.get("value") if isinstance(config, dict) else fields.get("items")
+        if class_name == "__ellipsis__":
             return ...
         if not isinstance(config, dict):
-            return saved
-        if kind == "__slice__":
+            return fields
+        if class_name == "__slice__":
             return slice(config.get("start"), config.get("stop"), config.get("step"))
-        if kind in ("__numpy__", "__tensor__"):
+        if class_name in ("__numpy__", "__tensor__"):
             return config.get("value")
-        if kind == "__keras_tensor__":
-            return reference(config.get("keras_history")) or saved
-        if kind != "Flatten":
-            self.data_format = self.data_format or config.get("data_format")
-        self._identify(saved, config)
-        return saved
+        if class_name == "__keras_tensor__":
+            return as_tensor_reference(config.get("keras_history")) or fields
+        # Flatten is left at channels_last even in a model that has them first.
+        if not self.data_format and class_name != "Flatten":
+            self.data_format = config.get("data_format")
+        self._identities.add(fields)
+        return fields
 
-    def _identify(self, saved: dict[str, Any], config: dict[str, Any]) -> None:
-        """An archive marks a layer that models share, but may leave its first mention unmarked."""
-        mark, twins = saved.pop("shared_object_id", None), self._unmarked.setdefault(str(config.get("name")), [])
+
+class _LayerIdentities:
+    """Tells which saved layers are one. An archive marks a shared layer, but may leave its first mention unmarked."""
+
+    def __init__(self) -> None:
+        self._marked: dict[int, tuple[int, JsonObject]] = {}  # by id; holding the object keeps that id its own
+        self._unmarked: dict[str, list[JsonObject]] = {}  # by name
+        self._marks: set[int] = set()
+
+    def add(self, fields: JsonObject) -> None:
+        mark = fields.pop("shared_object_id", None)
+        namesakes = self._unmarked.setdefault(str(fields["config"].get("name")), [])
         if not isinstance(mark, int):
-            twins.append(saved)
+            namesakes.append(fields)
             return
-        self._identities[id(saved)] = (~mark, saved)
-        if mark not in self._marks:
-            self._marks.add(mark)
-            if first := next((each for each in twins[:100] if each["config"] == config), None):
-                self._identities.setdefault(id(first), (~mark, first))
+        self._marked[id(fields)] = (mark, fields)
+        if mark in self._marks:
+            return
+        self._marks.add(mark)
+        for namesake in namesakes[:_MOST_NAMESAKES]:
+            if namesake["config"] == fields["config"]:
+                self._marked.setdefault(id(namesake), (mark, namesake))
+                return
 
-    def entry(self, saved: object, near: Span) -> Entry:
-        if id(saved) in self._entries:
-            return self._entries[id(saved)]
-        if not isinstance(saved, dict) or not isinstance(kind := saved.get("class_name"), str):
-            raise SourceError(Code.STRUCTURE, "a layer or model has no class_name", _SAVE_AGAIN, near)
-        config = saved.get("config")
-        if kind == "Sequential" and isinstance(config, list):
-            config = {"layers": config}  # before Keras 2.2.3
-        if not isinstance(config, dict):
-            raise SourceError(Code.STRUCTURE, f"a {kind[:60]} has no config", _SAVE_AGAIN, near)
-        name = str(saved.get("name") or config.get("name") or kind.lower())
-        identity = self._identities.get(id(saved), (id(saved),))[0]
-        entry = self._entries[id(saved)] = Entry(name, kind, config, saved, identity, self._locate(name) or near)
-        return entry
-
-    def _locate(self, name: str) -> Span | None:
-        """Nested models may repeat a name, so this takes the next mention after the last layer's."""
-        offsets = self._names.get(json.dumps(name)) or self._names.get(json.dumps(name, ensure_ascii=False))
-        if not offsets:
-            return None
-        self._cursor = offset = offsets[bisect_left(offsets, self._cursor) % len(offsets)]
-        line = bisect_right(self._line_starts, offset)
-        return Span(self.source, line, offset - self._line_starts[line - 1] + 1)
-
-
-def reference(value: object) -> Reference | None:
-    """From `[layer, call, output]`, which Keras 2 follows with the call's keyword arguments."""
-    match value:
-        case [str(layer), int(call), int(output)] | [str(layer), int(call), int(output), dict()]:
-            return Reference(layer, call, output)
-    return None
+    def of(self, fields: JsonObject) -> int:
+        if id(fields) not in self._marked:
+            return id(fields)
+        mark, _ = self._marked[id(fields)]
+        return -1 - mark  # which is no object's id

@@ -1,189 +1,201 @@
-"""A Sequential or functional model of Keras 2 or 3, as calls of layers in running order."""
+"""Reads a Sequential or functional model of Keras 2 or 3 as calls of layers, in running order."""
 
-from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ...core import limits
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import did_you_mean, quoted
-from .document import Document, Entry, Reference, reference
+from .document import KerasDocument, SavedLayer, TensorReference, as_tensor_reference
+from .nesting import leaves, replace_parts
 
 # Keras passes these along by itself, and they change no figure.
 _MASKS = ("mask", "query_mask", "value_mask", "key_mask", "sequences_mask", "inputs_mask")
 
 
-class Step(NamedTuple):
-    """One call of a layer. Its arguments hold a `Reference` for each tensor."""
+class SavedCall(NamedTuple):
+    """One call of a layer. Its arguments hold a `TensorReference` for each tensor."""
 
-    entry: Entry
-    call: int
+    layer: SavedLayer
+    number: int  # among the calls of that layer
     arguments: list[Any]
     keywords: dict[str, Any]
 
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.layer.name, self.number
 
-class Graph(NamedTuple):
-    inputs: list[Entry]
-    steps: list[Step]
-    outputs: list[Reference] | None  # None for all those of the last step
-
-
-def is_model(entry: Entry) -> bool:
-    """A subclass that was built from inputs and outputs is saved like any functional model."""
-    return _is_chain(entry) or "input_layers" in entry.config
+    def references(self) -> list[TensorReference]:
+        return _references_in([self.arguments, self.keywords])
 
 
-def _is_chain(entry: Entry) -> bool:
-    return entry.kind in ("Sequential", "Pipeline") and not entry.is_custom
+class ModelGraph(NamedTuple):
+    inputs: list[SavedLayer]
+    calls: list[SavedCall]
+    outputs: list[TensorReference] | None  # None for all those of the last call
 
 
-def graph_of(model: Entry, document: Document) -> Graph:
-    layers = model.config.get("layers")
-    if not isinstance(layers, list) or not layers:
-        raise SourceError(
-            Code.STRUCTURE, f"the model {quoted(model.name)} has no layers", "save it after adding them", model.at
-        )
-    entries = [document.entry(saved, model.at) for saved in layers]
-    return _chain(model, entries) if _is_chain(model) else _Functional(model, entries).graph()
+def read_graph(model: SavedLayer, document: KerasDocument) -> ModelGraph:
+    listed_layers = model.config.get("layers")
+    if not isinstance(listed_layers, list) or not listed_layers:
+        message = f"the model {quoted(model.name)} has no layers"
+        raise SourceError(Code.STRUCTURE, message, "save it after adding them", model.at)
+    layers = [document.layer(fields, model.at) for fields in listed_layers]
+    if model.is_sequential:
+        return _read_sequential(model, layers)
+    return _FunctionalModel(model, layers).read()
 
 
-def leaves(value: Any, depth: int = 0) -> Iterator[Any]:
-    """In Keras's order, which sorts a dict by its keys."""
-    if depth > limits.NESTING:
-        raise SourceError(Code.LIMIT, f"a layer's arguments are nested more than {limits.NESTING} deep")
-    if isinstance(value, dict):
-        value = [value[key] for key in sorted(value)]
-    if isinstance(value, list):
-        for each in value:
-            yield from leaves(each, depth + 1)
+def _references_in(value: Any) -> list[TensorReference]:
+    return [leaf for leaf in leaves(value) if isinstance(leaf, TensorReference)]
+
+
+def _read_sequential(model: SavedLayer, layers: list[SavedLayer]) -> ModelGraph:
+    if layers[0].class_name == "InputLayer":
+        input, *layers = layers
     else:
-        yield value
+        input = _implicit_input(model, layers[0])
+    calls = []
+    latest = TensorReference(input.name, 0, 0)
+    # Numbering the calls through the whole model keeps them apart, whatever the layers are called.
+    for number, layer in enumerate(layers, start=1):
+        calls.append(SavedCall(layer, number, [latest], {}))
+        latest = TensorReference(layer.name, number, 0)
+    return ModelGraph([input], calls, None if calls else [latest])
 
 
-def replaced(value: Any, replace: Callable[[Any], Any], depth: int = 0) -> Any:
-    """A copy, with each part for which `replace` gives something other than None swapped for that."""
-    if (new := replace(value)) is not None:
-        return new
-    if depth > limits.NESTING:
-        raise SourceError(Code.LIMIT, f"a layer's arguments are nested more than {limits.NESTING} deep")
-    if isinstance(value, dict):
-        return {key: replaced(each, replace, depth + 1) for key, each in value.items()}
-    return [replaced(each, replace, depth + 1) for each in value] if isinstance(value, list) else value
+def _implicit_input(model: SavedLayer, first_layer: SavedLayer) -> SavedLayer:
+    """Makes up the input of a Sequential model that lists none, from wherever its version of Keras saves the shape."""
+    shape = first_layer.config.get("batch_input_shape") or model.config.get("build_input_shape")
+    build_config = model.fields.get("build_config")
+    if not shape and isinstance(build_config, dict):
+        shape = build_config.get("input_shape")
+    return model._replace(name="input", config={"batch_shape": shape})
 
 
-def references(*values: Any) -> list[Reference]:
-    return [each for each in leaves(list(values)) if isinstance(each, Reference)]
+class _FunctionalModel:
+    def __init__(self, model: SavedLayer, layers: list[SavedLayer]) -> None:
+        self._model = model
+        self._layers: dict[str, SavedLayer] = {}
+        for layer in layers:
+            if self._layers.setdefault(layer.name, layer) is not layer:
+                message = f"two layers are called {quoted(layer.name)}"
+                raise SourceError(Code.DUPLICATE_NAME, message, "rename one", layer.at)
 
-
-def _chain(model: Entry, entries: list[Entry]) -> Graph:
-    if entries[0].kind == "InputLayer":
-        first = entries.pop(0)
-    else:
-        built = model.saved.get("build_config")
-        shape = entries[0].config.get("batch_input_shape") or model.config.get("build_input_shape")
-        shape = shape or (built.get("input_shape") if isinstance(built, dict) else None)
-        first = model._replace(name="input", config={"batch_shape": shape})
-    steps, tensor = [], Reference(first.name, 0, 0)
-    # Counting the calls from 1 keeps them apart, whatever the layers are called.
-    for call, entry in enumerate(entries, 1):
-        steps.append(Step(entry, call, [tensor], {}))
-        tensor = Reference(entry.name, call, 0)
-    return Graph([first], steps, None if steps else [tensor])
-
-
-class _Functional:
-    def __init__(self, model: Entry, entries: list[Entry]) -> None:
-        self.model = model
-        self.entries: dict[str, Entry] = {}
-        for entry in entries:
-            if self.entries.setdefault(entry.name, entry) is not entry:
-                raise SourceError(
-                    Code.DUPLICATE_NAME, f"two layers are called {quoted(entry.name)}", "rename one", entry.at
-                )
-
-    def graph(self) -> Graph:
-        steps = [_step(entry, call, node) for entry in self.entries.values() for call, node in enumerate(_nodes(entry))]
-        inputs, outputs = (self._ends(key) for key in ("input_layers", "output_layers"))
-        # Keras may count a nested model's definition as its first call: always among the outputs in Keras 3, and
-        # everywhere or nowhere in Keras 2.
-        if any(isinstance(node, dict) and "args" in node for entry in self.entries.values() for node in _nodes(entry)):
-            nested = {name for name, entry in self.entries.items() if "input_layers" in entry.config}
-            outputs = [each._replace(call=max(each.call - 1, 0)) if each.layer in nested else each for each in outputs]
+    def read(self) -> ModelGraph:
+        calls = []
+        is_from_keras_3 = False
+        for layer in self._layers.values():
+            for number, saved in enumerate(_inbound_nodes(layer)):
+                calls.append(_read_call(layer, number, saved))
+                is_from_keras_3 |= isinstance(saved, dict) and "args" in saved
+        inputs = self._listed_tensors("input_layers")
+        outputs = self._listed_tensors("output_layers")
+        # Keras may count a nested model's definition as its first call.
+        if is_from_keras_3:
+            outputs = [self._renumber_keras_3_output(output) for output in outputs]
         else:
-            read = references(outputs, *[[step.arguments, step.keywords] for step in steps])
-            from_zero = {each.layer for each in read if each.call == 0}
-            steps = [
-                step._replace(call=step.call + 1) if is_model(step.entry) and step.entry.name not in from_zero else step
-                for step in steps
-            ]
-        entries = [self.entries.get(each.layer) for each in inputs]
-        if missing := [each for each, entry in zip(inputs, entries) if entry is None]:
-            raise self._unknown(missing[0], self.model)
-        return Graph([entry for entry in entries if entry], self._in_running_order(steps, inputs, outputs), outputs)
+            calls = _renumber_keras_2_calls(calls, outputs)
+        for input in inputs:
+            if input.layer not in self._layers:
+                raise self._unknown_tensor_error(input, self._model)
+        input_layers = [self._layers[input.layer] for input in inputs]
+        return ModelGraph(input_layers, self._in_running_order(calls, inputs, outputs), outputs)
 
-    def _ends(self, key: str) -> list[Reference]:
-        if not (ends := references(replaced(self.model.config.get(key), reference))):
-            raise SourceError(Code.STRUCTURE, f"the model {quoted(self.model.name)} has no {key}", at=self.model.at)
-        return ends
+    def _listed_tensors(self, key: str) -> list[TensorReference]:
+        references = _references_in(replace_parts(self._model.config.get(key), as_tensor_reference))
+        if not references:
+            raise SourceError(Code.STRUCTURE, f"the model {quoted(self._model.name)} has no {key}", at=self._model.at)
+        return references
 
-    def _in_running_order(self, steps: list[Step], inputs: list[Reference], outputs: list[Reference]) -> list[Step]:
-        """Branch by branch, as the model was written. Keras lists its layers by depth, which interleaves them."""
-        by_call = {(step.entry.name, step.call): step for step in steps}
-        done, started = {(each.layer, 0) for each in inputs}, set()
-        ordered = []
+    def _renumber_keras_3_output(self, output: TensorReference) -> TensorReference:
+        """Keras 3 counts the definition of a nested model, but only in the list of outputs."""
+        layer = self._layers.get(output.layer)
+        if layer and layer.is_functional:
+            return output._replace(call=max(output.call - 1, 0))
+        return output
+
+    def _in_running_order(
+        self, calls: list[SavedCall], inputs: list[TensorReference], outputs: list[TensorReference]
+    ) -> list[SavedCall]:
+        """Orders the calls branch by branch, as the model was written. Keras lists them by depth, which mixes them."""
+        calls_by_key = {call.key: call for call in calls}
         # An operation that no output needs only worked out a mask.
-        wanted = [
-            *outputs,
-            *(Reference(name, call, 0) for (name, call), step in by_call.items() if not step.entry.is_operation),
-        ]
-        pending = [(each, self.model, False) for each in reversed(wanted)]
-        while pending:
-            tensor, reader, ready = pending.pop()
-            if (key := tensor[:2]) in done:
+        layer_results = [TensorReference(*call.key, 0) for call in calls if not call.layer.is_operation]
+        ordered = []
+        finished = {(input.layer, 0) for input in inputs}
+        started = set()
+        # A depth-first search. Each entry is a tensor, its reader, and whether all that it needs is finished.
+        stack = [(tensor, self._model, False) for tensor in reversed(outputs + layer_results)]
+        while stack:
+            tensor, reader, is_ready = stack.pop()
+            if tensor.call_key in finished:
                 continue
-            if (step := by_call.get(key)) is None:
-                raise self._unknown(tensor, reader)
-            if ready:
-                done.add(key)
-                ordered.append(step)
-            elif key in started:
-                raise SourceError(
-                    Code.STRUCTURE, f"the layer {quoted(tensor.layer)} reads its own output", at=step.entry.at
-                )
+            call = calls_by_key.get(tensor.call_key)
+            if call is None:
+                raise self._unknown_tensor_error(tensor, reader)
+            if is_ready:
+                finished.add(call.key)
+                ordered.append(call)
+            elif call.key in started:
+                message = f"the layer {quoted(tensor.layer)} reads its own output"
+                raise SourceError(Code.STRUCTURE, message, at=call.layer.at)
             else:
-                started.add(key)
-                pending.append((tensor, reader, True))
-                pending += [(each, step.entry, False) for each in reversed(references(step.arguments, step.keywords))]
+                started.add(call.key)
+                stack.append((tensor, reader, True))
+                stack += [(needed, call.layer, False) for needed in reversed(call.references())]
         return ordered
 
-    def _unknown(self, tensor: Reference, reader: Entry) -> SourceError:
-        what = f"call {tensor.call} of " if tensor.layer in self.entries else ""
-        message = f"{quoted(reader.name)} reads {what}{quoted(tensor.layer)}, which the model does not have"
-        return SourceError(
-            Code.UNKNOWN_NAME, message, None if what else did_you_mean(tensor.layer, self.entries), reader.at
-        )
+    def _unknown_tensor_error(self, tensor: TensorReference, reader: SavedLayer) -> SourceError:
+        if tensor.layer in self._layers:
+            missing = f"call {tensor.call} of {quoted(tensor.layer)}"
+            hint = None
+        else:
+            missing = quoted(tensor.layer)
+            hint = did_you_mean(tensor.layer, self._layers)
+        message = f"{quoted(reader.name)} reads {missing}, which the model does not have"
+        return SourceError(Code.UNKNOWN_NAME, message, hint, reader.at)
 
 
-def _nodes(entry: Entry) -> list[Any]:
-    nodes = entry.saved.get("inbound_nodes", [])
+def _renumber_keras_2_calls(calls: list[SavedCall], outputs: list[TensorReference]) -> list[SavedCall]:
+    """Keras 2 counts the definition of a nested model everywhere or nowhere. If it does, nothing refers to call 0."""
+    references = outputs + [reference for call in calls for reference in call.references()]
+    counted_from_zero = {reference.layer for reference in references if reference.call == 0}
+    renumbered = []
+    for call in calls:
+        if call.layer.is_model and call.layer.name not in counted_from_zero:
+            call = call._replace(number=call.number + 1)
+        renumbered.append(call)
+    return renumbered
+
+
+def _inbound_nodes(layer: SavedLayer) -> list[Any]:
+    """Lists the calls of a layer, as they were saved."""
+    nodes = layer.fields.get("inbound_nodes", [])
     if not isinstance(nodes, list):
-        raise SourceError(Code.STRUCTURE, f"the inbound_nodes of {quoted(entry.name)} are not a list", at=entry.at)
+        raise SourceError(Code.STRUCTURE, f"the inbound_nodes of {quoted(layer.name)} are not a list", at=layer.at)
     return nodes
 
 
-def _step(entry: Entry, call: int, node: Any) -> Step:
-    match node:
+def _read_call(layer: SavedLayer, number: int, saved: Any) -> SavedCall:
+    match saved:
         case {"args": list(arguments), "kwargs": dict(keywords)}:
-            return Step(entry, call, arguments, {key: keywords[key] for key in keywords if key not in _MASKS})
-    # Keras 2 saves the first argument, and repeats the other arguments beside each tensor of it.
-    found: dict[str, Any] = {}
+            return SavedCall(layer, number, arguments, {key: keywords[key] for key in keywords if key not in _MASKS})
+    return _read_keras_2_call(layer, number, saved)
+
+
+def _read_keras_2_call(layer: SavedLayer, number: int, saved: Any) -> SavedCall:
+    """Keras 2 saves the first argument, and repeats the other arguments beside each tensor of it."""
+    keywords: dict[str, Any] = {}
 
     def tensor_or_constant(value: Any) -> Any:
         match value:
-            case [str(layer), int(), constant, dict(others)]:
-                found.update(replaced(others, reference))
-                return constant if layer == "_CONSTANT_VALUE" else reference(value)
-        return reference(value)
+            case [str(layer_name), int(), constant, dict(other_arguments)]:
+                keywords.update(replace_parts(other_arguments, as_tensor_reference))
+                if layer_name == "_CONSTANT_VALUE":
+                    return constant
+        return as_tensor_reference(value)
 
-    first = replaced(node, tensor_or_constant)
-    return Step(entry, call, [first[0] if isinstance(first, list) and len(first) == 1 else first], found)
+    argument = replace_parts(saved, tensor_or_constant)
+    if isinstance(argument, list) and len(argument) == 1:
+        argument = argument[0]
+    return SavedCall(layer, number, [argument], keywords)

@@ -1,66 +1,92 @@
-"""A model's inputs, as saved or as requested."""
+"""Adds a model's inputs, at the saved shapes or the requested ones."""
 
 from typing import Any
 
 from ...core import limits
-from ...core.builder import Builder
 from ...core.codes import Code
-from ...core.diagnostics import Diagnostic
 from ...core.errors import SourceError
-from ...core.node import Node
-from ...core.shapes import Shape, format_shape
-from .document import Entry
+from ...core.shapes import Shape, format_shape, to_channels_first, to_channels_last
+from ..operators.tensors import Tensor
+from .builder import KerasBuilder
+from .document import SavedLayer
 
-# Alone among Keras's applications, these leave their size open even with a classifier. Both are made for this one.
+# Alone among Keras's applications, these leave their size open even with a classifier. Both are made for one size.
 _OPEN_APPLICATIONS = ("mobilenetv3small", "mobilenetv3large")
 _USUAL_SIZE = 224
+_MOST_INPUT_AXES = 8
 
 
-def _saved_shape(entry: Entry) -> list[Any]:
-    saved = entry.config.get("batch_shape") or entry.config.get("batch_input_shape")
-    return saved if isinstance(saved, list) else []
+def fixed_batch_size(input: SavedLayer) -> int | None:
+    """The batch size that an input states, if it does."""
+    shape = _saved_shape(input)
+    return shape[0] if shape and type(shape[0]) is int else None
 
 
-def batch_of(entry: Entry) -> int | None:
-    """The batch size, where the model fixes it."""
-    return next((size for size in _saved_shape(entry)[:1] if type(size) is int), None)
-
-
-def add_input(builder: Builder, entry: Entry, index: int, model: Entry) -> Node | None:
-    saved, last = _saved_shape(entry), builder.channels_last
-    sizes, requested = saved[1:], builder.request.inputs.get(entry.name) or builder.request.inputs.get(index)
-    if not saved:
-        fault = SourceError(Code.STRUCTURE, "the model was saved before it had an input", "give its shape with --input")
-        return builder.input(entry.name, fault, entry.at)
-    if len(sizes) > 8 or not all(size is None or (type(size) is int and 1 <= size <= limits.NUMBER) for size in sizes):
-        fault = SourceError(
-            Code.BAD_VALUE, f"the input {entry.name} must have at most 8 sizes, each null or a number from 1"
-        )
-        return builder.input(entry.name, fault, entry.at)
-    usual = [size or _USUAL_SIZE for size in sizes]
-    stated: Shape | SourceError = tuple(usual[-1:] + usual[:-1] if last else usual)
-    if requested and len(requested) == len(sizes) > 1:
-        if misread := _other_order(requested, sizes[-1 if last else 0], last):
-            builder.input(entry.name, None, entry.at)
-            builder.fail(misread, entry.at)
-            return None
-    elif None in sizes and not requested:
-        shown, example = "×".join(str(size or "?") for size in sizes), "x".join(map(str, usual))
-        message = f"the input {entry.name} is {shown}, with sizes left open"
-        if model.name.lower() in _OPEN_APPLICATIONS:
-            message += f", so this is {model.name} at its usual {_USUAL_SIZE}"
-            builder.report(Diagnostic(Code.ASSUMED, message, "--input gives another size", entry.at))
-        else:
-            stated = SourceError(Code.STRUCTURE, message, f"settle them, as in --input {example}")
-    return builder.input(entry.name, stated, entry.at)
-
-
-def _other_order(requested: Shape, channels: int | None, channels_last: bool) -> SourceError | None:
-    """3x224x224 for a channels-last model would be read as 224 channels, and give plausible figures."""
-    if requested[0] == channels or requested[1 if channels_last else -1] != channels:
+def add_input(builder: KerasBuilder, input: SavedLayer, position: int) -> Tensor | None:
+    builder.at = input.at
+    error = _saved_shape_error(input)
+    if error:
+        return builder.add_input(input.name, error)
+    sizes = _saved_shape(input)[1:]
+    requested = builder.request.inputs.get(input.name) or builder.request.inputs.get(position)
+    if not requested:
+        return builder.add_input(input.name, _stated_shape(builder, input.name, sizes))
+    tensor = builder.add_input(input.name, None)
+    error = _swapped_channels_error(requested, sizes, builder.channels_last)
+    if error:
+        builder.fail(error, input.at)
         return None
-    written = requested[1:] + requested[:1] if channels_last else requested
-    meant = written[1:] + written[:1] if channels_last else written[-1:] + written[:-1]
-    end = "last" if channels_last else "first"
+    return tensor
+
+
+def _saved_shape(input: SavedLayer) -> list[Any]:
+    """The shape with its batch axis, and None for an open size. It is empty if none was saved."""
+    shape = input.config.get("batch_shape") or input.config.get("batch_input_shape")
+    return shape if isinstance(shape, list) else []
+
+
+def _saved_shape_error(input: SavedLayer) -> SourceError | None:
+    shape = _saved_shape(input)
+    if not shape:
+        return SourceError(Code.STRUCTURE, "the model was saved before it had an input", "give its shape with --input")
+    sizes = shape[1:]
+    are_sizes_valid = all(size is None or (type(size) is int and 1 <= size <= limits.NUMBER) for size in sizes)
+    if len(sizes) > _MOST_INPUT_AXES or not are_sizes_valid:
+        message = f"the input {input.name} must have at most {_MOST_INPUT_AXES} sizes, each null or a number from 1"
+        return SourceError(Code.BAD_VALUE, message)
+    return None
+
+
+def _stated_shape(builder: KerasBuilder, name: str, sizes: list[int | None]) -> Shape | SourceError:
+    """Gives the saved shape, channels first, or the error that it has open sizes."""
+    filled = tuple(size or _USUAL_SIZE for size in sizes)
+    if None in sizes:
+        written = "×".join(str(size or "?") for size in sizes)
+        message = f"the input {name} is {written}, with sizes left open"
+        if builder.name.lower() not in _OPEN_APPLICATIONS:
+            return SourceError(Code.STRUCTURE, message, f"settle them, as in --input {format_shape(filled, times='x')}")
+        message += f", so this is {builder.name} at its usual {_USUAL_SIZE}"
+        builder.note(message, "--input gives another size", builder.at)
+    return to_channels_first(filled) if builder.channels_last else filled
+
+
+def _swapped_channels_error(requested: Shape, sizes: list[int | None], channels_last: bool) -> SourceError | None:
+    """Refuses 3x224x224 for a channels-last model, which would be read as 224 channels and give plausible figures."""
+    if len(requested) != len(sizes) or len(sizes) < 2:
+        return None
+    if channels_last:
+        end = "last"
+        channels = sizes[-1]
+        written = to_channels_last(requested)
+        has_them_at_other_end = written[0] == channels
+        meant = to_channels_last(written)
+    else:
+        end = "first"
+        channels = sizes[0]
+        written = requested
+        has_them_at_other_end = written[-1] == channels
+        meant = to_channels_first(written)
+    if requested[0] == channels or not has_them_at_other_end:
+        return None
     message = f"the model's channels come {end}, so {format_shape(written)} gives it {requested[0]}, not {channels}"
     return SourceError(Code.AMBIGUOUS, message, f"write --input {format_shape(meant, times='x')}")

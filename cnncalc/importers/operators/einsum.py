@@ -11,7 +11,7 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import quoted
 from ...core.shapes import Shape
-from ...layers.imported.functions import Function
+from ...layers.imported.functions import AnyFunction, Function
 from .builder import GraphBuilder
 from .stated_ops import operation, result_order
 from .tensors import AxisOrder, Tensor
@@ -92,7 +92,7 @@ def count_macs(equation: Equation, sizes: dict[str, int]) -> int:
 
 
 def einsum(
-    builder: GraphBuilder, equation: str, tensors: Sequence[Tensor], function: Function = Function.EINSUM
+    builder: GraphBuilder, equation: str, tensors: Sequence[Tensor], function: AnyFunction = Function.EINSUM
 ) -> Tensor:
     """Multiplies tensors by an equation. `function` names a product that the source does not write as an einsum."""
     name = builder.name_for(function)

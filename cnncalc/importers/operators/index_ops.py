@@ -23,7 +23,7 @@ WHOLE_AXIS = slice(None)
 
 def index(builder: GraphBuilder, tensor: Tensor, key: Sequence[Index]) -> Tensor:
     """Computes `tensor[key]` as NumPy does, for a key of integers, slices, None and at most one ellipsis."""
-    indices = _without_ellipsis(builder, tensor, key)
+    indices = without_ellipsis(builder, tensor, key)
     if _is_one_step_of_sequence(tensor, indices):
         assert isinstance(indices[1], int)
         return builder.add_layer(Select(position=indices[1]), [tensor])
@@ -68,7 +68,7 @@ def unstack(builder: GraphBuilder, tensor: Tensor, axis: int) -> list[Tensor]:
     return [slice_axis(builder, tensor, axis, position) for position in range(count)]
 
 
-def _without_ellipsis(builder: GraphBuilder, tensor: Tensor, key: Sequence[Index]) -> list[int | slice | None]:
+def without_ellipsis(builder: GraphBuilder, tensor: Tensor, key: Sequence[Index]) -> list[int | slice | None]:
     """Writes a key out, with an index for every axis."""
     indices = [index for index in key if not isinstance(index, EllipsisType)]
     missing_count = tensor.rank - (len(indices) - indices.count(None))

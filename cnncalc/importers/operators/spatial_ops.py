@@ -98,16 +98,21 @@ def _apply_to_static(layer: Layer, tensor: Tensor, order: AxisOrder) -> Tensor:
 
 
 def pad(
-    builder: GraphBuilder, tensor: Tensor, pairs: Sequence[tuple[int, int]], mode: str = "constant", value: Any = 0
+    builder: GraphBuilder,
+    tensor: Tensor,
+    pairs: Sequence[tuple[int, int]],
+    mode: str = "constant",
+    value: Any = 0,
+    **options: Any,
 ) -> Tensor:
-    """Adds positions before and after each axis, or trims them. `mode` and `value` are as `Pad` has them."""
+    """Adds positions before and after each axis, or trims them. The other arguments are options of `Pad`."""
     padded_axes = [axis for axis, pair in enumerate(pairs) if any(pair)]
     if not padded_axes:
         return unchanged(builder, tensor)
     spatial_axes = tensor.order.axes(tensor.rank)[1:]
     if tensor.batch_axis == 0 and set(padded_axes) <= set(spatial_axes):
         padding = padding_from_pairs([pairs[axis] for axis in spatial_axes])
-        return builder.add_layer(Pad(padding=padding, mode=mode, value=value), [tensor])
+        return builder.add_layer(Pad(padding=padding, mode=mode, value=value, **options), [tensor])
     return operation(
         builder,
         Function.PAD,
@@ -117,6 +122,7 @@ def pad(
         padding=tuple(tuple(pairs[axis]) for axis in padded_axes),
         mode=Pad.options["mode"].normalise(mode),
         value=value,
+        **options,
     )
 
 

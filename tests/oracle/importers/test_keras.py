@@ -1,5 +1,6 @@
 """Models that Keras builds and saves, against what Keras and PyTorch's counter say of them."""
 
+import json
 import os
 from math import prod
 
@@ -11,14 +12,19 @@ import keras
 import numpy as np
 import torch
 from keras import layers, ops
+from support.keras_models import blueprint_of
+from support.size_replay import assert_replay_equals_rebuild
 from torch.utils.flop_counter import FlopCounterMode
 
 from cnncalc import analyze
+from cnncalc.core.shapes import to_channels_last
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 
 FIRST = {"data_format": "channels_first"}
-IMAGE, SEQUENCE, VIDEO = (9, 8, 4), (7, 6), (3, 9, 8, 2)
+IMAGE = (9, 8, 4)
+SEQUENCE = (7, 6)
+VIDEO = (3, 9, 8, 2)
 
 
 def chain(*steps):
@@ -100,7 +106,10 @@ MODELS = {
     "repeated": ((5,), lambda x: layers.Dense(2)(layers.RepeatVector(3)(x))),
     "embedding": ((7,), lambda x: layers.GlobalAveragePooling1D()(layers.Embedding(11, 4, mask_zero=True)(x))),
     "masks": ((7,), masked),
-    "batch norm": (IMAGE, lambda x: [layers.BatchNormalization(**each)(x) for each in ({"axis": 1}, {"scale": False})]),
+    "batch norm": (
+        IMAGE,
+        lambda x: [layers.BatchNormalization(**options)(x) for options in ({"axis": 1}, {"scale": False})],
+    ),
     "renorm": (IMAGE, lambda x: layers.BatchNormalization(renorm=True)(x)),
     "layer norm": (
         IMAGE,
@@ -139,7 +148,7 @@ MODELS = {
     "cross-attention": (SEQUENCE, lambda x: layers.MultiHeadAttention(2, 5, 3, output_shape=(2, 4))(x, shorter(x))),
     "scores": (IMAGE, lambda x: list(layers.MultiHeadAttention(2, 3)(x, value=x, return_attention_scores=True))),
     "grouped attention": (SEQUENCE, lambda x: layers.GroupQueryAttention(3, 4, 2)(x, x)),
-    "plain attention": (SEQUENCE, lambda x: [each(use_scale=True)([x, x[:, :3]]) for each in ATTENTIONS]),
+    "plain attention": (SEQUENCE, lambda x: [layer(use_scale=True)([x, x[:, :3]]) for layer in ATTENTIONS]),
     "shared": (IMAGE, lambda x: twice(layers.Conv2D(4, 3), x)),
     "shared model": (IMAGE, lambda x: twice(tower(x), x)),
     "shared chain": (IMAGE, lambda x: twice(keras.Sequential([layers.Dense(4), tower(x)]), x)),
@@ -176,6 +185,7 @@ MODELS = {
     "windows": (IMAGE, in_windows),
     "resized": (IMAGE, lambda x: [ops.image.resize(x, (3, 5)), ops.max_pool(x, 2), ops.average_pool(x, 3, 1, "same")]),
     "matmul": (SEQUENCE, lambda x: [x @ ops.swapaxes(x[:, :3], 1, 2), ops.matmul(x, np.ones((6, 2), "float32"))]),
+    "einsum of three": (SEQUENCE, lambda x: ops.einsum("bic,bjc,bjd->bid", x, x, x)),
     "einsum": (IMAGE, lambda x: [ops.einsum("bhwc,bhvc->bhwv", x, x), x @ ops.swapaxes(x, 2, 3)]),
 }
 ATTENTIONS = (layers.Attention, layers.AdditiveAttention)
@@ -194,7 +204,7 @@ def saved(model, folder, suffix):
 
 
 def as_keras(node, report):
-    return (*node.shape[1:], *node.shape[:1]) if report.network.channels_last else node.shape
+    return to_channels_last(node.shape) if report.network.channels_last else node.shape
 
 
 def assert_counts(report, model):
@@ -216,6 +226,11 @@ def test_counts_and_outputs(name, suffix, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_the_size_search_agrees_with_a_rebuild(name):
+    assert_replay_equals_rebuild(blueprint_of(json.loads(build(name).to_json())), must_replay=False)
+
+
 # Keras's own loop runs a cell once more than the sequence is long, to learn its shapes.
 @pytest.mark.parametrize("name", [name for name in MODELS if name not in ("gru", "cells", "conv lstm", "masks")])
 def test_macs(name, tmp_path):
@@ -229,7 +244,8 @@ def test_macs(name, tmp_path):
 
 @pytest.mark.parametrize("order", ["outside first", "inside first", "inside twice"])
 def test_an_archive_counts_once_a_layer_that_models_share(order, tmp_path):
-    shared, start = layers.Dense(4), keras.Input((4,))
+    shared = layers.Dense(4)
+    start = keras.Input((4,))
     one, other = (keras.Sequential([keras.Input((4,)), shared, layers.Dense(4)]) for _ in range(2))
     steps = {"outside first": (shared, one), "inside first": (one, shared), "inside twice": (one, other, shared)}
     model = keras.Model(start, chain(*steps[order])(start))
