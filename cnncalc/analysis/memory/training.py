@@ -3,7 +3,7 @@
 A weight's gradient and optimizer state have the weight's dtype, and a saved activation keeps its own.
 """
 
-from collections import defaultdict
+from collections import Counter
 from typing import NamedTuple
 
 from ...core.dtypes import DTYPE_BITS, bytes_of, is_integer
@@ -33,12 +33,13 @@ def training_step(network: Network, usage: Usage, timeline: ActivationTimeline, 
     """Adds up a step, given the bytes of the weights. None if a parameter is an integer, which has no gradient."""
     if usage.dtype and is_integer(usage.dtype):
         return None
-    trainable: defaultdict[str, int] = defaultdict(int)  # values, for the dtype of every parameter
+    trainable: Counter[str] = Counter()
     for tensor, values in network.weight_tensors():
-        if tensor.kind == "parameter":
-            trainable[usage.dtype or tensor.dtype] += 0 if tensor.frozen else values
-    if any(map(is_integer, trainable)):
-        return None
+        dtype = usage.dtype or tensor.dtype
+        if tensor.kind == "parameter" and is_integer(dtype):
+            return None
+        if tensor.trainable:
+            trainable[dtype] += values
 
     optimizer = usage.optimizer or _DEFAULT_OPTIMIZER
     gradients = sum(bytes_of(values, dtype) for dtype, values in trainable.items())
@@ -64,7 +65,7 @@ def _backward_pass(network: Network, usage: Usage, timeline: ActivationTimeline)
     saved_bits = 0
     macs = 0
     for node in network.nodes:
-        learns = _has_trainable_weights(node)
+        learns = any(tensor.trainable for tensor in node.weights)
         gradient_inputs = [input for input in node.inputs if input in needs_gradient]
         if not learns and not gradient_inputs:
             continue
@@ -86,10 +87,6 @@ def _backward_pass(network: Network, usage: Usage, timeline: ActivationTimeline)
     storages = {timeline.storage[node] for node in saved_outputs}
     saved_bits += sum([timeline.bits[node] for node in storages])
     return saved_bits, macs
-
-
-def _has_trainable_weights(node: Node) -> bool:
-    return bool(node.weights) and any(tensor.trainable for tensor in node.weights)
 
 
 def _saved_factors(node: Node, learns: bool, gradient_inputs: list[Node]) -> list[Node]:

@@ -70,4 +70,4 @@ def output_bytes(node: Node, usage: Usage) -> int:
 
 def output_bits(node: Node, usage: Usage) -> int:
     """The bits of a node's output, for one sample."""
-    return prod(node.outcome.shape) * node.batch_multiplier * usage.bits_per_value(node)
+    return prod(node.shape) * node.batch_multiplier * usage.bits_per_value(node)
