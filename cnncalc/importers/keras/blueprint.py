@@ -15,6 +15,8 @@ from .runner import ModelRunner
 
 
 class KerasBlueprint(Blueprint):
+    """A Sequential or functional model."""
+
     cost = 8
 
     def __init__(self, document: KerasDocument) -> None:

@@ -35,6 +35,8 @@ def unsupported_error(name: str, what_it_does: str) -> SourceError:
 
 
 class KerasBuilder(GraphBuilder):
+    """Collects the nodes of one build. Rules add them inside `adding`, which says whose they are."""
+
     def __init__(self, document: KerasDocument, request: Request, wording: Wording) -> None:
         super().__init__(document.model.name, document.file.name, request, wording)
         self.document = document
@@ -70,14 +72,15 @@ class KerasBuilder(GraphBuilder):
         dtype: str | None = None,
         auxiliary: bool = False,
     ) -> Tensor:
+        """Adds a layer in the dtype of the Keras layer at hand, after the checks that all rules need."""
         name = self._site.name
         if order and order.batch_axis != 0:
             raise unsupported_error(name, "works along the batch axis")
         if not layer.internal and layer.storage == "new" and any(tensor.rank == 1 for tensor in inputs):
             raise SourceError(Code.RANK, f"{name} needs a tensor with an axis besides the batch")
-        if self._site.layer.dtype:
-            self.dtype = self._site.layer.dtype  # of the weights
-            dtype = self.dtype
+        if saved_dtype := self._site.layer.dtype:
+            self.dtype = saved_dtype  # of the weights
+            dtype = saved_dtype
         output = super().add_layer(layer, inputs, order, weights, dtype=dtype, auxiliary=auxiliary)
         if output.rank - 1 > MOST_AXES:
             raise SourceError(Code.LIMIT, f"{name} makes a tensor of more than {MOST_AXES} axes")

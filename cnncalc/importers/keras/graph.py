@@ -29,6 +29,8 @@ class SavedCall(NamedTuple):
 
 
 class ModelGraph(NamedTuple):
+    """A model's inputs, its calls in running order, and its outputs."""
+
     inputs: list[SavedLayer]
     calls: list[SavedCall]
     outputs: list[TensorReference] | None  # None for all those of the last call
@@ -73,6 +75,8 @@ def _implicit_input(model: SavedLayer, first_layer: SavedLayer) -> SavedLayer:
 
 
 class _FunctionalModel:
+    """Reads a model whose layers each list the tensors that they are called on."""
+
     def __init__(self, model: SavedLayer, layers: list[SavedLayer]) -> None:
         self._model = model
         self._layers: dict[str, SavedLayer] = {}
