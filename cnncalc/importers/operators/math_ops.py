@@ -19,6 +19,7 @@ from .tensors import (
     AxisOrder,
     Tensor,
     broadcast_shape,
+    common_dtype,
     constant_tensor,
     derived_tensor,
     padded_shape,
@@ -77,7 +78,7 @@ def elementwise(builder: GraphBuilder, function: AnyFunction, operands: Sequence
         _constant_operand(position, tensor, inputs[0]) for position, tensor in enumerate(tensors) if is_option[position]
     ]
     layer = _elementwise_layer(function, len(inputs), constants, arguments)
-    return builder.add_layer(layer, inputs, dtype=_RESULT_DTYPES.get(function))
+    return builder.add_layer(layer, inputs, dtype=_RESULT_DTYPES.get(function) or common_dtype(tensors))
 
 
 def merge(builder: GraphBuilder, function: AnyFunction, tensors: Sequence[Tensor], **arguments: Any) -> Tensor:

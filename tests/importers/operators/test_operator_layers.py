@@ -178,6 +178,13 @@ def test_nodes_carry_the_dtypes_of_their_tensors():
     assert [node.dtype for node in trace(forward, CHW).nodes] == ["float16", "bool", "float16", "int64", "float32"]
 
 
+def test_a_choice_between_two_numbers_is_no_truth_value():
+    def forward(builder, x):
+        return elementwise(builder, Function.WHERE, [elementwise(builder, Function.GREATER, [x, 0]), 1.0, 0.0])
+
+    assert [node.dtype for node in trace(forward, CHW).nodes] == ["bool", "float32"]
+
+
 def test_only_the_operators_and_the_pytorch_tracer_peek_at_shapes():
     importers = ROOT / "cnncalc" / "importers"
     users = {path.parent.name for path in importers.rglob("*.py") if "peek_shape" in path.read_text(encoding="utf-8")}
