@@ -50,6 +50,7 @@ class GraphBuilder(Builder):
         self.group: Group | None = None
         self.at = Span(SourceFile(source))
         self.options_at: Mapping[str, Span] = {}
+        self.is_named = False  # see `Node.named`
 
     def add_input(
         self, name: str, stated: Shape | SourceError | None, batch_axis: int | None = 0, dtype: str | None = None
@@ -85,6 +86,7 @@ class GraphBuilder(Builder):
             self.at,
             self.group,
             self.options_at,
+            named=self.is_named,
             weights=self.weights_for(layer, inputs, given_weights) if given_weights else None,
             dtype=dtype or common_dtype(inputs),
         )

@@ -111,6 +111,10 @@ def flatten(builder: GraphBuilder, tensor: Tensor, first: int = 1, last: int = -
             return builder.add_layer(flatten_layer(tensor.order.channels_last), [tensor])
         if first == 2 and not tensor.order.channels_last and not builder.keeps_every_operator:
             return builder.add_layer(Tokens(), [tensor])
+    if builder.keeps_every_operator and tensor.batch_axis == 0 and first > 0:
+        before = [tensor.size(axis) for axis in range(first)]
+        after = [tensor.size(axis) for axis in range(last + 1, tensor.rank)]
+        return reshape(builder, tensor, (*before, THE_REST, *after))
     shape = tensor.shape
     return reshape(builder, tensor, (*shape[:first], prod(shape[first : last + 1]), *shape[last + 1 :]))
 
