@@ -81,6 +81,7 @@ class Broadcasting(CroppingJoin):
     """A join that works value by value. An axis of size 1 broadcasts, and so does a vector of channels."""
 
     storage: ClassVar = "in place"
+    verb: ClassVar[str] = ""  # what an error says that it cannot do, where the type's name is no verb
 
     broadcast: bool = option("flag", "false needs equal shapes, as Caffe and Darknet do", default=True, internal=True)
 
@@ -88,9 +89,10 @@ class Broadcasting(CroppingJoin):
         if all(shape == shapes[0] for shape in shapes):
             return Outcome(shapes[0], axis_maps=POINTWISE)
         cropped = self.cropped(shapes)
+        verb = self.verb or self.type
         if not self.broadcast:
-            _check_equal(self.type, shapes, cropped)
-        output = _broadcast_shape(self.type, shapes, cropped)
+            _check_equal(verb, shapes, cropped)
+        output = _broadcast_shape(verb, shapes, cropped)
         axis_maps = tuple(tuple(map(_map_to_size, shape[1:], output[1:])) for shape in shapes)
         return Outcome(output, axis_maps=axis_maps)
 
