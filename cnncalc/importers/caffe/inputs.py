@@ -1,4 +1,4 @@
-"""Every way in which a Caffe file states its inputs. Shapes here still have the batch axis."""
+"""The ways in which a Caffe file states its inputs. Shapes here still have the batch axis."""
 
 from typing import NamedTuple
 
@@ -7,92 +7,136 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.shapes import Shape
 from ...core.spans import Span
-from .place import Entry
-from .text_format import Message
+from .definitions import LayerDefinition
+from .messages import ProtoMessage
+
+_IMAGE_AXES = ("num", "channels", "height", "width")
+_COLOR_CHANNELS = 3
+_EXAMPLE_SIDE = 224
+_EXAMPLE_SHAPE = f"{_COLOR_CHANNELS}x{_EXAMPLE_SIDE}x{_EXAMPLE_SIDE}"
 
 
-class Declared(NamedTuple):
+class UnstatedShape(NamedTuple):
+    """Stands for a shape that the file does not give."""
+
+    reason: str
+    example: str = _EXAMPLE_SHAPE  # as `--input` takes it
+
+
+class DeclaredBlob(NamedTuple):
+    """A blob that comes from outside the network."""
+
     name: str
-    shape: Shape | SourceError  # a `SourceError` says why the file does not tell
+    shape: Shape | UnstatedShape
     at: Span
-    is_label: bool = False  # until a layer turns out to need it as an input
-
-    @property
-    def batch(self) -> int:
-        return self.shape[0] if isinstance(self.shape, tuple) and self.shape else 1
+    is_label: bool = False  # it is no input of the network, unless a counted layer turns out to need it
 
 
-def unstated(name: str, why: str, example: str = "3x224x224") -> SourceError:
-    return SourceError(
-        Code.STRUCTURE, f"the file does not state the shape of {name}: {why}", f"give it, as in --input {example}"
-    )
+def network_inputs(network: ProtoMessage) -> list[DeclaredBlob]:
+    """Reads the `input` fields, with their `input_shape` or `input_dim`."""
+    names = network.texts("input")
+    sizes = network.integers("input_dim", minimum=1)
+    at = network.span_of("input", "input_shape")
+    if not sizes:
+        return _declare(names, _stated_shapes(network.messages("input_shape")), at)
+    rank = len(_IMAGE_AXES)
+    if len(sizes) != rank * len(names) or "input_shape" in network:
+        message = f"there are {len(sizes)} of input_dim, but {rank * len(names)} are needed, and no input_shape"
+        hint = "each input has four: batch, channels, height and width"
+        raise SourceError(Code.STRUCTURE, message, hint, network.span_of("input_dim"))
+    return _declare(names, [tuple(sizes[start : start + rank]) for start in range(0, len(sizes), rank)], at)
 
 
-def _shapes(messages: list[Message]) -> list[Shape]:
+def is_data_layer(layer: LayerDefinition) -> bool:
+    if layer.bottoms:
+        return False
+    return layer.type_key in ("input", "python") or layer.type_key.endswith("data")
+
+
+def data_layer_inputs(layer: LayerDefinition) -> list[DeclaredBlob]:
+    """Reads the tops of a data layer. Of those that read files, the first is the data and the others are labels."""
+    if not layer.tops:
+        raise SourceError(Code.STRUCTURE, f"{layer.name} has no top", 'add one, as in top: "data"')
+    if layer.type_key == "input":
+        return _declare_stated_tops(layer, layer.message.message("input_param", ["shape"]))
+    if layer.type_key == "dummydata":
+        return _declare_stated_tops(layer, layer.message.message("dummy_data_param"))
+    data, *labels = layer.tops
+    blobs = [DeclaredBlob(data, _data_shape(layer), layer.message)]
+    for label in labels:
+        blobs.append(DeclaredBlob(label, UnstatedShape(f"{layer.name} reads it"), layer.message, is_label=True))
+    return blobs
+
+
+def _stated_shapes(messages: list[ProtoMessage]) -> list[Shape]:
+    shapes = []
     for message in messages:
         message.check_fields(["dim"])
         if len(message.scalars("dim")) > limits.NESTING:
             raise SourceError(Code.LIMIT, f"a shape has more than {limits.NESTING} axes", at=message)
-    return [tuple(message.numbers("dim", least=1)) for message in messages]
+        shapes.append(tuple(message.integers("dim", minimum=1)))
+    return shapes
 
 
-def _paired(names: list[str], shapes: list[Shape], at: Span) -> list[Declared]:
+def _declare(names: list[str], shapes: list[Shape], at: Span) -> list[DeclaredBlob]:
+    """Pairs names with shapes. A blob with one value for each sample is taken for a label."""
     if not shapes:
-        return [Declared(name, unstated(name, "it has no dimensions"), at) for name in names]
+        return [DeclaredBlob(name, UnstatedShape("it has no dimensions"), at) for name in names]
     if len(shapes) != len(names):
-        raise SourceError(
-            Code.STRUCTURE, f"there are {len(shapes)} shapes for {len(names)} inputs", "give one for each", at
-        )
-    return [Declared(name, shape, at, len(shape) < 2) for name, shape in zip(names, shapes)]
+        message = f"there are {len(shapes)} shapes for {len(names)} inputs"
+        raise SourceError(Code.STRUCTURE, message, "give one for each", at)
+    return [DeclaredBlob(name, shape, at, is_label=len(shape) < 2) for name, shape in zip(names, shapes)]
 
 
-def of_network(net: Message) -> list[Declared]:
-    names, dimensions = net.texts("input"), net.numbers("input_dim", least=1)
-    if dimensions and (len(dimensions) != 4 * len(names) or "input_shape" in net):
-        message = f"there are {len(dimensions)} of input_dim, but {4 * len(names)} are needed, and no input_shape"
-        hint = "each input has four: batch, channels, height and width"
-        raise SourceError(Code.STRUCTURE, message, hint, net.place("input_dim"))
-    shapes = [tuple(dimensions[start : start + 4]) for start in range(0, len(dimensions), 4)]
-    return _paired(names, shapes or _shapes(net.messages("input_shape")), net.place("input", "input_shape"))
+def _declare_stated_tops(layer: LayerDefinition, options: ProtoMessage) -> list[DeclaredBlob]:
+    """Reads the shapes of Input or DummyData. A shape or a size that is given once holds for all tops."""
+    top_count = len(layer.tops)
+    shapes = _stated_shapes(options.messages("shape"))
+    if not shapes:
+        sizes_by_axis = [options.integers(axis, minimum=1) * top_count for axis in _IMAGE_AXES]
+        shapes = list(zip(*sizes_by_axis))[:top_count]
+    if len(shapes) == 1:
+        shapes *= top_count
+    return _declare(layer.tops, shapes, layer.message)
 
 
-def is_source(entry: Entry) -> bool:
-    return not entry.bottoms and (entry.key in ("input", "python") or entry.key.endswith("data"))
-
-
-def of_layer(entry: Entry) -> list[Declared]:
-    layer, tops = entry.message, entry.tops
-    if not tops:
-        raise SourceError(Code.STRUCTURE, f"{entry.name} has no top", 'add one, as in top: "data"')
-    if entry.key in ("input", "dummydata"):
-        options = layer.message("input_param", "shape") if entry.key == "input" else layer.message("dummy_data_param")
-        old = [options.numbers(name, least=1) for name in ("num", "channels", "height", "width")]
-        shapes = _shapes(options.messages("shape")) or list(zip(*[each * len(tops) for each in old]))[: len(tops)]
-        return _paired(tops, shapes * len(tops) if len(shapes) == 1 else shapes, layer)
-    labels = [Declared(top, unstated(top, f"{entry.name} reads it", f"{top}=3x224x224"), layer, True) for top in tops]
-    return [Declared(tops[0], _data_shape(entry), layer), *labels[1:]]
-
-
-def _data_shape(entry: Entry) -> Shape | SourceError:
-    layer, transform = entry.message, entry.message.message("transform_param")
-    name = next((name for name in layer.fields if name.endswith("data_param")), "data_param")
-    options = layer.message(name)
-    crop = transform.number("crop_size", options.number("crop_size", 0, least=0), least=0)
-    resize = transform.message("resize_param")  # of the SSD fork; with FIT_SMALL_SIZE each image has its own size
-    resizes = "resize_param" in transform and resize.text("resize_mode") != "FIT_SMALL_SIZE"
-    height, width = (
-        crop or (resize if resizes else options).number(axis, options.number(f"new_{axis}", 0, least=0), least=0)
-        for axis in ("height", "width")
-    )
-    channels, means = options.number("channels", 0, least=0), len(transform.scalars("mean_value"))
-    if entry.key in ("imagedata", "windowdata"):
-        channels = 3 if options.flag("is_color", True) else 1
-    elif transform.flag("force_color") or transform.flag("force_gray"):
-        channels = 3 if transform.flag("force_color") else 1
-    elif means > 1:
-        channels = means
+def _data_shape(layer: LayerDefinition) -> Shape | UnstatedShape:
+    """Works out the shape of the images that a layer reads, if its options settle it."""
+    transform = layer.message.message("transform_param")
+    options_name = next((name for name in layer.message.fields if name.endswith("data_param")), "data_param")
+    options = layer.message.message(options_name)
+    height = _image_side("height", options, transform)
+    width = _image_side("width", options, transform)
+    channels = _image_channels(layer, options, transform)
     if channels and height and width:
-        return options.number("batch_size", 1, least=1), channels, height, width
+        return options.integer("batch_size", 1, minimum=1), channels, height, width
     missing = "channels are" if height and width else "size is"
-    example = f"{channels or 3}x{height or 224}x{width or 224}"
-    return unstated(entry.tops[0], f"its {missing} in the data that the {entry.type} layer reads", example)
+    example = f"{channels or _COLOR_CHANNELS}x{height or _EXAMPLE_SIDE}x{width or _EXAMPLE_SIDE}"
+    return UnstatedShape(f"its {missing} in the data that the {layer.type} layer reads", example)
+
+
+def _image_side(axis: str, options: ProtoMessage, transform: ProtoMessage) -> int:
+    """Gives the height or the width of the images, or 0 if only the data knows it."""
+    old_crop = options.integer("crop_size", 0, minimum=0)
+    crop = transform.integer("crop_size", old_crop, minimum=0)
+    if crop:
+        return crop
+    new_side = options.integer(f"new_{axis}", 0, minimum=0)
+    resize = transform.message("resize_param")  # of the SSD fork; with FIT_SMALL_SIZE each image has its own size
+    if "resize_param" in transform and resize.text("resize_mode") != "FIT_SMALL_SIZE":
+        return resize.integer(axis, new_side, minimum=0)
+    return options.integer(axis, new_side, minimum=0)
+
+
+def _image_channels(layer: LayerDefinition, options: ProtoMessage, transform: ProtoMessage) -> int:
+    """Gives the channels of the images, or 0 if only the data knows them."""
+    if layer.type_key in ("imagedata", "windowdata"):
+        return _COLOR_CHANNELS if options.flag("is_color", True) else 1
+    if transform.flag("force_color"):
+        return _COLOR_CHANNELS
+    if transform.flag("force_gray"):
+        return 1
+    mean_count = len(transform.scalars("mean_value"))
+    if mean_count > 1:  # a single mean serves any number of channels
+        return mean_count
+    return options.integer("channels", 0, minimum=0)
