@@ -12,7 +12,7 @@ from ...core.layer import Layer, LayerAndShapes, Outcome
 from ...core.network import Network
 from ...core.node import Node
 from ...core.shapes import Shape
-from ...core.weights import WeightShape
+from ...core.weights import WeightShape, WeightTensor
 from .effort import INFERENCE_COST, Effort
 
 
@@ -86,6 +86,7 @@ class Recording:
             owner = network.shares_with(node)
             if owner:
                 self._sharing_pairs.append((positions[node], positions[owner]))
+        self._partly_shared = {positions[node]: node.outcome.weight_shapes for node in _partly_sharing(network)}
 
     def replay(self, input_shapes: Sequence[Shape], cache: OutcomeCache, effort: Effort) -> BuildSummary | None:
         """Runs the layers on these inputs. Returns None if one of them fails, and may raise `NeedsRebuild`."""
@@ -108,9 +109,24 @@ class Recording:
         for user, owner in self._sharing_pairs:
             if _weight_sizes(outcomes[user]) != _weight_sizes(outcomes[owner]):
                 raise NeedsRebuild
+        for position, weight_shapes in self._partly_shared.items():
+            if outcomes[position].weight_shapes != weight_shapes:
+                raise NeedsRebuild
         outputs = tuple([outcomes[position].shape for position in self._outputs])
         weights = tuple([outcome.weight_shapes for outcome in outcomes if outcome.weight_shapes])
         return BuildSummary(outputs, weights)
+
+
+def _partly_sharing(network: Network) -> set[Node]:
+    """Finds the nodes that have only some weights in common, such as a kernel but not its bias."""
+    first_users: dict[WeightTensor, Node] = {}
+    nodes: set[Node] = set()
+    for node in network.nodes:
+        for tensor in node.weights:
+            first_user = first_users.setdefault(tensor, node)
+            if first_user is not node and first_user is not network.shares_with(node):
+                nodes.update((first_user, node))
+    return nodes
 
 
 def _weight_sizes(outcome: Outcome) -> list[int]:
