@@ -1,5 +1,6 @@
 """Connects the layers of one phase through their blobs, and finds the network's outputs."""
 
+import shlex
 from collections import Counter
 from itertools import zip_longest
 from typing import NamedTuple
@@ -18,7 +19,9 @@ from .weighted import completes_batch_norm
 from .weights import WeightSharing
 
 # These are counted even if they read only labels. Any other such layer just prepares the labels for a loss.
-_ALWAYS_COUNTED = ("convolution", "deconvolution", "innerproduct", "pooling", "batchnorm")
+_ALWAYS_COUNTED = (
+    "convolution deconvolution convolutiondepthwise depthwiseconvolution innerproduct pooling batchnorm".split()
+)
 
 
 class UncountedBlob(NamedTuple):
@@ -43,6 +46,8 @@ class BlobConnector:
         self._first_writers: dict[str, LayerDefinition] = {}
         self._unread_tops: dict[str, Tensor] = {}
         self._scored: dict[str, Node] = {}  # what losses and the like read
+        self._discarded: dict[str, Node] = {}  # what the other layers without a row read, such as Silence
+        self._has_declared_input = False
 
     # Inputs
 
@@ -63,16 +68,18 @@ class BlobConnector:
             stated = blob.shape[1:] or (1,)
             if blob.shape and not builder.inputs:
                 builder.stated_batch_size = blob.shape[0]
+        self._has_declared_input = True
         builder.at = blob.at
         return builder.add_input(blob.name, stated)
 
     def _unstated_shape_error(self, blob: DeclaredBlob) -> SourceError:
         assert isinstance(blob.shape, UnstatedShape)
         argument = blob.shape.example
-        if blob.is_label:
+        # A shape without a name goes by its position among the `--input` options, so it suits only the first.
+        if blob.is_label or self._has_declared_input or self._builder.request.inputs:
             argument = f"{blob.name}={argument}"
         message = f"the file does not state the shape of {blob.name}: {blob.shape.reason}"
-        return SourceError(Code.STRUCTURE, message, f"give it, as in --input {argument}")
+        return SourceError(Code.STRUCTURE, message, f"give it, as in --input {shlex.quote(argument)}")
 
     # Layers
 
@@ -176,13 +183,19 @@ class BlobConnector:
         for name in layer.bottoms:
             blob = self._blobs[name]
             if isinstance(blob, Tensor):
-                node = node_of(blob)
-                self._builder.ignore_at(node, Code.UNUSED_OUTPUT)
-                if reads_outputs(layer) and node.inputs:
-                    self._scored[name] = node
+                self._record_uncounted_read(layer, name, node_of(blob))
         top = UncountedBlob(layer, self._unstated_label_behind(layer))
         for name in layer.tops:
             self._blobs[name] = top
+
+    def _record_uncounted_read(self, layer: LayerDefinition, name: str, node: Node) -> None:
+        self._builder.ignore_at(node, Code.UNUSED_OUTPUT)
+        if not node.inputs:
+            return  # an input of the network is never its output
+        if reads_outputs(layer):
+            self._scored[name] = node
+        else:
+            self._discarded[name] = node
 
     def _unstated_label_behind(self, layer: LayerDefinition) -> DeclaredBlob | None:
         """Finds a label of unstated shape among those that a layer reads, if it reads nothing else."""
@@ -198,9 +211,14 @@ class BlobConnector:
     # Outputs
 
     def outputs(self) -> dict[str, Node]:
-        """Gives the blobs that losses read, and those that nothing reads."""
+        """Gives the blobs that losses read, and those that nothing reads. Without any, it gives the last layers."""
         unread = {name: node_of(tensor) for name, tensor in self._unread_tops.items()}
-        return self._scored | unread
+        if self._scored or unread:
+            return self._scored | unread
+        read_nodes: set[Node] = set()
+        for node in self._builder.nodes:
+            read_nodes.update(node.inputs)
+        return {name: node for name, node in self._discarded.items() if node not in read_nodes}
 
 
 def _with_scale_layers(layers: list[LayerDefinition]) -> list[tuple[LayerDefinition, LayerDefinition | None]]:

@@ -46,6 +46,7 @@ class CaffeBlueprint(Blueprint):
     def _add_layers(self, builder: CaffeBuilder) -> Outputs:
         state = requested_state(builder.request, self._states)
         self._note_assumed_stage(builder, state)
+        self._note_unchecked_states(builder, state)
         builder.ignore = (Code.CANCELLED_BIAS,)  # trained weights have the bias, so the file must keep it
         definitions = self._definitions_in(builder, state)
         connector = BlobConnector(builder, knows_all_layers=builder.complete)
@@ -61,6 +62,12 @@ class CaffeBlueprint(Blueprint):
         if state.stages and "stage" not in builder.request.variables and not self._has_own_state:
             message = f"this is the stage {listed(map(quoted, sorted(state.stages)))}, the first that has data"
             builder.note(message, "choose with --set stage=", self._layers[0])
+
+    def _note_unchecked_states(self, builder: CaffeBuilder, state: NetState) -> None:
+        count = len(self._states)
+        if count > _MOST_CHECKED_STATES and state == self._states[0]:
+            message = f"the file has {count} phases and stages, of which check tries the first {_MOST_CHECKED_STATES}"
+            builder.note(message, "choose the others with --set phase= and --set stage=", self._layers[-1])
 
     def _definitions_in(self, builder: CaffeBuilder, state: NetState) -> list[LayerDefinition]:
         """Lists the layers that a state keeps, up to the first whose connections cannot be read."""

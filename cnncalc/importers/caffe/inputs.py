@@ -7,6 +7,7 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.shapes import Shape
 from ...core.spans import Span
+from ...spec.parsing.items import Scalar, scalar_at
 from .definitions import LayerDefinition
 from .messages import ProtoMessage
 
@@ -34,7 +35,7 @@ class DeclaredBlob(NamedTuple):
 
 def network_inputs(network: ProtoMessage) -> list[DeclaredBlob]:
     """Reads the `input` fields, with their `input_shape` or `input_dim`."""
-    names = network.texts("input")
+    names = network.scalars("input")
     sizes = network.integers("input_dim", minimum=1)
     at = network.span_of("input", "input_shape")
     if not sizes:
@@ -61,11 +62,17 @@ def data_layer_inputs(layer: LayerDefinition) -> list[DeclaredBlob]:
         return _declare_stated_tops(layer, layer.message.message("input_param", ["shape"]))
     if layer.type_key == "dummydata":
         return _declare_stated_tops(layer, layer.message.message("dummy_data_param"))
-    data, *labels = layer.tops
-    blobs = [DeclaredBlob(data, _data_shape(layer), layer.message)]
+    data, *labels = _tops_of(layer)
+    blobs = [DeclaredBlob(data.text, _data_shape(layer), data)]
     for label in labels:
-        blobs.append(DeclaredBlob(label, UnstatedShape(f"{layer.name} reads it"), layer.message, is_label=True))
+        blobs.append(DeclaredBlob(label.text, UnstatedShape(f"{layer.name} reads it"), label, is_label=True))
     return blobs
+
+
+def _tops_of(layer: LayerDefinition) -> list[Scalar]:
+    """Gives a data layer's tops, the first at the whole layer. Each needs its own span to get its own error."""
+    first, *others = layer.message.scalars("top")
+    return [scalar_at(layer.message, first.text), *others]
 
 
 def _stated_shapes(messages: list[ProtoMessage]) -> list[Shape]:
@@ -78,14 +85,14 @@ def _stated_shapes(messages: list[ProtoMessage]) -> list[Shape]:
     return shapes
 
 
-def _declare(names: list[str], shapes: list[Shape], at: Span) -> list[DeclaredBlob]:
+def _declare(names: list[Scalar], shapes: list[Shape], at: Span) -> list[DeclaredBlob]:
     """Pairs names with shapes. A blob with one value for each sample is taken for a label."""
     if not shapes:
-        return [DeclaredBlob(name, UnstatedShape("it has no dimensions"), at) for name in names]
+        return [DeclaredBlob(name.text, UnstatedShape("it has no dimensions"), name) for name in names]
     if len(shapes) != len(names):
         message = f"there are {len(shapes)} shapes for {len(names)} inputs"
         raise SourceError(Code.STRUCTURE, message, "give one for each", at)
-    return [DeclaredBlob(name, shape, at, is_label=len(shape) < 2) for name, shape in zip(names, shapes)]
+    return [DeclaredBlob(name.text, shape, name, is_label=len(shape) < 2) for name, shape in zip(names, shapes)]
 
 
 def _declare_stated_tops(layer: LayerDefinition, options: ProtoMessage) -> list[DeclaredBlob]:
@@ -97,7 +104,7 @@ def _declare_stated_tops(layer: LayerDefinition, options: ProtoMessage) -> list[
         shapes = list(zip(*sizes_by_axis))[:top_count]
     if len(shapes) == 1:
         shapes *= top_count
-    return _declare(layer.tops, shapes, layer.message)
+    return _declare(_tops_of(layer), shapes, layer.message)
 
 
 def _data_shape(layer: LayerDefinition) -> Shape | UnstatedShape:

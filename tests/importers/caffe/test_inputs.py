@@ -1,5 +1,7 @@
 """The ways in which a file states its inputs, or leaves them to the user."""
 
+import shlex
+
 import pytest
 from support.caffe_files import CONV, INPUT, layer
 
@@ -43,3 +45,28 @@ def test_what_is_made_from_a_label_asks_for_the_shape_of_that_label(show):
     text = layer("HDF5Data", 'top: "more"', "", "x") + layer("ReLU", "", "more") + layer("Convolution", CONV, "y", "z")
     assert "--input more=" in show(text, "--input", "1x8x8")["diagnostics"][0]["hint"]
     assert show(text, "--input", "x=1x8x8", "--input", "more=2x8x8")["totals"]["params"] == 12
+
+
+@pytest.mark.parametrize(
+    ("declared", "options"),
+    [
+        (layer("Data", "", "", "x") + layer("Data", "", "", "w"), []),
+        (layer("Data", "", "", "x") + layer("Data", "", "", "w"), ["--input", "w=3x8x8"]),
+        (INPUT + layer("Data", "", "", "w"), []),
+        ('input: "x" input: "w"\n', []),
+        (layer("HDF5Data", 'top: "w"', "", "x"), []),
+        (INPUT + layer("HDF5Data", 'top: "left(eye)"', "", "v") + layer("ReLU", "", "left(eye)", "w"), []),
+    ],
+)
+def test_the_inputs_that_hints_name_work_when_they_are_typed(show, declared, options):
+    text = declared + layer("Convolution", CONV) + layer("Convolution", CONV, "w", "z")
+    hinted = []
+    for error in show(text, *options)["diagnostics"]:
+        hinted += shlex.split(error["hint"].removeprefix("give it, as in "))
+    assert hinted
+    assert show(text, *options, *hinted)["ok"]
+
+
+def test_a_depthwise_convolution_of_a_label_is_counted(show):
+    text = layer("HDF5Data", 'top: "more"', "", "x") + layer("ReLU") + layer("ConvolutionDepthwise", CONV, "more", "z")
+    assert "--input more=" in show(text, "--input", "1x8x8")["diagnostics"][0]["hint"]

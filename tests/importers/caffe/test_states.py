@@ -31,3 +31,10 @@ def test_a_file_whose_data_all_belongs_to_stages(show, cli):
 def test_stages_and_levels(show, options, params):
     text = INPUT + layer("ReLU") + layer("Convolution", f'{CONV} include {{ stage: "big" max_level: 1 }}', "y", "z")
     assert show(text, *options)["totals"]["params"] == params
+
+
+def test_stages_beyond_those_that_check_tries_get_a_note(show):
+    shape = "input_param { shape { dim: [1, 4, 6, 6] } }"
+    text = "".join(layer("Input", f'{shape} include {{ stage: "s{index}" }}', "", "x") for index in range(11))
+    notes = show(text + layer("ReLU"))["diagnostics"]
+    assert "11 phases and stages, of which check tries the first 10" in notes[-1]["message"]
