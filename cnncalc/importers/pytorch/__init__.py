@@ -1,4 +1,16 @@
-"""Reads a PyTorch module by running a copy of it and watching the operators."""
+"""Reads a PyTorch module by running a copy of it and watching the operators that it calls.
+
+- `blueprint` runs the model once for each build, and `calling` decides how to call it.
+- `models` makes the module, with `importing` and `variables`. `module_copy` copies it.
+- `devices` lets code that was written for a GPU run without one.
+- `forward` makes the arguments of `forward`, and names its results.
+- `tracer` sees each operator. `schemas` describes it, `rules/` adds its layers, and `runner` makes its result.
+- `bindings` knows what each of PyTorch's tensors stands for, and `size_tracking` which sizes the model reads.
+- `modules` says which module is running, and `locator` which line of the user's code.
+- `notes` points out a slip that PyTorch lets through, and `wording` puts fixes in PyTorch's terms.
+
+PyTorch is imported only when a module is read.
+"""
 
 from importlib.util import find_spec
 from typing import Any
@@ -9,7 +21,7 @@ from ...core.errors import UsageError
 
 
 def read_name(text: str) -> Blueprint:
-    """`package.module:name` or `file.py:name`, where the name is a class, a function that makes a module, or one."""
+    """Reads `package.module:name` or `file.py:name`. The name is a module, or a class or function that makes one."""
     if find_spec("torch") is None:
         raise UsageError(Code.UNREADABLE, f"reading {text} needs PyTorch, which is not installed", "pip install torch")
     from .blueprint import ModuleBlueprint
@@ -19,7 +31,8 @@ def read_name(text: str) -> Blueprint:
 
 
 def read_module(module: Any) -> Blueprint:
+    """Reads an instance of `torch.nn.Module`."""
     from .blueprint import ModuleBlueprint
-    from .models import Model
+    from .models import GivenModel
 
-    return ModuleBlueprint(Model(module))
+    return ModuleBlueprint(GivenModel(module))

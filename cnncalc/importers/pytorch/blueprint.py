@@ -1,4 +1,4 @@
-"""Builds a network by running a model's twin: on the meta device, or on the CPU if it needs values."""
+"""Builds a network by running a copy of a model under the tracer."""
 
 import gc
 import io
@@ -6,44 +6,39 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
-from dataclasses import replace
-from math import prod
+from functools import partial
 from typing import Any
 
 import torch
 
 from ...core.blueprint import Blueprint, Outputs
-from ...core.builder import Builder
 from ...core.codes import Code
-from ...core.diagnostics import Diagnostic
 from ...core.errors import LimitError, SourceError, UsageError
 from ...core.network import Network
 from ...core.request import Request
-from ...layers.imported.stated import BatchReshape
-from ..operators import (
-    views,
-)
-from ..operators.builder import GraphWording
+from ..operators import views
 from ..operators.passes import mixes_samples, to_one_sample
 from ..operators.tensors import Tensor
 from ..operators.traces import TraceBuilder
+from .calling import CallingConvention, TrialRun, run_until_complete
 from .devices import InForward
-from .forward import Feeding, inputs_for, named_tensors, other_feedings, wants_features_last
+from .forward import ForwardCall, named_tensors
 from .models import Model
-from .modules import settle_strays, store_weights, watch
-from .sizes import can_be_heard
+from .module_copy import ModuleCopy
+from .modules import watch_modules
+from .notes import note_split_samples
+from .size_tracking import can_track_sizes
 from .tracer import Tracer
-from .twin import Twin
+from .wording import PyTorchWording
 
-# The meta device does not always give the strides that the CPU would, which decide whether `view` works.
-_WANTS_VALUES = re.compile(r"(\b|_)meta\b|data-dependent|size and stride|and strides|__format__", re.IGNORECASE)
-
-
-class _NeedsValues(Exception):
-    pass
+# How PyTorch says that the meta device will not do. Its strides, which decide whether `view` works, may differ too.
+_NEEDS_VALUES = re.compile(r"(\b|_)meta\b|data-dependent|size and stride|and strides|__format__", re.IGNORECASE)
 
 
 class ModuleBlueprint(Blueprint):
+    """A PyTorch model, which is run again for each build."""
+
+    wording = PyTorchWording()
     cost = 6
 
     def __init__(self, model: Model) -> None:
@@ -52,145 +47,134 @@ class ModuleBlueprint(Blueprint):
         self.source = model.source
         self.paths = model.paths
         self._has_run = False
-        self._named: list[str] = []  # inputs that were asked for by name, which a search then asks for by position
+        self._input_names: list[str] = []  # if the user gave them by name
 
     def build(self, request: Request) -> Network:
-        is_rerun, self._has_run = self._has_run, True
-        if is_rerun:
-            gc.collect(0)  # the last twin, even where collection is off
-        if list(request.inputs) == list(range(len(self._named))):
-            request = request._replace(inputs=dict(zip(self._named, request.inputs.values())))
-        with self.model.running(), _uncollected(), _unfused(), _muted() if is_rerun else nullcontext():
-            try:
-                network = self._fed(request, Feeding())
-            except UsageError:  # forward has no arguments for these inputs
-                network = self._fed(request, Feeding(packed=True))
-                if not network.nodes:
-                    raise
+        request = self._with_input_names(request)
+        with self.model.running(), _without_garbage_collection(), _without_fused_transformers():
+            network = self._build_as_requested(request)
         if any(isinstance(key, str) for key in request.inputs):
-            self._named = [node.name for node in network.inputs]
+            self._input_names = [node.name for node in network.inputs]
         return network
 
-    def _fed(self, request: Request, feeding: Feeding) -> Network:
-        network = self._on_a_device(request, feeding)
-        if wants_features_last(network):
-            feeding = feeding._replace(features_last=True)
-            network = self._on_a_device(request, feeding)
-        for other in () if network.complete else other_feedings(network, feeding):
-            with _muted():
-                attempt = self._on_a_device(request, other)
-            if attempt.complete:
-                return attempt
-        return network
+    def _with_input_names(self, request: Request) -> Request:
+        """Restores the inputs' names, which may be keys of a dict, in a size search's request by position."""
+        is_by_position = list(request.inputs) == list(range(len(self._input_names)))
+        if request.written or not is_by_position:
+            return request
+        return request.with_inputs(dict(zip(self._input_names, request.inputs.values())))
 
-    def _on_a_device(self, request: Request, feeding: Feeding) -> Network:
+    def _build_as_requested(self, request: Request) -> Network:
+        is_rebuild = self._has_run
+        self._has_run = True
+        if is_rebuild:
+            gc.collect(0)  # frees the last copy of the module, even where collection is off
+        with _muted() if is_rebuild else nullcontext():
+            return run_until_complete(partial(self._run, request))
+
+    def _run(self, request: Request, convention: CallingConvention) -> TrialRun:
+        builder = TraceBuilder(self.name, self.source, request, self.wording)
+        model_run = _ModelRun(self.model, convention)
+        is_adjusted = convention != CallingConvention(on_meta=convention.on_meta)
+        with _muted() if is_adjusted else nullcontext():
+            network = self.run_build(builder, model_run.add_layers)
+        if model_run.needs_values:
+            return TrialRun(network, needs_values=True)
+        if mixes_samples(network, convention.batch_size):
+            return TrialRun(network, mixes_samples=True)
+        return TrialRun(to_one_sample(network, convention.batch_size))
+
+
+class _ModelRun:
+    """One forward pass of a model."""
+
+    def __init__(self, model: Model, convention: CallingConvention) -> None:
+        self.model = model
+        self.convention = convention
+        self.needs_values = False
+
+    def add_layers(self, builder: TraceBuilder) -> Outputs:
+        builder.at = self.model.locator.whole_source
+        builder.batch_size = self.convention.batch_size
+        outputs = {}
         try:
-            return self._build(request, "meta", feeding)
-        except _NeedsValues:
-            return self._build(request, "cpu", feeding)
+            outputs = self._trace(builder)
+        except UsageError:
+            raise
+        except SourceError as error:
+            builder.report_error(error)
+        builder.at = self.model.locator.whole_source
+        if builder.batch_size > 1:
+            builder.note(f"{builder.name} fails on a batch of 1, so it was run on 2; the figures are for one sample")
+        if builder.complete:
+            builder.group = None
+            builder.add_unused_weights()
+        return {name: tensor.node for name, tensor in outputs.items()}
 
-    def _build(self, request: Request, device: str, feeding: Feeding) -> Network:
-        graph = TraceBuilder(self.model.name, self.source, request, GraphWording())
-        graph.at = self.model.places.nowhere
-        graph.batch_size = feeding.batch
+    def _trace(self, builder: TraceBuilder) -> dict[str, Tensor]:
+        module = self.model.make(builder.request.variables, self.convention.device)
+        module = getattr(module, "_orig_mod", module)  # inside the wrapper of torch.compile
+        self._check_has_values(module)
+        if not self.convention.on_meta or not all(map(can_track_sizes, module.modules())):
+            builder.sees_all_size_reads = False
+        with torch.inference_mode():
+            module_copy = ModuleCopy(module, self.convention.device)
+            tracer = Tracer(builder, module_copy, self.model.locator, outermost_frame=sys._getframe())
+            result = self._call_forward(tracer, module_copy.module)
+            builder.at = self.model.locator.whole_source
+            tracer.bindings.settle_unregistered_parameters()
+            return self._outputs(tracer, result)
 
-        def add_layers(_: Builder) -> Outputs:
-            outputs = {}
-            try:
-                module = self.model.make(request.variables, device)
-                with torch.inference_mode():
-                    outputs = self._trace(graph, getattr(module, "_orig_mod", module), device, feeding)
-            except UsageError:
-                raise
-            except SourceError as fault:
-                graph.report_error(fault)
-            graph.at = self.model.places.nowhere
-            if feeding.batch > 1:
-                graph.note(f"{self.name} fails on a batch of 1, so it was run on 2; the figures are for one sample")
-            if graph.complete:
-                graph.group = None
-                graph.add_unused_weights()
-            return {name: tensor.node for name, tensor in outputs.items()}
-
-        network = self.run_build(graph, add_layers)
-        if mixes_samples(network, feeding.batch):
-            return replace(network, complete=False)
-        return to_one_sample(network, feeding.batch)
-
-    def _trace(self, graph: TraceBuilder, module: Any, device: str, feeding: Feeding) -> dict[str, Tensor]:
-        places = self.model.places
-        if device != "meta" and any(each.is_meta for each in module.parameters()):
+    def _check_has_values(self, module: Any) -> None:
+        if not self.convention.on_meta and any(parameter.is_meta for parameter in module.parameters()):
             message = f"{self.model.name} needs the values of tensors, but its weights are on the meta device"
             raise SourceError(Code.MODEL_FAILED, message, "make it on the CPU")
-        if device != "meta" or not all(map(can_be_heard, module.modules())):
-            graph.sees_all_size_reads = False
-        twin = Twin(module, device)
-        tracer = Tracer(graph, twin, places, sys._getframe())
-        args, kwargs = inputs_for(tracer, feeding)
-        store_weights(tracer, twin.module)
-        watch(tracer, twin.module)
+
+    def _call_forward(self, tracer: Tracer, module: Any) -> Any:
+        call = ForwardCall(tracer.bindings, module, self.convention)
+        args, kwargs = call.make_arguments()
+        tracer.bindings.register_weights()
+        watch_modules(tracer, module)
         try:
             with tracer, InForward():
-                result = twin.module(*args, **kwargs)
+                return module(*args, **kwargs)
         except (SourceError, LimitError):
             raise
         except (Exception, SystemExit) as error:
-            if device == "meta" and _WANTS_VALUES.search(str(error)):
-                raise _NeedsValues from None
-            group = graph.group
-            raise places.fault(error, group.name if group else "the forward pass") from None
-        graph.at = places.nowhere
-        settle_strays(tracer, twin.module)
-        outputs = {name: views.as_output(graph, tracer.ours(each)) for name, each in named_tensors("", result)}
+            self.needs_values = self.convention.on_meta and _NEEDS_VALUES.search(str(error)) is not None
+            group = tracer.builder.group
+            raise self.model.locator.error_for(error, group.name if group else "the forward pass") from None
+        finally:
+            if not self.needs_values:
+                call.check_packed_inputs_were_read()
+
+    def _outputs(self, tracer: Tracer, result: Any) -> dict[str, Tensor]:
+        builder = tracer.builder
+        outputs = {}
+        for name, torch_tensor in named_tensors(result):
+            outputs[name] = views.as_output(builder, tracer.bindings.look_up(torch_tensor))
         if not outputs:
-            message = f"{self.model.name}'s forward returns {type(result).__name__}, which holds no tensor"
+            message = f"{builder.name}'s forward returns {type(result).__name__}, which holds no tensor"
             raise SourceError(Code.MODEL_FAILED, message, "is a return missing?" if result is None else None)
         for output in outputs.values():
-            _note_split_samples(graph, output)
-        if device != "meta":
-            graph.note(
-                f"{self.model.name} needs values, so it was run on random input; other input may take another path"
+            note_split_samples(builder, output)
+        if not self.convention.on_meta:
+            builder.note(
+                f"{builder.name} needs values, so it was run on random input; other input may take another path"
             )
         return outputs
 
 
-def _note_split_samples(graph: TraceBuilder, output: Tensor) -> None:
-    """`view(-1, n)` with too small an n runs, and the slip shows only when the loss meets the labels."""
-    node = output.node
-    if not node or not output.rank or output.size(0) == graph.batch_size:
-        return
-    while node.inputs:
-        source = node.inputs[0]
-        is_split = (
-            isinstance(node.layer, BatchReshape)
-            and node.batch_multiplier == output.size(0)
-            and source.batch_multiplier == graph.batch_size
-        )
-        if (
-            is_split
-            and len(node.outcome.shape) == 1 < len(source.outcome.shape)
-            and node.outcome.shape[0] != source.outcome.shape[-1]
-        ):
-            message = (
-                f"a reshape cuts the {prod(source.outcome.shape)} values of {graph.label(source)} "
-                f"into {node.batch_multiplier // graph.batch_size} "
-                f"rows of {node.outcome.shape[0]}, which the layers after it take for separate samples"
-            )
-            hint = f"to keep samples whole, use flatten(1), and {prod(source.outcome.shape)} features in the next layer"
-            graph.report(Diagnostic(Code.ASSUMED, message, hint, node.at))
-        node = source
-
-
 @contextmanager
 def _muted() -> Iterator[None]:
-    """A search builds a model hundreds of times, and what it prints is worth reading once."""
+    """Discards what a model prints. A search runs it hundreds of times, and that is worth reading once."""
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
         yield
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """A twin that lived through collections would set off full ones, which walk all of PyTorch's objects."""
+def _without_garbage_collection() -> Iterator[None]:
+    """Pauses the collector. A copy that survived collections would set off full ones, which walk all of PyTorch."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -201,8 +185,8 @@ def _uncollected() -> Iterator[None]:
 
 
 @contextmanager
-def _unfused() -> Iterator[None]:
-    """PyTorch would run a whole transformer layer as one operator, and read its mask's values first."""
+def _without_fused_transformers() -> Iterator[None]:
+    """Turns off the fast path that runs a whole transformer layer as one operator, and reads its mask's values."""
     was_enabled = torch.backends.mha.get_fastpath_enabled()
     torch.backends.mha.set_fastpath_enabled(False)
     try:

@@ -1,122 +1,153 @@
 """The tensors that go into a model's `forward`, and those that come out."""
 
-import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields, is_dataclass
+from inspect import Parameter, signature
 from math import prod
 from typing import Any, NamedTuple
 
 import torch
 
 from ...core.codes import Code
-from ...core.errors import AlreadyReported, SourceError
-from ...core.network import Network
-from ..operators import (
-    shape_ops,
-)
+from ...core.errors import AlreadyReported, SourceError, UsageError
+from ...core.messages import did_you_mean, listed, quoted
+from ...core.shapes import Shape
+from ..operators import shape_ops
 from ..operators.tensors import peek_shape
-from .tracer import Tracer
+from .bindings import TensorBindings, dtype_name
+from .calling import CallingConvention
 
-_MOST_REAL_VALUES = 2**24  # of an input, when the arithmetic has to be done
-
-
-class Feeding(NamedTuple):
-    """What a shape does not say of how a model takes its inputs."""
-
-    features_last: bool = False  # a sequence is length by channels
-    scalars: bool = False  # an input of one value, such as a label or a time step, has the batch axis alone
-    packed: bool = False  # all go into the first argument: a dict if they are named, or else a list
-    batch: int = 1
+_MOST_VALUES_ON_META = 2**60  # PyTorch counts a tensor's bytes in 64 bits
+_MOST_VALUES_ON_CPU = 2**24  # where the arithmetic has to be done
 
 
-def other_feedings(network: Network, feeding: Feeding) -> Iterator[Feeding]:
-    """Those that might suit a model that has failed."""
-    if not network.inputs:
-        return
-    if any(node.shape == (1,) for node in network.inputs):
-        yield (feeding := feeding._replace(scalars=True))
-    # A bare squeeze() drops a batch axis of 1, and statistics of a batch need two samples.
-    if any(each.code in ("rank", Code.MODEL_FAILED) for each in network.diagnostics):
-        yield feeding._replace(batch=2)
+class _TensorArgument(NamedTuple):
+    name: str
+    by_keyword: bool
 
 
-def wants_features_last(network: Network) -> bool:
-    """A sequence is given as channels by length. Whether the first layer has taken the length for its features."""
-    if not network.failures or network.total().params:
-        return False
-    mismatch = network.failures[0].error
-    lengths = [node.shape[1] for node in network.inputs if len(node.shape) == 2 and node.shape[0] != node.shape[1]]
-    return mismatch.code == Code.INPUT_MISMATCH and mismatch.right_value in lengths
+class ForwardCall:
+    """Makes the arguments of `forward`: a tensor for each that has no default, or that the request gives a shape.
 
+    Inputs that `forward` has no arguments for are packed into its first: a dict if they are named, or else a list.
+    """
 
-def inputs_for(tracer: Tracer, feeding: Feeding) -> tuple[list[Any], dict[str, Any]]:
-    """A tensor for each argument of `forward` that has no default, or that the request gives a shape."""
-    graph, module, requested = tracer.graph, tracer.twin.module, tracer.graph.request.inputs
-    dtype = next((each.dtype for each in module.parameters() if each.is_floating_point()), torch.float32)
-    graph.dtype = str(dtype).removeprefix("torch.")
-    members = [key if isinstance(key, str) else _numbered(key) for key in requested] if feeding.packed else []
-    arguments = dict(_arguments(module, requested))
-    tensors = {}
-    for name in members or arguments:
-        example = f"{name}=3x224x224" if len(arguments) > 1 else "3x224x224"
-        missing = SourceError(Code.STRUCTURE, f"the shape of the input {name} is not known", f"add --input {example}")
-        if ours := graph.add_input(name, missing):
-            if feeding.features_last and ours.rank == 3:
-                ours = shape_ops.transpose(graph, ours)
-            if feeding.scalars and ours.rank == 2 and ours.size(1) == 1:
-                ours = shape_ops.reshape(graph, ours, ours.shape[:1])
-            tensors[name] = _sample(peek_shape(ours), dtype, tracer.twin.device)
-            tracer.bind(tensors[name], ours)
-    if not graph.complete:
-        raise AlreadyReported
-    if members:
-        return [list(tensors.values()) if 0 in requested else tensors], {}
-    args = [tensors.pop(name) for name, by_keyword in arguments.items() if not by_keyword]
-    return args, tensors
+    def __init__(self, bindings: TensorBindings, module: Any, convention: CallingConvention) -> None:
+        self._bindings = bindings
+        self._builder = bindings.builder
+        self._convention = convention
+        self._dtype = _dtype_of_weights(module)
+        self._requested = self._builder.request.inputs
+        self._arguments = _tensor_arguments(forward_parameters(module), self._requested)
+        self._names = [argument.name for argument in self._arguments]
+        matched_keys = {*self._names, *range(len(self._names))}
+        self._unmatched_keys = [key for key in self._requested if key not in matched_keys]
 
+    def make_arguments(self) -> tuple[list[Any], dict[str, Any]]:
+        """Adds the network's inputs, and returns the positional and keyword arguments."""
+        self._builder.dtype = dtype_name(self._dtype)
+        if self._unmatched_keys and self._arguments:
+            tensors = self._add_inputs([_input_name(key) for key in self._requested])
+            packed = list(tensors.values()) if 0 in self._requested else tensors
+            return [packed], {}
+        tensors = self._add_inputs(self._names)
+        positional = [tensors.pop(argument.name) for argument in self._arguments if not argument.by_keyword]
+        return positional, tensors
 
-def _arguments(module: Any, requested: Mapping[str | int, object]) -> Iterator[tuple[str, bool]]:
-    """The name of each, and whether it has to be passed by keyword."""
-    try:
-        parameters = list(inspect.signature(module.forward).parameters.values())
-    except (TypeError, ValueError):  # TorchScript
-        parameters = [inspect.Parameter("args", inspect.Parameter.VAR_POSITIONAL)]
-    count, by_keyword = 0, False
-    for each in parameters:
-        if each.kind is each.VAR_POSITIONAL:
-            yield from ((_numbered(index), False) for index in range(count, len(requested) or 1))
+    def check_packed_inputs_were_read(self) -> None:
+        """Refuses inputs that were packed but reached no layer, since they are then more likely a slip."""
+        if not self._unmatched_keys or not self._names or self._builder.nodes:
             return
-        if each.kind is not each.VAR_KEYWORD and (each.default is each.empty or {each.name, count} & requested.keys()):
-            yield each.name, by_keyword or each.kind is each.KEYWORD_ONLY
-            count += 1
+        key = self._unmatched_keys[0]
+        names = listed(self._names)
+        if isinstance(key, int):
+            raise UsageError(Code.USAGE, f"{key + 1} inputs are given, but the network has only {names}")
+        hint = did_you_mean(key, self._names, f"its inputs are {names}")
+        raise UsageError(Code.USAGE, f"the network has no input {quoted(key)}", hint)
+
+    def _add_inputs(self, names: list[str]) -> dict[str, Any]:
+        tensors = {name: self._add_input(name) for name in names}
+        if not self._builder.complete:
+            raise AlreadyReported
+        return tensors
+
+    def _add_input(self, name: str) -> Any:
+        """Adds one input, and returns PyTorch's tensor for it. None if its shape is not known."""
+        builder = self._builder
+        tensor = builder.add_input(name, self._unknown_shape_error(name))
+        if tensor is None:
+            return None
+        if self._convention.features_last and tensor.rank == 3:
+            tensor = shape_ops.transpose(builder, tensor)
+        if self._convention.scalars and tensor.rank == 2 and tensor.size(1) == 1:
+            tensor = shape_ops.squeeze(builder, tensor, [1])
+        torch_tensor = _made_up_input(peek_shape(tensor), self._dtype, self._convention.on_meta)
+        self._bindings.bind(torch_tensor, tensor)
+        return torch_tensor
+
+    def _unknown_shape_error(self, name: str) -> SourceError:
+        example = f"{name}=3x224x224" if len(self._arguments) > 1 else "3x224x224"
+        return SourceError(Code.STRUCTURE, f"the shape of the input {name} is not known", f"add --input {example}")
+
+
+def forward_parameters(module: Any) -> list[Parameter]:
+    try:
+        return list(signature(module.forward).parameters.values())
+    except (TypeError, ValueError):  # TorchScript has no signature
+        return [Parameter("args", Parameter.VAR_POSITIONAL)]
+
+
+def _tensor_arguments(parameters: list[Parameter], requested: Collection[str | int]) -> list[_TensorArgument]:
+    """Picks the arguments that get a tensor. If all have defaults and none is requested, that is the first."""
+    arguments: list[_TensorArgument] = []
+    has_skipped_one = False
+    for parameter in parameters:
+        if parameter.kind is Parameter.VAR_POSITIONAL:
+            positions = range(len(arguments), max(len(requested), 1))
+            return arguments + [_TensorArgument(_input_name(position), by_keyword=False) for position in positions]
+        is_requested = parameter.name in requested or len(arguments) in requested
+        if parameter.kind is not Parameter.VAR_KEYWORD and (is_requested or parameter.default is Parameter.empty):
+            by_keyword = has_skipped_one or parameter.kind is Parameter.KEYWORD_ONLY
+            arguments.append(_TensorArgument(parameter.name, by_keyword))
         else:
-            by_keyword = True
-    if not count and parameters:  # all have defaults
-        yield parameters[0].name, False
+            has_skipped_one = True
+    if parameters and not arguments:
+        return [_TensorArgument(parameters[0].name, by_keyword=False)]
+    return arguments
 
 
-def _numbered(index: int) -> str:
-    return f"input{index + 1 if index else ''}"
+def _input_name(key: str | int) -> str:
+    """Names an input that may have only a position: input, input2, input3."""
+    if isinstance(key, str):
+        return key
+    return "input" if key == 0 else f"input{key + 1}"
 
 
-def _sample(shape: tuple[int, ...], dtype: Any, device: str) -> Any:
-    if prod(shape) > (2**60 if device == "meta" else _MOST_REAL_VALUES):
+def _dtype_of_weights(module: Any) -> Any:
+    dtypes = (parameter.dtype for parameter in module.parameters() if parameter.is_floating_point())
+    return next(dtypes, torch.float32)
+
+
+def _made_up_input(shape: Shape, dtype: Any, on_meta: bool) -> Any:
+    most_values = _MOST_VALUES_ON_META if on_meta else _MOST_VALUES_ON_CPU
+    if prod(shape) > most_values:
         raise SourceError(Code.LIMIT, f"an input of {prod(shape):,} values is too large to run this model on")
-    if device == "meta":
-        return torch.empty(shape, dtype=dtype, device=device)
+    if on_meta:
+        return torch.empty(shape, dtype=dtype, device="meta")
     return torch.rand(shape, dtype=dtype, generator=torch.Generator().manual_seed(0))
 
 
-def named_tensors(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+def named_tensors(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Finds the tensors in what `forward` returns, and names each by its keys and positions, as in `boxes.0`."""
     if isinstance(value, torch.Tensor):
         yield name or "output", value
     elif isinstance(value, Mapping):
-        for key, each in value.items():
-            yield from named_tensors(f"{name}.{key}" if name else str(key), each)
+        for key, member in value.items():
+            yield from named_tensors(member, f"{name}.{key}" if name else str(key))
     elif hasattr(value, "_asdict"):
-        yield from named_tensors(name, value._asdict())
+        yield from named_tensors(value._asdict(), name)
     elif is_dataclass(value):
-        yield from named_tensors(name, {each.name: getattr(value, each.name) for each in fields(value)})
+        yield from named_tensors({field.name: getattr(value, field.name) for field in fields(value)}, name)
     elif isinstance(value, list | tuple):
-        for index, each in enumerate(value):
-            yield from named_tensors(f"{name or 'output'}.{index}", each)
+        for position, member in enumerate(value):
+            yield from named_tensors(member, f"{name or 'output'}.{position}")

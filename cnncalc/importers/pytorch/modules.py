@@ -1,7 +1,6 @@
-"""Tells the graph which module is running, and reads as one layer the few that PyTorch writes out in Python."""
+"""Tells the builder which module is running, and reads as one layer the few that PyTorch writes out in Python."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import torch
@@ -10,81 +9,61 @@ from ...core.errors import AlreadyReported, SourceError
 from ...layers.attention import Attention
 from ...layers.imported.functions import Function
 from ...layers.norm import Lrn
-from ..operators import (
-    math_ops,
-    stated_ops,
-    weighted_ops,
-)
+from ..operators import math_ops, stated_ops, weighted_ops
 from ..operators.tensors import Tensor, peek_shape
 from .tracer import Tracer
 
+# Takes the tracer, the module and the arguments of its `forward`. Returns None to have that traced after all.
+_ModuleRule = Callable[..., Any]
 
-def watch(tracer: Tracer, root: Any) -> None:
+
+def watch_modules(tracer: Tracer, root: Any) -> None:
+    """Wraps the `forward` of each module in a copy of a model."""
     for name, module in root.named_modules():
-        if not isinstance(module, torch.jit.ScriptModule) or module is root:
-            vars(module)["forward"] = _watched(tracer, name, module)
+        if module is root or not isinstance(module, torch.jit.ScriptModule):
+            vars(module)["forward"] = _watched_forward(tracer, name, module)
         if isinstance(module, torch.nn.RNNBase):
-            vars(module)["check_input"] = lambda *_: None  # so that our own diagnosis comes first
+            vars(module)["check_input"] = lambda *_: None  # the layer's own error says more
 
 
-def store_weights(tracer: Tracer, root: Any) -> None:
-    """Those that are new. A lazy module has none until it has run."""
-    for prefix, module in root.named_modules():
-        for kind, members in (("parameter", module._parameters), (None, module._buffers)):
-            for name, tensor in members.items():
-                if tensor is not None and not tracer.knows(tensor) and not torch.nn.parameter.is_lazy(tensor):
-                    tracer.store(f"{prefix}.{name}" if prefix else name, tensor, "parameter" if kind else None)
-
-
-def settle_strays(tracer: Tracer, root: Any) -> None:
-    """Parameters that the module did not hold before its pass count as such only if it holds them now."""
-    held = {id(each) for each in root.parameters()}
-    unheld = 0
-    builder = tracer.graph
-    used = {tensor.whole for node in builder.nodes for tensor in node.weights}
-    for tensor, stored in tracer.strays:
-        if id(tensor) not in held:
-            builder.replace_weight(stored, replace(stored, kind="constant"))
-            tracer.graph.model_weights.remove(stored)
-            if stored in used and stored.trainable:
-                unheld += stored.size
-    if unheld:
-        message = f"{unheld:,} weights are missing from parameters(), so no optimiser sees them; they count as buffers"
-        tracer.graph.note(message, "make layers in __init__, and keep a list of them in nn.ModuleList")
-
-
-def _watched(tracer: Tracer, name: str, module: Any) -> Callable[..., Any]:
-    graph, forward = tracer.graph, module.forward
-    whole = _WHOLE.get(getattr(forward, "__func__", None)) if tracer.on_meta else None
+def _watched_forward(tracer: Tracer, name: str, module: Any) -> Callable[..., Any]:
+    builder = tracer.builder
+    forward = module.forward
+    rule = _MODULE_RULES.get(getattr(forward, "__func__", None)) if tracer.on_meta else None
     is_lazy = isinstance(module, torch.nn.modules.lazy.LazyModuleMixin)
 
-    def run(*args: Any, **kwargs: Any) -> Any:
+    def watched_forward(*args: Any, **kwargs: Any) -> Any:
         if is_lazy:
-            store_weights(tracer, tracer.twin.module)
-        call = graph.enter_module(name, type(module).__name__, not module._modules or bool(whole)) if name else None
-        result = None
-        if whole:
-            tracer.locate()
-            try:
-                result = whole(tracer, module, *args, **kwargs)
-            except SourceError as fault:
-                graph.report_error(fault)
-                raise AlreadyReported from None
+            tracer.bindings.register_weights()
+        call = None
+        if name:
+            call = builder.enter_module(name, type(module).__name__, is_leaf=rule is not None or not module._modules)
+        result = _apply_rule(tracer, rule, module, args, kwargs) if rule else None
         if result is None:
             result = forward(*args, **kwargs)
         if call:
-            graph.leave_module(call)
+            builder.leave_module(call)
         else:
-            graph.group = None  # of a module whose exception the model has caught
+            builder.group = None  # a module is still open if the model caught its exception
         return result
 
-    return run
+    return watched_forward
 
 
-def _blank(tracer: Tracer, like: Any, ours: Tensor) -> Any:
-    tensor = like.new_empty(peek_shape(ours))
-    tracer.bind(tensor, ours)
-    return tensor
+def _apply_rule(tracer: Tracer, rule: _ModuleRule, module: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    tracer.locate()
+    try:
+        return rule(tracer, module, *args, **kwargs)
+    except SourceError as error:
+        tracer.builder.report_error(error)
+        raise AlreadyReported from None
+
+
+def _new_result(tracer: Tracer, like: Any, tensor: Tensor) -> Any:
+    """Makes PyTorch's tensor for the output of a layer, with the dtype and device of another."""
+    torch_tensor = like.new_empty(peek_shape(tensor))
+    tracer.bindings.bind(torch_tensor, tensor)
+    return torch_tensor
 
 
 def _self_attention(
@@ -99,28 +78,47 @@ def _self_attention(
     average_attn_weights: bool = True,
     is_causal: bool = False,
 ) -> tuple[Any, Any] | None:
-    """None for any other use of MultiheadAttention, which is then traced operator by operator."""
+    """Reads `MultiheadAttention` as one layer, where it is plain self-attention on a batch."""
     is_plain = module.in_proj_weight is not None and module.bias_k is None and not module.add_zero_attn
     if not (is_plain and query is key is value and query.dim() == 3 and query.is_meta):
         return None
-    tensors = (module.in_proj_weight, module.in_proj_bias, module.out_proj.weight, module.out_proj.bias)
-    weights = [tracer.ours(each) for each in tensors if each is not None]
-    masks = [tracer.ours(each) for each in (key_padding_mask, attn_mask) if each is not None]
-    layer = Attention(heads=module.num_heads, bias=module.in_proj_bias is not None, in_channels=module.embed_dim)
-    output = weighted_ops.apply_to_sequence(tracer.graph, layer, tracer.ours(query), module.batch_first, weights, masks)
+    look_up = tracer.bindings.look_up
+    parameters = (module.in_proj_weight, module.in_proj_bias, module.out_proj.weight, module.out_proj.bias)
+    weights = [look_up(parameter) for parameter in parameters if parameter is not None]
+    given_masks = {"key_padding_mask": key_padding_mask, "attn_mask": attn_mask}
+    masks = {name: look_up(mask) for name, mask in given_masks.items() if mask is not None}
+    layer = Attention(
+        heads=module.num_heads,
+        bias=module.in_proj_bias is not None,
+        in_channels=module.embed_dim,
+        dropout=module.dropout,
+        not_understood=tuple((name, "a mask") for name in masks),
+    )
+    output = weighted_ops.apply_to_sequence(
+        tracer.builder, layer, look_up(query), module.batch_first, weights, list(masks.values())
+    )
     scores = None
     if need_weights:
-        batch, length = output.shape[:2] if module.batch_first else output.shape[1::-1]
-        shape = (batch, length, length) if average_attn_weights else (batch, module.num_heads, length, length)
-        scores = _blank(tracer, query, stated_ops.operation(tracer.graph, Function.SCORES, [output], shape))
-    return _blank(tracer, query, output), scores
+        scores = _new_result(tracer, query, _attention_scores(tracer, module, output, average_attn_weights))
+    return _new_result(tracer, query, output), scores
+
+
+def _attention_scores(tracer: Tracer, module: Any, output: Tensor, are_averaged: bool) -> Tensor:
+    if module.batch_first:
+        batch_size, length, _ = output.shape
+    else:
+        length, batch_size, _ = output.shape
+    heads = () if are_averaged else (module.num_heads,)
+    return stated_ops.operation(tracer.builder, Function.SCORES, [output], (batch_size, *heads, length, length))
 
 
 def _local_response_norm(tracer: Tracer, module: Any, input: Any) -> Any:
-    return _blank(tracer, input, math_ops.unary(tracer.graph, Lrn(size=module.size), tracer.ours(input)))
+    layer = Lrn(size=module.size, alpha=module.alpha, beta=module.beta, k=module.k)
+    return _new_result(tracer, input, math_ops.unary(tracer.builder, layer, tracer.bindings.look_up(input)))
 
 
-_WHOLE: dict[object, Callable[..., Any]] = {
+# By the `forward` that they replace, so that a subclass with one of its own is traced.
+_MODULE_RULES: dict[object, _ModuleRule] = {
     torch.nn.MultiheadAttention.forward: _self_attention,
     torch.nn.LocalResponseNorm.forward: _local_response_norm,
 }

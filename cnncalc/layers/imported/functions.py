@@ -12,6 +12,7 @@ class Function(StrEnum):
     """A function, under one name for every framework. Its text is what a table shows."""
 
     # Of one value
+    CLONE = auto()  # the same value, in new memory
     ABS = auto()
     NEG = auto()
     SIGN = auto()
@@ -59,6 +60,7 @@ class Function(StrEnum):
     ATAN2 = auto()
     CLAMP = auto()  # of a value, a lower bound and an upper one; an absent bound is infinite
     WHERE = auto()  # of a condition, the value where it holds, and the value elsewhere
+    MASKED_FILL = auto()  # of a value, a mask, and the value where the mask holds
     LERP = auto()
     ADDCMUL = auto()  # an argument `value` scales the product, as it does the quotient in ADDCDIV
     ADDCDIV = auto()

@@ -1,19 +1,23 @@
-"""PyTorch's operators that need no rule of their own, by kind, and what else an operator's name tells."""
+"""PyTorch's operators that need no rule of their own, by kind."""
 
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# They give the same values, perhaps in another dtype.
 ALIASES = _names(
     "alias clone contiguous detach to _to_copy type_as lift_fresh lift_fresh_copy resolve_conj resolve_neg positive "
     "requires_grad fake_quantize_per_tensor_affine fake_quantize_per_channel_affine fused_moving_avg_obs_fake_quant"
 )
+# They give the same values another shape.
 RESHAPES = _names("flatten unflatten squeeze unsqueeze view_as reshape_as _unsafe_view _reshape_alias ravel")
+# Their result takes at most its shape from a tensor.
 FILLS = _names(
     "zeros_like ones_like empty_like full_like rand_like randn_like randint_like new_zeros new_ones new_empty "
     "new_full new_empty_strided zero fill normal uniform bernoulli exponential random"
 )
+# Besides those that PyTorch tags as pointwise.
 POINTWISE = _names(
     "relu6 hardswish hardsigmoid hardtanh log_sigmoid softplus mish elu selu celu threshold hardshrink softshrink "
     "rrelu masked_fill floor_divide __and __or __xor __iand __ior __rshift __lshift complex polar"
@@ -22,7 +26,7 @@ REDUCTIONS = _names(
     "sum nansum mean max min amax amin aminmax argmax argmin prod var std var_mean std_mean norm linalg_vector_norm "
     "logsumexp all any median count_nonzero"
 )
-# They multiply nothing by weights, so their output's shape is all that there is to know.
+# They multiply nothing by weights, so their output's shape is all that the counts need.
 WITHOUT_MACS = _names(
     "expand repeat repeat_interleave roll flip rot90 gather scatter scatter_add scatter_reduce index index_select "
     "index_put index_add index_copy index_fill masked_select masked_scatter take as_strided unfold diagonal diag_embed "
@@ -33,20 +37,3 @@ WITHOUT_MACS = _names(
     "_embedding_bag _embedding_bag_forward_only _is_all_true _is_any_true isin bincount histc mse_loss smooth_l1_loss "
     "huber_loss nll_loss_forward nll_loss2d_forward binary_cross_entropy binary_cross_entropy_with_logits"
 )
-FUNCTIONS = {"sub": "subtract", "rsub": "subtract", "mul": "multiply", "div": "divide", "true_divide": "divide"}
-FUNCTIONS |= {
-    "eq": "equal",
-    "ne": "not_equal",
-    "lt": "less",
-    "le": "less_equal",
-    "gt": "greater",
-    "ge": "greater_equal",
-}
-
-
-def dtype_of(name: str, argument: str) -> str | None:
-    """Where the operator takes no real numbers."""
-    if argument in ("indices", "index", "offsets") or name == "one_hot" or (argument == "target" and "nll_" in name):
-        return "long"
-    is_mask = argument == "condition" or (argument == "mask" and name.startswith("masked_"))
-    return "bool" if is_mask or name in ("__and", "__or") else None

@@ -1,0 +1,177 @@
+"""Keeps track of what each of PyTorch's tensors stands for: a node's output, weights or a constant.
+
+Here and in the tracer, a `torch_tensor` is PyTorch's, and a `tensor` is the `Tensor` of the shared operators.
+"""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import torch
+
+from ...core.dtypes import DTYPE_BITS
+from ...core.options import Real, exact_number
+from ...core.weights import WeightKind, WeightTensor
+from ...layers.imported.functions import OtherFunction
+from ..operators import stated_ops
+from ..operators.tensors import Tensor, constant_tensor, peek_shape, weight_tensor
+from ..operators.traces import TraceBuilder
+from ..operators.weights import weights_in_use
+from .module_copy import ModuleCopy
+from .size_tracking import track_sizes
+
+_COUNTED_BUFFERS = ("running_mean", "running_var", "weight", "bias")  # the last two are buffers in a frozen norm
+_MOST_KEPT_VALUES = 64  # of a constant: enough for the means of an image's channels, or a small kernel
+
+
+@cache
+def dtype_name(dtype: Any) -> str:
+    """Names one of PyTorch's dtypes as `DTYPE_BITS` does, or else one of the same size."""
+    name = str(dtype).removeprefix("torch.")
+    if name in DTYPE_BITS:
+        return name
+    kind = "float" if dtype.is_floating_point else "int"
+    return f"{kind}{8 * dtype.itemsize}"
+
+
+def values_of(torch_tensor: Any) -> tuple[Real, ...] | None:
+    """Reads the values of a small tensor of real numbers. None for any other, or for one on the meta device."""
+    if torch_tensor.is_meta or torch_tensor.numel() > _MOST_KEPT_VALUES:
+        return None
+    if torch_tensor.layout != torch.strided or torch_tensor.is_complex() or torch_tensor.is_quantized:
+        return None
+    with torch._C._DisableTorchDispatch():  # or else the tracer would take this for the model's doing
+        return tuple(map(exact_number, torch_tensor.reshape(-1).tolist()))
+
+
+def with_values(tensor: Tensor, values: tuple[Real, ...] | None) -> Tensor:
+    """Makes the same static tensor, with these values."""
+    return Tensor(peek_shape(tensor), tensor.dtype, weights=tensor.weights, values=values)
+
+
+class TensorBindings:
+    """Maps each of PyTorch's tensors in a run to its `Tensor`."""
+
+    def __init__(self, builder: TraceBuilder, module_copy: ModuleCopy) -> None:
+        self.builder = builder
+        self.operator_depth = 0  # sizes that are read inside an operator are not the model's doing
+        self._module_copy = module_copy
+        # All of these go by the id of PyTorch's tensor. The first holds that tensor, so that its id is not reused.
+        self._bound: dict[int, tuple[Any, Tensor]] = {}
+        self._bases: dict[int, Any] = {}  # of views
+        self._pending_writes: dict[int, list[Tensor]] = {}  # what has gone into a tensor through its views
+        self._overwritten: set[int] = set()  # bases, whose views' known values no longer hold either
+        self._unregistered_parameters: list[tuple[Any, WeightTensor]] = []  # that the module lacked before the pass
+
+    def bind(self, torch_tensor: Any, tensor: Tensor) -> Tensor:
+        self._bound[id(torch_tensor)] = torch_tensor, tensor
+        if tensor.node and self.builder.sees_all_size_reads:
+            track_sizes(torch_tensor, self._record_size_read)
+        return tensor
+
+    def is_bound(self, torch_tensor: Any) -> bool:
+        return id(torch_tensor) in self._bound
+
+    def look_up(self, torch_tensor: Any) -> Tensor:
+        """Gives what a tensor stands for. One that is new comes from outside the module."""
+        key = id(torch_tensor)
+        if key not in self._bound:
+            if key in self._module_copy.copies:  # a closure has reached one of the caller's own tensors
+                return self.look_up(self._module_copy.copies[key])
+            self._register_outsider(torch_tensor)
+        tensor = self._bound[key][1]
+        if key in self._pending_writes:
+            operands = [tensor, *self._pending_writes.pop(key)]
+            assigned = stated_ops.operation(self.builder, OtherFunction("assign"), operands, tensor.shape)
+            return self.bind(torch_tensor, assigned)
+        if tensor.values is not None and id(self._base_of(torch_tensor)) in self._overwritten:
+            return with_values(tensor, None)
+        return tensor
+
+    def _record_size_read(self, torch_tensor: Any, axis: int | None) -> None:
+        if self.operator_depth or not self.is_bound(torch_tensor):
+            return
+        tensor = self._bound[id(torch_tensor)][1]
+        if axis is None:
+            record_all_sizes(tensor)
+        else:
+            tensor.size(axis)
+
+    # Views and writes in place
+
+    def record_view(self, view: Any, viewed: Any) -> None:
+        self._bases[id(view)] = self._base_of(viewed)
+
+    def record_write(self, torch_tensor: Any, written: Tensor) -> None:
+        """Records a change in place. If it is to a view, the base gets a node for it when it is next read."""
+        base = self._base_of(torch_tensor)
+        self._overwritten.add(id(base))
+        if base is not torch_tensor and not written.is_constant:
+            self._pending_writes.setdefault(id(base), []).append(written)
+
+    def _base_of(self, torch_tensor: Any) -> Any:
+        return self._bases.get(id(torch_tensor), torch_tensor)
+
+    # Weights
+
+    def register_weights(self) -> None:
+        """Binds the module's parameters and buffers that are new. A lazy module has none until it has run."""
+        for module_name, module in self._module_copy.module.named_modules():
+            prefix = f"{module_name}." if module_name else ""
+            for name, parameter in module._parameters.items():
+                if self._is_new(parameter):
+                    self._register(prefix + name, parameter, "parameter")
+            for name, buffer in module._buffers.items():
+                if self._is_new(buffer):
+                    self._register(prefix + name, buffer, "buffer" if name in _COUNTED_BUFFERS else "constant")
+
+    def _is_new(self, torch_tensor: Any) -> bool:
+        if torch_tensor is None or self.is_bound(torch_tensor):
+            return False
+        return not torch.nn.parameter.is_lazy(torch_tensor)
+
+    def _register_outsider(self, torch_tensor: Any) -> None:
+        if isinstance(torch_tensor, torch.nn.Parameter):
+            weight = self._register("", torch_tensor, "parameter")
+            self._unregistered_parameters.append((torch_tensor, weight))
+        else:
+            self._register("", torch_tensor, "constant")
+
+    def _register(self, name: str, torch_tensor: Any, kind: WeightKind) -> WeightTensor:
+        dtype = dtype_name(torch_tensor.dtype)
+        weight = WeightTensor(name, tuple(torch_tensor.shape), kind, dtype, frozen=not torch_tensor.requires_grad)
+        self.builder.model_weights.append(weight)
+        if kind == "parameter" or torch_tensor.is_floating_point():
+            tensor = weight_tensor(weight)
+        else:
+            tensor = constant_tensor(weight.shape, dtype=dtype)  # a mask or a table of indices, which never counts
+        if kind == "constant":
+            original = self._module_copy.original_tensors.get(id(torch_tensor), torch_tensor)
+            tensor.values = values_of(original)
+        self.bind(torch_tensor, tensor)
+        return weight
+
+    def settle_unregistered_parameters(self) -> None:
+        """Counts the parameters that the module lacked before its pass as buffers, unless it has them now."""
+        if not self._unregistered_parameters:
+            return
+        builder = self.builder
+        registered = {id(parameter) for parameter in self._module_copy.module.parameters()}
+        used = weights_in_use(builder.nodes)
+        missed_count = 0
+        for parameter, weight in self._unregistered_parameters:
+            if id(parameter) in registered:
+                continue
+            builder.replace_weight(weight, replace(weight, kind="constant"))
+            builder.model_weights.remove(weight)
+            if weight in used and weight.trainable:
+                missed_count += weight.size
+        if missed_count:
+            message = f"{missed_count:,} weights are missing from parameters(), so no optimiser sees them"
+            hint = "make layers in __init__, and keep a list of them in nn.ModuleList"
+            builder.note(f"{message}; they count as buffers", hint)
+
+
+def record_all_sizes(tensor: Tensor) -> None:
+    """Records a dependency on every size of a tensor, on behalf of PyTorch or the model, which read them elsewhere."""
+    _ = tensor.shape

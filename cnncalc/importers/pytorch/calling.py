@@ -1,0 +1,95 @@
+"""Decides how to call a model, since the shapes of its inputs do not say all of that.
+
+The rule: the first run is the plainest, with a batch of 1. While the runs fail, make the first of the `_ADJUSTMENTS`
+that an error so far calls for and that is not yet made, and run again. The first run that completes is the answer. If
+none does, it is the one that got furthest. A run is on the meta device, and moves to the CPU only if it needs values.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ...core.codes import Code
+from ...core.network import Network
+
+
+class CallingConvention(NamedTuple):
+    """How a model is given its inputs."""
+
+    on_meta: bool = True  # or else on the CPU, with real values
+    features_last: bool = False  # a sequence is length by channels
+    scalars: bool = False  # an input of one value, such as a label or a time step, has the batch axis alone
+    batch_size: int = 1
+
+    @property
+    def device(self) -> str:
+        return "meta" if self.on_meta else "cpu"
+
+
+class TrialRun(NamedTuple):
+    """The outcome of running a model once."""
+
+    network: Network
+    needs_values: bool = False  # it failed only because it was on the meta device
+    mixes_samples: bool = False  # it did not treat the samples of its batch alike, so it has no figures for one
+
+    @property
+    def is_reportable(self) -> bool:
+        """Whether the network and its errors are the model's own, and do not come of how it was called."""
+        return not self.needs_values and not self.mixes_samples
+
+
+def _took_length_for_features(network: Network) -> bool:
+    """Whether the first layer with weights got the length of a sequence where it expects the features."""
+    if not network.failures or network.total().params:
+        return False
+    error = network.failures[0].error
+    sequences = [node.shape for node in network.inputs if node.rank == 2]
+    lengths = [length for channels, length in sequences if length != channels]
+    return error.code == Code.INPUT_MISMATCH and error.right_value in lengths
+
+
+def _has_input_of_one_value(network: Network) -> bool:
+    return any(node.shape == (1,) for node in network.inputs)
+
+
+def _may_need_two_samples(network: Network) -> bool:
+    """A bare `squeeze()` drops a batch axis of 1, and the statistics of a batch need two samples."""
+    codes = {diagnostic.code for diagnostic in network.diagnostics}
+    return bool(network.inputs) and not codes.isdisjoint((Code.RANK, Code.MODEL_FAILED))
+
+
+# What a failed run has to show, and the change to the convention that this calls for.
+_ADJUSTMENTS: tuple[tuple[Callable[[Network], bool], Callable[[CallingConvention], CallingConvention]], ...] = (
+    (_took_length_for_features, lambda convention: convention._replace(features_last=True)),
+    (_has_input_of_one_value, lambda convention: convention._replace(scalars=True)),
+    (_may_need_two_samples, lambda convention: convention._replace(batch_size=2)),
+)
+
+
+def run_until_complete(run: Callable[[CallingConvention], TrialRun]) -> Network:
+    """Runs a model by the rule above."""
+    failed: list[Network] = []
+    convention: CallingConvention | None = CallingConvention()
+    while convention is not None:
+        trial = run(convention)
+        if trial.needs_values:
+            trial = run(convention._replace(on_meta=False))
+        if trial.is_reportable:
+            if trial.network.complete:
+                return trial.network
+            failed.append(trial.network)
+        convention = _next_convention(convention, failed)
+    return max(failed, key=progress)
+
+
+def _next_convention(convention: CallingConvention, failed: Sequence[Network]) -> CallingConvention | None:
+    for is_called_for, adjust in _ADJUSTMENTS:
+        adjusted = adjust(convention)
+        if adjusted != convention and any(map(is_called_for, failed)):
+            return adjusted
+    return None
+
+
+def progress(network: Network) -> int:
+    """Measures how far a failed run got, as the number of layers with weights that took their inputs."""
+    return len([node for node in network.nodes if node.weights and node.inputs])

@@ -1,0 +1,106 @@
+"""Imports the user's code, and keeps it apart from the rest of the process."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from itertools import takewhile
+from pathlib import Path
+from types import ModuleType
+
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.messages import did_you_mean
+from .locator import SourceLocator, is_installed
+
+_STANDARD_OUTPUT = 1
+_STANDARD_ERROR = 2
+_SHARED_PACKAGES = frozenset(("cnncalc", "torch", *sys.stdlib_module_names))
+
+
+class UserCode:
+    """A Python file or an importable module, as named before the colon of `model.py:Net`."""
+
+    def __init__(self, location: str) -> None:
+        self.location = location
+        self.file = Path(location) if location.endswith(".py") else None
+        self._package = ""  # that the file is in
+        self._folders = [Path.cwd()]  # that imports search first
+        self._own_modules: dict[str, ModuleType] = {}
+        if self.file:
+            self._find_package(self.file)
+
+    def _find_package(self, file: Path) -> None:
+        if not file.is_file():
+            neighbours = map(str, file.parent.glob("*.py"))
+            raise UsageError(Code.UNREADABLE, f"there is no file {file}", did_you_mean(self.location, neighbours))
+        parents = file.absolute().parents
+        packages = list(takewhile(lambda folder: (folder / "__init__.py").is_file(), parents[:-1]))
+        self._package = ".".join(folder.name for folder in reversed(packages))
+        self._folders = [parents[0], parents[len(packages)], *self._folders]
+
+    @contextmanager
+    def importable(self) -> Iterator[None]:
+        """Makes the user's modules importable for a while, so that two projects may each have a `blocks.py`."""
+        folders = tuple(f"{folder}{os.sep}" for folder in self._folders)
+        names_before = set(sys.modules)
+        path_before = list(sys.path)
+        argv_before = sys.argv
+        sys.path[:0] = folders
+        sys.argv = [self.location]
+        for name, module in self._own_modules.items():
+            sys.modules.setdefault(name, module)
+        try:
+            with _output_descriptor_redirected():
+                yield
+        finally:
+            sys.path[:] = path_before
+            sys.argv = argv_before
+            for name in set(sys.modules) - names_before:
+                if _is_users_module(name, folders):
+                    self._own_modules[name] = sys.modules.pop(name)
+
+    def load(self, locator: SourceLocator) -> ModuleType:
+        """Imports the module or runs the file."""
+        try:
+            return self._run_file(self.file.absolute()) if self.file else import_module(self.location)
+        except (Exception, SystemExit) as error:
+            if isinstance(error, ModuleNotFoundError) and f"{self.location}.".startswith(f"{error.name}."):
+                raise _no_such_module(str(error.name)) from None
+            raise locator.error_for(error, f"importing {self.location}") from None
+
+    def _run_file(self, path: Path) -> ModuleType:
+        name = f"{self._package}.{path.stem}" if self._package else path.stem
+        module = ModuleType(name)
+        module.__file__ = str(path)
+        module.__package__ = self._package
+        sys.modules.setdefault(name, module)
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        return module
+
+
+def _no_such_module(name: str) -> UsageError:
+    hint = None if "." in name else f"pip install {name}, or name a file, as in model.py:Net"
+    return UsageError(Code.UNREADABLE, f"there is no Python module {name}", hint)
+
+
+def _is_users_module(name: str, folders: tuple[str, ...]) -> bool:
+    # Asking a lazy module for an attribute would import more.
+    file = str(getattr(sys.modules[name], "__dict__", {}).get("__file__"))
+    return file.startswith(folders) and not is_installed(file) and name.partition(".")[0] not in _SHARED_PACKAGES
+
+
+@contextmanager
+def _output_descriptor_redirected() -> Iterator[None]:
+    """Sends to standard error what C code, child processes and existing loggers write to standard output."""
+    with ExitStack() as stack:
+        with suppress(OSError, ValueError, AttributeError):  # standard output may be closed
+            stream = sys.__stdout__ or sys.stdout
+            stream.flush()
+            saved_descriptor = os.dup(_STANDARD_OUTPUT)
+            stack.callback(os.close, saved_descriptor)
+            stack.callback(os.dup2, saved_descriptor, _STANDARD_OUTPUT)
+            stack.callback(stream.flush)
+            os.dup2(_STANDARD_ERROR, _STANDARD_OUTPUT)
+        yield

@@ -1,0 +1,139 @@
+"""Finds the place in the user's code that an operator or an exception comes from."""
+
+import linecache
+import os
+import sysconfig
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from itertools import islice
+from pathlib import Path
+from types import CodeType, FrameType, TracebackType
+
+import torch
+
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.spans import SourceFile, Span
+
+_Instruction = tuple[CodeType, int]  # the code, and an offset in its bytes
+
+_BYTES_PER_INSTRUCTION = 2
+_LONGEST_MESSAGE = 400
+_FRAMEWORK_PREFIXES = (f"{Path(torch.__file__).parent}{os.sep}", f"{Path(__file__).parents[2]}{os.sep}", "<frozen")
+
+
+class _FileOwner(Enum):
+    USER = auto()
+    LIBRARY = auto()  # an installed package, such as torchvision
+    FRAMEWORK = auto()  # PyTorch, cnncalc or Python
+
+
+def is_installed(file: str) -> bool:
+    return "site-packages" in file or "dist-packages" in file
+
+
+class SourceLocator:
+    """Picks the innermost frame in the user's own files, or else in a library of models, and gives its span."""
+
+    def __init__(self, source: str) -> None:
+        self.whole_source = Span(SourceFile(source))  # for what has no line
+        self._standard_library = sysconfig.get_path("stdlib")
+        self._owners: dict[str, _FileOwner] = {}
+        self._files: dict[str, SourceFile] = {}
+        # By the code's id, since hashing code is slow. Holding the code keeps that id from being reused.
+        self._spans: dict[tuple[int, int], tuple[CodeType, Span]] = {}
+
+    def span_of_call(self, frame: FrameType, outermost_frame: FrameType) -> Span:
+        """Locates the call that is running in a frame. `outermost_frame` and its callers are not the model's."""
+        return self._innermost_span(_running_instructions(frame, outermost_frame))
+
+    def error_for(self, exception: BaseException, activity: str) -> SourceError:
+        """Converts an exception from the user's code to an error at its line. `activity` says what raised it."""
+        text = exception.msg if isinstance(exception, SyntaxError) else exception
+        description = " ".join(str(text).split())
+        if isinstance(exception, SyntaxError) and exception.filename and exception.lineno:
+            at = Span(self._file(exception.filename), exception.lineno, exception.offset or 1)
+            end = (exception.end_lineno or 0, exception.end_offset or 0)
+            if end > (at.line, at.column):
+                at.end_line, at.end_column = end
+            return SourceError(Code.SYNTAX, description, at=at)
+        message = f"{activity} raised {type(exception).__name__}"
+        if description:
+            message += f": {description[:_LONGEST_MESSAGE]}"
+        at = self._innermost_span(_failed_instructions(exception.__traceback__))
+        return SourceError(Code.MODEL_FAILED, message, _hint_for(exception), at)
+
+    def _innermost_span(self, instructions: Iterable[_Instruction]) -> Span:
+        in_library = None
+        for instruction in instructions:
+            file = instruction[0].co_filename
+            if file not in self._owners:
+                self._owners[file] = self._owner_of(file)
+            owner = self._owners[file]
+            if owner is _FileOwner.USER:
+                return self._span_of(*instruction)
+            if owner is _FileOwner.LIBRARY and in_library is None:
+                in_library = instruction
+        return self._span_of(*in_library) if in_library else self.whole_source
+
+    def _owner_of(self, file: str) -> _FileOwner:
+        if file.startswith(_FRAMEWORK_PREFIXES):
+            return _FileOwner.FRAMEWORK
+        if is_installed(file):
+            return _FileOwner.LIBRARY
+        if file.startswith(self._standard_library):
+            return _FileOwner.FRAMEWORK
+        return _FileOwner.USER
+
+    def _span_of(self, code: CodeType, offset: int) -> Span:
+        key = (id(code), offset)
+        if key not in self._spans:
+            self._spans[key] = code, self._read_span(code, offset)
+        return self._spans[key][1]
+
+    def _read_span(self, code: CodeType, offset: int) -> Span:
+        file = self._file(code.co_filename)
+        positions = islice(code.co_positions(), offset // _BYTES_PER_INSTRUCTION, None)
+        line, end_line, start_byte, end_byte = next(positions)
+        if line is None or end_line is None or start_byte is None or end_byte is None or not file.text:
+            return Span(file, line or code.co_firstlineno, 1)
+        column = _column_at(code.co_filename, line, start_byte)
+        end_column = _column_at(code.co_filename, end_line, end_byte)
+        return Span(file, line, column, end_line, end_column)
+
+    def _file(self, path: str) -> SourceFile:
+        if path not in self._files:
+            linecache.checkcache(path)
+            name = path.removeprefix(f"{Path.cwd()}{os.sep}")
+            self._files[path] = SourceFile(name, "".join(linecache.getlines(path)))
+        return self._files[path]
+
+
+def _column_at(path: str, line: int, byte: int) -> int:
+    """Converts Python's offset in a line's UTF-8 bytes to a column in the characters of a `SourceFile`."""
+    text_before = linecache.getline(path, line).encode()[:byte].decode(errors="ignore")
+    return len(SourceFile(path, text_before).text) + 1
+
+
+def _running_instructions(frame: FrameType | None, outermost_frame: FrameType) -> Iterator[_Instruction]:
+    """Yields the instruction of each frame, innermost first."""
+    while frame is not None and frame is not outermost_frame:
+        yield frame.f_code, frame.f_lasti
+        frame = frame.f_back
+
+
+def _failed_instructions(traceback: TracebackType | None) -> list[_Instruction]:
+    """Lists the instructions of a traceback, innermost first."""
+    instructions = []
+    while traceback is not None:
+        instructions.append((traceback.tb_frame.f_code, traceback.tb_lasti))
+        traceback = traceback.tb_next
+    return instructions[::-1]
+
+
+def _hint_for(exception: BaseException) -> str | None:
+    if isinstance(exception, SystemExit):
+        return 'put the code that runs a script under if __name__ == "__main__"'
+    if isinstance(exception, ModuleNotFoundError):
+        return "install it in the environment that cnncalc runs in"
+    return None

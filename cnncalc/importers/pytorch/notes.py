@@ -1,0 +1,39 @@
+"""Points out a reshape that cuts samples apart, which PyTorch runs without an error."""
+
+from math import prod
+
+from ...core.node import Node
+from ...layers.imported.stated import BatchReshape
+from ..operators.tensors import Tensor
+from ..operators.traces import TraceBuilder
+
+
+def note_split_samples(builder: TraceBuilder, output: Tensor) -> None:
+    """Notes a `view(-1, n)` whose n is too small. In training it shows only when the loss meets the labels."""
+    node = output.node
+    if node is None or output.rank == 0 or output.size(0) == builder.batch_size:
+        return
+    while node.inputs:
+        if _splits_samples(node, builder.batch_size) and node.batch_multiplier == output.size(0):
+            _add_note(builder, node)
+        node = node.inputs[0]
+
+
+def _splits_samples(node: Node, batch_size: int) -> bool:
+    """Whether a node cuts each sample into vectors, other than along the sample's own last axis."""
+    input = node.inputs[0]
+    if not isinstance(node.layer, BatchReshape) or input.batch_multiplier != batch_size:
+        return False
+    return node.rank == 1 and input.rank > 1 and node.size(0) != input.size(-1)
+
+
+def _add_note(builder: TraceBuilder, reshape: Node) -> None:
+    input = reshape.inputs[0]
+    value_count = prod(input.shape)
+    row_count = reshape.batch_multiplier // builder.batch_size
+    message = (
+        f"a reshape cuts the {value_count} values of {builder.label(input)} into {row_count} rows of "
+        f"{reshape.size(0)}, which the layers after it take for separate samples"
+    )
+    hint = f"to keep samples whole, use flatten(1), and {value_count} features in the next layer"
+    builder.note(message, hint, reshape.at)
