@@ -7,10 +7,15 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("source", "package"), [("torchvision.models:resnet50", "torch"), ("model.py:Net", "torch"), ("model.onnx", "onnx")]
+    ("source", "module", "package"),
+    [
+        ("torchvision.models:resnet50", "torch", "torch"),
+        ("model.py:Net", "torch", "torch"),
+        ("model.onnx", "numpy", "onnx"),
+    ],
 )
-def test_a_missing_framework_gets_its_install_command(source, package, cli, write, monkeypatch):
-    monkeypatch.setitem(sys.modules, package, None)
+def test_a_missing_framework_gets_its_install_command(source, module, package, cli, write, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
     write("model.py", "raise SystemExit('this must not run')")
     write("model.onnx", b"")
     outcome = cli(source, "--input", "3x224x224")

@@ -1,65 +1,36 @@
-"""Reads an ONNX file without holding its weights."""
+"""Reads an ONNX file, without loading its weights.
 
-import sys
-from functools import cache
-from importlib.util import find_spec, module_from_spec, spec_from_file_location
-from pathlib import Path
-from typing import Any
+Parsing, which happens once:
+- `schema`: the fields of ONNX's protobuf messages that are read
+- `wire`: copies a file's bytes without its large tensors
+- `parser`: converts those bytes to the plain records in `model`
+- `inputs`: the inputs' sizes, and which axis is the batch
+- `initializers`: which stored tensors are learnt
+- `scopes`: the module that each node came from
+
+Building, which happens for each input size:
+- `blueprint`: adds the inputs, runs the graph, and notes what was assumed
+- `interpreter`: goes through the nodes, functions and branches, and applies each operator's rule
+- `rules`: the tables of those rules, which are written over the shared tensor operators
+- `calls`: one node as a rule sees it, with checked access to its inputs and attributes
+- `values`: tensors whose values are worked out on demand, by `tensor_data` if stored and otherwise by `constants`
+- `builder`: decides which layers share weights
+"""
 
 from ...core.blueprint import Blueprint
 from ...core.codes import Code
-from ...core.errors import SourceError, UsageError
+from ...core.errors import UsageError
 from .. import ModelFile
-from .wire import Malformed, without_weights
 
 
-def read(target: ModelFile) -> Blueprint:
-    path = target.path
-    if find_spec("onnx") is None or find_spec("numpy") is None:
-        raise UsageError(Code.UNREADABLE, f"reading {path} needs onnx, which is not installed", "pip install onnx")
-    from google.protobuf.message import DecodeError
-
-    from .blueprint import OnnxBlueprint
-
+def read(file: ModelFile) -> Blueprint:
     try:
-        with target.files.open(path) as stream:
-            if stream.read(40).startswith(b"version https://git-lfs"):
-                raise SourceError(
-                    Code.SYNTAX, "the file is a Git LFS pointer, not the model itself", "run git lfs pull"
-                )
-            model = _messages().ModelProto.FromString(without_weights(stream))
-        _check_names(model.graph)
-    except OSError as error:
-        raise UsageError(Code.UNREADABLE, f"cannot read {path}: {error.strerror or error}") from None
-    except (Malformed, DecodeError) as error:
-        reason = error if isinstance(error, Malformed) else "it does not parse"
-        raise SourceError(
-            Code.SYNTAX, f"the file is not a whole ONNX model: {reason}", "export or download it again"
-        ) from None
-    if not model.graph.output:
-        raise SourceError(Code.SYNTAX, "the file holds no ONNX graph with outputs", "export or download it again")
-    return OnnxBlueprint(model, target)
+        import google.protobuf  # noqa: F401
+        import numpy  # noqa: F401
+    except ImportError:
+        message = f"reading {file.path} needs NumPy and protobuf, which come with onnx"
+        raise UsageError(Code.UNREADABLE, message, "pip install onnx") from None
+    from .blueprint import OnnxBlueprint
+    from .parser import parse_model
 
-
-def _check_names(graph: Any) -> None:
-    """Protobuf gives bytes for text that is not UTF-8."""
-    names = [each.name for each in (*graph.input, *graph.output, *graph.initializer)]
-    names += [each.values.name for each in graph.sparse_initializer]
-    names += [name for node in graph.node for name in (node.name, node.op_type, *node.input)]
-    if bytes in map(type, names):
-        raise Malformed("a name in it is not text")
-
-
-@cache
-def _messages() -> Any:
-    """ONNX's protobuf classes alone: importing the whole package takes longer than all the rest."""
-    package = find_spec("onnx")
-    file = Path(package.origin).with_name("onnx_ml_pb2.py") if package and package.origin else None
-    spec = spec_from_file_location("onnx.onnx_ml_pb2", file) if file and file.is_file() else None
-    if "onnx" in sys.modules or not spec or not spec.loader:
-        import onnx
-
-        return onnx
-    module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return OnnxBlueprint(parse_model(file), file)

@@ -1,192 +1,168 @@
-"""An ONNX model, parsed once, that builds a network for any input size."""
+"""An ONNX model that has been parsed, and that builds a network for any input size."""
 
-import re
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from ...core.blueprint import Blueprint, Outputs
-from ...core.builder import Builder
 from ...core.codes import Code
 from ...core.diagnostics import Diagnostic
-from ...core.dtypes import DEFAULT_DTYPE, is_floating_point
 from ...core.errors import SourceError, UsageError
 from ...core.messages import listed
 from ...core.network import Network
 from ...core.request import Request
-from ...core.shapes import Shape, format_shape
+from ...core.shapes import Shape, format_shape, to_channels_last
 from ...layers.convolution import Convolution
 from ...layers.dense import FullyConnected
 from .. import ModelFile
-from ..operators import (
-    views,
-)
 from ..operators.passes import mixes_samples, to_one_sample
-from ..operators.tensors import Tensor
-from .origins import weights_among_inputs
-from .scopes import Cursor, Scopes
-from .values import WEIGHT_TYPES, Value, stored_value
-from .walk import Walk, in_running_order
-from .weights import OnnxGraph
+from ..operators.views import as_output
+from .builder import OnnxBuilder
+from .initializers import initializer_values, weights_among_inputs
+from .inputs import OnnxInput, describe_inputs, fixed_batch_size, named_axis_sizes
+from .interpreter import GraphInterpreter, Namespace
+from .model import OnnxModel
+from .rules.quantised import tensors_quantised_again
+from .scopes import ModuleTracker, NodeScopes
+from .values import AnyValue, OnnxValue, TensorSequence
 
-Sizes = tuple[int | str, ...]  # a name for a dynamic axis
-
-
-def _sizes(info: Any) -> Sizes | None:
-    type = info.type.tensor_type
-    sizes = tuple(each.dim_value if each.dim_value > 0 else each.dim_param or "?" for each in type.shape.dim)
-    return sizes if type.HasField("shape") else None
+_IMAGE_BATCH_RANK = 4
+_TRIAL_SIZE = 64  # of each dynamic axis, when the graph is run to see whether it has a batch axis
+_EXAMPLE_SIZE = 224
+_EXPORTER_NOTE = (
+    "the counts are the file's: its exporter may have folded batch norms into other layers, "
+    "dropped biases of zero or written tables out, which changes parameters and buffers but not MACs"
+)
 
 
 class OnnxBlueprint(Blueprint):
     cost = 10
 
-    def __init__(self, model: Any, target: ModelFile) -> None:
-        self.model = model
-        self.target = target
-        self.name = target.path.stem
-        self.source = str(target.path)
-        self.nodes = in_running_order(list(model.graph.node))
-        self.scopes = Scopes(self.nodes)
-        stored = {each.name for each in model.graph.initializer}
-        self.left_out = weights_among_inputs(model.graph)
-        stored.update(each.name for each in self.left_out)
-        self.inputs = {each.name: _sizes(each) for each in model.graph.input if each.name not in stored}
-        self.batch = self._fixed_batch()
-        if self.batch > 1 and self._mixes_samples():
-            self.batch = 1
+    def __init__(self, model: OnnxModel, file: ModelFile) -> None:
+        self.name = file.path.stem
+        self.source = str(file.path)
+        self._model = model
+        self._file = file
+        graph = model.graph
+        self._scopes = NodeScopes(graph.nodes)
+        self._stays_quantised = tensors_quantised_again(graph)
+        self._initializers = initializer_values(graph, file)
+        self._weight_inputs = weights_among_inputs(graph, file)
+        self._data_inputs = [tensor for tensor in graph.inputs if tensor.name not in self._weight_inputs]
+        self._use_batch_size(fixed_batch_size(graph, self._data_inputs))
+        if self._batch_size > 1 and self._mixes_samples():
+            self._use_batch_size(1)
 
-    def _fixed_batch(self) -> int:
-        """A leading axis is a batch of several only if all inputs and an output have it."""
-        firsts = {sizes[self._batch_axis(name)] for name, sizes in self.inputs.items() if sizes and len(sizes) > 1}
-        first = firsts.pop() if len(firsts) == 1 else 1
-        outputs = [_sizes(each) for each in self.model.graph.output]
-        is_batch = any(not sizes or first in sizes[:2] or isinstance(sizes[0], str) for sizes in outputs)
-        return first if isinstance(first, int) and is_batch else 1
+    def _use_batch_size(self, batch_size: int) -> None:
+        self._batch_size = batch_size
+        self._inputs = describe_inputs(self._model.graph, self._data_inputs, batch_size)
 
     def _mixes_samples(self) -> bool:
-        """An image without a batch axis, or a sequence that has time first, starts with an axis like a batch's."""
-        if any(len(sizes or ()) > 3 for sizes in self.inputs.values()):
+        """Whether layers work across the supposed batch axis, as on an image without one, or a time-first sequence."""
+        if any(len(tensor.shape or ()) >= _IMAGE_BATCH_RANK for tensor in self._data_inputs):
             return False
-        samples = {name: self._sample(name) or () for name in self.inputs}
-        trial = {name: tuple(size if isinstance(size, int) else 64 for size in samples[name]) for name in samples}
-        return mixes_samples(self._graph(Request({**trial})), self.batch)
-
-    def _batch_axis(self, name: str) -> int:
-        """The second in a sequence that has time first."""
-        sizes = self.inputs[name] or ()
-        if len(sizes) != 3 or (sizes[0] == 1 and isinstance(sizes[1], int)):
-            return 0
-        readers = [node for node in self.nodes if node.op_type in ("LSTM", "GRU", "RNN") and name in node.input]
-        is_recurrent = any(not any(each.name == "layout" and each.i for each in node.attribute) for node in readers)
-        return int(is_recurrent or bool(re.search("batch", str(sizes[1]), re.IGNORECASE)))
-
-    def _lead(self, name: str) -> int | None:
-        sizes, axis = self.inputs[name], self._batch_axis(name)
-        if sizes is None:
-            return axis
-        return axis if len(sizes) > 1 and (sizes[axis] == self.batch or isinstance(sizes[axis], str)) else None
-
-    def _sample(self, name: str) -> Sizes | None:
-        sizes, batch_axis = self.inputs[name], self._lead(name)
-        return sizes if sizes is None or batch_axis is None else sizes[:batch_axis] + sizes[batch_axis + 1 :]
+        shapes: dict[str | int, Shape] = {}
+        for input in self._inputs:
+            shapes[input.name] = tuple(
+                _TRIAL_SIZE if isinstance(size, str) else size for size in input.sample_shape or ()
+            )
+        return mixes_samples(self._build_batch(Request(shapes)), self._batch_size)
 
     def build(self, request: Request) -> Network:
         if request.variables:
             raise UsageError(Code.USAGE, f"an ONNX file has no variables, such as {listed(request.variables)}")
-        inputs = {key: self._in_order(key, shape) for key, shape in request.inputs.items()}
-        return to_one_sample(self._graph(request._replace(inputs=inputs)), self.batch)
+        shapes = {key: self._in_file_order(key, shape) for key, shape in request.inputs.items()}
+        network = self._build_batch(request.with_inputs(shapes))
+        return _with_exporter_note(to_one_sample(network, self._batch_size))
 
-    def _graph(self, request: Request) -> Network:
-        graph = OnnxGraph(self.name, self.source, request, self.model.producer_name == "pytorch")
-        graph.batch_size = self.batch
-        graph.ignored_warnings = (Code.CANCELLED_BIAS, Code.DOUBLE_NORM)
+    def _in_file_order(self, key: str | int, shape: Shape) -> Shape:
+        """Converts a requested shape, which has its channels first, to the file's order."""
+        for position, input in enumerate(self._inputs):
+            stated = input.sample_shape
+            if key not in (position, input.name) or not stated:
+                continue
+            if len(stated) != len(shape):
+                message = f"the input {input.name} has {len(stated)} axes, {input.shape_text()}, "
+                message += f"but is given {format_shape(shape)}"
+                raise UsageError(Code.USAGE, message, "give one sample's shape, without the batch axis")
+            if stated[-1] == shape[0] != shape[-1] and stated[0] != shape[0]:
+                return to_channels_last(shape)
+        return shape
 
-        def add_layers(_: Builder) -> Outputs:
-            outputs = self._walk(Walk(graph, self.model, self.target))
-            self._add_notes(graph)
-            return {name: tensor.node for name, tensor in outputs.items()}
+    def _build_batch(self, request: Request) -> Network:
+        """Builds the network for as many samples as the file is written for."""
+        builder = OnnxBuilder(self._model, self._file, request)
+        builder.batch_size = self._batch_size
+        builder.stays_quantised = self._stays_quantised
+        return self.run_build(builder, self._add_graph)
 
-        return _with_exporter_note(self.run_build(graph, add_layers))
+    def _add_graph(self, builder: OnnxBuilder) -> Outputs:
+        graph = self._model.graph
+        namespace = Namespace({**self._initializers, **self._weight_inputs, **self._add_inputs(builder)})
+        output_names = [output.name for output in graph.outputs]
+        modules = ModuleTracker(builder, self._scopes)
+        values = GraphInterpreter(builder).run(graph.nodes, output_names, namespace, modules)
+        modules.leave_all()
+        outputs = _tensors_by_name(dict(zip(output_names, values)))
+        nodes = {name: as_output(builder, value.tensor).node for name, value in outputs.items()}
+        self._add_notes(builder)
+        return nodes
 
-    def _in_order(self, key: str | int, shape: Shape) -> Shape:
-        """A requested shape comes channels first, but the file may have them last."""
-        name = key if isinstance(key, str) else dict(enumerate(self.inputs)).get(key, "")
-        stated = self._sample(name) if name in self.inputs else None
-        if stated and len(stated) != len(shape):
-            message = f"the input {name} has {len(stated)} axes, {_written(stated)}, but is given {format_shape(shape)}"
-            raise UsageError(Code.USAGE, message, "give one sample's shape, without the batch axis")
-        is_last = stated and stated[-1] == shape[0] != shape[-1] and stated[0] != shape[0]
-        return shape[1:] + shape[:1] if is_last else shape
-
-    def _walk(self, walk: Walk) -> dict[str, Tensor]:
-        graph, frame = walk.graph, walk.initializers(self.model.graph)
-        if not self.inputs:
+    def _add_inputs(self, builder: OnnxBuilder) -> dict[str, AnyValue | None]:
+        if not self._inputs:
             raise SourceError(Code.STRUCTURE, "the graph has no input")
-        frame |= {each.name: stored_value(each, self.target, each.name, each.is_learnt) for each in self.left_out}
-        graph.dtype = self._activation_dtype()
-        settled = self._settled(graph.request)
-        for name in self.inputs:
-            tensor = graph.add_input(name, self._stated(name, settled), self._lead(name))
-            frame[name] = Value(tensor) if tensor else None
-        cursor, names = Cursor(graph, self.scopes), [each.name for each in self.model.graph.output]
-        values = walk.run(self.nodes, names, frame, {}, cursor)
-        cursor.go(())
-        return {name: views.as_output(graph, value.tensor) for name, value in zip(names, values) if value}
+        for declared in self._data_inputs:
+            if not declared.is_tensor:
+                raise SourceError(Code.UNSUPPORTED, f"the input {declared.name} is not a tensor")
+        requested = [builder.request.input_shape(input.name, position) for position, input in enumerate(self._inputs)]
+        axis_sizes = named_axis_sizes(self._inputs, requested)
+        values: dict[str, AnyValue | None] = {}
+        for input in self._inputs:
+            shape = input.settled_shape(axis_sizes)
+            stated = self._dynamic_axes_error(input) if shape is None else shape
+            tensor = builder.add_input(input.name, stated, input.batch_axis, input.dtype)
+            values[input.name] = OnnxValue(tensor) if tensor else None
+        return values
 
-    def _activation_dtype(self) -> str:
-        """Gives int8 for a graph that quantises its activations, and otherwise the float type of its inputs."""
-        if any(node.op_type == "QuantizeLinear" for node in self.nodes):
-            return "int8"
-        element_types = [input.type.tensor_type.elem_type for input in self.model.graph.input]
-        dtypes = [WEIGHT_TYPES.get(element_type, "") for element_type in element_types]
-        return next(filter(is_floating_point, dtypes), DEFAULT_DTYPE)
-
-    def _settled(self, request: Request) -> dict[int | str, int]:
-        """The named axes that a requested shape gives a size, which other inputs may share."""
-        return {
-            axis: size
-            for index, name in enumerate(self.inputs)
-            for axis, size in zip(self._sample(name) or (), request.inputs.get(name) or request.inputs.get(index, ()))
-            if isinstance(axis, str) and axis != "?"
-        }
-
-    def _stated(self, name: str, settled: dict[int | str, int]) -> Shape | SourceError:
-        sizes = self._sample(name)
-        sizes = sizes and tuple(settled.get(size, size) for size in sizes)
-        fixed = tuple(size for size in sizes or () if isinstance(size, int))
-        if fixed == sizes:
-            return fixed
-        example = "x".join(str(size if isinstance(size, int) else 224) for size in sizes or (3, 224, 224))
-        hint = f"give its size, as in --input {f'{name}=' if len(self.inputs) > 1 else ''}{example}"
-        if sizes and len(sizes) not in (1, 3):
+    def _dynamic_axes_error(self, input: OnnxInput) -> SourceError:
+        sizes = input.sample_shape or (3, _EXAMPLE_SIZE, _EXAMPLE_SIZE)
+        example = "x".join(str(size if isinstance(size, int) else _EXAMPLE_SIZE) for size in sizes)
+        if len(self._inputs) > 1:
+            example = f"{input.name}={example}"
+        hint = f"give its size, as in --input {example}"
+        if len(sizes) not in (1, 3):
             hint += " --layout channels_first"
-        return SourceError(Code.STRUCTURE, f"the input {name} has dynamic axes: {_written(sizes or ('?',))}", hint)
+        return SourceError(Code.STRUCTURE, f"the input {input.name} has dynamic axes: {input.shape_text()}", hint)
 
-    def _add_notes(self, graph: OnnxGraph) -> None:
-        if self.left_out:
-            message = f"the file lists its weights as inputs: {len(self.left_out)} are taken for weights"
-            graph.note(f"{message}, and {listed(self.inputs)} for data", "export it with its weights to be sure")
-        if self.batch > 1:
-            graph.note(f"the input's axis of {self.batch} is taken for a batch; the figures are for one sample")
-        for name, node in zip(self.inputs, graph.inputs):
-            stated = self._sample(name) or ()
-            if any(isinstance(size, int) and size != given for size, given in zip(stated, node.outcome.shape)):
-                message = f"the file fixes {name} at {_written(stated)}; any size that is written into the graph stays"
-                graph.note(message, "export it again, at this size or with dynamic axes")
+    def _add_notes(self, builder: OnnxBuilder) -> None:
+        if self._weight_inputs:
+            data_names = listed(input.name for input in self._inputs)
+            message = f"the file lists its weights as inputs: {len(self._weight_inputs)} are taken for weights"
+            builder.note(f"{message}, and {data_names} for data", "export it with its weights to be sure")
+        if self._batch_size > 1:
+            builder.note(f"the input's axis of {self._batch_size} is taken for a batch; the figures are for one sample")
+        for position, input in enumerate(self._inputs):
+            sizes = zip(input.sample_shape or (), builder.request.input_shape(input.name, position) or ())
+            if any(isinstance(fixed, int) and fixed != requested for fixed, requested in sizes):
+                message = f"the file fixes {input.name} at {input.shape_text()}; "
+                message += "any size that is written into the graph stays"
+                builder.note(message, "export it again, at this size or with dynamic axes")
+
+
+def _tensors_by_name(outputs: Mapping[str, AnyValue | None]) -> dict[str, OnnxValue]:
+    """Makes an output of each item of a sequence, and leaves out those that an error left unknown."""
+    tensors = {}
+    for name, value in outputs.items():
+        if isinstance(value, TensorSequence):
+            tensors.update({f"{name}.{position}": item for position, item in enumerate(value.items)})
+        elif value is not None:
+            tensors[name] = value
+    return tensors
 
 
 def _with_exporter_note(network: Network) -> Network:
-    normed = {node.inputs[0] for node in network.nodes if node.layer.role == "norm"}
-    if not network.complete or not any(
-        isinstance(node.layer, Convolution | FullyConnected) and node not in normed for node in network.nodes
-    ):
+    """Adds a note if some layer is followed by no norm, so that the exporter may have merged one into it."""
+    normalised = {node.inputs[0] for node in network.nodes if node.layer.role == "norm"}
+    products = {node for node in network.nodes if isinstance(node.layer, Convolution | FullyConnected)}
+    if not network.complete or products <= normalised:
         return network
-    message = (
-        "the counts are the file's: its exporter may have folded batch norms into other layers, "
-        "dropped biases of zero or written tables out, which changes parameters and buffers but not MACs"
-    )
-    return replace(network, diagnostics=[*network.diagnostics, Diagnostic(Code.ASSUMED, message)])
-
-
-def _written(sizes: Sizes) -> str:
-    return "×".join(map(str, sizes))
+    return replace(network, diagnostics=[*network.diagnostics, Diagnostic(Code.ASSUMED, _EXPORTER_NOTE)])

@@ -1,68 +1,116 @@
-"""The modules that a node came from, as far as its exporter wrote them down."""
+"""Finds the modules that each node came from, as far as its exporter wrote them down."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
 
+from ...core import limits
 from ..operators.traces import TraceBuilder
-from .origins import module_of, names_in
+from .initializers import module_of_kernel, names_in_note
+from .model import OnnxNode
 
-Path = tuple[tuple[str, str], ...]  # from the outermost module in: its dotted name, and its class
-_FOLDED_INTO = ("Conv", "ConvTranspose", "Gemm")
+_NAMES_NOTE = "pkg.torch.onnx.name_scopes"
+_CLASSES_NOTE = "pkg.torch.onnx.class_hierarchy"
+_UNKNOWN_CLASS = "module"
+_MAY_ABSORB_BATCH_NORM = ("Conv", "ConvTranspose", "Gemm")
 
 
-def path_of(node: Any) -> Path | None:
-    """None where the node says nothing of it."""
-    if scopes := names_in(node, "pkg.torch.onnx.name_scopes"):
-        classes = [each.rpartition(".")[2] for each in names_in(node, "pkg.torch.onnx.class_hierarchy")]
-        # The first is the model, and the last the operator.
-        path = list(zip(scopes[1:-1], [*classes[1:-1], *["module"] * 64]))
-        if path and "BatchNorm" in path[-1][1] and node.op_type in _FOLDED_INTO and len(node.input) > 1:
-            # The node has the norm's notes, but the kernel keeps its own module's name.
-            path[-1] = (module_of(node.input[1]) or path[-1][0], node.op_type)
-        return tuple(path)
-    if not node.name.startswith("/"):
-        return None
-    path, outer = [], ""
-    for part in node.name.split("/")[1:-1][:64]:
-        # A member of a Sequential repeats its parent's name: /layer1/layer1.0/conv1.
-        own = part.removeprefix(f"{outer}.")
-        path.append((f"{path[-1][0]}.{own}" if path else own, "module"))
-        outer = part
+class ModuleScope(NamedTuple):
+    name: str  # dotted, from the top
+    type: str
+
+
+ScopePath = tuple[ModuleScope, ...]  # from the outermost module inwards
+
+
+class NodeScopes:
+    """The modules around each node of a graph."""
+
+    def __init__(self, nodes: Sequence[OnnxNode]) -> None:
+        paths = list(map(_written_path, nodes))
+        if all(path is None for path in paths):
+            paths = list(map(_path_of_node_alone, nodes))
+        self.paths = _with_one_type_for_each_name(paths)  # None for a node that says nothing, where others do
+        self.outer_modules: set[ModuleScope] = set()  # that have modules inside
+        for path in filter(None, self.paths):
+            self.outer_modules.update(path[:-1])
+
+
+class ModuleTracker:
+    """Keeps a builder in the module of the node at hand."""
+
+    def __init__(self, builder: TraceBuilder, scopes: NodeScopes) -> None:
+        self._builder = builder
+        self._scopes = scopes
+        self._path: ScopePath = ()
+
+    def move_to_node(self, position: int) -> None:
+        path = self._scopes.paths[position]
+        if path is None:  # an optimiser made the node, in place of a neighbour
+            path = tuple(scope for scope in self._path if scope in self._scopes.outer_modules)
+        self._move_to(path)
+
+    def leave_all(self) -> None:
+        self._move_to(())
+
+    def _move_to(self, path: ScopePath) -> None:
+        while self._path != path[: len(self._path)]:
+            assert self._builder.module
+            self._builder.leave_module(self._builder.module)
+            self._path = self._path[:-1]
+        for scope in path[len(self._path) :]:
+            self._builder.enter_module(scope.name, scope.type, is_leaf=scope not in self._scopes.outer_modules)
+        self._path = path
+
+
+def _written_path(node: OnnxNode) -> ScopePath | None:
+    if names_in_note(node.metadata, _NAMES_NOTE):
+        return _path_from_notes(node)
+    if node.name.startswith("/"):
+        return _path_from_name(node.name)
+    return None
+
+
+def _path_from_notes(node: OnnxNode) -> ScopePath:
+    """Reads the notes of PyTorch's newer exporter, whose lists begin with the model and end with the operator."""
+    names = names_in_note(node.metadata, _NAMES_NOTE)[1:-1][: limits.NESTING]
+    classes = names_in_note(node.metadata, _CLASSES_NOTE)[1:-1][: len(names)]
+    path = []
+    for name, full_class in zip_longest(names, classes, fillvalue=_UNKNOWN_CLASS):
+        path.append(ModuleScope(name, full_class.rpartition(".")[2]))
+    if path and "BatchNorm" in path[-1].type and node.op_type in _MAY_ABSORB_BATCH_NORM and len(node.inputs) > 1:
+        # The node has the norm's notes, but the kernel keeps its own module's name.
+        path[-1] = ModuleScope(module_of_kernel(node.inputs[1]) or path[-1].name, node.op_type)
     return tuple(path)
 
 
-class Scopes:
-    def __init__(self, nodes: Iterable[Any]) -> None:
-        paths = [path_of(node) for node in nodes]
-        # A node that an optimiser has merged from two may have the names of one and the classes of the other.
-        types = dict(pair for pair, _ in Counter(pair for path in paths for pair in path or ()).most_common()[::-1])
-        self.paths = [path and tuple([(name, types[name]) for name, _ in path]) for path in paths]
-        self.parents = {each for path in self.paths if path for each in path[:-1]}
-        self.are_known = any(path is not None for path in self.paths)
+def _path_from_name(node_name: str) -> ScopePath:
+    """Reads a name from PyTorch's older exporter, such as /layer1/layer1.0/conv1/Conv."""
+    path: list[ModuleScope] = []
+    outer_part = ""
+    for part in node_name.split("/")[1:-1][: limits.NESTING]:
+        name = part.removeprefix(f"{outer_part}.")  # a member of a Sequential repeats its parent's name
+        if path:
+            name = f"{path[-1].name}.{name}"
+        path.append(ModuleScope(name, _UNKNOWN_CLASS))
+        outer_part = part
+    return tuple(path)
 
 
-class Cursor:
-    """Keeps a graph in the module of the node at hand."""
+def _path_of_node_alone(node: OnnxNode) -> ScopePath:
+    """Makes a node a module of its own, so that its row has its name."""
+    if not node.name or node.name.isdecimal():
+        return ()
+    return (ModuleScope(node.name, node.op_type),)
 
-    def __init__(self, graph: TraceBuilder, scopes: Scopes) -> None:
-        self.graph = graph
-        self.scopes = scopes
-        self.path: Path = ()
 
-    def move_to(self, index: int, node: Any) -> None:
-        path = self.scopes.paths[index]
-        if path is None and self.scopes.are_known:  # an optimiser made it, in place of a neighbour
-            path = tuple(each for each in self.path if each in self.scopes.parents)
-        elif path is None:
-            path = ((node.name, node.op_type),) if node.name and not node.name.isdecimal() else ()
-        self.go(path)
-
-    def go(self, path: Path) -> None:
-        while self.path != path[: len(self.path)]:
-            assert self.graph.module
-            self.graph.leave_module(self.graph.module)
-            self.path = self.path[:-1]
-        for each in path[len(self.path) :]:
-            self.graph.enter_module(*each, is_leaf=each not in self.scopes.parents)
-        self.path = path
+def _with_one_type_for_each_name(paths: Sequence[ScopePath | None]) -> list[ScopePath | None]:
+    """Gives each module its most frequent class. A node that is merged from two may have the classes of the other."""
+    uses: Counter[ModuleScope] = Counter()
+    for path in filter(None, paths):
+        uses.update(path)
+    usual: dict[str, ModuleScope] = {}
+    for scope, _ in uses.most_common():
+        usual.setdefault(scope.name, scope)
+    return [None if path is None else tuple(usual[scope.name] for scope in path) for path in paths]

@@ -1,146 +1,98 @@
-"""The tensors of an ONNX graph, and the values of the few that say what shapes the others have."""
+"""What a name in an ONNX graph stands for: a tensor whose values are worked out on demand, or a sequence of tensors."""
 
-import operator
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cached_property
-from math import prod
-from pathlib import Path
-from typing import Any
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from ...core.codes import Code
-from ...core.errors import SourceError
-from ...core.messages import quoted
-from ...core.weights import WeightTensor
+from ...core.weights import WeightKind, WeightTensor
 from .. import ModelFile
 from ..operators.tensors import Tensor, constant_tensor, weight_tensor
-from .origins import Absent
-from .weights import OnnxGraph
-from .wire import SMALL
+from .model import StoredTensor
+from .tensor_data import NumpyArray, UnknownValues, data_type, decode
 
-# By ONNX's number. Unsigned types take as much memory as signed ones.
-WEIGHT_TYPES = {1: "float32", 10: "float16", 16: "bfloat16", 11: "float64", 2: "int8", 3: "int8"}
-WEIGHT_TYPES |= {21: "int4", 22: "int4", 4: "int16", 5: "int16"} | dict.fromkeys((17, 18, 19, 20), "float8")
-NUMPY_TYPES = {1: "<f4", 2: "u1", 3: "i1", 4: "<u2", 5: "<i2", 6: "<i4", 7: "<i8", 9: "?", 10: "<f2", 11: "<f8"}
-NUMPY_TYPES |= {12: "<u4", 13: "<u8"}
+_MOST_EVALUATED_VALUES = 2**16
+_MOST_KEPT_VALUES = 1024  # of a constant that goes into a layer's options
+# Tensors of these types hold shapes, indices and masks. An int32 bias becomes a weight where a layer takes it as one.
+_INDEX_DTYPES = ("int32", "int64", "bool")
 
 
-class Unknown(Exception):
-    """Why a tensor's values cannot be had."""
-
-
-class Value:
-    """A tensor, whose values are worked out only if something asks for them."""
-
-    def __init__(self, tensor: Tensor, compute: Callable[[], Any] | None = None) -> None:
-        self.tensor = tensor
-        self.compute = compute
-        self.parts: Sequence[Tensor] = ()  # of a sequence
-
-    @cached_property
-    def array(self) -> Any:
-        if self.tensor.node:
-            raise Unknown("they depend on the values of the model's input")
-        if self.compute is None or self.tensor.value_count > 4 * SMALL:
-            raise Unknown("cnncalc cannot work them out")
-        with np.errstate(all="ignore"):
-            return np.asarray(self.compute()).reshape(self.tensor.shape)
-
-    def is_all(self, number: float) -> bool | None:
-        """None if it cannot be told."""
-        with suppress(Unknown):
-            return bool((self.array == number).all())
-        return None
-
-
-def stored_value(proto: Any, target: ModelFile, name: str = "", is_learnt: bool = False) -> Value:
-    """An initializer or, without a name, the value of a Constant node."""
-    shape = tuple(proto.dims)
-    if min(shape, default=0) < 0:
-        raise SourceError(Code.SYNTAX, f"the tensor {quoted(name)} has a negative size")
-    dtype = WEIGHT_TYPES.get(getattr(proto, "values", proto).data_type)
-    if dtype:
-        tensor = weight_tensor(WeightTensor(name, shape, "parameter" if is_learnt else "constant", dtype))
-    else:
-        tensor = constant_tensor(shape, dtype="int64")
-    return Value(tensor, lambda: _decode(proto, target))
-
-
-def _decode(proto: Any, target: ModelFile) -> Any:
-    if isinstance(proto, Absent):
-        raise Unknown("the file leaves them out")
-    dtype = NUMPY_TYPES.get(getattr(proto, "data_type", 0))
-    if dtype is None:
-        raise Unknown("cnncalc does not read their type")
-    count = prod(proto.dims)
-    raw = _external(proto, count * np.dtype(dtype).itemsize, target) if proto.external_data else proto.raw_data
-    listed = proto.int64_data or proto.float_data or proto.int32_data or proto.double_data or proto.uint64_data
-    if raw:
-        array = np.frombuffer(raw, dtype)
-    else:
-        array = np.array(listed, "<u2").view(dtype) if dtype == "<f2" else np.array(listed, dtype)
-    if array.size != count:
-        raise Unknown("there are too many of them")
-    return array
-
-
-def _external(proto: Any, size: int, target: ModelFile) -> bytes:
-    entries = {each.key: each.value for each in proto.external_data}
-    location = Path(entries.get("location", ""))
-    if location.is_absolute() or ".." in location.parts:
-        raise Unknown(f"they are in {quoted(location)}, outside the model's folder")
-    try:
-        with target.files.open(target.path.parent / location) as stream:
-            stream.seek(int(entries.get("offset", 0)))
-            return stream.read(size)
-    except OSError:
-        raise Unknown(f"they are in {quoted(location)}, which is missing") from None
-
-
-class Call:
-    """One node with its inputs, as an operator's rule sees it."""
+class OnnxValue:
+    """A tensor. Its values are worked out only if a rule asks for them, by `evaluate` from those of its `operands`."""
 
     def __init__(
-        self, graph: OnnxGraph, node: Any, inputs: list[Value | None], attributes: dict[str, Any], opset: int
+        self, tensor: Tensor, evaluate: Callable[[], NumpyArray] | None = None, operands: Sequence["OnnxValue"] = ()
     ) -> None:
-        self.graph = graph
-        self.type: str = node.op_type
-        self.outputs = len(node.output)
-        self.inputs = inputs
-        self.attributes = attributes
-        self.opset = opset
+        self.tensor = tensor
+        self._evaluate = evaluate
+        self._operands = operands
+        self._array: NumpyArray | None = None
+        self._why_unknown = ""
+        if tensor.node:
+            self._why_unknown = "they depend on the values of the model's input"
+
+    def array(self) -> NumpyArray:
+        """Gives the values, or raises `UnknownValues`."""
+        pending = [self]  # in place of recursion, since a chain of constants may be long
+        while pending:
+            value = pending.pop()
+            if value._is_settled:
+                continue
+            unsettled = [operand for operand in value._operands if not operand._is_settled]
+            if unsettled:
+                pending += [value, *unsettled]
+            else:
+                value._settle()
+        if self._why_unknown:
+            raise UnknownValues(self._why_unknown)
+        return self._array
 
     @property
-    def tensors(self) -> list[Tensor]:
-        return [each.tensor for each in self.inputs if each]
+    def _is_settled(self) -> bool:
+        return self._array is not None or bool(self._why_unknown)
 
-    def value(self, position: int) -> Value:
-        value = self.inputs[position] if position < len(self.inputs) else None
-        if value is None:
-            raise SourceError(Code.SYNTAX, f"{self.graph.name_for(self.type)} lacks its input number {position + 1}")
-        return value
+    def _settle(self) -> None:
+        if self._evaluate is None or self.tensor.value_count > _MOST_EVALUATED_VALUES:
+            self._why_unknown = "cnncalc cannot work them out"
+            return
+        try:
+            with np.errstate(all="ignore"):
+                self._array = np.asarray(self._evaluate()).reshape(self.tensor.shape)
+        except UnknownValues as reason:
+            self._why_unknown = str(reason)
+        except (ValueError, IndexError) as error:  # NumPy's words for arrays that do not fit, or an index out of range
+            self._why_unknown = f"they cannot be worked out: {error}"
 
-    def __getitem__(self, position: int) -> Tensor:
-        return self.value(position).tensor
+    @cached_property
+    def with_known_values(self) -> Tensor:
+        """The tensor, with its `values` filled in if it is a small constant and they can be had."""
+        tensor = self.tensor
+        if not tensor.is_constant or tensor.value_count > _MOST_KEPT_VALUES:
+            return tensor
+        try:
+            array = self.array()
+        except UnknownValues:
+            return tensor
+        if array.dtype == bool:
+            array = array.astype(int)
+        return constant_tensor(tensor.shape, array.ravel().tolist(), tensor.dtype)
 
-    def optional(self, position: int) -> Tensor | None:
-        return self[position] if position < len(self.inputs) and self.inputs[position] else None
 
-    def get(self, name: str, default: Any = None) -> Any:
-        """An attribute that is not made of real numbers, which would get into shapes."""
-        value = self.attributes.get(name, default)
-        if float in map(type, value if isinstance(value, list) else [value]):
-            raise TypeError(f"its {name} is not a whole number")
-        return value
+class TensorSequence(NamedTuple):
+    """ONNX's list of tensors."""
 
-    def reals(self, position: int, name: str = "") -> list[Any]:
-        """An input's values, or those of the attribute that older opsets have in its place, or none."""
-        if name in self.attributes:
-            return list(np.ravel(self.attributes[name]).tolist())
-        tensor = self.optional(position)
-        return list(self.value(position).array.ravel().tolist()) if tensor and not tensor.is_empty else []
+    items: Sequence[OnnxValue]
 
-    def numbers(self, position: int, name: str = "") -> list[int]:
-        return list(map(operator.index, self.reals(position, name)))
+
+AnyValue = OnnxValue | TensorSequence
+
+
+def stored_value(stored: StoredTensor, file: ModelFile, kind: WeightKind = "constant") -> OnnxValue:
+    """Makes the value of an initializer or of a Constant node."""
+    dtype = data_type(stored.data_type).dtype
+    if dtype in _INDEX_DTYPES:
+        tensor = constant_tensor(stored.shape, dtype=dtype)
+    else:
+        tensor = weight_tensor(WeightTensor(stored.name, stored.shape, kind, dtype))
+    return OnnxValue(tensor, partial(decode, stored, file))

@@ -146,7 +146,7 @@ def resize(
     if not sizes and list(scales) != ratios:
         # A ratio such as 7/10 is not the float that the framework multiplies by, so they agree only at some sizes.
         old_sizes = [tensor.size(axis) for axis in AxisOrder(0, channels_last).axes(tensor.rank)[1:]]
-        scaled_sizes = [_scaled(size, scale, single_precision) for size, scale in zip(old_sizes, scales)]
+        scaled_sizes = [scaled_size(size, scale, single_precision) for size, scale in zip(old_sizes, scales)]
         if min(scaled_sizes) > 0 and scaled_sizes != [floor(size * ratio) for size, ratio in zip(old_sizes, ratios)]:
             sizes = scaled_sizes
     if sizes:
@@ -156,7 +156,7 @@ def resize(
     return apply_to_maps(builder, layer, tensor, channels_last=channels_last)
 
 
-def _scaled(size: int, scale: float, single_precision: bool) -> int:
+def scaled_size(size: int, scale: float, single_precision: bool) -> int:
     product = size * scale
     if single_precision:
         (product,) = struct.unpack("f", struct.pack("f", product))

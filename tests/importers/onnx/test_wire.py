@@ -1,11 +1,11 @@
-"""The walk over ONNX's wire format, on messages that are put together here. It needs no framework."""
+"""Copying an ONNX file without its weights, on messages that are put together here. It needs no framework."""
 
 import io
 import random
 
 import pytest
 
-from cnncalc.importers.onnx.wire import SMALL, Malformed, without_weights
+from cnncalc.importers.onnx.wire import LARGEST_KEPT_BYTES, DamagedFile, without_weights
 
 
 def varint(number):
@@ -22,76 +22,77 @@ def sized(field, *parts):
 
 
 def tensor(values):
-    """As onnx.proto numbers them: dims, data_type, name."""
+    """Makes a TensorProto of 300×70 floats. Its fields 1, 2 and 8 are dims, data_type and name."""
     return number(1, 300) + number(1, 70) + number(2, 1) + sized(8, b"fc.weight") + values
 
 
 PLACES = {
-    "initializer": lambda each: sized(7, sized(5, each)),
-    "constant": lambda each: sized(7, sized(1, sized(4, b"Constant"), sized(5, sized(5, each)))),
-    "branch": lambda each: sized(7, sized(1, sized(4, b"If"), sized(5, sized(6, sized(5, each))))),
-    "function": lambda each: sized(25, sized(7, sized(5, sized(5, each)))),
-    "sparse": lambda each: sized(7, sized(15, sized(1, each))),
+    "initializer": lambda content: sized(7, sized(5, content)),
+    "constant": lambda content: sized(7, sized(1, sized(4, b"Constant"), sized(5, sized(5, content)))),
+    "branch": lambda content: sized(7, sized(1, sized(4, b"If"), sized(5, sized(6, sized(5, content))))),
+    "function": lambda content: sized(25, sized(7, sized(5, sized(5, content)))),
+    "sparse": lambda content: sized(7, sized(15, sized(1, content))),
 }
-LARGE = bytes(SMALL + 4)
+LARGE = bytes(LARGEST_KEPT_BYTES + 4)
 
 
-class Counting(io.BytesIO):
-    taken = 0
+class CountingStream(io.BytesIO):
+    bytes_read = 0
 
     def read(self, size=-1):
         data = super().read(size)
-        self.taken += len(data)
+        self.bytes_read += len(data)
         return data
 
 
-def walked(data):
+def copied(data):
     return without_weights(io.BytesIO(data))
 
 
 @pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
 @pytest.mark.parametrize("field", [9, 4, 7], ids=["raw", "floats", "integers"])
 def test_large_values_are_stepped_over_unread(place, field):
-    stream = Counting(number(1, 10) + place(tensor(sized(field, LARGE))))
+    stream = CountingStream(number(1, 10) + place(tensor(sized(field, LARGE))))
     assert without_weights(stream) == number(1, 10) + place(tensor(b""))
-    assert stream.taken < 100
+    assert stream.bytes_read < 100
 
 
 @pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
 def test_small_values_are_kept(place):
     model = place(tensor(sized(9, bytes(range(16)))))
-    assert walked(model) == model
+    assert copied(model) == model
 
 
 def test_floats_that_are_not_packed_are_dropped_too():
-    one_by_one = (varint(4 * 8 + 5) + bytes(4)) * SMALL
-    assert walked(PLACES["initializer"](tensor(one_by_one))) == PLACES["initializer"](tensor(b""))
+    one_by_one = (varint(4 * 8 + 5) + bytes(4)) * LARGEST_KEPT_BYTES
+    assert copied(PLACES["initializer"](tensor(one_by_one))) == PLACES["initializer"](tensor(b""))
 
 
 def test_a_file_that_is_cut_short_is_refused():
     model = PLACES["initializer"](tensor(sized(9, LARGE)))
     for length in [*range(1, 40), len(model) // 2, len(model) - 1]:
-        with pytest.raises(Malformed, match="cut short"):
-            walked(model[:length])
+        with pytest.raises(DamagedFile, match="cut short"):
+            copied(model[:length])
 
 
 @pytest.mark.parametrize("data", [b"\0\0", b"<!DOCTYPE html>", b"\x08" + b"\xff" * 12, b"\x3a" + varint(2**62)])
 def test_other_bytes_are_refused(data):
-    with pytest.raises(Malformed):
-        walked(data)
+    with pytest.raises(DamagedFile):
+        copied(data)
 
 
 def test_graphs_nested_without_end_are_refused():
     graph = sized(5, tensor(sized(9, LARGE)))
     for _ in range(500):
         graph = sized(1, sized(5, sized(6, graph)))
-    with pytest.raises(Malformed, match="nested"):
-        walked(sized(7, graph))
+    with pytest.raises(DamagedFile, match="nested"):
+        copied(sized(7, graph))
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_damage_is_refused_or_left_to_protobuf(place):
-    model, dice = number(1, 10) + PLACES[place](tensor(sized(9, LARGE))), random.Random(place)
+    model = number(1, 10) + PLACES[place](tensor(sized(9, LARGE)))
+    dice = random.Random(place)
     refused = 0
     for _ in range(300):
         damaged = bytearray(model)
@@ -99,7 +100,7 @@ def test_damage_is_refused_or_left_to_protobuf(place):
             at = dice.randrange(50)
             damaged[at : at + dice.randint(0, 2)] = dice.randbytes(dice.randint(0, 2))
         try:
-            assert len(walked(damaged)) <= len(damaged)
-        except Malformed:
+            assert len(copied(damaged)) <= len(damaged)
+        except DamagedFile:
             refused += 1
     assert 0 < refused < 300

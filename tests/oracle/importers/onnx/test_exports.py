@@ -3,10 +3,13 @@
 import pytest
 import torch
 import torch.nn.functional as F
+from support.onnx_models import blueprint_of
+from support.size_replay import assert_replay_equals_rebuild
 from support.torch_modules import Lambda, conv, counted_by_pytorch, weights
 from torch import nn
 
 from cnncalc import SpecError, analyze
+from cnncalc.core.request import Request
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 both_exporters = pytest.mark.parametrize("dynamo", [False, True], ids=["torchscript", "dynamo"])
@@ -77,7 +80,8 @@ def test_counts(make, dynamo, export):
 
 @both_exporters
 def test_dynamic_axes_are_settled_by_the_input(dynamo, export):
-    module, axes = shuffler(), {0: "batch", 2: "height", 3: "width"}
+    module = shuffler()
+    axes = {0: "batch", 2: "height", 3: "width"}
     dynamic = {"dynamic_axes": {"x": axes}}
     if dynamo:
         dynamic = {"dynamic_shapes": ((dict.fromkeys(axes, torch.export.Dim.AUTO),),)}
@@ -118,9 +122,10 @@ def test_rows_have_the_modules_names_and_folding_is_mentioned(dynamo, export):
 
 def test_merged_biases_count_for_each_layer_and_a_shared_kernel_once(export):
     module = Lambda(lambda self, x: self.a(self.b(self.a(x))), a=conv(3, 3, 1), b=conv(3, 3, 1))
-    nn.init.zeros_(module.a.bias), nn.init.zeros_(module.b.bias)
+    nn.init.zeros_(module.a.bias)
+    nn.init.zeros_(module.b.bias)
     first, second, third = analyze(export(module, IMAGE)).layers
-    assert [(each.params, each.shares) for each in (first, second, third)] == [(12, None), (12, None), (0, first.name)]
+    assert [(row.params, row.shares) for row in (first, second, third)] == [(12, None), (12, None), (0, first.name)]
 
 
 def test_a_fixed_filter_is_no_parameter(export):
@@ -163,7 +168,8 @@ def test_time_first_is_not_taken_for_a_batch(export):
 
 def test_a_norm_that_is_called_again_counts_once(export):
     module = Lambda(lambda self, x: self.norm(self.norm(x).relu()), norm=nn.LayerNorm(8))
-    nn.init.normal_(module.norm.weight), nn.init.normal_(module.norm.bias)
+    nn.init.normal_(module.norm.weight)
+    nn.init.normal_(module.norm.bias)
     assert analyze(export(module, IMAGE, dynamo=True)).totals.params == 16
 
 
@@ -178,3 +184,21 @@ def test_a_norm_that_is_called_again_counts_once(export):
 def test_parameters_that_the_older_exporter_names(make, export):
     module = make()
     assert analyze(export(module, IMAGE)).totals.params == counted_by_pytorch(module, IMAGE)[0]
+
+
+def test_merged_norm_weights_count_for_each_norm(export):
+    module = nn.Sequential(nn.LayerNorm((8, 8)), nn.ReLU(), nn.LayerNorm((8, 8)))
+    assert analyze(export(module, IMAGE)).totals.params == 4 * 64
+
+
+def test_a_table_that_is_added_twice_counts_once(export):
+    module = Lambda(lambda self, x: (x + self.table).relu() + self.table, table=weights(1, 3, 8, 8))
+    nn.init.normal_(module.table)
+    assert analyze(export(module, IMAGE)).totals.params == 192
+
+
+@both_exporters
+@pytest.mark.parametrize("make", [shuffler, listener])
+def test_the_size_search_agrees_with_a_rebuild(make, dynamo, export):
+    blueprint = blueprint_of(export(make(), IMAGE, dynamo))
+    assert_replay_equals_rebuild(blueprint, Request(), must_replay=False)

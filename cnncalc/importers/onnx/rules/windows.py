@@ -1,0 +1,176 @@
+"""The rules of convolutions and pooling."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ....core.options import one_or_per_axis, padding_from_pairs
+from ....core.window import Window, padded_window
+from ....layers.imported.functions import OtherFunction
+from ....layers.pooling import AvgPool, GlobalAvgPool, GlobalMaxPool, MaxPool
+from ...operators import spatial_ops, stated_ops, weighted_ops
+from ...operators.tensors import Tensor
+from ..calls import OnnxCall, OnnxRule
+from .stated import NotUnderstood
+
+_FIRST_SPATIAL_AXIS = 2
+_AUTO_PAD_MODES = ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
+
+
+def _auto_pad(call: OnnxCall) -> str:
+    return call.choice("auto_pad", _AUTO_PAD_MODES)
+
+
+def stated_windows(call: OnnxCall, kernel: Sequence[int]) -> list[Window]:
+    """Makes the window of each spatial axis, with the padding that the attribute `pads` gives."""
+    rank = len(kernel)
+    strides = call.integers("strides", [1] * rank, count=rank, minimum=1)
+    dilations = call.integers("dilations", [1] * rank, count=rank, minimum=1)
+    pads = [0] * 2 * rank
+    if _auto_pad(call) != "VALID":
+        pads = call.integers("pads", pads, count=2 * rank)
+    return list(map(Window, kernel, strides, dilations, pads[:rank], pads[rank:]))
+
+
+def _layer_options(windows: Sequence[Window]) -> dict[str, Any]:
+    return {
+        "stride": one_or_per_axis(window.stride for window in windows),
+        "dilation": one_or_per_axis(window.dilation for window in windows),
+        "padding": padding_from_pairs((window.before, window.after) for window in windows),
+    }
+
+
+def _window_options(call: OnnxCall, kernel: Sequence[int]) -> dict[str, Any]:
+    """Gives the stride, dilation and padding of a convolution or a pooling layer."""
+    windows = stated_windows(call, kernel)
+    if _auto_pad(call) == "SAME_UPPER":
+        return _layer_options(windows) | {"padding": "same"}
+    if _auto_pad(call) == "SAME_LOWER":
+        windows = list(map(_padded_more_before, windows, _spatial_sizes(call, len(kernel))))
+    return _layer_options(windows)
+
+
+def _spatial_sizes(call: OnnxCall, spatial_rank: int) -> list[int]:
+    tensor = call.tensor(0, rank=_FIRST_SPATIAL_AXIS + spatial_rank)
+    return [tensor.size(axis) for axis in range(_FIRST_SPATIAL_AXIS, tensor.rank)]
+
+
+def _padded_more_before(window: Window, size: int) -> Window:
+    """Pads as `same` does, but with any odd position at the start."""
+    same = padded_window(window.kernel, window.stride, window.dilation, "same", size)
+    return same._replace(before=same.after, after=same.before)
+
+
+# Convolutions
+
+
+def _kernel_sizes(call: OnnxCall) -> Sequence[int]:
+    return call.weight(1).shape[_FIRST_SPATIAL_AXIS:]
+
+
+def _convolve(call: OnnxCall, tensor: Tensor, bias: Tensor | None, transposed: bool, **options: Any) -> Tensor:
+    groups = call.integer("group", 1, minimum=1)
+    kernel = call.weight(1)
+    output = weighted_ops.convolve(call.builder, tensor, kernel, bias, groups, transposed, **options)
+    if bias and bias.value_count != output.size(1 - kernel.rank):
+        raise call.invalid(f"it has {output.size(1 - kernel.rank)} filters, but {bias.value_count} biases")
+    return output
+
+
+def conv(call: OnnxCall) -> Tensor:
+    options = _window_options(call, _kernel_sizes(call))
+    return _convolve(call, call.tensor(0), call.optional(2), transposed=False, **options)
+
+
+def _deform_conv(call: OnnxCall) -> Tensor:
+    """Counts a deformable convolution as the sampling of its input, and then a plain convolution."""
+    tensor = call.tensor(0)
+    operands = [tensor, call.tensor(2)]  # and the offsets
+    if mask := call.optional(4):
+        operands.append(mask)
+    sampled = stated_ops.operation(call.builder, OtherFunction("deform"), operands, tensor.shape)
+    options = _window_options(call, _kernel_sizes(call))
+    return _convolve(call, sampled, call.optional(3), transposed=False, **options)
+
+
+def _conv_transpose(call: OnnxCall) -> Tensor:
+    windows = stated_windows(call, _kernel_sizes(call))
+    rank = len(windows)
+    output_paddings = call.integers("output_padding", [0] * rank, count=rank, minimum=0)
+    totals = _implied_paddings(call, windows, output_paddings)
+    if totals is not None:
+        windows = [_with_total_padding(window, total, _auto_pad(call)) for window, total in zip(windows, totals)]
+    options = _layer_options(windows) | {"output_padding": one_or_per_axis(output_paddings)}
+    return _convolve(call, call.tensor(0), call.optional(2), transposed=True, **options)
+
+
+def _implied_paddings(call: OnnxCall, windows: list[Window], output_paddings: list[int]) -> list[int] | None:
+    """Works out how much a transposed convolution trims from each axis, if it states a size in place of `pads`."""
+    rank = len(windows)
+    if output_sizes := call.integers("output_shape", minimum=1)[-rank:]:
+        if len(output_sizes) != rank:
+            raise call.invalid(f"its output_shape has {len(output_sizes)} values, but needs {rank}")
+        totals = []
+        for window, size, extra, wanted in zip(windows, _spatial_sizes(call, rank), output_paddings, output_sizes):
+            untrimmed = window._replace(before=0, after=0).transposed_output(size) + extra
+            totals.append(untrimmed - wanted)
+        return totals
+    if _auto_pad(call).startswith("SAME"):
+        return [window.extent + extra - window.stride for window, extra in zip(windows, output_paddings)]
+    return None
+
+
+def _with_total_padding(window: Window, total: int, auto_pad: str) -> Window:
+    half = total // 2
+    before = half if auto_pad == "SAME_UPPER" else total - half
+    return window._replace(before=before, after=total - before)
+
+
+# Pooling
+
+
+def pooling_kernel(call: OnnxCall) -> list[int]:
+    kernel = call.integers("kernel_shape", minimum=1)
+    if not kernel:
+        raise call.invalid("it lacks the attribute kernel_shape")
+    return kernel
+
+
+def _pool(call: OnnxCall, layer_type: type[MaxPool | AvgPool], **options: Any) -> Tensor:
+    kernel = pooling_kernel(call)
+    ceil = call.flag("ceil_mode") and not _auto_pad(call).startswith("SAME")
+    layer = layer_type(kernel=one_or_per_axis(kernel), ceil=ceil, **_window_options(call, kernel), **options)
+    return spatial_ops.apply_to_maps(call.builder, layer, call.tensor(0), len(kernel))
+
+
+def _max_pool(call: OnnxCall) -> list[Tensor]:
+    maxima = _pool(call, MaxPool)
+    if not call.has_output(1):
+        return [maxima]
+    indices = stated_ops.operation(call.builder, OtherFunction("indices"), [maxima], maxima.shape, dtype="int64")
+    return [maxima, indices]
+
+
+def _average_pool(call: OnnxCall) -> Tensor:
+    return _pool(call, AvgPool, count_include_pad=call.flag("count_include_pad"))
+
+
+def _norm_order(call: OnnxCall) -> NotUnderstood:
+    """Marks an Lp pooling layer, which has the figures of an average but not its values."""
+    return (("p", str(call.real("p", 2))),)
+
+
+def _global_pool(call: OnnxCall, layer_type: type[GlobalMaxPool | GlobalAvgPool], **options: Any) -> Tensor:
+    return spatial_ops.apply_to_maps(call.builder, layer_type(keepdims=True, **options), call.tensor(0))
+
+
+RULES: dict[str, OnnxRule] = {
+    "Conv": conv,
+    "ConvTranspose": _conv_transpose,
+    "DeformConv": _deform_conv,
+    "MaxPool": _max_pool,
+    "AveragePool": _average_pool,
+    "LpPool": lambda call: _pool(call, AvgPool, not_understood=_norm_order(call)),
+    "GlobalMaxPool": lambda call: _global_pool(call, GlobalMaxPool),
+    "GlobalAveragePool": lambda call: _global_pool(call, GlobalAvgPool),
+    "GlobalLpPool": lambda call: _global_pool(call, GlobalAvgPool, not_understood=_norm_order(call)),
+}
