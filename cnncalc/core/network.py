@@ -1,6 +1,6 @@
 """The network that every source becomes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,7 +86,7 @@ class Network:
     def total(self, nodes: Iterable[Node] | None = None) -> Counts:
         """Adds up the figures of some nodes, by default all."""
         if nodes is None:
-            nodes = self.nodes
+            return self._total
         return sum_counts(map(self.counts.__getitem__, nodes))
 
     def weights_by_dtype(self, nodes: Iterable[Node] | None = None) -> Counter[str]:
@@ -94,11 +94,11 @@ class Network:
         own_weights = self._assignment.own_weights
         if nodes is None:
             nodes = own_weights
-        values: Counter[str] = Counter()
+        values: defaultdict[str, int] = defaultdict(int)
         for node in nodes:
             for tensor, count in own_weights.get(node, {}).items():
                 values[tensor.dtype] += count
-        return values
+        return Counter(values)
 
     def weight_tensors(self) -> Iterator[tuple[WeightTensor, int]]:
         """Yields each tensor with how many of its values count. One that is used in slices comes once for each."""
@@ -107,11 +107,14 @@ class Network:
 
     def shares_with(self, node: Node) -> Node | None:
         """The earlier node at which this one's weights are counted. None if it has any weights of its own, or none."""
-        own_weights, first_user = self._assignment
-        if not node.weights or own_weights[node]:
+        if not node.weights or self._assignment.own_weights[node]:
             return None
-        owner = first_user[node.weights[0].whole]
+        owner = self._assignment.first_user[node.weights[0].whole]
         return None if owner is node else owner
+
+    @cached_property
+    def _total(self) -> Counts:
+        return self.total(self.nodes)
 
     @cached_property
     def _assignment(self) -> WeightAssignment:

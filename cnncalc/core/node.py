@@ -36,12 +36,11 @@ class Group:
 
 def calls_of(group: Group | None) -> tuple[BlockCall, ...]:
     """Lists the block calls that lead into a group, innermost first. Those in an internal file are left out."""
-    if group is None:
-        return ()
     calls = []
-    for outer in group.outwards():
-        if outer.at and not outer.at.file.is_internal:
-            calls.append(BlockCall(outer.type, outer.name, outer.at))
+    while group:
+        if group.at and not group.at.file.is_internal:
+            calls.append(BlockCall(group.type, group.name, group.at))
+        group = group.parent
     return tuple(calls)
 
 

@@ -7,6 +7,7 @@ import math
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -134,6 +135,7 @@ def exact_number(number: Real) -> Real:
     return number
 
 
+@lru_cache(maxsize=256)  # every norm of an imported model states the same eps and momentum
 def _simplest_fraction(number: float) -> Fraction:
     """Finds a short decimal or a simple fraction that is stored as `number`, or else takes all of its digits."""
     if number.is_integer():

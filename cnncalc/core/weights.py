@@ -1,6 +1,7 @@
 """Weights: the shapes that a layer needs, and the tensors that a network holds."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import prod
 from typing import Literal, NamedTuple
 
@@ -72,9 +73,15 @@ class WeightTensor:
 
 def new_weights(shapes: tuple[WeightShape, ...], dtype: str = DEFAULT_DTYPE) -> tuple[WeightTensor, ...]:
     """Makes the tensors of a layer that shares none."""
+    return tuple([WeightTensor(name, shape, kind, dtype) for name, shape, kind in _describe_tensors(shapes)])
+
+
+@lru_cache(maxsize=1024)  # a network repeats its layers, and a size search builds them again and again
+def _describe_tensors(shapes: tuple[WeightShape, ...]) -> list[tuple[str, Shape, WeightKind]]:
+    """Lists the name, shape and kind of each tensor of a layer."""
     tensors = []
     for weight_shape in shapes:
         kind: WeightKind = "buffer" if weight_shape.buffer else "parameter"
         for name, shape in weight_shape.tensor_shapes().items():
-            tensors.append(WeightTensor(name, shape, kind, dtype))
-    return tuple(tensors)
+            tensors.append((name, shape, kind))
+    return tensors

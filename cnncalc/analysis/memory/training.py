@@ -3,7 +3,7 @@
 A weight's gradient and optimizer state have the weight's dtype, and a saved activation keeps its own.
 """
 
-from collections import Counter
+from collections import defaultdict
 from typing import NamedTuple
 
 from ...core.dtypes import DTYPE_BITS, bytes_of, is_integer
@@ -33,7 +33,7 @@ def training_step(network: Network, usage: Usage, timeline: ActivationTimeline, 
     """Adds up a step, given the bytes of the weights. None if a parameter is an integer, which has no gradient."""
     if usage.dtype and is_integer(usage.dtype):
         return None
-    trainable: Counter[str] = Counter()
+    trainable: defaultdict[str, int] = defaultdict(int)
     for tensor, values in network.weight_tensors():
         dtype = usage.dtype or tensor.dtype
         if tensor.kind == "parameter" and is_integer(dtype):

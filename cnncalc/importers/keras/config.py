@@ -64,7 +64,7 @@ class LayerConfig(dict[str, Any]):
         """Reads the options that a spelling of the spec language knows, except those that are overridden."""
         options = dict(overrides)
         for key, value in self.items():
-            name = signature.option_name(key)
+            name = signature.keys.get(key.lower())
             if name in signature.names and name in signature.options and name not in overrides:
                 self._add_option(options, name, key, signature.options[name], value)
         missing = [name for name in signature.required if name not in options]
