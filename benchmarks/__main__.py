@@ -1,17 +1,38 @@
-"""Prints the tables of docs/performance.md: python benchmarks [commands] [api] [accuracy]."""
+"""Prints the tables of docs/performance.md: `python benchmarks [commands] [peers] [api] [accuracy]`.
 
+- `commands` times whole runs of cnncalc, and needs no other package
+- `peers` times whole runs of other tools, and of cnncalc on the same models
+- `api` times calls in a warm process
+- `accuracy` compares the counts of small models with those of other tools
+- `processes`, `inputs` and `tables` hold what those share
+"""
+
+import argparse
 import os
 import platform
-import sys
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-os.environ["KERAS_BACKEND"] = "torch"
-print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
-for part in sys.argv[1:] or ("commands", "api", "accuracy"):
-    with TemporaryDirectory() as folder:
-        for headings, rows in import_module(part).tables(Path(folder)):
-            print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
-            for row in rows:
-                print(f"| {' | '.join(row)} |", flush=True)
+PARTS = ("commands", "peers", "api", "accuracy")
+DEFAULT_PAIRS = 31
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Prints the tables of docs/performance.md.")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--pairs", type=int, default=DEFAULT_PAIRS, help="how often to time each row and its baseline")
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        if part not in PARTS:
+            parser.error(f"there is no part {part!r}")
+
+    os.environ["KERAS_BACKEND"] = "torch"
+    print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
+    for part in arguments.parts or PARTS:
+        module = import_module(part)  # only now, since most parts import PyTorch
+        with TemporaryDirectory() as folder:
+            module.print_table(Path(folder), arguments.pairs)
+
+
+main()

@@ -1,19 +1,21 @@
-"""Calls in a warm process, interleaved with a peer's."""
+"""Times calls in a warm process, each followed by a peer's call that does the same job."""
 
 import itertools
 import logging
+from collections.abc import Callable
 from functools import partial
 from statistics import median
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy
 import onnx_tool
 import torch
 import torchinfo
 import torchvision
-from commands import PAIRS
 from fvcore.nn import FlopCountAnalysis
-from inputs import residual_spec
+from inputs import OTHER_SEED, residual_spec
+from tables import format_target, print_headings, print_row
 
 import cnncalc
 from cnncalc.analysis.report import Report
@@ -22,65 +24,118 @@ from cnncalc.sources.opening import open_source
 
 logging.disable(logging.WARNING)
 
-
-def seconds(function):
-    start = perf_counter()
-    function()
-    return perf_counter() - start
+USUAL_SIZE = 224
+LARGE_SIZE = 1024
+FIRST_NEW_SIZE = 200
 
 
-def compare(work, ours, peer, theirs, target=None):
-    _, *runs = [(seconds(ours), seconds(theirs)) for _ in range(PAIRS + 1)]
-    mine, others = (f"{median(times) * 1000:,.1f} ms" for times in zip(*runs))
-    ratio = median(other / one for one, other in runs)
-    return (
-        work,
-        mine,
-        f"{peer}, {others}",
-        f"{ratio:.2f}×" if ratio < 2 else f"{ratio:.1f}×",
-        f"{target}×" if target else "",
-    )
+class Peer(NamedTuple):
+    """Another tool, and the call of it to time."""
+
+    name: str
+    call: Callable[[], object]
 
 
-def rows(folder):
-    resnet, vit = torchvision.models.resnet50().eval(), torchvision.models.vit_b_16().eval()
-    image = torch.zeros(1, 3, 224, 224)
+class Comparison(NamedTuple):
+    """One row of the table."""
 
-    def summary(model, size=224):
-        return partial(torchinfo.summary, model, (1, 3, size, size), verbose=0)
+    title: str
+    call: Callable[[], object]  # of cnncalc
+    peer: Peer
+    target: int  # how many times as fast cnncalc should be
 
-    def fvcore():
+
+def totals_call(source, size=USUAL_SIZE):
+    return lambda: cnncalc.analyze(source, (3, size, size)).totals
+
+
+def torchinfo_peer(model, size=USUAL_SIZE):
+    return Peer("torchinfo", partial(torchinfo.summary, model, (1, 3, size, size), verbose=0))
+
+
+def fvcore_peer(model):
+    image = torch.zeros(1, 3, USUAL_SIZE, USUAL_SIZE)
+
+    def count():
         with torch.no_grad():
-            return FlopCountAnalysis(resnet, image).total()
+            return FlopCountAnalysis(model, image).total()
 
-    def analyze(source, size=224):
-        return lambda: cnncalc.analyze(source, (3, size, size)).totals
+    return Peer("fvcore", count)
 
-    (folder / "other.yaml").write_text(residual_spec(1000))
-    yield compare("ResNet-50's spec", analyze("resnet50"), "torchinfo", summary(resnet), 10)
-    yield compare("the same, to JSON", lambda: cnncalc.analyze("resnet50").to_dict(), "torchinfo", summary(resnet), 10)
-    yield compare("another spec of its size", analyze(folder / "other.yaml"), "torchinfo", summary(resnet), 10)
-    yield compare("ResNet-50 as a module", analyze(resnet), "torchinfo", summary(resnet), 2)
-    yield compare("the same", analyze(resnet), "fvcore", fvcore, 2)
-    yield compare("the same at 1024×1024", analyze(resnet, 1024), "torchinfo", summary(resnet, 1024), 20)
-    yield compare("ViT-B/16 as a module", analyze(vit), "torchinfo", summary(vit), 2)
 
-    path = str(folder / "resnet50.onnx")
-    torch.onnx.export(resnet, (image,), path, input_names=["x"], dynamic_axes={"x": [2, 3]}, dynamo=False)
-    graph, blueprint = onnx_tool.Model(path).graph, open_source("resnet50")
-    our_sizes, their_sizes = itertools.count(200), itertools.count(200)
+def rebuild_call(source):
+    """Reads a source once, and gives a call that builds it at a new size each time."""
+    blueprint = open_source(source)
+    sizes = itertools.count(FIRST_NEW_SIZE)
 
     def rebuild():
-        size = next(our_sizes)
+        size = next(sizes)
         return Report(blueprint, Request({0: (3, size, size)})).totals
 
+    return rebuild
+
+
+def onnx_tool_peer(model, path):
+    """Exports and loads a model once. The call profiles it at a new size each time."""
+    image = torch.zeros(1, 3, USUAL_SIZE, USUAL_SIZE)
+    torch.onnx.export(model, (image,), path, input_names=["x"], dynamic_axes={"x": [2, 3]}, dynamo=False)
+    graph = onnx_tool.Model(path).graph
+    sizes = itertools.count(FIRST_NEW_SIZE)
+
     def profile():
-        size = next(their_sizes)
+        size = next(sizes)
         graph.shape_infer({"x": numpy.zeros((1, 3, size, size), "float32")})
         graph.profile()
 
-    yield compare("ResNet-50, once read, at a new size", rebuild, "onnx-tool", profile, 1)
+    return Peer("onnx-tool", profile)
 
 
-def tables(folder):
-    yield ("in a warm process", "cnncalc", "peer", "faster by", "target"), rows(folder)
+def list_comparisons(folder):
+    resnet = torchvision.models.resnet50().eval()
+    vit = torchvision.models.vit_b_16().eval()
+    other_spec = folder / "other.yaml"
+    other_spec.write_text(residual_spec(OTHER_SEED))
+    onnx_resnet = onnx_tool_peer(resnet, str(folder / "resnet50.onnx"))
+    return [
+        Comparison("ResNet-50's spec", totals_call("resnet50"), torchinfo_peer(resnet), 10),
+        Comparison("the same, to JSON", lambda: cnncalc.analyze("resnet50").to_dict(), torchinfo_peer(resnet), 10),
+        Comparison("another spec of its size", totals_call(other_spec), torchinfo_peer(resnet), 10),
+        Comparison("ResNet-50 as a module", totals_call(resnet), torchinfo_peer(resnet), 2),
+        Comparison("the same", totals_call(resnet), fvcore_peer(resnet), 2),
+        Comparison("the same at 1024×1024", totals_call(resnet, LARGE_SIZE), torchinfo_peer(resnet, LARGE_SIZE), 20),
+        Comparison("ViT-B/16 as a module", totals_call(vit), torchinfo_peer(vit), 2),
+        Comparison("ResNet-50, once read, at a new size", rebuild_call("resnet50"), onnx_resnet, 1),
+    ]
+
+
+def seconds_taken(call):
+    start = perf_counter()
+    call()
+    return perf_counter() - start
+
+
+def format_median(times):
+    return f"{median(times) * 1000:,.1f} ms"
+
+
+def measure(comparison, pairs):
+    """Gives three table cells: cnncalc's median time, the peer's, and the median of their ratios."""
+    # The first calls import and cache what they need.
+    comparison.call()
+    comparison.peer.call()
+
+    times = []
+    peer_times = []
+    for _ in range(pairs):
+        times.append(seconds_taken(comparison.call))
+        peer_times.append(seconds_taken(comparison.peer.call))
+    ratio = median(peer_time / time for time, peer_time in zip(times, peer_times))
+    decimals = 2 if ratio < 2 else 1
+    return format_median(times), f"{comparison.peer.name}, {format_median(peer_times)}", f"{ratio:.{decimals}f}×"
+
+
+def print_table(folder, pairs):
+    comparisons = list_comparisons(folder)
+    print_headings("in a warm process", "cnncalc", "peer", "faster by", "target")
+    for comparison in comparisons:
+        print_row(comparison.title, *measure(comparison, pairs), format_target(comparison.target))

@@ -1,9 +1,13 @@
-"""Seeded specs to time, which differ from each other and from the built-ins."""
+"""Writes the specs to time. They are seeded, and differ from each other and from the built-ins."""
 
 import random
-from pathlib import Path
 
-_BLOCKS = """\
+FILES_PER_FOLDER = 1000
+OTHER_SEED = FILES_PER_FOLDER  # the first that no file in a folder has
+LONG_SPEC_LAYERS = 100_000
+BLOCKS_PER_STAGE = (3, 4, 6, 3)  # as in ResNet-50
+
+RESIDUAL_BLOCK = """\
 defaults:
   conv: {{kernel: 1, bias: false, norm: batch, activation: {activation}}}
 blocks:
@@ -18,70 +22,116 @@ blocks:
         activation: {activation}
 """
 
+# Four halvings and doublings do not give 250 again, so the skips do not fit.
+BROKEN_UNET = """\
+input: 3x250x250
+defaults: {conv: {kernel: 3, padding: 1, activation: relu}}
+blocks:
+  down(filters): [maxpool: 2, conv: {filters: filters, repeat: 2}]
+  up(skip): [upsample: 2, concat: skip, conv: {filters: skip.channels, repeat: 2}]
+layers:
+  - conv: {name: d0, filters: 64, repeat: 2}
+  - down: {name: d1, filters: 128}
+  - down: {name: d2, filters: 256}
+  - down: {name: d3, filters: 512}
+  - down: {name: d4, filters: 1024}
+  - up: d3
+  - up: d2
+  - up: d1
+  - up: d0
+"""
+
+
+def layers_section(steps):
+    return "layers:\n" + "".join(f"  - {step}\n" for step in steps)
+
 
 def residual_spec(seed):
-    """As large as ResNet-50, with 16 blocks of three convolutions."""
+    """Writes a network as large as ResNet-50, with 16 calls of a block of three convolutions."""
     rng = random.Random(seed)
-    kernel, size, width = rng.choice((3, 5)), 32 * rng.randint(4, 16), 8 * rng.randint(4, 16)
-    blocks = _BLOCKS.format(
-        activation=rng.choice(("relu", "silu", "gelu")), kernel=kernel, padding=kernel // 2, widen=rng.choice((2, 4))
-    )
-    stages = [
-        f"  - unit: {{name: stage{stage}, filters: {width << stage}, repeat: {count}, first: {{stride: 2}}}}\n"
-        for stage, count in enumerate(rng.sample((3, 4, 6, 3), 4))
-    ]
-    return (
-        f"name: net {seed}\ninput: 3x{size}x{size}\n{blocks}layers:\n"
-        f"  - conv: {{filters: {width}, kernel: 7, stride: 2, padding: 3}}\n{''.join(stages)}"
-        f"  - global_avgpool\n  - dense: {rng.randint(2, 5000)}\nbudget: {{params: 1G}}\n"
-    )
+    kernel = rng.choice((3, 5))
+    size = 32 * rng.randint(4, 16)
+    width = 8 * rng.randint(4, 16)
+    activation = rng.choice(("relu", "silu", "gelu"))
+    block = RESIDUAL_BLOCK.format(activation=activation, kernel=kernel, padding=kernel // 2, widen=rng.choice((2, 4)))
+
+    steps = [f"conv: {{filters: {width}, kernel: 7, stride: 2, padding: 3}}"]
+    for stage, count in enumerate(rng.sample(BLOCKS_PER_STAGE, len(BLOCKS_PER_STAGE))):
+        filters = width * 2**stage
+        steps.append(f"unit: {{name: stage{stage}, filters: {filters}, repeat: {count}, first: {{stride: 2}}}}")
+    steps += ["global_avgpool", f"dense: {rng.randint(2, 5000)}"]
+    return f"name: net {seed}\ninput: 3x{size}x{size}\n{block}{layers_section(steps)}budget: {{params: 1G}}\n"
 
 
 def flat_spec(seed):
-    """The same size, with every convolution written out."""
-    width, block = random.Random(seed).randint(32, 128), 0
-    lines = [f"name: net {seed}", "input: 3x224x224", "layers:", "  - conv: {name: b0, filters: 64, kernel: 3}"]
-    for stage, count in enumerate((3, 4, 6, 3)):
-        for stride in (2, *[1] * (count - 1)):
-            inner, norm, block = width << stage, "bias: false, norm: batch", block + 1
-            shortcut = f", via: [conv: {{filters: {4 * inner}, kernel: 1, stride: 2, {norm}}}]" * (stride - 1)
-            lines += [
-                f"  - conv: {{filters: {inner}, kernel: 1, {norm}, activation: relu}}",
-                f"  - conv: {{filters: {inner}, kernel: 3, stride: {stride}, padding: 1, {norm}, activation: relu}}",
-                f"  - conv: {{filters: {4 * inner}, kernel: 1, {norm}}}",
-                f"  - add: {{name: b{block}, with: b{block - 1}, activation: relu{shortcut}}}",
-            ]
-    return "\n".join([*lines, "  - global_avgpool", f"  - dense: {seed + 2}", ""])
+    """Writes a network as large as ResNet-50, with every convolution on a line of its own."""
+    width = random.Random(seed).randint(32, 128)
+    steps = ["conv: {name: b0, filters: 64, kernel: 3}"]
+    block_number = 0
+    for stage, count in enumerate(BLOCKS_PER_STAGE):
+        for index in range(count):
+            block_number += 1
+            steps += bottleneck_steps(block_number, filters=width * 2**stage, stride=2 if index == 0 else 1)
+    steps += ["global_avgpool", f"dense: {seed + 2}"]
+    return f"name: net {seed}\ninput: 3x224x224\n{layers_section(steps)}"
 
 
-def long_spec(layers, seed=0):
-    """Every layer on a line of its own, with no repeat to save the reader work."""
-    rng = random.Random(seed)
-    lines = ["input: 3x32x32", "layers:"]
-    for index in range(layers // 4):
+def bottleneck_steps(number, filters, stride):
+    norm = "bias: false, norm: batch"
+    shortcut = ""
+    if stride > 1:
+        shortcut = f", via: [conv: {{filters: {4 * filters}, kernel: 1, stride: {stride}, {norm}}}]"
+    return [
+        f"conv: {{filters: {filters}, kernel: 1, {norm}, activation: relu}}",
+        f"conv: {{filters: {filters}, kernel: 3, stride: {stride}, padding: 1, {norm}, activation: relu}}",
+        f"conv: {{filters: {4 * filters}, kernel: 1, {norm}}}",
+        f"add: {{name: b{number}, with: b{number - 1}, activation: relu{shortcut}}}",
+    ]
+
+
+def small_image_spec(steps):
+    return f"input: 3x32x32\n{layers_section(steps)}"
+
+
+def long_spec(layer_count):
+    """Writes every layer on a line of its own, with no repeat to save the reader work."""
+    rng = random.Random(0)
+    steps = []
+    for index in range(layer_count // 4):
         kernel = rng.choice((1, 3, 5))
         options = f"filters: {rng.randint(4, 200)}, kernel: {kernel}, padding: {kernel // 2}, bias: false"
-        lines += [f"  - conv: {{name: c{index}, {options}}}", "  - batchnorm", "  - relu", f"  - add: c{index}"]
-    return "\n".join(lines) + "\n"
+        steps += [f"conv: {{name: c{index}, {options}}}", "batchnorm", "relu", f"add: c{index}"]
+    return small_image_spec(steps)
 
 
-def write_inputs(folder: Path):
-    for name, spec in (("many", residual_spec), ("flat", flat_spec)):
+def convolutions_spec(layer_count):
+    """Writes convolutions alone, a line each, which is the most text for each layer."""
+    widths = (8, 16, 32)
+    steps = []
+    for index in range(layer_count):
+        steps.append(f"conv: {{filters: {widths[index % len(widths)]}, kernel: 3, padding: 1}}")
+    return small_image_spec(steps)
+
+
+def repeated_spec(layer_count):
+    """Writes one step, whose repeats each make two layers."""
+    step = f"conv: {{filters: 8, kernel: 3, padding: 1, activation: relu, repeat: {layer_count // 2}}}"
+    return small_image_spec([step])
+
+
+def write_inputs(folder):
+    """Writes the files and folders that the timed commands name."""
+    for name, write_spec in (("many", residual_spec), ("flat", flat_spec)):
         (folder / name).mkdir()
-        for seed in range(1000):
-            (folder / name / f"{seed}.yaml").write_text(spec(seed))
-    (folder / "other.yaml").write_text(residual_spec(1000))
-    for layers in (10_000, 100_000):
-        (folder / f"{layers}.yaml").write_text(long_spec(layers))
-    convolutions = (f"  - conv: {{filters: {8 << index % 3}, kernel: 3, padding: 1}}\n" for index in range(100_000))
-    (folder / "convolutions.yaml").write_text(f"input: 3x32x32\nlayers:\n{''.join(convolutions)}")
-    repeated = "  - conv: {filters: 8, kernel: 3, padding: 1, activation: relu, repeat: 50000}\n"
-    (folder / "repeated.yaml").write_text(f"input: 3x32x32\nlayers:\n{repeated}")
-    (folder / "skip.yaml").write_text(
-        "input: 3x250x250\ndefaults: {conv: {kernel: 3, padding: 1, activation: relu}}\nblocks:\n"
-        "  down(filters): [maxpool: 2, conv: {filters: filters, repeat: 2}]\n"
-        "  up(skip): [upsample: 2, concat: skip, conv: {filters: skip.channels, repeat: 2}]\nlayers:\n"
-        "  - conv: {name: d0, filters: 64, repeat: 2}\n"
-        + "".join(f"  - down: {{name: d{level}, filters: {64 << level}}}\n" for level in range(1, 5))
-        + "".join(f"  - up: d{level}\n" for level in (3, 2, 1, 0))
-    )
+        for seed in range(FILES_PER_FOLDER):
+            (folder / name / f"{seed}.yaml").write_text(write_spec(seed))
+    specs = {
+        "other.yaml": residual_spec(OTHER_SEED),
+        "skip.yaml": BROKEN_UNET,
+        "10000.yaml": long_spec(10_000),
+        "100000.yaml": long_spec(LONG_SPEC_LAYERS),
+        "convolutions.yaml": convolutions_spec(LONG_SPEC_LAYERS),
+        "repeated.yaml": repeated_spec(LONG_SPEC_LAYERS),
+    }
+    for name, text in specs.items():
+        (folder / name).write_text(text)
