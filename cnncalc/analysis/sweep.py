@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ..core.diagnostics import Diagnostic
 from ..core.quantities import BYTE_FIGURES, COUNTS
 from ..core.shapes import Shape
+from .memory import memory_of
 from .report import Report
 
 FIGURES = (*COUNTS, *BYTE_FIGURES, "training")
@@ -14,12 +15,13 @@ _MAX_DIGITS = 18
 
 def figures_of(report: Report) -> dict[str, int]:
     """Gives the totals and the memory by name. Empty for an incomplete network."""
-    if not report.totals or not report.memory:
+    if not report.totals:
         return {}
+    memory = memory_of(report.network, report.usage, with_training=report.usage.optimizer is not None)
     figures = {figure: getattr(report.totals, figure) for figure in COUNTS}
-    figures |= {figure: getattr(report.memory, figure) for figure in BYTE_FIGURES}
-    if report.usage.optimizer and report.memory.training:
-        figures["training"] = report.memory.training.total
+    figures |= {figure: getattr(memory, figure) for figure in BYTE_FIGURES}
+    if memory.training:
+        figures["training"] = memory.training.total
     return figures
 
 

@@ -21,7 +21,7 @@ class Memory(NamedTuple):
     peak_activations: int
     peak_layer: str
     peak_tensors: dict[str, int]  # alive at that layer
-    training: Training | None  # None for integer parameters, which have no gradients
+    training: Training | None  # None if it was left out, and for integer parameters, which have no gradients
 
     @property
     def weight_dtypes(self) -> list[str]:
@@ -33,8 +33,8 @@ class Memory(NamedTuple):
         return self._asdict() | {"training": training}
 
 
-def memory_of(network: Network, usage: Usage) -> Memory:
-    """Works out the memory of a complete network."""
+def memory_of(network: Network, usage: Usage, *, with_training: bool = True) -> Memory:
+    """Works out the memory of a complete network. The training step, which is half of the work, can be left out."""
     weights_by_dtype = weight_bytes_by_dtype(network, usage)
     weights = sum(weights_by_dtype.values())
     timeline = ActivationTimeline(network, usage)
@@ -47,5 +47,5 @@ def memory_of(network: Network, usage: Usage) -> Memory:
         peak_activations=sum(peak.tensors.values()),
         peak_layer=peak.node.name,
         peak_tensors=peak.tensors,
-        training=training_step(network, usage, timeline, weights),
+        training=training_step(network, usage, timeline, weights) if with_training else None,
     )

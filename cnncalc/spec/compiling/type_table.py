@@ -34,6 +34,7 @@ class TypeTable:
         if block := self.blocks.get(type_key(name)):
             return block
         if name not in self._layer_types:
+            name = str(name)  # a bare word would keep its scope alive, and with that a whole network
             spelling = find_spelling(name)
             self._layer_types[name] = LayerSignature(name, spelling) if spelling else None
         return self._layer_types[name]
