@@ -5,8 +5,9 @@ from decimal import Decimal
 
 from ..commands.sweep import MAX_COMBINATIONS
 from ..core.codes import Code
-from ..core.errors import UsageError
+from ..core.errors import SourceError, UsageError
 from ..core.messages import quoted
+from ..core.quantities import POINTED_THOUSANDS, check_commas_between_values, point_ambiguity
 from ..core.shapes import format_shape
 from ..spec.parsing.commas import split_at_commas
 
@@ -15,14 +16,20 @@ _SEPARATOR = r"(?:\.\.|:)"
 _NUMBER_RANGE = re.compile(rf"{_NUMBER}{_SEPARATOR}{_NUMBER}(?:{_SEPARATOR}{_NUMBER})?")
 _SHAPE = r"(\d{1,18}(?:[x×]\d{1,18})*)"
 _SHAPE_RANGE = re.compile(rf"{_SHAPE}\.\.{_SHAPE}(?:{_SEPARATOR}(\d{{1,18}}))?")
-_SHAPE_LIST = re.compile(r"[^,()\[\]{}]+[x×][^,]+(?:,[^,]+[x×][^,]+)+")  # 3x8x8,3x9x9, but not (3, 8, 8)
+_SHAPE_LIST = re.compile(r"[^,()\[\]{}]+[x×*][^,]+(?:,[^,]+[x×*][^,]+)+")  # 3x8x8,3x9x9, but not (3, 8, 8)
 _FULL_WIDTH_COMMA = "，"
 
 
 def parse_values(text: str) -> list[str]:
     """Lists the values of `0.5,1`, `2..5` or `0.25..1:0.25`."""
+    text = text.replace(_FULL_WIDTH_COMMA, ",")
+    check_commas_between_values(text)
+    parts = split_at_commas(text)
+    if parts.count("0") > 1:  # as in 0,25,0,5
+        message = f"{quoted(text)} could have decimal commas, or list the value 0 more than once"
+        raise SourceError(Code.AMBIGUOUS, message, "write decimals with a point, as in 0.25,0.5")
     values = []
-    for part in split_at_commas(text.replace(_FULL_WIDTH_COMMA, ",")):
+    for part in parts:
         values += _expand_number_range(part.strip())
     return values
 
@@ -42,6 +49,8 @@ def _expand_number_range(text: str) -> list[str]:
     match = _NUMBER_RANGE.fullmatch(text)
     if not match:
         return [text]
+    if all(POINTED_THOUSANDS.fullmatch(end) for end in match.group(1, 2)):
+        raise point_ambiguity(match[2], "the range's end")
     start, stop, step = map(Decimal, match.groups(default="1"))
     numbers = [start + index * step for index in range(_count_values(stop - start, step, text))]
     return [f"{number.normalize():f}" for number in numbers]

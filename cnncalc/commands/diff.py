@@ -10,7 +10,7 @@ from ..analysis.results import DiffResult
 from ..core.codes import Code
 from ..core.errors import UsageError
 from ..core.messages import quoted
-from ..core.quantities import parse_amount
+from ..core.quantities import check_separators, parse_amount
 from ..sources.opening import Source, open_source
 from ..spec.assertions import ceiling
 from .options import DEFAULTS, ReportOptions
@@ -77,6 +77,7 @@ def _read_allowance(figure: str, text: str) -> Allowance:
     if not text.endswith("%"):
         limit = ceiling(figure, text)
         return Allowance(limit.figure, Fraction(limit.value), relative=False, text=text)
+    check_separators(text, is_ceiling=True)
     percent = parse_amount(text.removesuffix("%"))
     if percent is None or percent.tolerance:  # only an amount with a unit, such as 5K, has a tolerance
         raise UsageError(Code.USAGE, f"{quoted(text)} is not a percentage", "as in --max-increase macs=5%")

@@ -73,7 +73,10 @@ class Builder:
 
         Where the source states none, `stated` is the error that says why, or None if that has been reported.
         """
-        shape = self.request.input_shape(name, len(self._input_names)) or stated
+        position = len(self._input_names)
+        shape = self.request.input_shape(name, position) or stated
+        if isinstance(stated, tuple):
+            shape = self.request.misplaced_channels(name, position, stated) or shape
         self._input_names.append(name)
         if isinstance(shape, SourceError):
             self.fail(shape, at)

@@ -20,6 +20,7 @@ class UseInput(NamedTuple):
 
     shapes: tuple[Shape, ...]  # one for each input, channels first
     channels_last: bool = False  # how the user writes them
+    names: tuple[str, ...] = ()  # of the inputs
 
 
 class ProjectShortcut(NamedTuple):

@@ -4,16 +4,24 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
+from .codes import Code
+from .errors import SourceError
+from .spans import Span
+
 # The names of a network's figures, by whether they are counts or sizes in bytes.
 COUNTS = ("params", "trainable", "buffers", "macs", "flops", "connections")
 BYTE_FIGURES = ("weights", "peak_activations")
 
 _AMOUNT = re.compile(
-    r"(?P<whole>\d{1,3}(?:, ?\d{3}){1,8}|\d[\d_]{0,30})"  # 25,557,032 or 25_557_032
+    r"(?P<whole>[1-9]\d{0,2}(?:, ?\d{3}){1,8}|\d[\d_]{0,30})"  # 25,557,032 or 25_557_032
     r"(?:\.(?P<decimals>\d{1,30}))?"
     r" ?(?P<unit>[a-z]{0,3})",
     re.IGNORECASE,
 )
+POINTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3}){1,8}")  # 1.000, as much of the world writes a thousand
+_ONE_COMMA = re.compile(r"(?P<whole>\d{1,30}),(?P<rest>\d{1,30})(?P<unit> ?[a-z]{0,3}%?)", re.IGNORECASE)
+_CUT_NUMBER = re.compile(r"(?<![\d.])(\d{1,3}),(0\d{1,2})(?![\d.])")  # 1,024 or 0,05: no value starts with such a 0
+_ROUND_BYTES = 512  # a multiple of this, as in 1,536KiB, is no decimal fraction
 _COUNT_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "b": 10**9, "t": 10**12}
 _BINARY_UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40}
 _BYTE_UNITS = {
@@ -56,6 +64,47 @@ def parse_amount(text: str, in_bytes: bool = False) -> Amount | None:
     if digits < 10:
         last_digit /= 10  # one digit says too little to be a check, so 4G is read as 4.0G
     return Amount(value, tolerance=last_digit / 2)
+
+
+def check_separators(text: str, at: Span | None = None, is_ceiling: bool = False) -> None:
+    """Refuses an amount whose comma may be a decimal one, or whose point may separate thousands.
+
+    `4,089M` is only refused as a ceiling, where reading it a thousand times too large would go unnoticed.
+    """
+    text = text.strip()
+    if POINTED_THOUSANDS.fullmatch(text):
+        raise point_ambiguity(text, "the amount", at)
+    match = _ONE_COMMA.fullmatch(text)
+    if not match:
+        return
+    whole, rest, unit = match.groups()
+    if _AMOUNT.fullmatch(text.removesuffix("%")):  # the comma stands where one between thousands would
+        is_round_size = unit.lower().endswith("b") and int(whole + rest) % _ROUND_BYTES == 0
+        if not is_ceiling or not unit or is_round_size:
+            return
+    as_decimal = f"{whole}.{rest}{unit}"
+    as_whole = f"{int(whole + rest)}{unit}"
+    message = f"{text} could be {as_decimal}, with a decimal comma, or {as_whole}"
+    raise SourceError(Code.AMBIGUOUS, message, f"write {as_decimal} or {as_whole}", at)
+
+
+def point_ambiguity(text: str, what: str, at: Span | None = None) -> SourceError:
+    """Makes the error for a number such as 1.000, where a whole number is needed."""
+    as_thousands = text.replace(".", "")
+    if text.count(".") > 1:
+        return SourceError(Code.BAD_VALUE, f"{what} {text} has several decimal points", f"write {as_thousands}", at)
+    as_decimal = text.rstrip("0").removesuffix(".")
+    message = f"{what} {text} could be {as_decimal}, or {as_thousands} with a point between the thousands"
+    return SourceError(Code.AMBIGUOUS, message, "write it without the point", at)
+
+
+def check_commas_between_values(text: str, at: Span | None = None) -> None:
+    """Refuses text whose commas separate values, if one of them seems to stand inside a number."""
+    if match := _CUT_NUMBER.search(text):
+        first, second = match.groups()
+        number = f"{first}{second}" if len(second) == 3 and int(first) else f"{first}.{second}"
+        message = f"{match[0]} could be the number {number}, or the two values {int(first)} and {int(second)}"
+        raise SourceError(Code.AMBIGUOUS, message, f"write {number}, or {int(first)}, {int(second)}", at)
 
 
 def format_bytes(count: int) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from .codes import Code
 from .errors import SourceError
 from .layer import Layer
 from .node import Node
-from .shapes import Shape
+from .shapes import Shape, format_shape, to_channels_first, to_channels_last
 from .spans import Span
 
 
@@ -30,6 +31,7 @@ class WrittenShape(NamedTuple):
     order_is_stated: bool  # by the user, with `--layout` or by naming the axes
     # What a spec would report, since the sizes have several readings. Only a blueprint that `settles_axes` gets one.
     ambiguity: SourceError | None = None
+    has_batch_size: bool = False  # whether the layout names one, which was written before `sizes`
 
 
 class Request(NamedTuple):
@@ -49,6 +51,45 @@ class Request(NamedTuple):
         """How the user wrote the shape that `input_shape` gives. None if no user did, as in a size search."""
         return self.written.get(name) or self.written.get(position)
 
+    def misplaced_channels(self, name: str, position: int, stated: Sequence[int | None]) -> SourceError | None:
+        """Makes the error for an input that was written with the source's channel count at the wrong end, if it was.
+
+        `stated` is the source's own shape, channels first, with None for a size that it leaves open.
+        """
+        written = self.written_shape(name, position)
+        shape = self.input_shape(name, position)
+        if not written or not shape or written.order_is_stated or len(shape) != len(stated) or shape[0] == stated[0]:
+            return None
+        if shape == written.sizes:
+            other_end = -1
+        elif shape == to_channels_first(written.sizes):
+            other_end = 1
+        else:
+            return None
+        if len(shape) < 2 or shape[other_end] != stated[0] or _has_usual_sides(shape, stated):
+            return None
+        prefix = f"{name}=" if name in self.written or len(self.written) > 1 else ""
+        if written.has_batch_size:
+            prefix += "1x"
+        return _misplaced_channels_error(prefix, written.sizes, channels_last=other_end == 1)
+
     def with_inputs(self, inputs: Mapping[str | int, Shape]) -> "Request":
         """Makes the request for exactly these shapes of the input nodes, with nothing left to settle."""
         return self._replace(inputs=inputs, written={})
+
+
+def _has_usual_sides(shape: Shape, stated: Sequence[int | None]) -> bool:
+    """Whether the spatial sizes are square or the source's own, so that only chance makes one its channel count."""
+    sides = shape[1:]
+    return sides == tuple(stated[1:]) or (len(sides) > 1 and len(set(sides)) == 1)
+
+
+def _misplaced_channels_error(prefix: str, sizes: Shape, channels_last: bool) -> SourceError:
+    """`prefix` stands before the sizes in the hint, as in `image=`."""
+    if channels_last:
+        end, given, stated, meant = "last", sizes[-1], sizes[0], to_channels_last(sizes)
+    else:
+        end, given, stated, meant = "first", sizes[0], sizes[-1], to_channels_first(sizes)
+    message = f"the model's channels come {end}, so {format_shape(sizes)} gives it {given}, not {stated}"
+    hint = f"write --input {prefix}{format_shape(meant, times='x')}; if you mean {given} channels, state --layout"
+    return SourceError(Code.AMBIGUOUS, message, hint)

@@ -42,9 +42,21 @@ class Wording:
                 return self.describe_inputs([change])
 
     def describe_inputs(self, choices: Sequence[UseInput]) -> str:
-        """Puts a choice of inputs into words, by the shape of the first input in each."""
-        shapes = [format_shape(choice.shapes[0], choice.channels_last) for choice in choices]
-        return f"use an input of {listed(shapes, 'or')}"
+        """Puts a choice of inputs into words, with shapes that `--input` takes as they stand."""
+        alternatives = listed([self._describe_choice(choice) for choice in choices], "or")
+        if len(choices[0].shapes) == 1:
+            return f"use an input of {alternatives}"
+        return f"use {alternatives}"
+
+    def _describe_choice(self, choice: UseInput) -> str:
+        shapes = self.format_inputs(choice)
+        if len(shapes) == 1:
+            return shapes[0]
+        return " ".join(f"--input {name}={shape}" for name, shape in zip(choice.names, shapes))
+
+    def format_inputs(self, choice: UseInput) -> list[str]:
+        """Writes the shape of each input as this source reads it."""
+        return [format_shape(shape, choice.channels_last) for shape in choice.shapes]
 
     def edits(self, change: Change, at: Span | None) -> tuple[TextEdit, ...]:
         """Gives the edits that make a change in the user's files, if they are known. `at` is the diagnostic's span."""

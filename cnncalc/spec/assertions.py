@@ -10,7 +10,7 @@ from ..core.dtypes import DEFAULT_DTYPE, SELECTABLE_DTYPES
 from ..core.errors import SourceError
 from ..core.expectations import Ceiling, Expectation
 from ..core.messages import did_you_mean, listed, quoted
-from ..core.quantities import BYTE_FIGURES, COUNTS, parse_amount
+from ..core.quantities import BYTE_FIGURES, COUNTS, check_separators, parse_amount
 from ..core.spans import Span
 from .expressions.compiler import ExpressionCompiler
 from .expressions.operations import Expression
@@ -73,10 +73,11 @@ def read_expect(item: Item, compiler: ExpressionCompiler, figures: Collection[st
 def _expected_amount(figure: str, item: Item) -> Expectation | None:
     if figure not in BUDGET_FIGURES or not isinstance(item, Scalar):
         return None
+    check_separators(item.text, item)
     amount = parse_amount(item.text, figure in BYTE_FIGURES)
     if amount is None:
         return None
-    return Expectation(figure, amount.value, amount.tolerance, _as_typed(item.text), item)
+    return Expectation(figure, amount.value, amount.tolerance, item.text, item)
 
 
 def _split_outputs(value: Value, output_count: int) -> tuple[Value, ...]:
@@ -103,11 +104,12 @@ def read_budget(item: Item) -> list[Ceiling]:
 def ceiling(key: str, text: str, at: Span | None = None) -> Ceiling:
     """Reads one line of a budget, from a spec or from the command line."""
     figure = _read_figure(key, BUDGET_FIGURES, "budget", at)
+    check_separators(text, at, is_ceiling=True)
     amount = parse_amount(text, figure in BYTE_FIGURES)
     if amount is None:
         hint = "as in 256KiB or 10MB" if figure in BYTE_FIGURES else "as in 26M, 4.2G or 60_000"
         raise SourceError(Code.BAD_VALUE, f"{quoted(text)} is not an amount of {figure}", hint, at)
-    return Ceiling(figure, int(amount.value), _as_typed(text), at)
+    return Ceiling(figure, int(amount.value), text, at)
 
 
 def _read_dtype(item: Item) -> str:
@@ -119,7 +121,9 @@ def _read_dtype(item: Item) -> str:
 
 
 def _read_batch(item: Item) -> int:
-    amount = parse_amount(text_of(item, "batch"))
+    text = text_of(item, "batch")
+    check_separators(text, item)
+    amount = parse_amount(text)
     if not amount or amount.value.denominator > 1 or not 1 <= amount.value <= limits.NUMBER:
         raise SourceError(Code.BAD_VALUE, "batch must be a whole number from 1", at=item)
     return int(amount.value)
@@ -163,8 +167,3 @@ def _read_figure(key: str, known: Collection[str], what: str, at: Span | None) -
     guess = did_you_mean(_SUGGESTED_FIGURES.get(figure, figure), known, "")
     hint = word_hint(key) or f"{guess} It takes {listed(known)}".strip()
     raise SourceError(Code.UNKNOWN_KEY, f"{what} has no figure {quoted(key)}", hint, at)
-
-
-def _as_typed(amount: str) -> str:
-    """Removes the spaces that rejoining `60,000` inside braces put in."""
-    return amount.replace(", ", ",")

@@ -23,7 +23,7 @@ from .expanding.variables import Variables
 from .expressions.scope import Scope
 from .expressions.step_results import StepResult
 from .expressions.work import WorkMeter
-from .layout import InputShape
+from .layout import InputShape, Layout, read_layout
 from .parsing.document import parse_yaml
 from .parsing.items import Item, items_of, pairs_of, text_of, unique_pairs
 from .wording import SpecWording
@@ -66,7 +66,7 @@ class SpecBlueprint(Blueprint):
         self._errors = list(parse_errors or self._library.errors)
         self._can_expand = self._library.log.can_expand and not parse_errors
         self.paths = [Path(real_path) for real_path in self._library.paths if real_path]
-        self.wording = SpecWording(self._library.bound_steps)
+        self.wording = SpecWording(self._library.bound_steps, read_layout(self.layout) if self.layout else Layout())
 
     @classmethod
     def read(cls, file: SourceFile, path: Path | None = None, files: Files | None = None) -> "SpecBlueprint":

@@ -9,8 +9,9 @@ from ..core.messages import did_you_mean, listed, quoted
 from ..core.request import WrittenShape
 from ..core.shapes import MAX_NAMED_RANK, Shape, axis_names, format_shape, to_channels_first, to_channels_last
 from .expressions.compiler import ExpressionCompiler
+from .expressions.products import FACTORS_OF_AN_IMAGE, Product
 from .expressions.scope import Scope
-from .expressions.values import BareWord, Value, as_items, format_value
+from .expressions.values import BareWord, PointedNumber, Value, as_items, format_value
 from .parsing.items import Item, ListItem, MappingItem, Scalar, scalar_at
 
 T = TypeVar("T")
@@ -22,6 +23,9 @@ LAYOUTS = (*_WITHOUT_BATCH, *_WITH_BATCH, "channels_first", "channels_last")
 # A batch size as the frameworks print it, at the start of a shape. The group is any bracket before it.
 _OPEN_BATCH_SIZE = re.compile(r"^(\s*[(\[]?\s*)(?:none|null|batch(?:_size)?|[nb?]|-1)(?=\s*(?:[x×,]|$))", re.IGNORECASE)
 MOST_IMAGE_CHANNELS = 4  # as in RGBA
+# Ratios of an image's sides.
+_WIDEST_USUAL_ASPECT = 2
+_UNUSUAL_ASPECT = 5
 
 
 class Layout(NamedTuple):
@@ -39,6 +43,13 @@ class Layout(NamedTuple):
         """Names the axes of a tensor in this layout's order, without the batch axis."""
         names = axis_names(rank)
         return to_channels_last(names) if self.channels_last else names
+
+    def can_write(self, shape: Shape) -> bool:
+        """Whether an input can be written in this layout, with one reading and without naming its axes."""
+        if self.name is None:
+            return not _possible_readings(shape)
+        letters = self.name.removeprefix("N")
+        return not letters.isupper() or len(shape) in (len(letters), 1)
 
 
 def read_layout(text: str) -> Layout:
@@ -76,7 +87,10 @@ class InputShape:
 
     def as_written(self, scope: Scope) -> WrittenShape:
         """Works out the sizes in the layout's order. Sizes that have several readings are no error yet."""
-        sizes = tuple(map(_input_size, as_items(self._expression(scope))))
+        value = self._expression(scope)
+        if isinstance(value, Product):
+            self._check_product(value)
+        sizes = tuple(map(_input_size, as_items(value)))
         if not self.has_named_axes:
             if self._layout.name is None and (readings := _possible_readings(sizes)):
                 return WrittenShape(sizes, order_is_stated=False, ambiguity=self._ambiguity(sizes, readings))
@@ -86,7 +100,13 @@ class InputShape:
         if len(sizes) > MAX_NAMED_RANK:
             hint = "a shape is channels and up to three spatial axes; a layout that starts with N drops a batch axis"
             raise SourceError(Code.BAD_VALUE, f"the input {format_shape(sizes)} has {len(sizes)} axes", hint)
-        return WrittenShape(sizes, order_is_stated=self.has_named_axes or self._layout.name is not None)
+        order_is_stated = self.has_named_axes or self._layout.name is not None
+        return WrittenShape(sizes, order_is_stated, has_batch_size=self._layout.batched and not self.has_named_axes)
+
+    def _check_product(self, product: Product) -> None:
+        """Refuses `3*32*32`. Two factors, as in `28*28`, are only a shape in the layout of a sequence."""
+        if len(product.factors) >= FACTORS_OF_AN_IMAGE or self._layout.name in ("CL", "LC"):
+            raise product.ambiguity("the input", f"a vector of {product}", str(product))
 
     def _ambiguity(self, sizes: Shape, readings: list[str]) -> SourceError:
         message = f"the input {format_shape(sizes)} could be {'; or '.join(readings)}"
@@ -117,13 +137,24 @@ def _with_batch_of_one(item: Item) -> Item:
 
 
 def _input_size(value: Value) -> int:
-    if type(value) is int and value >= 1:
-        return value
+    if isinstance(value, PointedNumber):
+        raise value.ambiguity("the input's size")
+    if isinstance(value, int) and not isinstance(value, bool) and value >= 1:
+        return int(value)
     if isinstance(value, BareWord) and not _OPEN_BATCH_SIZE.match(value):
         raise value.undefined_error()
     message = f"an input's sizes are whole numbers from 1, but one is {format_value(value)}"
     hint = "write it as 3x224x224; a batch axis needs a layout that starts with N, such as NCHW or NHWC"
     raise SourceError(Code.BAD_VALUE, message, hint)
+
+
+def may_be_channels_last(sizes: Shape) -> bool:
+    """Whether three sizes look like a height, a width and channels: 224x224x3, 56x56x64 or 480x640x16."""
+    first, second, last = sizes
+    shorter_side, longer_side = sorted((first, second))
+    if last <= MOST_IMAGE_CHANNELS < shorter_side or first == second != last:
+        return True
+    return longer_side <= _WIDEST_USUAL_ASPECT * shorter_side and shorter_side >= _UNUSUAL_ASPECT * last
 
 
 def _possible_readings(sizes: Shape) -> list[str]:
@@ -132,7 +163,7 @@ def _possible_readings(sizes: Shape) -> list[str]:
         case (first, second):
             image = f"an image of one channel (write 1x{first}x{second})"
             return [image, _describe_as("CL", sizes), _describe_as("LC", sizes)]
-        case (first, second, last) if last <= MOST_IMAGE_CHANNELS < min(first, second) or first == second != last:
+        case (_, _, _) if may_be_channels_last(sizes):
             return [_describe_as("CHW", sizes), _describe_as("HWC", sizes)]
         case (first, second, _, last):
             image = _describe_as("NHWC" if last < second else "NCHW", sizes)

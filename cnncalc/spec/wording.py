@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from ..core.fixes import Change, ProjectShortcut, SetOption, TextEdit
+from ..core.fixes import Change, ProjectShortcut, SetOption, TextEdit, UseInput
 from ..core.shapes import format_per_axis
 from ..core.spans import Span
 from ..core.wording import Wording
 from . import builtins
 from .compiling.program import BoundStep
+from .layout import Layout
 from .parsing.items import Item
 
 _PLAIN_NUMBER = re.compile(r"[0-9][0-9_]*|[0-9]{1,3}(?:,[0-9]{3})+")
@@ -19,8 +20,24 @@ class SpecWording(Wording):
 
     missing_options = ()
 
-    def __init__(self, steps: Sequence[BoundStep]) -> None:
+    def __init__(self, steps: Sequence[BoundStep], layout: Layout) -> None:
         self._steps = steps
+        self._layout = layout
+
+    def describe_inputs(self, choices: Sequence[UseInput]) -> str:
+        advice = super().describe_inputs(choices)
+        if all(map(self._fits_layout, choices)):
+            return advice
+        return f"{advice}, with --layout {'channels_last' if self._layout.channels_last else 'channels_first'}"
+
+    def format_inputs(self, choice: UseInput) -> list[str]:
+        shapes = super().format_inputs(choice)
+        if self._layout.batched and self._fits_layout(choice):
+            return [f"1×{shape}" for shape in shapes]
+        return shapes
+
+    def _fits_layout(self, choice: UseInput) -> bool:
+        return all(map(self._layout.can_write, choice.shapes))
 
     def describe(self, change: Change) -> str | None:
         if not isinstance(change, ProjectShortcut):

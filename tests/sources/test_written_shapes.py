@@ -21,7 +21,7 @@ def source(layout=None, settles_axes=False):
     [
         ("3x8x9", None, None, WrittenShape((3, 8, 9), order_is_stated=False)),
         ("8x9x3", None, "HWC", WrittenShape((8, 9, 3), order_is_stated=False)),
-        ("4x8x9x3", "NHWC", None, WrittenShape((8, 9, 3), order_is_stated=True)),
+        ("4x8x9x3", "NHWC", None, WrittenShape((8, 9, 3), order_is_stated=True, has_batch_size=True)),
         ("{height: 8, width: 9, channels: 3}", None, None, WrittenShape((3, 8, 9), order_is_stated=True)),
     ],
 )

@@ -18,8 +18,9 @@ def other_inputs(probe: SizeProbe) -> list[UseInput]:
     """Finds the nearest inputs that mend all of the network's errors."""
     if not probe.stated_sizes or not _may_work_at_another_size(probe.network):
         return []
+    names = tuple(input.name for input in probe.network.inputs)
     return [
-        UseInput(tuple(probe.input_shapes(sizes)), probe.network.channels_last)
+        UseInput(tuple(probe.input_shapes(sizes)), probe.network.channels_last, names)
         for sizes in nearest_sizes(probe)
         if not _fits_by_accident(probe, sizes)
     ]

@@ -5,7 +5,7 @@ from typing import Any
 from ...core import limits
 from ...core.codes import Code
 from ...core.errors import SourceError
-from ...core.shapes import Shape, format_shape, to_channels_first, to_channels_last
+from ...core.shapes import Shape, format_shape, to_channels_first
 from ..operators.tensors import Tensor
 from .builder import KerasBuilder
 from .document import SavedLayer
@@ -28,11 +28,11 @@ def add_input(builder: KerasBuilder, input: SavedLayer, position: int) -> Tensor
     if error:
         return builder.add_input(input.name, error)
     sizes = _saved_shape(input)[1:]
-    requested = builder.request.inputs.get(input.name) or builder.request.inputs.get(position)
-    if not requested:
+    if not builder.request.input_shape(input.name, position):
         return builder.add_input(input.name, _stated_shape(builder, input.name, sizes))
     tensor = builder.add_input(input.name, None)
-    error = _swapped_channels_error(requested, sizes, builder.channels_last)
+    stated = to_channels_first(sizes) if builder.channels_last else sizes
+    error = builder.request.misplaced_channels(input.name, position, stated)
     if error:
         builder.fail(error, input.at)
         return None
@@ -68,25 +68,3 @@ def _stated_shape(builder: KerasBuilder, name: str, sizes: list[int | None]) -> 
         message += f", so this is {builder.name} at its usual {_USUAL_SIZE}"
         builder.note(message, "--input gives another size", builder.at)
     return to_channels_first(filled) if builder.channels_last else filled
-
-
-def _swapped_channels_error(requested: Shape, sizes: list[int | None], channels_last: bool) -> SourceError | None:
-    """Refuses 3x224x224 for a channels-last model, which would be read as 224 channels and give plausible figures."""
-    if len(requested) != len(sizes) or len(sizes) < 2:
-        return None
-    if channels_last:
-        end = "last"
-        channels = sizes[-1]
-        written = to_channels_last(requested)
-        has_them_at_other_end = written[0] == channels
-        meant = to_channels_last(written)
-    else:
-        end = "first"
-        channels = sizes[0]
-        written = requested
-        has_them_at_other_end = written[-1] == channels
-        meant = to_channels_first(written)
-    if requested[0] == channels or not has_them_at_other_end:
-        return None
-    message = f"the model's channels come {end}, so {format_shape(written)} gives it {requested[0]}, not {channels}"
-    return SourceError(Code.AMBIGUOUS, message, f"write --input {format_shape(meant, times='x')}")

@@ -5,7 +5,7 @@ import re
 from ...core.blueprint import Blueprint, Outputs, check_variables
 from ...core.builder import Builder
 from ...core.codes import Code
-from ...core.errors import LimitError, TooManyErrors, UsageError
+from ...core.errors import AlreadyReported, LimitError, TooManyErrors, UsageError
 from ...core.network import Network
 from ...core.node import Node
 from ...core.request import Request
@@ -124,7 +124,9 @@ class _TableBuild:
 
     def _add_image(self, builder: Builder, channels: int) -> None:
         image = builder.input("input", (channels, *_DEFAULT_IMAGE_SIZE), self._table.keys["backbone"])
-        if image and image.rank != 3:
+        if image is None:
+            raise AlreadyReported
+        if image.rank != 3:
             message = f"an Ultralytics model takes an image, not {image.shape_text()}"
             raise UsageError(Code.USAGE, message, "write it as 3x640x640")
 

@@ -17,6 +17,7 @@ from .values import as_factor, as_flag, as_integer, read_value, wrong_value_erro
 
 T = TypeVar("T")
 
+_DEFAULT_CHANNELS = 3
 _FACTOR_KEYS = ("depth_multiple", "width_multiple")
 _DETECTION_HEADS = ("detect", "segment", "pose", "obb")  # how their names start
 
@@ -39,7 +40,7 @@ class TableSettings:
             depth=self._read("depth_multiple", as_factor, factors.depth),
             width=self._read("width_multiple", as_factor, factors.width),
         )
-        self.input_channels = self._read("channels", as_integer, 3)
+        self.input_channels = self._read("channels", as_integer, _DEFAULT_CHANNELS)
         self.activation = self._read("activation", as_activation, DEFAULT_ACTIVATION)
         # Those that a row can name among its arguments.
         self.variables: dict[str, Value] = {
@@ -77,6 +78,11 @@ def note_unread_keys(table: ModuleTable, settings: TableSettings, builder: Build
     if isinstance(old_channels, Scalar) and old_channels.text != str(channels) and not builder.request.inputs:
         message = f"Ultralytics no longer reads ch, so the input has {channels} channels"
         builder.note(message, "give others with --input", old_channels)
+    is_overridden = builder.request.inputs or "channels" in builder.request.variables
+    if channels != _DEFAULT_CHANNELS and not is_overridden:
+        message = f"the input has {channels} channels, but Ultralytics overwrites this key when it loads a file"
+        hint = f"YOLO(file) builds {_DEFAULT_CHANNELS} channels, and training takes them from the dataset's channels"
+        builder.note(message, hint, table.keys["channels"])
     if "max_channels" in table.keys:
         hint = "it is the third number of a scale, as in scales: {m: [0.67, 0.75, 768]}"
         builder.note("Ultralytics does not read max_channels as a key", hint, table.keys["max_channels"])

@@ -94,7 +94,12 @@ class OptionBinder:
     def _own_options(self, step: SpecStep, type: StepType) -> Options:
         if step.main_value is None:
             return options_by_name(type, step.pairs, self._log.report)
-        if name := type.main_option(step.main_value):
+        try:
+            name = type.main_option(step.main_value)
+        except SourceError as error:
+            self._log.report(error)
+            return {}
+        if name:
             return {name: step.main_value}
         message = f"{type.as_written} has no main option"
         hint = f"write - {type.as_written}, or give options in braces"

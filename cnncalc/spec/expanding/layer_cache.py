@@ -8,11 +8,13 @@ from ...core.errors import AlreadyReported, SourceError
 from ...core.layer import Layer
 from ...core.node import Node
 from ..compiling.program import BoundStep
+from ..expressions.products import Product
 from ..expressions.scope import Scope
 from ..expressions.values import Value
 from ..layer_types.factory import make_layer
 from ..layer_types.options import read_option
 from ..layer_types.signature import LayerSignature
+from ..layer_types.starred_sizes import product_ambiguity
 from ..layer_types.value_only import read_value_only
 
 
@@ -33,12 +35,15 @@ class LayerCache:
         input = scope.tensor
         if input is None or step.broken:
             raise AlreadyReported
+        types = tuple(map(type, values))
+        if Product in types:
+            _check_products(step, signature, values, input)
         if signature.spelling.adapt:
             # It may read sizes of the input, so it runs every time, and each read is recorded on the right node.
             layer = self._make(step, signature, values, input)
             return self._by_settings.setdefault((type(layer), *layer.settings().items()), layer)
         # The types are in the key because true equals 1, but is no count.
-        key = (signature, step.file, input.rank, *step.expressions, *values, *map(type, values))
+        key = (signature, step.file, input.rank, *step.expressions, *values, *types)
         known = self._by_values.get(key)
         if known is None:
             known = self._by_values[key] = self._make(step, signature, values, input)
@@ -73,6 +78,13 @@ def option_errors(step: BoundStep, signature: LayerSignature, scope: Scope) -> l
             error.at = error.at or step.items[name]
             errors.append(error)
     return errors
+
+
+def _check_products(step: BoundStep, signature: LayerSignature, values: list[Value], input: Node) -> None:
+    for name, value in zip(step.expressions, values):
+        if isinstance(value, Product) and (error := product_ambiguity(name, signature.options[name], value, input)):
+            error.at = step.items[name]
+            raise error
 
 
 def _check_rank(signature: LayerSignature, input: Node, channels_last: bool) -> None:

@@ -5,6 +5,7 @@
 - `step_results`: what named steps leave behind for later ones
 - `parser`: text to a syntax tree
 - `operations`: a syntax tree to a function
+- `products`: products such as `3*3`, which may have been meant as sizes
 - `arithmetic`: the exact operators and functions
 - `compiler`: the entry point, from a YAML item to a function
 - `work`: the limit on how much work a spec may take

@@ -100,7 +100,6 @@ def _equal(left: Value, right: Value) -> bool:
 OPERATORS: dict[type[ast.operator], Callable[[Any, Any], Number]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
     ast.Div: Fraction,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,

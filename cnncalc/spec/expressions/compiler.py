@@ -5,6 +5,7 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import listed, quoted
 from ...core.shapes import AXES, MAX_NAMED_RANK, axis_names, to_channels_last
+from ..parsing.commas import check_list_commas
 from ..parsing.items import Item, ListItem, MappingItem, Scalar
 from .operations import Expression, Keywords, TreeCompiler, constant, list_of
 from .parser import parse_expression
@@ -39,11 +40,13 @@ class ExpressionCompiler:
             return self._compiled[key]
         self._meter.charge(1, item)
         children = item.items if isinstance(item, ListItem) else self._sizes_of_named_axes(item)
+        check_list_commas(children)
         return list_of([self.value(child, keywords) for child in children])
 
     def argument(self, item: Item) -> Expression:
         """Compiles a value whose use is not known yet, so that it may also name an axis, or a step such as `enc-1`."""
         if isinstance(item, ListItem):
+            check_list_commas(item.items)
             return list_of([self.argument(child) for child in item.items])
         if isinstance(item, MappingItem):
             return self.value(item)

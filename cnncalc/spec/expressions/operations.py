@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from operator import mul
 from typing import NamedTuple
 
 from ...core.codes import Code
@@ -13,6 +14,7 @@ from ...core.spans import Span
 from ...layers import LAYER_TYPES
 from .arithmetic import COMPARISONS, FUNCTIONS, OPERATORS, MathFunction, calculate
 from .parser import Operand, ParsedExpression, QuotedText, not_an_expression
+from .products import Product, may_be_sizes
 from .scope import Scope, axis_size
 from .values import BareWord, Value, ValueList, as_number, format_value, is_true
 from .work import VISITED_ITEMS_PER_UNIT
@@ -56,7 +58,9 @@ class TreeCompiler:
             case ast.Tuple(items) | ast.List(items):
                 return list_of([self.compile(item, depth, keywords) for item in items])
             case ast.BinOp(op=ast.BitOr()):
-                return list_of([self.compile(size, depth) for size in _sizes_of(tree)])
+                return list_of([self.compile(size, depth) for size in _operands_of(tree, ast.BitOr)])
+            case ast.BinOp(op=ast.Mult()):
+                return self._product(_operands_of(tree, ast.Mult), depth)
             case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
                 return _binary(operator, self.compile(left, depth), self.compile(right, depth))
             case ast.UnaryOp(operator, operand):
@@ -84,6 +88,28 @@ class TreeCompiler:
         if isinstance(operand, str):
             return self._compile_name(operand, keywords)
         return constant(operand)
+
+    def _product(self, trees: list[ast.expr], depth: int) -> Expression:
+        factors = [self.compile(factor, depth) for factor in trees]
+        terms = [self._parsed.text_of(factor) for factor in trees]
+        keeps_factors = may_be_sizes(terms)
+
+        def evaluate(scope: Scope) -> Value:
+            values = [factor(scope) for factor in factors]
+            result = as_number(values[0])
+            for value in values[1:]:
+                result = calculate(mul, result, value)
+            if not keeps_factors:
+                return result
+            sizes = tuple(value for value in values if isinstance(value, int) and value >= 0)
+            if len(sizes) < len(values):
+                return result
+            product = Product(result)
+            product.factors = sizes
+            product.terms = terms
+            return product
+
+        return evaluate
 
     def _comparison(self, tree: ast.Compare, depth: int) -> Expression:
         trees = [tree.left, *tree.comparators]
@@ -160,13 +186,13 @@ def _is_undefined_name(operand: Operand | None, scope: Scope) -> bool:
     return operand not in scope.arguments and operand not in scope.variables
 
 
-def _sizes_of(tree: ast.expr) -> list[ast.expr]:
-    """Lists the sizes of `3x224x224`, which parses as `(3 | 224) | 224`."""
-    sizes: list[ast.expr] = []
-    while isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.BitOr):
-        sizes.insert(0, tree.right)
+def _operands_of(tree: ast.expr, operator: type[ast.operator]) -> list[ast.expr]:
+    """Lists the operands in a chain of one operator, such as `3x224x224`, which parses as `(3 | 224) | 224`."""
+    operands: list[ast.expr] = []
+    while isinstance(tree, ast.BinOp) and isinstance(tree.op, operator):
+        operands.insert(0, tree.right)
         tree = tree.left
-    return [tree, *sizes]
+    return [tree, *operands]
 
 
 def _binary(operator: ast.operator, left: Expression, right: Expression) -> Expression:

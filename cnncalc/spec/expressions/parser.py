@@ -13,9 +13,10 @@ from ...core import limits
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import quoted
+from ...core.quantities import POINTED_THOUSANDS, check_commas_between_values, point_ambiguity
 from ..parsing.hints import lookalike_hint
 from .arithmetic import normalize_number
-from .values import Number
+from .values import Number, PointedNumber
 
 _NUMBER = r"(?P<number>(?:\d[\d_]*(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?(?![^\Wx]))"
 _WORD = r"(?P<word>\w+)"
@@ -24,6 +25,8 @@ _SIGN = r"(?P<sign>\*\*|//|[=!<>]=|[-+*/%<>()\[\],=])"
 _TOKEN = re.compile(rf"\s*(?:{_NUMBER}|{_WORD}|{_QUOTED}|{_SIGN})", re.IGNORECASE)
 # After an operand, x separates sizes and a dot starts an attribute. Elsewhere they start a word and a number.
 _TOKEN_AFTER_OPERAND = re.compile(r"\s*(?P<size_separator>[xX×])|\.(?P<attribute>\w+)")
+# Nobody multiplies by 0 or 1, so in `max(8, width * 0,75)` the comma is a decimal one.
+_FACTOR_WITH_COMMA = re.compile(r"(?<!\*)[*/]\s*([01]),(\d+)")
 _OPERATOR_WORDS = ("and", "or", "not", "if", "else")
 _FULL_WIDTH = "[\uff01-\uff5e]"
 _PASTED_PUNCTUATION = str.maketrans("−–‘’“”✕⨯、【】", "--''\"\"××,[]")
@@ -46,16 +49,35 @@ class ParsedExpression(NamedTuple):
     def operand(self, placeholder: str) -> Operand:
         return self.operands[int(placeholder.removeprefix("_"))]
 
+    def text_of(self, part: ast.expr) -> str:
+        """Writes a part of the tree with its own words and numbers, in parentheses if it has an operator."""
+        text = re.sub(r"_\d+", lambda match: str(self.operand(match[0])), ast.unparse(part))
+        if isinstance(part, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+            return text
+        return f"({text})"
+
 
 def parse_expression(text: str) -> ParsedExpression:
     if len(text) > limits.EXPRESSION_LENGTH:
         raise SourceError(Code.LIMIT, f"an expression is longer than {limits.EXPRESSION_LENGTH:,} characters")
+    _check_separators(_with_plain_characters(text))
     python_code, operands = _with_placeholders(text)
     try:
         tree = ast.parse(python_code, mode="eval").body
     except (SyntaxError, RecursionError, MemoryError):
         raise not_an_expression(text) from None
     return ParsedExpression(text, tree, operands)
+
+
+def _check_separators(text: str) -> None:
+    """Refuses a comma or a point that seems to be a part of a number, and would not be read as one."""
+    check_commas_between_values(text)
+    if factor := _FACTOR_WITH_COMMA.search(text):
+        whole, decimals = factor.groups()
+        message = f"{whole},{decimals} could be the number {whole}.{decimals}, or the two values {whole} and {decimals}"
+        raise SourceError(Code.AMBIGUOUS, message, f"write {whole}.{decimals}, or put a space after the comma")
+    if text.count(".") > 1 and POINTED_THOUSANDS.fullmatch(text):
+        raise point_ambiguity(text, "the number")
 
 
 def not_an_expression(text: str) -> SourceError:
@@ -110,4 +132,7 @@ def _read_operand(kind: str, token: str) -> Operand:
         return token
     if token.isdigit():
         return normalize_number(int(token))
-    return normalize_number(Fraction(token.replace("_", "")))
+    number = normalize_number(Fraction(token.replace("_", "")))
+    if isinstance(number, int) and POINTED_THOUSANDS.fullmatch(token):
+        return PointedNumber(number)
+    return number

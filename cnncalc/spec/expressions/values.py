@@ -8,6 +8,7 @@ from ...core import limits
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.node import Node
+from ...core.quantities import point_ambiguity
 from .step_results import StepResult
 
 BOOLEAN_WORDS = {"yes": True, "on": True, "no": False, "off": False}
@@ -59,6 +60,13 @@ class NamedNumber(int):
     """An argument that is both a number and a name, such as `height` or a step called 3. Its use decides which."""
 
     word: BareWord
+
+
+class PointedNumber(int):
+    """A number written like `1.000`. That is one as a factor, but may be a thousand as a count."""
+
+    def ambiguity(self, what: str) -> SourceError:
+        return point_ambiguity(f"{self}.000", what)
 
 
 Number = int | Fraction

@@ -12,8 +12,9 @@ from typing import Any
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.node import Node
-from ...core.shapes import to_channels_last
+from ...core.shapes import format_shape, to_channels_last
 from ...core.window import Window
+from ..layout import may_be_channels_last
 from .value_only import add_not_understood
 
 Options = dict[str, Any]
@@ -116,6 +117,13 @@ def prelu(options: Options, input: Node, channels_last: bool) -> None:
         raise SourceError(Code.AMBIGUOUS, message, f"write slopes: 1, slopes: channels or slopes: {values}")
 
 
+def keras_prelu(options: Options, input: Node, channels_last: bool) -> None:
+    """Without `shared_axes`, Keras has a slope for every value."""
+    if not options.get("shared_axes") and "slopes" not in options:
+        options["slopes"] = prod(input.shape)
+    prelu(options, input, channels_last)
+
+
 def softmax(options: Options, input: Node, channels_last: bool) -> None:
     """PyTorch's `dim` is the axis, unless `axis` says otherwise."""
     dim = options.pop("dim", None)
@@ -136,6 +144,16 @@ def flatten(options: Options, input: Node, channels_last: bool) -> str | None:
         if start == 2 and not channels_last:
             return "tokens"
     raise SourceError(Code.BAD_VALUE, f"flatten cannot merge the axes from {start} to {end}", "use reshape")
+
+
+def keras_reshape(options: Options, input: Node, channels_last: bool) -> None:
+    """Keras's shapes have their channels last, which a spec whose input is a vector easily forgets to state."""
+    shape = options["shape"]
+    if channels_last or len(shape) != 3 or -1 in shape or not may_be_channels_last(shape):
+        return
+    message = f"Reshape to {format_shape(shape)} could give {shape[-1]} channels, as in Keras, or {shape[0]}"
+    hint = "state layout: channels_last at the top of the spec, or write reshape for channels first"
+    raise SourceError(Code.AMBIGUOUS, message, hint)
 
 
 def framework_pooling(options: Options, input: Node, channels_last: bool) -> None:

@@ -2,6 +2,8 @@
 
 import re
 
+from ...core.codes import Code
+from ...core.errors import SourceError
 from ...core.options import Option
 from ...core.shapes import AXES
 from ..expressions.compiler import ExpressionCompiler
@@ -11,7 +13,9 @@ from ..parsing.items import Item, Scalar
 from .options import keywords_of
 from .value_only import compile_value_only
 
-_THOUSANDS = re.compile(r"\d{1,3}(?:, ?\d{3}){1,5}")
+# After a space, only a leading 0 tells three digits from a second value, as in `784, 128`.
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3}|, 0\d\d){1,5}")
+_DECIMAL_COMMA = re.compile(r"(\d),(?!\1$)(5|\d\d+)")  # 1,5 and 1,25, but not 2,2 or 1,2
 
 
 def compile_option(compiler: ExpressionCompiler, item: Item, option: Option) -> Expression:
@@ -20,6 +24,10 @@ def compile_option(compiler: ExpressionCompiler, item: Item, option: Option) -> 
     if isinstance(item, Scalar):
         if option.kind == "count" and _THOUSANDS.fullmatch(item.text):  # 1,024 would read as a list
             return constant(int(re.sub("[, ]", "", item.text)))
+        if option.kind == "ratios" and (number := _DECIMAL_COMMA.fullmatch(item.text)):
+            whole, decimals = number.groups()
+            message = f"{item.text} could be the number {whole}.{decimals}, or {whole} and {decimals} for two axes"
+            raise SourceError(Code.AMBIGUOUS, message, f"write {whole}.{decimals} or {whole}x{decimals}", item)
         if "nearest-exact" in option.synonyms and item.text.lower() == "nearest-exact":
             return lambda scope: scope.word("nearest_exact")  # PyTorch's word would read as a subtraction
     expression = compiler.value(item, keywords_of(option))

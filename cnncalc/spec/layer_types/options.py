@@ -7,8 +7,18 @@ from ...core.codes import Code
 from ...core.errors import AlreadyReported, SourceError
 from ...core.messages import listed
 from ...core.options import Axis, ConnectionTable, Option, Padding, Ratio
+from ...core.quantities import POINTED_THOUSANDS
 from ...core.shapes import AXES, MAX_NAMED_RANK, Shape, axis_names
-from ..expressions.values import BOOLEAN_WORDS, BareWord, Value, ValueList, as_items, format_value, is_true
+from ..expressions.values import (
+    BOOLEAN_WORDS,
+    BareWord,
+    PointedNumber,
+    Value,
+    ValueList,
+    as_items,
+    format_value,
+    is_true,
+)
 from ..layout import Layout
 
 
@@ -48,13 +58,17 @@ class OptionReader:
     # Single values
 
     def whole(self, value: Value, least: int | None = None) -> int:
+        if isinstance(value, PointedNumber):
+            raise value.ambiguity(self._name)
         if isinstance(value, int) and not isinstance(value, bool) and (least is None or value >= least):
             return int(value)
         hint = None
         if isinstance(value, Fraction):
             hint = "round it with round, floor, ceil or round_channels, or divide with //"
+            if POINTED_THOUSANDS.fullmatch(format_value(value)):
+                hint = f"write {value * 1000} if the point separates thousands; or {hint}"
         elif isinstance(value, ValueList):
-            hint = "x separates sizes; multiply with *"
+            hint = "x and commas separate sizes; multiply with *"
         raise self._error(value, "a whole number" if least is None else f"a whole number from {least}", hint)
 
     def count(self, value: Value) -> int:
@@ -64,9 +78,12 @@ class OptionReader:
         return self.whole(value)
 
     def number(self, value: Value) -> Ratio:
-        if isinstance(value, int | Fraction) and not isinstance(value, bool):
+        if isinstance(value, Fraction):
             return value
-        raise self._error(value, "a number")
+        if isinstance(value, int) and not isinstance(value, bool):
+            return int(value)
+        hint = "decimals take a point, as in 0.5" if isinstance(value, ValueList) else None
+        raise self._error(value, "a number", hint)
 
     def rate(self, value: Value) -> Ratio:
         rate = self.number(value)

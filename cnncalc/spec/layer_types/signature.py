@@ -55,6 +55,7 @@ class LayerSignature:
             self.keys |= dict.fromkeys(declared.aliases, name)
         for name in (*self.names, *STEP_OPTIONS, *_KERAS_STEP_OPTIONS):
             self.keys[name] = name
+        self.keys |= spelling.renames
         self._tolerated = [name for name in layer.tolerated if name not in self.keys]
         for name in self._tolerated:
             self.keys[name] = name
@@ -64,7 +65,10 @@ class LayerSignature:
         return name in self.options and self.options[name].value_only
 
     def main_option(self, value: Item) -> str | None:
-        """Names the option that a value on its own is for, as in `dense: 10`."""
+        """Names the option that a value on its own is for, as in `dense: 10`. Raises `SourceError`."""
+        read_positional = self.spelling.read_positional
+        if read_positional and (name := read_positional(self.as_written, value)):
+            return name
         if self._main_option != "affine":
             return self._main_option
         # For a norm the frameworks put the size first, as in BatchNorm2d(64).

@@ -3,12 +3,13 @@
 import builtins
 import re
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import NamedTuple
 
 from ...core.layer import Layer
 from ...core.options import Option, option
 from ...layers import LAYER_TYPES
-from . import adapters
+from . import adapters, positional
 from .adapters import KERAS_EPS, Adapter, with_defaults
 
 
@@ -21,6 +22,8 @@ class Spelling(NamedTuple):
     supplies: tuple[str, ...] = ()  # required options that `adapt` fills in
     ranks: tuple[int, ...] = ()  # the numbers of spatial axes that it takes, if its name says
     family: str = ""  # set where its options mean something else than its type's, so that it has its own `defaults`
+    read_positional: positional.PositionalRule | None = None  # for a value without a name
+    renames: Mapping[str, str] = {}  # keys that stand for another option than they usually do
 
     @property
     def layer(self) -> builtins.type[Layer]:
@@ -42,7 +45,10 @@ def _recurrent(type: str, keras_by_default: bool) -> Spelling:
         keras_biases = 2
     for name in keras_flags:
         options[name] = option("flag", "Keras's, which selects its figure", default=None)
-    return Spelling(type, adapters.recurrent(keras_biases, keras_by_default), options, supplies=("units",))
+    adapter = adapters.recurrent(keras_biases, keras_by_default)
+    # Keras's `activation` is inside the cell, and is no layer after it.
+    renames = {"activation": "state_activation"} if keras_by_default else {}
+    return Spelling(type, adapter, options, supplies=("units",), renames=renames)
 
 
 # Names that change nothing about the type, with spaces between them.
@@ -137,6 +143,40 @@ EXACT_SPELLINGS = {
     "Linear": Spelling("linear", adapters.last_axis_dense),
     "LSTM": _recurrent("lstm", keras_by_default=True),
     "GRU": _recurrent("gru", keras_by_default=True),
+    "Reshape": Spelling("reshape", adapters.keras_reshape),
+    "Upsample": Spelling("upsample", read_positional=positional.upsample),
+}
+# What a prefix settles, by `type_key`.
+_PYTORCH_SPELLINGS = {
+    "linear": EXACT_SPELLINGS["Linear"],
+    "lstm": SPELLINGS["lstm"],
+    "gru": SPELLINGS["gru"],
+    "prelu": Spelling("prelu"),
+    "upsample": Spelling("upsample", read_positional=positional.torch_upsample),
+    "softmax": SPELLINGS["softmax"]._replace(read_positional=positional.softmax),
+    "logsoftmax": SPELLINGS["logsoftmax"]._replace(read_positional=positional.softmax),
+}
+_KERAS_SPELLINGS = {
+    "dense": EXACT_SPELLINGS["Dense"],
+    "lstm": EXACT_SPELLINGS["LSTM"],
+    "gru": EXACT_SPELLINGS["GRU"],
+    "reshape": EXACT_SPELLINGS["Reshape"],
+    "prelu": Spelling("prelu", adapters.keras_prelu, _PRELU_OPTIONS),
+    "leakyrelu": Spelling("leaky_relu", with_defaults(slope=Fraction("0.3"))),
+}
+# By the names of PyTorch's classes, in their own letter case and with # for the digit.
+_CONV_ARGUMENTS = positional.arguments_in_order("in_channels", "out_channels", "kernel_size", "stride", "padding")
+_RECURRENT_ARGUMENTS = positional.arguments_in_order("input_size", "hidden_size", "num_layers")
+_POSITIONAL_RULES: dict[str, positional.PositionalRule] = {
+    "Linear": positional.arguments_in_order("in_features", "out_features", "bias"),
+    "Conv#d": _CONV_ARGUMENTS,
+    "ConvTranspose#d": _CONV_ARGUMENTS,
+    "LSTM": _RECURRENT_ARGUMENTS,
+    "GRU": _RECURRENT_ARGUMENTS,
+    "GroupNorm": positional.arguments_in_order("num_groups", "num_channels", "eps"),
+    "MultiheadAttention": positional.arguments_in_order("embed_dim", "num_heads", "dropout"),
+    "MaxPool#d": positional.pooling,
+    "AvgPool#d": positional.pooling,
 }
 
 _NAMES_WITH_RANK = (
@@ -167,14 +207,27 @@ INSTEAD = {
     "glu": "write multiply: {branches: [[slice: {stop: channels // 2}], [slice: {start: channels // 2}, sigmoid]]}",
 }
 
-_PREFIX = re.compile(r"^(?:(?:torch|nn|tf|keras|layers)\.)*(?:Lazy(?=[A-Z]))?")
+_PREFIXED_NAME = re.compile(r"((?:(?:torch|nn|tf|keras|layers)\.)*)(Lazy(?=[A-Z]))?(.*)", re.DOTALL)
 _RANK = re.compile(r"([123])d")
 _RESERVED_KEYS = {*map(type_key, LAYER_TYPES), "fc"}
 
 
 def find_spelling(name: str) -> Spelling | None:
-    """Finds what a name means, after dropping any prefix such as `nn.` or `Lazy`."""
-    name = _PREFIX.sub("", name)
+    """Finds what a name means. A prefix such as `nn.` or `keras.` says which framework's layer it is."""
+    _, prefix, lazy, name, _ = _PREFIXED_NAME.split(name, maxsplit=1)
+    key = type_key(name)
+    if "keras." in prefix or "layers." in prefix:
+        return _KERAS_SPELLINGS.get(key) or _find_without_prefix(name)
+    spelling = _find_without_prefix(name)
+    if prefix.startswith(("torch.", "nn.")):
+        spelling = _PYTORCH_SPELLINGS.get(key, spelling)
+    rule = _POSITIONAL_RULES.get(_RANK.sub("#d", name))
+    if spelling and rule and not lazy:  # a lazy class takes no size of its input
+        return spelling._replace(read_positional=rule)
+    return spelling
+
+
+def _find_without_prefix(name: str) -> Spelling | None:
     key = type_key(name)
     if spelling := EXACT_SPELLINGS.get(name) or SPELLINGS.get(key):
         return spelling

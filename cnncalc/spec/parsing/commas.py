@@ -1,9 +1,11 @@
 """Inside brackets or braces, YAML cuts `(3, 3)`, `max(1, x)` and `60,000` at the comma. This joins the pieces again."""
 
 import re
+from itertools import pairwise
 from typing import TypeGuard
 
 from ...core import limits
+from ...core.quantities import check_commas_between_values
 from .items import Item, MappingItem, Pair, Scalar
 
 _LONGEST_NUMBER = 40  # in characters
@@ -32,6 +34,14 @@ def rejoin_items(items: list[Item]) -> list[Item]:
         else:
             rejoined.append(item)
     return rejoined
+
+
+def check_list_commas(items: list[Item]) -> None:
+    """Refuses a list such as `[512, 1,024]`, in which YAML has cut a number in two."""
+    for first, second in pairwise(items):
+        if isinstance(first, Scalar) and isinstance(second, Scalar) and second.text.startswith("0"):
+            joined = _join(first, second)
+            check_commas_between_values(joined.text, joined)
 
 
 def split_at_commas(text: str) -> list[str]:
@@ -64,7 +74,8 @@ def _join_to_item(item: Item, piece: Scalar) -> Item | None:
 
 
 def _join(first: Scalar, second: Scalar) -> Scalar:
-    text = f"{first.text}, {second.text}"
+    has_no_space = (second.line, second.column) == (first.end_line, first.end_column + 1)
+    text = f"{first.text},{second.text}" if has_no_space else f"{first.text}, {second.text}"
     return Scalar(first.file, first.line, first.column, text, second.end_line, second.end_column)
 
 
@@ -79,7 +90,7 @@ def _has_open_parenthesis(item: Item) -> TypeGuard[Scalar]:
 
 
 def _is_digits(item: Item) -> bool:
-    return isinstance(item, Scalar) and len(item.text) < _LONGEST_NUMBER and item.text.replace(", ", "").isdigit()
+    return isinstance(item, Scalar) and len(item.text) < _LONGEST_NUMBER and re.sub(", ?", "", item.text).isdigit()
 
 
 def _is_blank(item: Item) -> bool:

@@ -84,3 +84,13 @@ def test_the_activation_keeps_its_arguments(write, call):
     layers = layers_at(write("net.yaml", text))
     assert layers["model.0.conv.activation"].slope == Fraction("0.1")
     assert layers["model.1"].settings() == {}
+
+
+def test_a_channels_key_is_followed_with_a_note(show):
+    text = f"channels: 1\n{POCKET_TABLE}"
+    report = show(text, "--set", "scale=n")
+    [note] = report["diagnostics"]
+    assert report["inputs"][0]["shape"] == [1, 640, 640]
+    assert "overwrites this key" in note["message"]
+    assert show(text, "--set", "scale=n", "--set", "channels=4")["diagnostics"] == []
+    assert show(f"channels: 3\n{POCKET_TABLE}", "--set", "scale=n")["diagnostics"] == []
