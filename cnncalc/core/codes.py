@@ -44,6 +44,7 @@ class Code(StrEnum):
     UNUSED_OUTPUT = "unused-output"
     CANCELLED_BIAS = "cancelled-bias"
     DOUBLE_NORM = "double-norm"
+    WILL_NOT_LOAD = "will-not-load"
     EXPECT_SKIPPED = "expect-skipped"
     ASSUMED = "assumed"
     MORE_DIAGNOSTICS = "more-diagnostics"
@@ -93,6 +94,7 @@ WARNINGS = {
     Code.UNUSED_OUTPUT: "Nothing uses a layer's output or an input.",
     Code.CANCELLED_BIAS: "The batch norm that follows cancels a bias.",
     Code.DOUBLE_NORM: "Two norms stand in a row.",
+    Code.WILL_NOT_LOAD: "The figures are clear, but the framework that the file is for stops on it.",
 }
 NOTES = {
     Code.EXPECT_SKIPPED: "`--input` or `--set` changed the network, so `expect` does not apply.",

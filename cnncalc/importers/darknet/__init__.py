@@ -10,6 +10,7 @@ resizing.py        for [upsample], [reorg] and [crop]
 joins.py           for [route], [shortcut], [scale_channels] and [sam]
 pointwise.py       for activations, norms and the other sections that keep the shape
 heads.py           for [yolo] and the other detection sections
+load_checks.py     warns of what Darknet's own parser stops on
 spatial_sizes.py   knows which tensors have equal sizes, whatever the input's size
 """
 

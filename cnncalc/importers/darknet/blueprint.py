@@ -19,6 +19,7 @@ from ..indexed_layers import warn_of_unused_output, wrong_index_hint
 from ..limits import build_cost
 from ..wording import InputOnlyWording
 from .context import BuiltSections, SectionContext
+from .load_checks import check_net, check_section, section_only_in_alexeyab
 from .options import SectionOptions
 from .rules import NET_HEADERS, SECTION_RULES, unknown_section_error
 from .syntax import CfgSection, parse_sections
@@ -57,7 +58,7 @@ class DarknetBlueprint(Blueprint):
 
     def build(self, request: Request) -> Network:
         check_variables(request, ())
-        built = BuiltSections()
+        built = BuiltSections(section_only_in_alexeyab(self._sections))
         builder = Builder(self.name, self.source, request, DarknetWording(built.outputs))
         return self.run_build(builder, partial(self._add_sections, built))
 
@@ -93,6 +94,7 @@ def _check_starts_with_net(sections: list[CfgSection], source: SourceFile) -> No
 def _add_input(net: CfgSection, builder: Builder) -> Node | None:
     for error in net.errors:
         builder.fail(error, net.at)
+    check_net(net, builder)
     stated: Shape | SourceError | None
     try:
         stated = _stated_input_shape(net, builder)
@@ -132,7 +134,9 @@ def _add_section(context: SectionContext) -> Node | None:
         return None
     try:
         context.options.check_spelling(rule.keys.split())
-        return rule.add_layers(context)
+        output = rule.add_layers(context)
+        check_section(context)
+        return output
     except SourceError as error:
         context.report(error)
         return None

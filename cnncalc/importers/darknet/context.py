@@ -17,7 +17,8 @@ from .syntax import CfgSection
 class BuiltSections:
     """The sections of one build so far. Each list has an item for each section, at Darknet's index."""
 
-    def __init__(self) -> None:
+    def __init__(self, only_in_alexeyab: CfgSection | None) -> None:
+        self.only_in_alexeyab = only_in_alexeyab  # a section of the whole file that the original Darknet lacks
         self.contexts: list[SectionContext] = []
         self.outputs: list[Node | None] = []  # None after an error
         self.sizes = SpatialSizes()

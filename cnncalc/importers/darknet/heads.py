@@ -28,8 +28,13 @@ _CONVOLUTION = _HeadFeeder("conv", "filters", "filters")
 _CONNECTED = _HeadFeeder("connected", "output", "outputs")
 
 
+def class_count(context: SectionContext) -> int:
+    """Reads the classes of a head with anchors."""
+    return context.options.integer("classes", _DEFAULT_CLASSES)
+
+
 def add_yolo(context: SectionContext, box_values: int = _BOX_VALUES) -> Node:
-    classes = context.options.integer("classes", _DEFAULT_CLASSES)
+    classes = class_count(context)
     anchors = context.options.count("num")
     if "mask" in context.options:
         mask = context.options.integers("mask")
@@ -53,7 +58,7 @@ def add_gaussian_yolo(context: SectionContext) -> Node:
 
 def add_region(context: SectionContext) -> Node:
     anchors = context.options.count("num")
-    classes = context.options.integer("classes", _DEFAULT_CLASSES)
+    classes = class_count(context)
     box_values = context.options.count("coords", 4) + 1
     return _add_anchor_head(context, anchors, classes, box_values)
 

@@ -14,9 +14,11 @@ from ...layers.resampling import Upsample
 from ...layers.reshaping import Slice
 from ..foreign_layers import foreign_layer_type
 from .context import SectionContext
+from .load_checks import warn_that_darknet_stops
 from .pointwise import append_activation
 
 _WEIGHTS_TYPES = ("none", "per_feature", "per_layer", "per_channel")
+_WEIGHTS_NORMALIZATIONS = ("relu", "avg_relu", "softmax")
 
 
 def add_route(context: SectionContext) -> Node:
@@ -54,6 +56,7 @@ def add_shortcut(context: SectionContext) -> Node:
         hint = "it is none, per_feature or per_channel"
         at = context.section.span_of("weights_type")
         raise SourceError(Code.BAD_VALUE, "weights_type has an unknown value", hint, at)
+    _check_shortcut_weights(context, weights_type)
 
     if all(_have_same_shape(context, node, shortcut) for shortcut in shortcuts):
         node = context.add(Add(), [node, *shortcuts])
@@ -64,6 +67,33 @@ def add_shortcut(context: SectionContext) -> Node:
     if weights_type != "none":
         node = _add_shortcut_weights(context, node, weights_type, input_count=len(shortcuts) + 1)
     return append_activation(context, node, default="linear")
+
+
+def _check_shortcut_weights(context: SectionContext, weights_type: str) -> None:
+    options = context.options
+    at = context.section.span_of("weights_type")
+    if options.word("weights_type", "none") != weights_type:
+        reason = "it takes the comment for a part of weights_type"
+        warn_that_darknet_stops(context.builder, reason, "give the comment a line of its own", at)
+    elif weights_type != "none" and options.word("weights_normalization", "none") not in _WEIGHTS_NORMALIZATIONS:
+        reason = "a weighted [shortcut] needs a weights_normalization of relu or softmax"
+        warn_that_darknet_stops(context.builder, reason, "write weights_normalization=relu, with no comment", at)
+
+
+def _check_can_resample(context: SectionContext, main: Node, shortcut: Node) -> None:
+    """Only the original Darknet adds maps of two sizes, and only with one step for both axes."""
+    sizes = zip(_spatial_size(main), _spatial_size(shortcut))
+    steps = {(main_size // size, size // main_size) for main_size, size in sizes}
+    is_weighted = context.options.text("weights_type", "none") != "none"
+    needs_alexeyab = context.built.only_in_alexeyab or is_weighted or "," in context.options.text("from")
+    if needs_alexeyab:
+        limit = "AlexeyAB's fork, which this file needs, only adds maps of one size"
+    elif len(steps) > 1:
+        limit = "their heights and widths must differ by the same factor"
+    else:
+        return
+    reason = f"{context.name} adds {shortcut.shape_text()} to {main.shape_text()}, but {limit}"
+    warn_that_darknet_stops(context.builder, reason, "check the index in from", context.section.span_of("from"))
 
 
 def _have_same_shape(context: SectionContext, first: Node, second: Node) -> bool:
@@ -86,6 +116,7 @@ def _add_unequal(context: SectionContext, main: Node, shortcut: Node) -> Node:
         main = context.as_image(main)
         shortcut = context.as_image(shortcut)
     if not _have_same_size(context, main, shortcut):
+        _check_can_resample(context, main, shortcut)
         shortcut = context.add(Upsample(size=one_or_per_axis(_spatial_size(main))), [shortcut], "sample")
 
     main_channels = main.size(0)
@@ -116,7 +147,29 @@ def add_product(context: SectionContext) -> Node:
     if _has_grown(context, product, maps, factors):
         message = f"{context.name} scales {maps.name} by {factors.name}, which is the larger of the two"
         raise SourceError(Code.JOIN_MISMATCH, message, "from names the maps, and the layer before gives their factors")
+    _check_factors(context, maps, factors)
     return append_activation(context, product, default="linear")
+
+
+def _check_factors(context: SectionContext, maps: Node, factors: Node) -> None:
+    """Each of Darknet's products takes factors of just one shape, where other frameworks would broadcast."""
+    if context.label == "sam":
+        wanted = "[sam] needs a factor for every value"
+        fits = _have_same_shape(context, maps, factors)
+    elif context.options.flag("scale_wh"):
+        wanted = "[scale_channels] with scale_wh=1 needs a factor for each pixel"
+        fits = factors.size(0) == 1 and _have_same_size(context, maps, factors)
+    else:
+        wanted = "[scale_channels] without scale_wh=1 needs a factor for each channel"
+        fits = factors.size(0) == maps.size(0) and _is_one_pixel(context, factors)
+    if not fits:
+        reason = f"{wanted} of {maps.shape_text()}, and {factors.name} gives {factors.shape_text()}"
+        hint = "[sam] scales each value, [scale_channels] each channel, and with scale_wh=1 each pixel"
+        warn_that_darknet_stops(context.builder, reason, hint, context.section.at)
+
+
+def _is_one_pixel(context: SectionContext, node: Node) -> bool:
+    return context.built.sizes.is_always_one_pixel(node) or prod(_spatial_size(node)) == 1
 
 
 def _has_grown(context: SectionContext, product: Node, maps: Node, factors: Node) -> bool:

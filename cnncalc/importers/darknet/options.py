@@ -8,6 +8,7 @@ from ...core.builder import Builder
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import quoted
+from ...core.quantities import POINTED_THOUSANDS
 from ...spec.parsing.hints import lookalike_hint
 from ..limits import parse_integer
 from .syntax import CfgSection
@@ -50,6 +51,12 @@ class SectionOptions:
             message = f"Darknet reads the first {key}, {quoted(first.value)} on line {first.at.line}, and not this one"
             self._builder.note(message, "keep one of them", repeated.at)
         return first.value
+
+    def word(self, key: str, default: str) -> str:
+        """Reads a word as Darknet compares it, which is together with any comment after it."""
+        if key not in self:
+            return default
+        return self.text(key) + "".join(self._section.options[key].comment.split())
 
     def integer(self, key: str, default: int, minimum: int | None = 0) -> int:
         if key not in self:
@@ -102,7 +109,7 @@ class SectionOptions:
             raise SourceError(Code.BAD_VALUE, message, _not_an_integer_hint(text), at)
         value = parse_integer(digits[0], at)
         unread = text[digits.end() :]
-        if unread.strip(".0"):
+        if unread.strip(".0") or POINTED_THOUSANDS.fullmatch(text):
             message = f"Darknet reads {quoted(f'{key}={text}')} as {value}"
             self._builder.note(message, "it stops at the first character that is no digit", at)
         return value

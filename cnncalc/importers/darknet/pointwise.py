@@ -67,6 +67,9 @@ def append_activation(context: SectionContext, node: Node, default: str) -> Node
 def _activation_of(context: SectionContext, default: str) -> Layer | None:
     """Makes the layer for a section's `activation`. None for `linear`."""
     name = context.options.text("activation", default)
+    if name != "relu" and context.options.word("activation", default) != name:
+        message = f"this is read as {quoted(name)}, but Darknet takes the comment for a part of the name, and uses relu"
+        context.builder.note(message, "give the comment a line of its own", context.section.span_of("activation"))
     if name == "linear":
         return None
     if name in _ACTIVATIONS:

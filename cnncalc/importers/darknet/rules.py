@@ -39,7 +39,7 @@ _RULES = (
     SectionRule("crop", "crop", resizing.add_crop, "crop_height crop_width"),
     SectionRule("route", "route", joins.add_route, "layers groups group_id"),
     SectionRule("shortcut", "shortcut", joins.add_shortcut, "from weights_type"),
-    SectionRule("scale_channels", "scale_channels", joins.add_product, "from"),
+    SectionRule("scale_channels", "scale_channels", joins.add_product, "from scale_wh"),
     SectionRule("sam", "sam", joins.add_product, "from"),
     SectionRule("activation", "activation", pointwise.add_activation),
     SectionRule("logistic", "logistic", pointwise.add_logistic),

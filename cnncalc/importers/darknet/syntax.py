@@ -27,6 +27,7 @@ class CfgOption(NamedTuple):
     value: str
     at: Span  # from the start of the key to the end of the value
     key_at: Span
+    comment: str  # after the value, with its # or ;. Darknet takes it for a part of a word
 
 
 class CfgSection:
@@ -80,11 +81,12 @@ def _content_lines(source: SourceFile) -> Iterator[_CfgLine]:
     for match in _CONTENT_LINE.finditer(source.text):
         line_number += source.text.count("\n", line_start, match.start())
         line_start = match.start()
-        written, *comment = _COMMENT_START.split(match[1], maxsplit=1)
-        written = written.rstrip()
+        code = _COMMENT_START.split(match[1], maxsplit=1)[0]
+        comment = match[1].removeprefix(code).rstrip()
+        written = code.rstrip()
         column = match.start(1) - line_start + 1
         at = Span(source, line_number, column, line_number, column + len(written))
-        yield _CfgLine(written, "".join(written.split()), "".join(comment), at)
+        yield _CfgLine(written, "".join(written.split()), comment, at)
 
 
 def _looks_like_header(text: str) -> bool:
@@ -109,7 +111,7 @@ def _add_option(section: CfgSection, line: _CfgLine) -> None:
         message = f"Darknet reads what follows the comma in this comment as one more index of {key}"
         section.errors.append(SourceError(Code.SYNTAX, message, "give the comment a line of its own", line.at))
     elif equals and _KEY.fullmatch(key):
-        option = CfgOption(value, line.at, _key_span(line))
+        option = CfgOption(value, line.at, _key_span(line), line.comment)
         first = section.options.setdefault(key, option)
         if first.value != value:
             section.repeated_options.setdefault(key, option)

@@ -77,3 +77,8 @@ def test_only_another_input_is_offered_as_a_fix(show):
     (error,) = show(cfg("[conv] size=15"))["diagnostics"]
     assert error["hint"].startswith("use an input of 4×15×15")
     assert "padding:" not in error["hint"]
+
+
+def test_a_point_between_thousands_gets_a_note(show):
+    [note] = show("[net]\ninputs=8\n[connected]\noutput=1.000\n")["diagnostics"]
+    assert note["message"] == "Darknet reads 'output=1.000' as 1"
