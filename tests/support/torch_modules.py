@@ -7,6 +7,11 @@ from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 
+from cnncalc import analyze
+
+IMAGE = (3, 8, 8)
+TOKENS = (5, 8)
+
 
 class Lambda(nn.Module):
     """Its forward is `function(self, *inputs)`. Plain tensors among its members become buffers."""
@@ -15,7 +20,10 @@ class Lambda(nn.Module):
         super().__init__()
         self.function = function
         for name, member in members.items():
-            self.register_buffer(name, member) if type(member) is torch.Tensor else setattr(self, name, member)
+            if type(member) is torch.Tensor:
+                self.register_buffer(name, member)
+            else:
+                setattr(self, name, member)
 
     def forward(self, *inputs):
         return self.function(self, *inputs)
@@ -38,4 +46,13 @@ def counted_by_pytorch(module, *shapes):
         FlopCounterMode(display=False) as counter,
     ):
         module.eval()(*[torch.rand(1, *shape) for shape in shapes])
-    return sum(each.numel() for each in module.parameters()), counter.get_total_flops() // 2
+    return sum(parameter.numel() for parameter in module.parameters()), counter.get_total_flops() // 2
+
+
+def read_module(module, *shapes):
+    """Analyses a module on inputs of exactly these shapes."""
+    return analyze(module, list(shapes), layout="channels_first")
+
+
+def rows_by_name(report):
+    return {row.name: row for row in report.layers}

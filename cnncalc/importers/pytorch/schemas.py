@@ -36,6 +36,8 @@ class OperatorSchema:
         self.gives_tensors = self.mutates or any("Tensor" in str(result.type) for result in schema.returns)
         self.gives_one_tensor = [str(result.type) for result in schema.returns] == ["Tensor"]
         self.is_pointwise = torch.Tag.pointwise in function.tags or self.name in kinds.POINTWISE
+        if self.name == "where":  # which with a condition alone lists positions
+            self.is_pointwise = len(arguments) > 1
         self.is_deterministic = torch.Tag.nondeterministic_seeded not in function.tags and "empty" not in self.name
         self.is_product = self.rule is not None and self.rule.is_product
         self.is_reduction = self.name in kinds.REDUCTIONS and "other" not in self.argument_names

@@ -189,9 +189,11 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         self.bindings.bind(torch_tensor, output)
 
     def _record_aliasing(self, operator: OperatorSchema, args: list[Any], torch_tensor: Any, output: Tensor) -> None:
+        if operator.name in kinds.ALIASES:
+            return
         if operator.mutates:
             self.bindings.record_write(torch_tensor, output)
-        elif operator.is_view and torch_tensor is not args[0] and operator.name not in kinds.ALIASES:
+        elif operator.is_view and torch_tensor is not args[0]:
             self.bindings.record_view(torch_tensor, args[0])
 
     def _unsupported(self, operator: OperatorSchema) -> SourceError:

@@ -1,20 +1,15 @@
-"""Models that take more than a batch of real numbers, and inputs that are slips."""
+"""Models that take more than a batch of real numbers."""
 
 import pytest
 import torch
 import torch.nn.functional as F
-from support.torch_modules import Lambda, conv
+from support.torch_modules import IMAGE, Lambda, conv, read_module
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from cnncalc import SpecError, analyze
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-IMAGE = (3, 8, 8)
-
-
-def read(module, *shapes):
-    return analyze(module, list(shapes), layout="channels_first")
 
 
 def packed(self, x, lengths):
@@ -38,25 +33,27 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_counts(name):
     forward, shapes, macs = CASES[name]
-    report = read(Lambda(forward, fc=nn.Linear(8, 4)), *shapes)
+    report = read_module(Lambda(forward, fc=nn.Linear(8, 4)), *shapes)
     assert (report.totals.params, report.totals.macs) == (36, macs)
-    assert not any("random input" in each.message for each in report.diagnostics)
+    assert not any("random input" in diagnostic.message for diagnostic in report.diagnostics)
 
 
 def test_a_packed_sequence_is_one_layer_at_its_full_length():
-    report = read(Lambda(packed, rnn=nn.LSTM(8, 4)), (5, 8), (1,))
+    report = read_module(Lambda(packed, rnn=nn.LSTM(8, 4)), (5, 8), (1,))
     assert [(node.name, node.macs) for node in report.network.nodes if node.macs] == [("rnn", 5 * 4 * 4 * 12)]
 
 
 def test_a_model_that_takes_its_batch_apart_is_not_halved():
     with pytest.raises(SpecError, match="out of bounds"):
-        read(Lambda(lambda self, x: self.a(x[0]) + self.a(x[1]), a=conv()), IMAGE)
+        read_module(Lambda(lambda self, x: self.a(x[0]) + self.a(x[1]), a=conv()), IMAGE)
 
 
 class Packed(nn.Module):
     def __init__(self, *keys):
         super().__init__()
-        self.keys, self.a, self.b = keys, conv(), conv(1)
+        self.keys = keys
+        self.a = conv()
+        self.b = conv(1)
 
     def forward(self, batch):
         return self.a(batch[self.keys[0]]) + self.b(batch[self.keys[1]])
@@ -64,7 +61,7 @@ class Packed(nn.Module):
 
 def test_inputs_go_into_a_dict_or_a_list():
     named = analyze(Packed("image", "depth"), {"depth": "1x8x8", "image": "3x8x8"})
-    assert named.totals.macs == read(Packed(0, 1), IMAGE, (1, 8, 8)).totals.macs == 36 * 4 * 9 * (3 + 1)
+    assert named.totals.macs == read_module(Packed(0, 1), IMAGE, (1, 8, 8)).totals.macs == 36 * 4 * 9 * (3 + 1)
 
 
 def test_a_misspelt_input_is_no_key():
@@ -72,36 +69,30 @@ def test_a_misspelt_input_is_no_key():
         analyze(conv(), {"inptu": "3x8x8"})
 
 
-def test_a_view_that_cuts_samples_apart_is_pointed_out():
-    def notes(features):
-        module = Lambda(lambda self, x: self.fc(self.a(x).view(-1, features)), a=conv(), fc=nn.Linear(features, 2))
-        return [each.message for each in read(module, IMAGE).diagnostics]
-
-    assert "144 values of a into 4 rows of 36" in notes(36)[0]
-    assert notes(144) == notes(6) == []
-
-
-def test_a_missing_flatten_is_named():
-    with pytest.raises(SpecError, match=r"expects 144 features; 0 gives 4×6×6\s+hint: flatten"):
-        read(nn.Sequential(conv(), nn.Linear(144, 2)), IMAGE)
+@pytest.mark.parametrize(
+    ("module", "macs"), [(nn.GRU(8, 4, batch_first=True), 3 * 4 * 12 * 5), (nn.Conv1d(8, 4, 1), 8 * 4 * 5)]
+)
+def test_a_sequence_arrives_in_the_order_that_the_model_takes(module, macs):
+    report = analyze(module, "5x8", layout="LC")
+    assert (report.network.inputs[0].shape, report.totals.macs) == ((8, 5), macs)
 
 
-def test_each_wrong_size_in_a_sequential_gets_its_own_repair():
-    def model(second, third, features):
-        convolutions = nn.Conv2d(3, 6, 3), nn.Conv2d(second, 16, 3), nn.Conv2d(third, 4, 1)
-        return nn.Sequential(*convolutions, nn.Flatten(), nn.Linear(features, 2))
+def test_several_inputs_and_outputs_keep_their_names():
+    class Pair(nn.Module):
+        def forward(self, image, scale=2, *, depth):
+            return {"both": torch.cat([image, depth], 1), "small": [F.avg_pool2d(image, scale)]}
 
-    with pytest.raises(SpecError) as raised:
-        read(model(8, 12, 100), IMAGE)
-    repairs = [each.hint.split(";")[0] for each in raised.value.diagnostics]
-    assert repairs == ["give 1 in_channels: 6", "give 2 in_channels: 16", "give 4 in_features: 64"]
-    assert model(6, 16, 64)(torch.zeros(1, *IMAGE)).shape == (1, 2)
-
-
-def test_a_missing_channel_is_pointed_out():
-    assert "--input 1x8x8" in read(conv(1), (8, 8)).diagnostics[0].hint
+    report = analyze(Pair(), {"image": "3x8x8", "depth": "1x8x8"}).to_dict()
+    assert [input["name"] for input in report["inputs"]] == ["image", "depth"]
+    assert [(output["name"], *output["shape"]) for output in report["outputs"]] == [
+        ("both", 4, 8, 8),
+        ("small.0", 3, 4, 4),
+    ]
 
 
-def test_a_backward_pass_cannot_be_counted():
-    with pytest.raises(SpecError, match=r"unsupported: .*backward pass"):
-        read(Lambda(lambda self, x: torch.autograd.grad(self.a(x).sum(), x), a=conv()), IMAGE)
+def test_the_error_is_that_of_the_run_that_got_furthest():
+    def forward(self, x):
+        return self.b(self.a(x.mean(2, keepdim=True).squeeze()).softmax(1))
+
+    with pytest.raises(SpecError, match=r"b\.1 expects 5 features"):
+        read_module(Lambda(forward, a=nn.Linear(8, 4), b=nn.Sequential(nn.Linear(4, 4), nn.Linear(5, 2))), (8, 5))

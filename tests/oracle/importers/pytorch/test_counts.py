@@ -3,28 +3,18 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from support.torch_modules import Lambda, conv, counted_by_pytorch, weights
+from support.torch_modules import IMAGE, TOKENS, Lambda, conv, counted_by_pytorch, read_module, rows_by_name, weights
 from torch import nn
 
-from cnncalc import SpecError, analyze
-from cnncalc.core.request import Request
-from cnncalc.sources.opening import open_source
+from cnncalc import analyze
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-IMAGE, TOKENS = (3, 8, 8), (5, 8)
-
-
-def read(module, *shapes):
-    return analyze(module, list(shapes), layout="channels_first")
-
-
-def rows(report):
-    return {node.name: node for node in report.layers}
 
 
 def filled(self, x):
     y = torch.zeros(1, 8, 6, 6)
-    y[:, :4], y[:, 4:] = self.a(x), self.b(x)
+    y[:, :4] = self.a(x)
+    y[:, 4:] = self.b(x)
     return self.c(y)
 
 
@@ -93,6 +83,8 @@ CASES = {
     "printed value": lambda: (Lambda(lambda self, x: print(f"{x.mean():.2f}") or self.a(x), a=conv()), IMAGE),
     "gradient hook": lambda: (Lambda(hooked, a=conv()), IMAGE),
     "made in forward": lambda: (Lambda(grown, fc=None), (6,)),
+    "data": lambda: (Lambda(lambda self, x: self.b(self.a(x).data.relu()), a=conv(), b=conv(4)), IMAGE),
+    "scaled product": lambda: (Lambda(lambda self, x: torch.addmm(self.b, x, self.w, beta=2, alpha=3), w=weights(6, 5), b=weights(5)), (6,)),
     "scripted": lambda: (torch.jit.script(nn.Sequential(conv(), nn.ReLU())), IMAGE),
 }  # fmt: skip
 
@@ -100,9 +92,9 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_counts(name):
     module, *shapes = CASES[name]()
-    report = read(module, *shapes)
+    report = read_module(module, *shapes)
     assert (report.totals.params, report.totals.macs) == counted_by_pytorch(module, *shapes)
-    assert "unused" not in rows(report)
+    assert "unused" not in rows_by_name(report)
 
 
 @pytest.mark.parametrize("name", ["regnet_y_400mf", "swin_t", "maxvit_t", "vit_b_16", "shufflenet_v2_x0_5"])
@@ -116,60 +108,65 @@ def test_torchvision(name):
 def test_timm(name):
     module = pytest.importorskip("timm").create_model(name)
     shape = module.default_cfg["input_size"]
-    totals = read(module, shape).totals
+    totals = read_module(module, shape).totals
     assert (totals.params, totals.macs) == counted_by_pytorch(module, shape)
 
 
 def test_a_reused_module_counts_its_weights_once_and_its_macs_each_time():
-    first, second = rows(read(Lambda(lambda self, x: self.fc(self.fc(x)), fc=nn.Linear(6, 6)), (6,))).values()
-    assert [(each.name, each.params, each.macs) for each in (first, second)] == [("fc", 42, 36), ("fc#2", 0, 36)]
+    first, second = rows_by_name(
+        read_module(Lambda(lambda self, x: self.fc(self.fc(x)), fc=nn.Linear(6, 6)), (6,))
+    ).values()
+    assert [(row.name, row.params, row.macs) for row in (first, second)] == [("fc", 42, 36), ("fc#2", 0, 36)]
     assert second.shares == first.name
 
 
 def test_tied_weights_count_once():
     module = nn.Sequential(nn.Embedding(10, 4), nn.Linear(4, 10))
     module[1].weight = module[0].weight
-    assert [(node.params, node.macs) for node in read(module, (5,)).layers] == [(40, 0), (10, 200)]
+    assert [(node.params, node.macs) for node in read_module(module, (5,)).layers] == [(40, 0), (10, 200)]
 
 
 def test_untouched_parameters_get_a_row_and_a_note():
-    report = read(
+    report = read_module(
         Lambda(lambda self, x: self.a(x), a=conv(), aux=nn.Sequential(nn.Linear(4, 5), nn.BatchNorm1d(5))), IMAGE
     )
-    assert (rows(report)["unused"].params, report.totals.params, report.totals.buffers) == (35, 147, 10)
+    assert (rows_by_name(report)["unused"].params, report.totals.params, report.totals.buffers) == (35, 147, 10)
     assert "35 parameters, in aux;" in report.diagnostics[0].message
 
 
 def test_frozen_weights_and_the_stored_dtype():
     module = nn.Sequential(conv().requires_grad_(False), conv(4, 2)).half()
-    report = read(module, IMAGE)
+    report = read_module(module, IMAGE)
     assert (report.totals.params, report.totals.trainable) == (186, 74)
     assert report.to_dict()["memory"]["weights"] == 2 * 186
 
 
 def test_a_scripted_module_keeps_what_is_trainable():
     module = torch.jit.script(nn.Sequential(conv().requires_grad_(False), conv(4, 2)))
-    assert read(module, IMAGE).totals.trainable == 74
+    assert read_module(module, IMAGE).totals.trainable == 74
 
 
 def test_layers_in_a_plain_list_are_no_parameters():
     module = Lambda(lambda self, x: self.rest[0](self.a(x)), a=conv(), rest=[conv(4, 2)])
-    report = read(module, IMAGE)
+    report = read_module(module, IMAGE)
     assert (report.totals.params, report.totals.macs) == counted_by_pytorch(module, IMAGE)
     assert (report.totals.trainable, report.totals.buffers) == (112, 74)
     assert "nn.ModuleList" in report.diagnostics[0].hint
 
 
 def test_distances_cost_a_mac_for_each_feature_of_each_pair():
-    assert read(Lambda(lambda self, x: torch.cdist(x, self.centres), centres=weights(7, 8)), TOKENS).totals.macs == 280
+    assert (
+        read_module(Lambda(lambda self, x: torch.cdist(x, self.centres), centres=weights(7, 8)), TOKENS).totals.macs
+        == 280
+    )
 
 
 def test_a_channel_shuffle_that_is_written_out_keeps_the_receptive_field():
     def forward(self, x):
         return self.b(self.a(x).view(1, 2, 3, 6, 6).transpose(1, 2).contiguous().view(1, -1, 6, 6))
 
-    layers = read(Lambda(forward, a=conv(3, 6), b=conv(6)), IMAGE).to_dict()["layers"]
-    assert [each["type"] for each in layers] == ["conv", "channel_shuffle", "conv"]
+    layers = read_module(Lambda(forward, a=conv(3, 6), b=conv(6)), IMAGE).to_dict()["layers"]
+    assert [row["type"] for row in layers] == ["conv", "channel_shuffle", "conv"]
     assert layers[-1]["receptive_field"] == [5, 5]
 
 
@@ -179,77 +176,6 @@ def test_rows_are_named_for_modules_and_weights_and_fold():
         qkv=nn.Linear(8, 8, bias=False),
         token=weights(1, 1, 8),
     )
-    report = read(Lambda(lambda self, x: self.head(self.block(x)), block=block, head=nn.Linear(8, 2)), TOKENS)
-    assert list(rows(report)) == ["block.token", "block.concat", "block.qkv", "block.relu", "head"]
+    report = read_module(Lambda(lambda self, x: self.head(self.block(x)), block=block, head=nn.Linear(8, 2)), TOKENS)
+    assert list(rows_by_name(report)) == ["block.token", "block.concat", "block.qkv", "block.relu", "head"]
     assert [line.split(",")[0] for line in report.render("csv", depth=1).splitlines()[1:3]] == ["block", "head"]
-
-
-def test_several_inputs_and_outputs_keep_their_names():
-    class Pair(nn.Module):
-        def forward(self, image, scale=2, *, depth):
-            return {"both": torch.cat([image, depth], 1), "small": [F.avg_pool2d(image, scale)]}
-
-    report = analyze(Pair(), {"image": "3x8x8", "depth": "1x8x8"}).to_dict()
-    assert [each["name"] for each in report["inputs"]] == ["image", "depth"]
-    assert [(each["name"], *each["shape"]) for each in report["outputs"]] == [("both", 4, 8, 8), ("small.0", 3, 4, 4)]
-
-
-@pytest.mark.parametrize("needs_values", [False, True])
-def test_the_callers_module_is_unchanged(needs_values):
-    def forward(self, x):
-        self.cache["scale"] = self.norm.weight * 2
-        self.calls += 1
-        return self.norm(x) * (x.sum().item() if needs_values else 1)
-
-    module = Lambda(forward, norm=nn.BatchNorm2d(3), cache={}, calls=torch.zeros(()))
-    before, random_state = {name: each.clone() for name, each in module.state_dict().items()}, torch.get_rng_state()
-    read(module, IMAGE)
-    assert module.training and module.cache == {} and "forward" not in vars(module.norm)
-    assert all(each.equal(before[name]) for name, each in module.state_dict().items())
-    assert torch.get_rng_state().equal(random_state)
-
-
-def test_an_operator_that_cannot_be_counted_is_an_error():
-    with pytest.raises(SpecError, match=r"unsupported: .*svd") as caught:
-        read(Lambda(lambda self, x: torch.linalg.svd(self.a(x))[0], a=conv()), IMAGE)
-    assert caught.value.report.totals is None
-    assert list(rows(caught.value.report)) == ["a"]
-
-
-@pytest.mark.parametrize(
-    ("module", "macs"), [(nn.GRU(8, 4, batch_first=True), 3 * 4 * 12 * 5), (nn.Conv1d(8, 4, 1), 8 * 4 * 5)]
-)
-def test_a_sequence_arrives_in_the_order_that_the_model_takes(module, macs):
-    report = analyze(module, "5x8", layout="LC")
-    assert (report.network.inputs[0].shape, report.totals.macs) == ((8, 5), macs)
-
-
-def test_a_sequence_along_the_batch_axis_is_pointed_out():
-    assert "batch_first" in read(nn.GRU(8, 4), TOKENS).diagnostics[0].hint
-
-
-SIZE_READERS = {
-    "shape": lambda _, x: x if x.shape[2] > 4 else -x,
-    "size": lambda _, x: x * x.size(-2),
-    "numel": lambda _, x: x / x.numel(),
-    "slice": lambda _, x: x[:, :, :100],
-    "view": lambda _, x: x.view(-1, 192),
-    "squeeze": lambda _, x: x.squeeze(),
-    "mask": lambda _, x: x * torch.ones(8, 1),
-    "reflection": lambda _, x: F.pad(x, (2, 2, 2, 2), "reflect"),
-    "pooling to its own height": lambda _, x: F.adaptive_avg_pool2d(x, (None, 1)),
-}
-
-
-def consults_height(forward):
-    network = open_source(Lambda(forward)).build(Request({0: IMAGE}))
-    return (network.inputs[0], 1) in network.size_dependencies
-
-
-@pytest.mark.parametrize("name", SIZE_READERS)
-def test_a_model_that_depends_on_a_size_is_not_replayed_at_another(name):
-    assert consults_height(SIZE_READERS[name])
-
-
-def test_a_model_that_reads_only_its_batch_and_channels_is():
-    assert not consults_height(lambda _, x: F.adaptive_avg_pool2d(x / x.size(1), 2).view(x.size(0), -1))

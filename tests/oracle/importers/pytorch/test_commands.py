@@ -94,7 +94,7 @@ def test_a_mismatch_gives_the_table_so_far_the_line_and_the_diagnosis(cli):
     outcome = cli("model.py:Net", *DIGIT, "--set", "features=1050", "--json")
     (error,) = outcome.json["diagnostics"]
     assert (outcome.status, outcome.json["totals"]) == (1, None)
-    assert [each["name"] for each in outcome.json["layers"]] == ["conv", "pool", "flatten"]
+    assert [row["name"] for row in outcome.json["layers"]] == ["conv", "pool", "flatten"]
     assert (error["file"], error["line"]) == ("model.py", 18)
     assert error["message"] == "fc expects 1050 features; flatten gives 1568"
     assert outcome.err.count("running") == 1  # though other sizes were tried for the hint
@@ -123,7 +123,7 @@ def test_an_exception_is_shown_at_its_line(cli):
         (("model.py:Net", "--input", "3x28x28"), 1, "conv expects 1 channels; x gives 3"),
     ],
 )
-def test_slips(arguments, status, said, cli):
+def test_mistakes_in_the_command(arguments, status, said, cli):
     outcome = cli(*arguments)
     assert outcome.status == status
     assert said in outcome.out + outcome.err
