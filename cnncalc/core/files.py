@@ -1,6 +1,7 @@
 """Reads users' files, from the disk or from wherever a subclass keeps them."""
 
 import json
+import os
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,12 +17,20 @@ class Files:
     def exists(self, path: Path) -> bool:
         return path.is_file()
 
+    def resolve(self, path: Path) -> Path:
+        """Gives the absolute path that a path leads to, through any links."""
+        return Path(os.path.realpath(path))
+
     def open(self, path: Path) -> BinaryIO:
         return path.open("rb")
 
+    def shown_name(self, path: Path) -> str:
+        """Gives what messages call a file."""
+        return str(path)
+
     def read(self, path: Path, name: str | None = None) -> SourceFile:
-        """Reads a text file. `name` is what messages call it, by default its path."""
-        return decode_text(self.read_bytes(path), name or str(path))
+        """Reads a text file. `name` is what messages call it, if not `shown_name`."""
+        return decode_text(self.read_bytes(path), name or self.shown_name(path))
 
     def read_bytes(self, path: Path) -> bytes:
         """Reads a text file without decoding it, up to one byte past the limit on its size."""

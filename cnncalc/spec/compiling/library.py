@@ -12,10 +12,10 @@ from ...core.messages import did_you_mean, quoted
 from ...core.spans import SourceFile, Span
 from .. import builtins
 from ..expressions.work import WorkMeter
-from ..parsing.document import parse_yaml
 from ..parsing.items import Item, items_of, text_of
 from .declarations import declare_blocks, read_defaults
 from .error_log import ErrorLog
+from .included_files import parse_included
 from .program import BlockDefinition, SpecStep
 from .spec_file import SpecFile
 from .steps import CompileState, StepCompiler
@@ -85,14 +85,18 @@ class SpecLibrary:
             message = f"{quoted(name)} includes itself, through this file"
             raise SourceError(Code.LIMIT, message, "move the shared blocks to a third file", entry)
         text = self._read_include(path, entry, is_builtin=own_path is None)
-        return self.load(parse_yaml(text, self.log.report), path)
+        return self.load(parse_included(text, entry, self.log.report), path)
 
     def _path_beside(self, name: str, includer: SpecFile) -> Path | None:
         """Finds the user's file that an include names. A built-in includes only other built-ins."""
         if len(name) > _LONGEST_PATH or "\0" in name or includer.folder == builtins.FOLDER:
             return None
-        path = Path(os.path.normpath(includer.folder / name.replace("\\", "/")))
-        return path if self._files.exists(path) else None
+        written = includer.folder / name.replace("\\", "/")
+        shortened = Path(os.path.normpath(written))
+        # In a linked folder, `..` leads to the folder above the link's end, which the shortened path does not.
+        if self._files.resolve(written) != self._files.resolve(shortened) and self._files.exists(written):
+            return written
+        return shortened if self._files.exists(shortened) else None
 
     def _read_include(self, path: Path, at: Span, is_builtin: bool) -> SourceFile:
         """Reads the text of an included file, within the limits."""
