@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn, TextIO
 
@@ -21,6 +20,7 @@ from ..render.writers.terminal import terminal_lines
 _LinesForWidth = Callable[[int | None], Iterable[StyledLine]]  # the width is None where there is no limit
 
 _STANDARD_OUTPUT = Path("-")
+_FOLDERS_OF_STREAMS = (Path("/dev"), Path("/dev/fd"))
 # A stream that is not Unicode gets cnncalc's own signs in ASCII, and `?` for any other character that it lacks.
 _SIGNS_IN_ASCII = str.maketrans(
     {
@@ -60,10 +60,9 @@ def _spelt_for(stream: TextIO, text: str) -> str:
 
 
 def print_text(text: str, stream: TextIO | None = None) -> None:
-    """Prints text as it is. A closed pipe, as with `| head`, changes neither the exit status nor standard error."""
+    """Prints text as it is."""
     stream = stream or sys.stdout
-    with suppress(BrokenPipeError):
-        print(_spelt_for(stream, text), end="", file=stream, flush=True)
+    print(_spelt_for(stream, text), end="", file=stream, flush=True)
 
 
 def _print_lines(lines_for: _LinesForWidth, stream: TextIO | None = None) -> None:
@@ -124,22 +123,29 @@ def _save(text: str, output: Path, inputs: Iterable[Path], ok: bool) -> None:
     try:
         if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
             raise UsageError(Code.USAGE, f"{output} is an input of this command", "choose another --output")
-        if not output.is_file():  # a new file, a device or a pipe
-            output.write_bytes(content)
-        elif ok:
-            _replace_file(output.resolve(), content)
+        if _is_stream(output):
+            with output.open("ab") as stream:
+                stream.write(content)
+        elif ok or not output.exists():
+            _write_whole(Path(os.path.realpath(output)), content)
         else:
             print_notice(f"{output} is left as it was, because of the errors")
     except OSError as error:
         raise UsageError(Code.USAGE, f"cannot write {output}: {error.strerror}") from None
 
 
-def _replace_file(path: Path, content: bytes) -> None:
-    """Replaces a file whole or not at all, and keeps its permissions."""
+def _is_stream(path: Path) -> bool:
+    """Whether a path is a device, a pipe, or a name such as /dev/stdout for a file that the shell has opened."""
+    return path.parent in _FOLDERS_OF_STREAMS or (path.exists() and not path.is_file())
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    """Writes a file whole or not at all. One that is replaced keeps its permissions."""
     temporary = path.with_name(f".cnncalc-{os.getpid()}.tmp")
     try:
         temporary.write_bytes(content)
-        temporary.chmod(path.stat().st_mode)
+        if path.exists():
+            temporary.chmod(path.stat().st_mode)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

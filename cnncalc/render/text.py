@@ -1,10 +1,12 @@
 """Makes users' text safe to show, and measures it."""
 
 import re
+from collections.abc import Iterable
 
 # Control characters, line separators, marks that change the direction of text, and code points that are no characters.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _FIRST_COMBINING_MARK = "\u0300"  # every printable character before it is one column wide
+WIDEST_COLUMN = 120
 
 
 def printable(text: str) -> str:
@@ -33,3 +35,9 @@ def display_width(text: str) -> int:
     from rich.cells import cell_len  # most runs never import rich
 
     return cell_len(text)
+
+
+def column_width(cells: Iterable[str]) -> int:
+    """Measures a table's column. A very long cell, such as the inputs of a wide join, does not widen every row."""
+    widths = map(display_width, cells)
+    return max((width for width in widths if width <= WIDEST_COLUMN), default=0)

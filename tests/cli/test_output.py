@@ -82,3 +82,26 @@ def test_colour_is_for_terminals_that_want_it():
     assert escape in run_on_a_terminal("lenet5")
     assert escape not in run_on_a_terminal("lenet5", NO_COLOR="1")
     assert escape not in run("lenet5").stdout
+
+
+@pytest.mark.parametrize("old_files", [{}, {"report.html": "old"}])
+def test_a_write_that_fails_halfway_changes_nothing(write, tmp_path, old_files):
+    for name, text in old_files.items():
+        write(name, text)
+    command = ["bash", "-c", 'ulimit -f 4; "$0" -B -m cnncalc resnet50 -o report.html', sys.executable]
+    process = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert process.returncode == 2
+    assert "cannot write report.html" in process.stderr
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == old_files
+
+
+@pytest.mark.parametrize("format", ["table", "markdown", "csv", "latex", "html"])
+def test_a_table_grows_linearly_with_the_width_of_a_join(cli, write, format):
+    def report(width):
+        names = [f"branch{index}" for index in range(width)]
+        branches = [f"dense: {{name: {name}, units: 2, from: input}}" for name in names]
+        spec = write("net.yaml", flow(4, *branches, f"concat: {{with: [{', '.join(names[:-1])}]}}"))
+        return cli(spec, "--format", format).out
+
+    assert "branch397, branch398" in report(400)
+    assert len(report(400)) < 2.2 * len(report(200))

@@ -20,7 +20,7 @@ from ..document import (
     TextDrawing,
 )
 from ..styled import plain_text
-from ..text import cell_text, display_width, printable
+from ..text import cell_text, column_width, display_width, printable
 
 # Only where Markdown would act on a character, so that the source of `global_avgpool` and `<0.1%` reads well too.
 _MARKUP = re.compile(
@@ -86,7 +86,7 @@ def _table(table: Table) -> str:
     rows = [[escape(cell_text(cell)) for cell in row] for row in table.rows]
     if table.total:
         rows.append([f"**{escape(cell_text(cell))}**" if cell != "" else "" for cell in table.total])
-    widths = [max(_NARROWEST_COLUMN, *map(display_width, cells)) for cells in zip(headings, *rows)]
+    widths = [max(_NARROWEST_COLUMN, column_width(cells)) for cells in zip(headings, *rows)]
     rule = []
     for column, width in zip(table.columns, widths):
         end = ":" if column.right_aligned else "-"

@@ -8,7 +8,7 @@ from string import digits
 
 from ..document import Table, TableColumn
 from ..styled import StyledLine, StyledText, wrap_text
-from ..text import cell_text, display_width
+from ..text import WIDEST_COLUMN, cell_text, column_width, display_width
 
 _COLUMN_STYLES = {"name": "cyan", "from": "magenta"}
 _GAP = 2  # between columns
@@ -39,7 +39,7 @@ class _TableLayout:
     def __init__(self, columns: Sequence[TableColumn], rows: list[list[str]], max_width: int | None) -> None:
         self.columns = columns
         self.max_width = max_width
-        self.widths = [max(map(display_width, cells)) for cells in zip(*rows)]
+        self.widths = [column_width(cells) for cells in zip(*rows)]
         self.gap = _GAP
         self.shown = list(range(len(columns)))
         self.details: list[int] = []  # the columns that have lost their place in the row
@@ -85,11 +85,22 @@ class _TableLayout:
     def row_lines(self, cells: Sequence[str]) -> list[StyledLine]:
         """Lays out a row. Details that do not fit beside its name go below it."""
         if not self.details:
-            return self._cell_lines(cells, [])
+            return self._lines_with_long_details_below(cells)
         beside_name, below = self._place_details(cells)
         lines = self._cell_lines(cells, beside_name)
         if below:
             lines += wrap_text("  ".join(below), self.max_width, "dim", [("  ", "")])
+        return lines
+
+    def _lines_with_long_details_below(self, cells: Sequence[str]) -> list[StyledLine]:
+        """Lays out a row whose details have their columns, but for those that are too long for any column."""
+        too_long = []
+        for index in self.shown:
+            if self.columns[index].is_detail and display_width(cells[index]) > WIDEST_COLUMN:
+                too_long.append(index)
+        lines = self._cell_lines(["" if index in too_long else cell for index, cell in enumerate(cells)], [])
+        for text, _ in self._details_of(cells, too_long):
+            lines += wrap_text(text, self.max_width, "dim", [("  ", "")])
         return lines
 
     def _cell_lines(self, cells: Sequence[str], beside_name: list[StyledText], style: str = "") -> list[StyledLine]:
@@ -117,7 +128,7 @@ class _TableLayout:
 
     def _place_details(self, cells: Sequence[str]) -> tuple[list[StyledText], list[str]]:
         """Splits a row's details into those that fit beside its name, with their padding, and the rest."""
-        details = self._details_of(cells)
+        details = self._details_of(cells, self.details)
         beside_name = []
         if self.usual_name_width:
             name_width = display_width(cells[0])
@@ -132,10 +143,10 @@ class _TableLayout:
                 padding = _GAP
         return beside_name, [text for text, _ in details]
 
-    def _details_of(self, cells: Sequence[str]) -> list[StyledText]:
+    def _details_of(self, cells: Sequence[str], indices: Sequence[int]) -> list[StyledText]:
         """Words a row's details so that they are clear without their headings."""
         details = []
-        for index in self.details:
+        for index in indices:
             key = self.columns[index].key
             text = cells[index]
             if key == "type":
