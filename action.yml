@@ -33,7 +33,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/cnncalc"
-        "$RUNNER_TEMP/cnncalc/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/cnncalc/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[onnx]"
     - shell: bash
       # Inputs arrive as variables, so that the shell never reads them as code.
       env:
@@ -46,26 +46,38 @@ runs:
         MAX_INCREASE: ${{ inputs.max-increase }}
       run: |
         cnncalc="$RUNNER_TEMP/cnncalc/bin/cnncalc"
-        add() { while IFS= read -r line; do [ -z "$line" ] || words+=("$1$line"); done <<< "$2"; }
+        # Prints the lines of an input that are not blank, without the spaces around them.
+        lines() { sed -e 's/^[[:space:]]*//' -e 's/[[:space:]]*$//' -e '/^$/d' <<< "$1"; }
+        add() { while IFS= read -r line; do words+=("$1$line"); done < <(lines "$2"); }
         gate() {
           add --exclude= "$EXCLUDE"
           add --dtype= "$DTYPE"
-          words+=(--)
-          add "" "${PATHS:-.}"
+          # With ./ before it, a folder that has gone is never taken for the built-in of that name.
+          while IFS= read -r path; do
+            case "$path" in
+              /*) words+=("$path") ;;
+              *) words+=("./$path") ;;
+            esac
+          done < <(lines "$PATHS")
           "$cnncalc" "${words[@]}"
         }
         status=0
 
         words=(check --format github)
-        [ "$STRICT" = false ] || words+=(--strict)
+        case "$(lines "$STRICT")" in
+          true | True | TRUE) words+=(--strict) ;;
+          false | False | FALSE | "") ;;
+          *) echo "::error::strict must be true or false"; exit 2 ;;
+        esac
         add --budget= "$BUDGET"
         gate || status=$?
 
-        if [ -n "$AGAINST" ]; then
-          words=(diff --format markdown "--against=$AGAINST")
+        against=$(lines "$AGAINST")
+        if [ -n "$against" ]; then
+          words=(diff --format markdown "--against=$against")
           add --max-increase= "$MAX_INCREASE"
           gate >> "$GITHUB_STEP_SUMMARY" || status=$?
-        elif [ -n "$MAX_INCREASE" ]; then
+        elif [ -n "$(lines "$MAX_INCREASE")" ]; then
           echo "::error::max-increase needs against, the commit to compare with"
           status=2
         fi

@@ -1,6 +1,6 @@
 """Compares two reports: what a change to a network costs, and whether that is allowed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from ..core.spans import SourceFile, Span
 from .alignment import ComparedRow
 from .changes import Change, find_changes
 from .report import Report
+from .rule_changes import RuleChange, budget_changes, expect_and_ignore_changes
 from .sweep import figures_of
 
 
@@ -23,30 +24,44 @@ class Allowance(NamedTuple):
 
 
 class Diff:
-    """The differences between two reports. One of them is None for a spec that is new or deleted."""
+    """The differences between two reports. One of them is None for a network that is new or deleted.
+
+    `is_revision` says that the old side is an earlier version of the new one. Its errors then fail nothing, so that a
+    change can mend or delete a broken network. `variant` has the variables of one of a source's several networks.
+    """
 
     def __init__(
-        self, old: Report | None, new: Report | None, allowances: Sequence[Allowance] = (), renamed: bool = False
+        self,
+        old: Report | None,
+        new: Report | None,
+        allowances: Sequence[Allowance] = (),
+        *,
+        is_revision: bool = False,
+        renamed: bool = False,
+        variant: Mapping[str, object] = {},
     ) -> None:
         self.old = old
         self.new = new
+        self.is_revision = is_revision
         self.renamed = renamed
+        self.variant = variant
         # The totals of each side, which are empty if it is missing or incomplete.
         self.before = figures_of(old) if old else {}
         self.after = figures_of(new) if new else {}
         self.changes: list[Change] = []
+        self.rule_changes: list[RuleChange] = []
         self.diagnostics = self._errors()
-        if old and new and self.before and self.after:
-            # Each framework has its own default for options such as eps, which would make every norm a change.
-            is_same_format = type(old.blueprint) is type(new.blueprint)
-            self.changes = find_changes(old.outline, new.outline, compare_value_only=is_same_format)
-            for allowance in allowances:
-                if error := self._check_allowance(allowance, new.source):
-                    self.diagnostics.append(error)
+        if old and new:
+            self._compare(old, new, allowances)
+
+    @property
+    def was_broken(self) -> bool:
+        return self.old is not None and not self.old.network.complete
 
     @property
     def status(self) -> str:
-        if any(report and not report.network.complete for report in (self.old, self.new)):
+        is_broken = self.new is not None and not self.new.network.complete
+        if is_broken or (self.was_broken and not self.is_revision):
             return "broken"
         if not self.new:
             return "deleted"
@@ -54,17 +69,33 @@ class Diff:
             return "new"
         if self.renamed:
             return "renamed"
-        return "changed" if self.changes or self.before != self.after else "unchanged"
+        return "changed" if self.changes or self.rule_changes or self.before != self.after else "unchanged"
 
     @property
     def ok(self) -> bool:
         return not self.diagnostics
 
+    def _compare(self, old: Report, new: Report, allowances: Sequence[Allowance]) -> None:
+        # Only specs have budgets. Each framework also has its own default for options such as eps, which would make
+        # every norm a change.
+        is_same_format = type(old.blueprint) is type(new.blueprint)
+        is_old_budget_known = old.network.complete or old.network.budget
+        if is_same_format and is_old_budget_known and new.network.complete:
+            self.rule_changes += budget_changes(old.network, new.network)
+        if not (self.before and self.after):
+            return
+        if is_same_format and self.is_revision:
+            self.rule_changes += expect_and_ignore_changes(old.network, new.network)
+        self.changes = find_changes(old.outline, new.outline, compare_value_only=is_same_format)
+        for allowance in allowances:
+            if error := self._check_allowance(allowance, new.source):
+                self.diagnostics.append(error)
+
     def _errors(self) -> list[Diagnostic]:
         """Collects the errors of the two sides, and lists once those that both have."""
         diagnostics: list[Diagnostic] = []
         # An old side that was only over its budget is no reason to reject the change that fixes it.
-        if self.old and not self.old.network.complete:
+        if self.old and self.was_broken and not self.is_revision:
             diagnostics += self.old.diagnostics
         if self.new:
             diagnostics += self.new.diagnostics
@@ -92,10 +123,13 @@ class Diff:
         return {
             "old": self.old.source if self.old else None,
             "new": self.new.source if self.new else None,
+            "variant": {name: str(value) for name, value in self.variant.items()},
             "status": self.status,
+            "was_broken": self.was_broken,
             "ok": self.ok,
             "totals": totals or None,
             "layers": [_change_dict(change) for change in self.changes],
+            "rules": [change._asdict() for change in self.rule_changes],
             "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
         }
 

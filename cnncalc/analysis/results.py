@@ -31,6 +31,7 @@ class CheckedSource(NamedTuple):
 class CheckResult(NamedTuple):
     files: Sequence[CheckedSource]
     skipped: Sequence[Path]  # the files in folders that are not networks
+    unchecked: Sequence[Diagnostic] = ()  # a note for each thing in a folder that may hold a network, and is not read
 
     @property
     def ok(self) -> bool:
@@ -48,7 +49,7 @@ class CheckResult(NamedTuple):
         for file in self.files:
             for diagnostic in file.diagnostics:
                 by_text[str(diagnostic)] = diagnostic
-        return list(by_text.values())
+        return [*by_text.values(), *self.unchecked]
 
     @property
     def counts(self) -> dict[str, int]:
@@ -58,6 +59,7 @@ class CheckResult(NamedTuple):
             "checked": len(self.files),
             "failed": len(failed),
             "skipped": len(self.skipped),
+            "unchecked": len(self.unchecked),
             "errors": severities["error"],
             "warnings": severities["warning"],
         }
@@ -69,6 +71,7 @@ class CheckResult(NamedTuple):
             "summary": self.counts,
             "files": [file.to_dict() for file in self.files],
             "skipped": [str(path) for path in self.skipped],
+            "unchecked": [note.file for note in self.unchecked],
             "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
         }
 
@@ -76,6 +79,7 @@ class CheckResult(NamedTuple):
 class DiffResult(NamedTuple):
     diffs: Sequence["Diff"]
     paths: Sequence[Path]  # that were read
+    notes: Sequence[Diagnostic] = ()  # on what could not be compared
 
     @property
     def ok(self) -> bool:
@@ -83,10 +87,20 @@ class DiffResult(NamedTuple):
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return [diagnostic for diff in self.diffs for diagnostic in diff.diagnostics]
+        """The errors and then the notes. An error that several networks share is listed once."""
+        by_text = {}
+        for diff in self.diffs:
+            for diagnostic in diff.diagnostics:
+                by_text[str(diagnostic)] = diagnostic
+        return [*by_text.values(), *self.notes]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": JSON_FORMAT, "ok": self.ok, "diffs": [diff.to_dict() for diff in self.diffs]}
+        return {
+            "format": JSON_FORMAT,
+            "ok": self.ok,
+            "diffs": [diff.to_dict() for diff in self.diffs],
+            "notes": [note.to_dict() for note in self.notes],
+        }
 
 
 class SweepResult(NamedTuple):

@@ -1,24 +1,26 @@
 """`check`: whether every network in some files and folders is free of errors."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from ..analysis.report import Report
 from ..analysis.results import CheckedSource, CheckResult
 from ..core.blueprint import Blueprint
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
 from ..core.errors import UsageError
-from ..core.files import Files
 from ..sources.discovery import open_if_network
-from ..sources.folders import candidate_files
+from ..sources.folders import FileTree, FolderContents, note_as_hint, search_folder
 from ..sources.in_memory import SourceText
-from ..sources.opening import STANDARD_INPUT, open_source
+from ..sources.lfs import pointer_digest_of_file, pointer_note
+from ..sources.opening import STANDARD_INPUT, open_path, open_source
+from ..sources.tracked import TrackedFiles
 from .many import ProgressCallback, run_in_parallel, run_in_turn
-from .options import DEFAULTS, ReportOptions, VariableValues
+from .options import DEFAULTS, ReportOptions
+from .variants import name_variants, variants_of
 
 
 class _FileInFolder(NamedTuple):
@@ -36,82 +38,89 @@ def check(
     *,
     strict: bool = False,
     exclude: Sequence[str] = (),
+    tracked: bool = False,
     progress: ProgressCallback | None = None,
 ) -> CheckResult:
-    """Checks files, folders, built-ins and texts. A folder that holds no network is wrong usage."""
-    jobs, folders = _list_jobs(sources, exclude)
+    """Checks files, folders, built-ins and texts. A folder that holds no network is wrong usage.
+
+    With `tracked` it reads only the files that git tracks, and takes no name for a built-in.
+    """
+    tree = TrackedFiles() if tracked else FileTree()
+    jobs, folders = _list_jobs(sources, tree, exclude, with_archives=bool(options.budget))
     # Only this process can read standard input.
     run = run_in_turn if STANDARD_INPUT in jobs else run_in_parallel
-    outcomes = dict(zip(jobs, run(partial(_check_job, options, strict), jobs, progress)))
-    for folder, files in folders.items():
-        if not any(outcomes[file] for file in files):
-            hint = f"{len(files):,} other files were skipped" if files else None
-            raise UsageError(Code.USAGE, f"there is no spec in {folder}", hint)
+    outcomes = dict(zip(jobs, run(partial(_check_job, options, strict, tree), jobs, progress)))
+    for folder, contents in folders.items():
+        if not any(outcomes[_FileInFolder(path)] for path in contents.files):
+            raise _no_spec_error(folder, contents, tracked)
     checked = [outcome for outcome in outcomes.values() if outcome]
     skipped = [job.path for job in jobs if isinstance(job, _FileInFolder) and not outcomes[job]]
-    return CheckResult(checked, skipped)
+    unchecked = []
+    if Code.NOT_CHECKED not in options.ignore:
+        unchecked = _unchecked_notes(list(folders.values()), skipped, checked)
+    return CheckResult(checked, skipped, unchecked)
 
 
 def _list_jobs(
-    sources: Sequence[str | os.PathLike[str] | SourceText], exclude: Sequence[str]
-) -> tuple[list[_Job], dict[str, list[_FileInFolder]]]:
-    """Lists what there is to check, each once, and the files of each folder."""
+    sources: Sequence[str | os.PathLike[str] | SourceText], tree: FileTree, exclude: Sequence[str], with_archives: bool
+) -> tuple[list[_Job], dict[str, FolderContents]]:
+    """Lists what there is to check, each once, and the contents of each folder."""
     jobs: list[_Job] = []
     folders = {}
     for source in sources:
         if isinstance(source, SourceText):
             jobs.append(source)
         elif os.path.isdir(source):
-            files = [_FileInFolder(path) for path in candidate_files(Path(source), exclude)]
-            folders[os.fspath(source)] = files
-            jobs += files
+            contents = search_folder(Path(source), tree, exclude, with_archives)
+            folders[os.fspath(source)] = contents
+            jobs += map(_FileInFolder, contents.files)
         else:
             jobs.append(os.fspath(source))
     return list(dict.fromkeys(jobs)), folders
 
 
-def _check_job(options: ReportOptions, strict: bool, job: _Job) -> CheckedSource | None:
+def _no_spec_error(folder: str, contents: FolderContents, tracked: bool) -> UsageError:
+    hint = None
+    if contents.unchecked:
+        hint = note_as_hint(contents.unchecked[0])
+    elif contents.files:
+        hint = f"{len(contents.files):,} other files were skipped"
+    spec = "spec that git tracks" if tracked else "spec"
+    return UsageError(Code.USAGE, f"there is no {spec} in {folder}", hint)
+
+
+def _unchecked_notes(
+    folders: Sequence[FolderContents], skipped: Sequence[Path], checked: Sequence[CheckedSource]
+) -> list[Diagnostic]:
+    """Gathers a note for each thing that may hold a network and was passed over, unless the user also named it."""
+    notes = list(chain.from_iterable(contents.unchecked for contents in folders))
+    notes += [pointer_note(path) for path in skipped if pointer_digest_of_file(path)]
+    by_path = {os.path.abspath(str(note.file)): note for note in notes}
+    for source in checked:
+        by_path.pop(os.path.abspath(source.source), None)
+    return list(by_path.values())
+
+
+def _check_job(options: ReportOptions, strict: bool, tree: FileTree, job: _Job) -> CheckedSource | None:
     """Checks every variant of one source. None for a file in a folder that is no network."""
-    if isinstance(job, _FileInFolder):
-        blueprint = open_if_network(job.path, Files(), options.blocks)
-    else:
-        blueprint = open_source(job, options.blocks)
+    blueprint = _open_job(job, tree, options.blocks)
     if blueprint is None:
         return None
-    variants = _variants(blueprint, options.variables)
+    variants = variants_of(blueprint, options.variables)
     reports = [options.build_report(blueprint, more_variables=variant) for variant in variants]
+    diagnostics = name_variants(variants, [report.diagnostics for report in reports])
     return CheckedSource(
         source=reports[0].source,
         passed=all(report.passes(strict) for report in reports),
         totals=reports[0].totals,
-        diagnostics=_merge_diagnostics(variants, reports),
+        diagnostics=list(chain.from_iterable(diagnostics)),
         paths=blueprint.paths,
     )
 
 
-def _variants(blueprint: Blueprint, overrides: VariableValues) -> list[VariableValues]:
-    """Lists the variables of each network that a source stands for, such as each scale of a YOLO."""
-    variants: list[VariableValues] = []
-    for stated in blueprint.variants:
-        variant = {**stated, **overrides}
-        if variant not in variants:
-            variants.append(variant)
-    return variants
-
-
-def _merge_diagnostics(variants: Sequence[VariableValues], reports: Sequence[Report]) -> list[Diagnostic]:
-    """Gathers the diagnostics of all variants. One that only some variants have says which."""
-    in_every_variant = set.intersection(*[set(map(str, report.diagnostics)) for report in reports])
-    diagnostics = []
-    for variant, report in zip(variants, reports):
-        for diagnostic in report.diagnostics:
-            if str(diagnostic) in in_every_variant:
-                diagnostics.append(diagnostic)
-            else:
-                diagnostics.append(_naming_variant(diagnostic, variant))
-    return diagnostics
-
-
-def _naming_variant(diagnostic: Diagnostic, variant: Mapping[str, object]) -> Diagnostic:
-    settings = ", ".join(f"{name}={value}" for name, value in variant.items())
-    return diagnostic._replace(message=f"{diagnostic.message} (with {settings})")
+def _open_job(job: _Job, tree: FileTree, blocks: Sequence[Path]) -> Blueprint | None:
+    if isinstance(job, _FileInFolder):
+        return open_if_network(job.path, tree, blocks)
+    if isinstance(job, str) and isinstance(tree, TrackedFiles):
+        return open_path(job, tree, blocks)
+    return open_source(job, blocks)

@@ -47,6 +47,7 @@ class Code(StrEnum):
     WILL_NOT_LOAD = "will-not-load"
     EXPECT_SKIPPED = "expect-skipped"
     ASSUMED = "assumed"
+    NOT_CHECKED = "not-checked"
     MORE_DIAGNOSTICS = "more-diagnostics"
 
     def __repr__(self) -> str:
@@ -69,7 +70,7 @@ ERRORS = {
     Code.MISSING_OPTION: "A layer or block lacks an option that has no default.",
     Code.BAD_VALUE: "An option has a value that it cannot take.",
     Code.BAD_EXPRESSION: "An expression does not parse or cannot be worked out.",
-    Code.BAD_INCLUDE: "An included file cannot be read.",
+    Code.BAD_INCLUDE: "An included file cannot be read, or is not a spec.",
     Code.AMBIGUOUS: "The text has two readings that give different numbers.",
     Code.RANK: "A layer does not take a tensor with this many axes.",
     Code.KERNEL_TOO_LARGE: "A kernel is larger than its padded input.",
@@ -99,5 +100,6 @@ WARNINGS = {
 NOTES = {
     Code.EXPECT_SKIPPED: "`--input` or `--set` changed the network, so `expect` does not apply.",
     Code.ASSUMED: "An importer chose a value or read the source in a way that bears on the figures.",
+    Code.NOT_CHECKED: "`check` or `diff` passed over something that may hold a network.",
     Code.MORE_DIAGNOSTICS: "There are more diagnostics than are listed.",
 }

@@ -1,6 +1,6 @@
 """Pieces of sentences that many messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 _LONGEST_WORD = 60
@@ -23,6 +23,11 @@ def listed(words: Iterable[object], conjunction: str = "and") -> str:
     if len(texts) == 1:
         return texts[0]
     return f"{', '.join(texts[:-1])} {conjunction} {texts[-1]}"
+
+
+def assignments(values: Mapping[str, object]) -> str:
+    """Writes variables as in "phase=TEST, stage=a"."""
+    return ", ".join(f"{name}={value}" for name, value in values.items())
 
 
 def nearest(word: str, known: Iterable[str], count: int = 1) -> list[str]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from .. import __version__
 from ..core import codes
-from ..core.diagnostics import Diagnostic
+from ..core.codes import Code
+from ..core.diagnostics import Diagnostic, Severity
+from ..core.spans import Span
 from .diagnostic_text import context_lines
 from .json import format_json
 from .text import printable
@@ -15,35 +17,58 @@ from .text import printable
 _GITHUB_COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _RESERVED_IN_MESSAGES = "%\r\n"
 _RESERVED_IN_PROPERTIES = "%\r\n:,"
+_CONSEQUENCES = {
+    "error": "This error fails `cnncalc check`.",
+    "warning": "This warning fails `cnncalc check` only with `--strict`.",
+    "note": "This note never fails `cnncalc check`.",
+}
+_ADVICE = {
+    "error": "Follow the hint in the message, or run `cnncalc FILE` to see the layers that lead up to it.",
+    "warning": "If it is intended, write `ignore: {code}` in the spec, or pass `--ignore {code}`.",
+    "note": "`--ignore {code}` leaves it out.",
+}
 
 
-def github_annotations(diagnostics: Sequence[Diagnostic], summary: str) -> str:
+class Annotation(NamedTuple):
+    """A diagnostic, and the place in the user's files where it is shown."""
+
+    diagnostic: Diagnostic
+    path: Path  # from the top of the repository, or absolute if it is outside
+    span: Span
+
+    @property
+    def text_lines(self) -> list[str]:
+        """The message and what follows it. It starts with the diagnostic's own place, if it is shown at another."""
+        message = self.diagnostic.message
+        own_span = self.diagnostic.at
+        if own_span and own_span.line and own_span.start_as_saved != self.span.start_as_saved:
+            message = f"{own_span}: {message}"
+        return [message, *context_lines(self.diagnostic)]
+
+
+def github_annotations(annotations: Sequence[Annotation], summary: str) -> str:
     """Writes a workflow command for each diagnostic, and then a line for the job's log."""
-    lines = [_github_command(diagnostic) for diagnostic in diagnostics]
+    lines = [_github_command(annotation) for annotation in annotations]
     return "\n".join([*lines, summary]) + "\n"
 
 
-def _github_command(diagnostic: Diagnostic) -> str:
+def _github_command(annotation: Annotation) -> str:
     properties = []
-    for key, value in _github_properties(diagnostic).items():
+    for key, value in _github_properties(annotation).items():
         if value:
             properties.append(f"{key}={_percent_encode(str(value), _RESERVED_IN_PROPERTIES)}")
-    lines = [printable(line) for line in (diagnostic.message, *context_lines(diagnostic))]
-    message = _percent_encode("\n".join(lines), _RESERVED_IN_MESSAGES)
-    return f"::{_GITHUB_COMMANDS[diagnostic.severity]} {','.join(properties)}::{message}"
+    message = _percent_encode("\n".join(map(printable, annotation.text_lines)), _RESERVED_IN_MESSAGES)
+    return f"::{_GITHUB_COMMANDS[annotation.diagnostic.severity]} {','.join(properties)}::{message}"
 
 
-def _github_properties(diagnostic: Diagnostic) -> dict[str, object]:
-    properties: dict[str, object] = {}
-    if diagnostic.file:
-        properties["file"] = _relative_path(diagnostic.file).as_posix()
-    properties["line"] = diagnostic.line
-    properties["col"] = diagnostic.column
-    properties["endLine"] = diagnostic.end_line
+def _github_properties(annotation: Annotation) -> dict[str, object]:
+    line, column = annotation.span.start_as_saved
+    end_line, end_column = annotation.span.end_as_saved
+    properties = {"file": annotation.path.as_posix(), "line": line, "col": column, "endLine": end_line}
     # GitHub takes an end column only for an annotation on one line.
-    if diagnostic.end_line == diagnostic.line:
-        properties["endColumn"] = diagnostic.end_column
-    properties["title"] = diagnostic.code
+    if end_line == line:
+        properties["endColumn"] = end_column
+    properties["title"] = annotation.diagnostic.code
     return properties
 
 
@@ -51,46 +76,49 @@ def _percent_encode(text: str, reserved: str) -> str:
     return text.translate({ord(character): quote(character, safe="") for character in reserved})
 
 
-def sarif_log(diagnostics: Sequence[Diagnostic]) -> str:
-    """Writes diagnostics as a SARIF 2.1.0 log."""
-    meanings = codes.ERRORS | codes.WARNINGS | codes.NOTES
-    used_codes = sorted({diagnostic.code for diagnostic in diagnostics})
-    rules = [{"id": code, "shortDescription": {"text": meanings[code]}} for code in used_codes]
+def sarif_log(annotations: Sequence[Annotation]) -> str:
+    """Writes diagnostics as a SARIF 2.1.0 log, with the properties that GitHub's code scanning requires."""
+    severities = {annotation.diagnostic.code: annotation.diagnostic.severity for annotation in annotations}
+    rules = [_sarif_rule(code, severities[code]) for code in sorted(severities)]
     run = {
         "tool": {"driver": {"name": "cnncalc", "version": __version__, "rules": rules}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(diagnostic) for diagnostic in diagnostics],
+        "results": [_sarif_result(annotation) for annotation in annotations],
     }
     return format_json({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
 
-def _sarif_result(diagnostic: Diagnostic) -> dict[str, Any]:
-    text = "\n".join([diagnostic.message, *context_lines(diagnostic)])
-    result: dict[str, Any] = {"ruleId": diagnostic.code, "level": diagnostic.severity, "message": {"text": text}}
-    if diagnostic.file:
-        location = {"artifactLocation": {"uri": _uri(diagnostic.file)}, "region": _sarif_region(diagnostic)}
-        result["locations"] = [{"physicalLocation": location}]
-    return result
+def _sarif_rule(code: Code, severity: Severity) -> dict[str, Any]:
+    meaning = (codes.ERRORS | codes.WARNINGS | codes.NOTES)[code]
+    description = f"{meaning} {_CONSEQUENCES[severity]}"
+    return {
+        "id": code,
+        "shortDescription": {"text": meaning},
+        "fullDescription": {"text": description},
+        "help": {"text": f"{description} {_ADVICE[severity].format(code=code)}"},
+        "defaultConfiguration": {"level": severity},
+    }
 
 
-def _sarif_region(diagnostic: Diagnostic) -> dict[str, int]:
-    region = {"startLine": diagnostic.line or 1, "startColumn": diagnostic.column or 1}
-    if diagnostic.end_line and diagnostic.end_column:
-        region["endLine"] = diagnostic.end_line
-        region["endColumn"] = diagnostic.end_column
-    return region
+def _sarif_result(annotation: Annotation) -> dict[str, Any]:
+    location = {"artifactLocation": {"uri": _uri(annotation.path)}, "region": _sarif_region(annotation.span)}
+    return {
+        "ruleId": annotation.diagnostic.code,
+        "level": annotation.diagnostic.severity,
+        "message": {"text": "\n".join(annotation.text_lines)},
+        "locations": [{"physicalLocation": location}],
+    }
 
 
-def _uri(file: str) -> str:
-    path = _relative_path(file)
+def _sarif_region(span: Span) -> dict[str, int]:
+    """Gives all four numbers of a region. What is about a whole file is placed at its start."""
+    line, column = span.start_as_saved
+    start = (line or 1, column or 1)
+    end = max(start, span.end_as_saved)
+    return {"startLine": start[0], "startColumn": start[1], "endLine": end[0], "endColumn": end[1]}
+
+
+def _uri(path: Path) -> str:
     if path.is_absolute():
         return path.as_uri()
     return quote(path.as_posix(), errors="surrogateescape")
-
-
-def _relative_path(file: str) -> Path:
-    """Makes a path relative to the working folder if it is inside it, because code hosts look for it from there."""
-    path = Path(file)
-    if path.is_relative_to(Path.cwd()):
-        return path.relative_to(Path.cwd())
-    return path

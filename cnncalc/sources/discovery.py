@@ -9,7 +9,8 @@ from ..core.codes import Code
 from ..core.errors import SourceError, UsageError
 from ..core.files import Files
 from ..core.messages import nearest
-from ..importers import ModelFile, format_by_text
+from ..core.spans import SourceFile, Span
+from ..importers import FORMATS, ModelFile, format_by_suffix, format_by_text
 from ..spec.blueprint import SpecBlueprint
 from ..spec.compiling.spec_file import SPEC_KEYS
 from ..spec.layer_types.spellings import find_spelling
@@ -18,6 +19,7 @@ from ..spec.parsing.items import Item, ListItem, MappingItem, Scalar
 from .broken import BrokenBlueprint
 from .opening import SPEC_SUFFIXES, open_file
 
+_ARCHIVE_FORMATS = [format for format in FORMATS if not format.signature]
 # Layer types that are everyday words too, and so prove nothing.
 _EVERYDAY_WORDS = frozenset("add local select scale slice identity cat tokens concat linear crop pad exp".split())
 _MAX_KEYS = 40  # that are compared with a spec's; a file with more is a table of data
@@ -35,7 +37,8 @@ def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Bl
     YAML that does not parse is not clearly anything, and so is a broken network.
     """
     file = ModelFile(path, files, blocks)
-    text = ""
+    if format_by_suffix(path.suffix.lower()) in _ARCHIVE_FORMATS:
+        return open_file(path, files, blocks)
     try:
         text = file.read().text
         format = format_by_text(text)
@@ -49,7 +52,7 @@ def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Bl
     except UsageError:
         raise
     except SourceError as error:
-        return _open_unparsable(file, text, error)
+        return _open_unparsable(file, error)
 
 
 def _open_json_if_spec(file: ModelFile) -> Blueprint | None:
@@ -75,16 +78,19 @@ def _open_if_spec(file: ModelFile) -> Blueprint | None:
     return None
 
 
-def _open_unparsable(file: ModelFile, text: str, error: SourceError) -> Blueprint | None:
+def _open_unparsable(file: ModelFile, error: SourceError) -> Blueprint | None:
     suffix = file.path.suffix.lower()
     if suffix not in SPEC_SUFFIXES:
         return open_file(file.path, file.files, file.blocks)
+    text = file.files.read_bytes(file.path).decode(errors="replace")  # the file may be too large, or not UTF-8
     if suffix == ".json" and error.code == Code.LIMIT and '"layers"' not in text:
         return None  # a data set
     if not re.search(r"\blayers\b", text):
         advice = "if the file is no network, leave it out with --exclude"
         error.hint = f"{error.hint}; {advice}" if error.hint else advice
-    return BrokenBlueprint(str(file.path), error, [file.path])
+        if error.at:  # the lines of a file that may be anything stay out of the log
+            error.at = Span(SourceFile(error.at.file.name), *error.at.start_as_saved, *error.at.end_as_saved)
+    return BrokenBlueprint(file.files.shown_name(file.path), error, [file.path])
 
 
 def _is_spec(root: Item) -> bool:

@@ -1,77 +1,88 @@
-"""Reads files as they were at a git commit."""
+"""Finds a path's git repository, and runs git in it."""
 
-import errno
-import io
 import os
 import subprocess
 from pathlib import Path
-from typing import BinaryIO
 
-from ..core.codes import Code
-from ..core.errors import UsageError
-from ..core.files import Files
-from ..core.messages import quoted
-from ..core.spans import SourceFile
+# Git sets these for a hook. They describe the folder that the hook starts in, and mislead git in any other.
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
-class CommitFiles(Files):
-    """The files of one commit, by their paths in the working tree. One outside the repository is read from the disk."""
+class GitError(Exception):
+    """Git cannot give what it is asked for.
 
-    def __init__(self, ref: str, path_in_repository: Path) -> None:
-        self.ref = ref
-        self.root = _repository_root(path_in_repository)
-        self._commit_id = _commit_id(self.root, ref)
-        names = os.fsdecode(_git(self.root, "ls-tree", "-r", "-z", "--name-only", self._commit_id))
-        self.paths = {self.root / name for name in names.split("\0") if name}  # absolute
+    It is not a `SourceError`, so that a spec whose include cannot be fetched is never taken for a broken spec.
+    """
 
-    def exists(self, path: Path) -> bool:
-        absolute = absolute_path(path)
-        if not absolute.is_relative_to(self.root):
-            return super().exists(path)
-        return absolute in self.paths
-
-    def open(self, path: Path) -> BinaryIO:
-        absolute = absolute_path(path)
-        if not absolute.is_relative_to(self.root):
-            return super().open(path)
-        query = f"{self._commit_id}:{absolute.relative_to(self.root).as_posix()}\n"
-        answer = _git(self.root, "cat-file", "--batch", "--follow-symlinks", stdin=os.fsencode(query))
-        header, _, content = answer.partition(b"\n")
-        if b" blob " not in header:
-            raise FileNotFoundError(errno.ENOENT, f"it is not in {self.ref}")
-        return io.BytesIO(content.removesuffix(b"\n"))  # git ends each answer with one
-
-    def read(self, path: Path, name: str | None = None) -> SourceFile:
-        return super().read(path, name or f"{self.ref}:{path}")
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
 
 
-def absolute_path(path: Path) -> Path:
-    """Resolves a file's folder. The file itself may be a link, which the commit may have had pointing elsewhere."""
-    return path.parent.resolve() / path.name
+def repository_root(path: Path) -> Path | None:
+    """Finds the top folder of the innermost repository that holds a path, which need not exist."""
+    real_path = Path(os.path.realpath(path))
+    for folder in (real_path, *real_path.parents):
+        if is_repository(folder):
+            return folder
+    # A repository may also keep its history elsewhere, and be known by these variables alone.
+    if "GIT_DIR" in os.environ:
+        work_tree = Path(os.path.realpath(os.environ.get("GIT_WORK_TREE", ".")))
+        if real_path.is_relative_to(work_tree):
+            return work_tree
+    return None
 
 
-def _repository_root(path: Path) -> Path:
-    folder = path.resolve()
-    while not folder.is_dir():  # the path may be a file, or have been deleted
-        folder = folder.parent
-    root = _git(folder, "rev-parse", "--show-toplevel")
-    if not root:
-        hint = "--against needs one; diff OLD NEW does not"
-        raise UsageError(Code.USAGE, f"{path} is not in a git repository", hint)
-    return Path(os.fsdecode(root).rstrip("\n")).resolve()
+def is_repository(folder: Path) -> bool:
+    """Whether a folder is the top of a repository, of a linked worktree, or of a submodule that is checked out."""
+    return os.path.exists(folder / ".git")
 
 
-def _commit_id(root: Path, ref: str) -> str:
-    answer = _git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-    if not answer:
-        hint = "in CI, fetch it first: actions/checkout needs fetch-depth: 0"
-        raise UsageError(Code.USAGE, f"git knows no commit {quoted(ref)}", hint)
-    return answer.decode().strip()
+def git(folder: Path, *arguments: str) -> bytes:
+    """Runs git in a folder, and returns its output. If it fails, the `GitError` has git's own reason."""
+    process = _run(folder, arguments)
+    if process.returncode != 0:
+        reason = " ".join(process.stderr.decode(errors="replace").split())
+        raise GitError(f"git {arguments[0]} failed: {reason.removeprefix('fatal: ')}")
+    return process.stdout
 
 
-def _git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    """Runs git and returns its output, which is empty if it fails."""
+def git_succeeds(folder: Path, *arguments: str) -> bool:
+    return _run(folder, arguments).returncode == 0
+
+
+def listed_files(folder: Path, *options: str) -> set[str]:
+    """Gives what `git ls-files` lists with some options, as paths from a folder."""
+    listing = os.fsdecode(git(folder, "ls-files", "-z", *options))
+    return set(listing.split("\0")) - {"", "./"}
+
+
+def is_ignored(path: Path) -> bool:
+    """Whether git ignores a file or a folder."""
+    real_path = Path(os.path.realpath(path))
+    return git_succeeds(real_path.parent, "check-ignore", "-q", "--", f"./{real_path.name}")
+
+
+def _run(folder: Path, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run(["git", *arguments], cwd=folder, input=stdin, capture_output=True).stdout
-    except OSError:
-        raise UsageError(Code.USAGE, "--against needs git, which is not on PATH") from None
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, env=_environment(folder), stdin=subprocess.DEVNULL, capture_output=True
+        )
+    except OSError as error:
+        raise GitError(f"cannot run git in {folder}: {error.strerror}", "is git on PATH?") from None
+
+
+def _environment(folder: Path) -> dict[str, str]:
+    """Makes the environment in which git finds the repository that holds a folder."""
+    environment = {name: value for name, value in os.environ.items() if name not in _LOCATION_VARIABLES}
+    root = repository_root(folder)
+    if root is None:
+        return environment
+    if not is_repository(root):
+        environment["GIT_DIR"] = os.path.abspath(os.environ["GIT_DIR"])
+        environment["GIT_WORK_TREE"] = str(root)
+    # `git commit --all` and `git commit FILE` stage their changes in an index of their own.
+    if "GIT_INDEX_FILE" in os.environ and root == repository_root(Path()):
+        environment["GIT_INDEX_FILE"] = str(root / os.environ["GIT_INDEX_FILE"])
+    return environment

@@ -2,24 +2,25 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from pathlib import Path, PurePosixPath
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ..core.blueprint import Blueprint
 from ..core.codes import Code
+from ..core.diagnostics import Diagnostic
 from ..core.errors import SourceError, UsageError
 from ..core.files import Files
+from ..core.request import Request
+from ..spec import builtins
+from .broken import BrokenBlueprint
+from .commit import CommitFiles
 from .discovery import open_if_network
-from .folders import CANDIDATE_SUFFIXES, candidate_files, is_candidate
-from .git import CommitFiles, absolute_path
+from .folders import ARCHIVE_SUFFIXES, FileTree, may_be_network, search_folder, unchecked_note
+from .git import GitError, is_ignored, listed_files, repository_root
+from .lfs import PULL_HINT, pointer_digest_of_file, pointer_note
 from .opening import open_file
-
-_RENAME_SIMILARITY = 0.5  # as in git
-_WORDS_COMPARED = 3000
-
-_Blueprints = dict[Path, Blueprint | None]  # None for a file that is no network
+from .renames import Words, find_renames
 
 
 class Versions(NamedTuple):
@@ -30,85 +31,160 @@ class Versions(NamedTuple):
     renamed: bool = False
 
 
-def versions_since(
-    ref: str, paths: Sequence[Path], exclude: Sequence[str], blocks: Sequence[Path]
-) -> Iterator[Versions]:
-    """Finds each network in some files and folders, as it was at a commit and as it is now."""
-    commit = CommitFiles(ref, paths[0])
-    old_blueprints: _Blueprints = {}
-    new_blueprints: _Blueprints = {}
-    for path in paths:
-        if not path.resolve().is_relative_to(commit.root):
-            raise UsageError(Code.USAGE, f"{path} is outside the repository of {paths[0]}")
-        new_blueprints |= _read_from_disk(path, exclude, blocks)
-        old_blueprints |= _read_from_commit(path, commit, exclude, blocks)
-    return _pair(old_blueprints, new_blueprints, commit, blocks)
+class History:
+    """The networks in some files and folders, as they were at a commit and as they are now."""
 
+    def __init__(
+        self, ref: str, paths: Sequence[Path], exclude: Sequence[str], blocks: Sequence[Path], with_archives: bool
+    ) -> None:
+        self.notes: list[Diagnostic] = []  # on what is not compared
+        self.unchanged_pointers: list[Path] = []  # to files in Git LFS, which need no download to be known the same
+        self._commit = CommitFiles(ref, _repository_of(paths[0]))
+        self._disk = FileTree()
+        self._exclude = exclude
+        self._blocks = blocks
+        self._with_archives = with_archives
+        self._named_files: set[Path] = set()
+        self._old_paths: list[Path] = []
+        self._new_paths: list[Path] = []
+        for path in paths:
+            root = self._commit.root
+            if not self._disk.resolve(path).is_relative_to(root) and not _tracks_link_or_submodule(root, path):
+                raise UsageError(Code.USAGE, f"{path} is outside the repository of {paths[0]}")
+            self._add(path)
 
-def _read_from_disk(path: Path, exclude: Sequence[str], blocks: Sequence[Path]) -> _Blueprints:
-    if path.is_file():
-        return {path: open_file(path, Files(), blocks)}
-    if path.is_dir():
-        return {file: open_if_network(file, Files(), blocks) for file in candidate_files(path, exclude)}
-    return {}
+    def versions(self) -> list[Versions]:
+        """Pairs networks by their paths, and a new one with the deleted file that it was renamed from."""
+        by_path = {path: self._versions_of(path) for path in dict.fromkeys(self._new_paths)}
+        deleted = self._open_old_networks([path for path in self._old_paths if path not in by_path])
+        added = {path: new for path, (old, new, _) in by_path.items() if new and not old}
+        if added:
+            origins = self._open_old_networks(self._deleted_elsewhere()) | deleted
+            old_words = {path: _words(path, old, self._commit) for path, old in origins.items()}
+            new_words = {path: _words(path, new, self._disk) for path, new in added.items()}
+            for path, origin in find_renames(old_words, new_words).items():
+                by_path[path] = Versions(origins[origin], added[path], renamed=True)
+                deleted.pop(origin, None)
+        remaining = [versions for versions in by_path.values() if versions.new]
+        return remaining + [Versions(old, None) for old in deleted.values()]
 
+    def check_is_committed(self, blueprint: Blueprint) -> None:
+        """Refuses a network that reads a file which git ignores. It is broken at every commit, and never mended."""
+        for path in blueprint.paths:
+            if path.parent != builtins.FOLDER and not self._commit.exists(path) and is_ignored(path):
+                message = (
+                    f"{blueprint.source} cannot be built at {self._commit.ref}: git ignores {os.path.relpath(path)}"
+                )
+                raise GitError(message, "commit that file, or leave the spec out with --exclude")
 
-def _read_from_commit(path: Path, commit: CommitFiles, exclude: Sequence[str], blocks: Sequence[Path]) -> _Blueprints:
-    if commit.exists(path):
-        return {path: open_file(path, commit, blocks)}
-    if path.is_file():
-        return {}
-    folder = path.resolve()
-    contents = sorted(file.relative_to(folder) for file in commit.paths if file.is_relative_to(folder))
-    if not contents and not path.is_dir():
-        raise UsageError(Code.UNREADABLE, f"there is no {path}, here or in {commit.ref}")
-    blueprints = {}
-    for relative in contents:
-        if is_candidate(PurePosixPath(relative.as_posix()), path, exclude):
-            blueprints[path / relative] = open_if_network(path / relative, commit, blocks)
-    return blueprints
+    def _add(self, path: Path) -> None:
+        """Lists the files that a path stands for, now and at the commit."""
+        is_there_now = self._disk.exists(path) or self._disk.is_folder(path)
+        if not (is_there_now or self._commit.exists(path) or self._commit.is_folder(path)):
+            raise UsageError(Code.UNREADABLE, f"there is no {path}, here or in {self._commit.ref}")
+        self._named_files.add(path)
+        self._old_paths += self._files_at(path, self._commit, notes=[])
+        self._new_paths += self._files_at(path, self._disk, self.notes)
 
+    def _files_at(self, path: Path, tree: FileTree, notes: list[Diagnostic]) -> list[Path]:
+        if tree.is_folder(path):
+            contents = search_folder(path, tree, self._exclude, self._with_archives)
+            notes += contents.unchecked
+            return contents.files
+        return [path] if tree.exists(path) else []
 
-def _pair(
-    old_blueprints: _Blueprints, new_blueprints: _Blueprints, commit: CommitFiles, blocks: Sequence[Path]
-) -> Iterator[Versions]:
-    """Pairs networks by their paths, and a new one with the deleted file that it was renamed from."""
-    unpaired = dict(old_blueprints)
-    deleted = {path for path in commit.paths if path.suffix.lower() in CANDIDATE_SUFFIXES and not path.exists()}
-    for path, new in new_blueprints.items():
-        old = unpaired.pop(path, None)
-        if old:
+    def _open(self, path: Path, files: Files) -> Blueprint | None:
+        if path in self._named_files:
+            return open_file(path, files, self._blocks)
+        return open_if_network(path, files, self._blocks)
+
+    def _versions_of(self, path: Path) -> Versions:
+        """Opens a file that is there now, and what was at its path."""
+        if digest := pointer_digest_of_file(path):
+            self._pass_over_pointer(path, digest)
+            return Versions(None, None)
+        new = self._open(path, self._disk)
+        if new:
+            return Versions(self._open_old_version(path), new)
+        if old := self._open_old_networks([path]).get(path):
             # A spec that was emptied or mangled is broken, not deleted.
-            yield Versions(old, new or open_file(path, Files(), blocks))
-        elif new:
-            origin = _renamed_from(path, deleted, commit)
-            if origin:
-                deleted.remove(origin)
-                unpaired = {file: blueprint for file, blueprint in unpaired.items() if absolute_path(file) != origin}
-                old = open_if_network(Path(os.path.relpath(origin)), commit, blocks)
-            yield Versions(old, new, renamed=old is not None)
-    for old in unpaired.values():
-        if old:
-            yield Versions(old, None)
+            message = f"the file was a network at {self._commit.ref}, and is none now"
+            error = SourceError(Code.STRUCTURE, message, f"cnncalc check {path} says what is wrong with it")
+            return Versions(old, BrokenBlueprint(str(path), error, [path]))
+        return Versions(None, None)
 
+    def _pass_over_pointer(self, path: Path, digest: str) -> None:
+        """Notes a file that is in Git LFS and not downloaded. One that is surely a network must be unchanged."""
+        if digest == self._commit.lfs_digest(path):
+            self.unchanged_pointers.append(path)
+            self.notes.append(unchecked_note(path, "this file is in Git LFS and not downloaded, but it is unchanged"))
+        elif path in self._named_files or path.suffix.lower() in ARCHIVE_SUFFIXES:
+            raise UsageError(Code.UNREADABLE, f"{path} has changed, but is in Git LFS and not downloaded", PULL_HINT)
+        else:
+            self.notes.append(pointer_note(path))
 
-def _renamed_from(path: Path, deleted: set[Path], commit: CommitFiles) -> Path | None:
-    """Finds the deleted file most like a new one, if it is alike enough. Git cannot tell for an untracked file."""
-    if not deleted:
+    def _open_old_version(self, path: Path) -> Blueprint | None:
+        """Opens what was at a path. If a link on the way to it is new, that is what was at the link's end."""
+        real_path = self._disk.resolve(path)
+        for old_path in (path, Path(os.path.relpath(real_path))):
+            if not self._commit.exists(old_path):
+                continue
+            if self._commit.is_outside(old_path) and self._commit.resolve(old_path) == real_path:
+                message = "this file is outside the repository, so it is compared with itself"
+                self.notes.append(unchecked_note(path, message))
+            return self._open(old_path, self._commit)
         return None
-    new_words = _words(path, Files())
-    if not new_words:
-        return None
-    similarity = {}
-    for old_path in sorted(deleted):
-        similarity[old_path] = SequenceMatcher(None, _words(old_path, commit), new_words, autojunk=False).ratio()
-    closest = max(similarity, key=similarity.__getitem__)
-    return closest if similarity[closest] >= _RENAME_SIMILARITY else None
+
+    def _open_old_networks(self, paths: Sequence[Path]) -> dict[Path, Blueprint]:
+        """Opens the networks among files that are none today. One that cannot be fetched has nothing to exceed."""
+        networks = {}
+        for path in dict.fromkeys(paths):
+            try:
+                blueprint = self._open(path, self._commit) if self._commit.exists(path) else None
+            except GitError as error:
+                self.notes.append(unchecked_note(path, error.message, error.hint))
+                continue
+            if blueprint:
+                networks[path] = blueprint
+        return networks
+
+    def _deleted_elsewhere(self) -> list[Path]:
+        """Lists the deleted files outside the given paths, from where a network may have been moved in."""
+        listed = set(map(self._commit.resolve, self._old_paths))
+        has_archives = any(path.suffix.lower() in ARCHIVE_SUFFIXES for path in self._new_paths)
+        deleted = []
+        for path in self._commit.file_paths():
+            if may_be_network(path, has_archives) and path not in listed and not os.path.exists(path):
+                deleted.append(Path(os.path.relpath(path)))
+        return deleted
 
 
-def _words(path: Path, files: Files) -> list[str]:
+def _repository_of(path: Path) -> Path:
+    """Finds the repository whose commit is meant: this folder's if the path is part of it, or else the path's own."""
+    here = repository_root(Path())
+    own = repository_root(path)
+    if here and here != own and _tracks_link_or_submodule(here, path):
+        return here
+    if own is None:
+        hint = "--against needs one; diff OLD NEW does not"
+        raise UsageError(Code.USAGE, f"{path} is not in a git repository", hint)
+    return own
+
+
+def _tracks_link_or_submodule(root: Path, path: Path) -> bool:
+    """Whether a repository tracks a path, or a folder above it, as one entry."""
+    absolute = Path(os.path.abspath(path))
+    tracked = {root / name for name in listed_files(root, "--cached")}
+    return not tracked.isdisjoint([absolute, *absolute.parents])
+
+
+def _words(path: Path, blueprint: Blueprint, files: Files) -> Words:
+    """Counts the words of a file. Those of an archive are the names and types of its layers."""
     try:
-        text = files.read(path).text
+        if path.suffix.lower() in ARCHIVE_SUFFIXES:
+            text = " ".join(f"{node.name} {node.layer.type}" for node in blueprint.build(Request()).nodes)
+        else:
+            text = files.read(path).text
     except SourceError:
-        return []
-    return re.findall(r"\w+", text)[:_WORDS_COMPARED]
+        return Words()
+    return Words(re.findall(r"\w+", text))

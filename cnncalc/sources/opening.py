@@ -38,17 +38,17 @@ _SCALE_LETTER = re.compile(r"(?<=\d)[nsmlx](?=.*\.ya?ml$)")  # the n of yolov8n.
 _LONGEST_PATH = 250
 _NAME_THE_CLASS = "name the model's class, as in model.py:Net"
 # The files that people try and cnncalc does not load, with what to give instead.
-_UNSUPPORTED_SUFFIXES = {
-    ".py": _NAME_THE_CLASS,
+CHECKPOINT_SUFFIXES = {
     ".pt": _NAME_THE_CLASS,
     ".pth": _NAME_THE_CLASS,
-    ".pkl": _NAME_THE_CLASS,
     ".ckpt": _NAME_THE_CLASS,
     ".safetensors": _NAME_THE_CLASS,
     ".h5": "save it as .keras, or write out model.to_json()",
+    ".tflite": "give the .keras file that it was converted from",
     ".caffemodel": "give the .prototxt",
     ".weights": "give the .cfg",
 }
+_UNSUPPORTED_SUFFIXES = {".py": _NAME_THE_CLASS, ".pkl": _NAME_THE_CLASS, **CHECKPOINT_SUFFIXES}
 
 
 def open_source(source: Source, blocks: Sequence[Path] = ()) -> Blueprint:
@@ -86,7 +86,7 @@ def open_file(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprin
     except UsageError:
         raise
     except SourceError as error:
-        return BrokenBlueprint(str(path), error, [path])
+        return BrokenBlueprint(files.shown_name(path), error, [path])
 
 
 def open_builtin(name: str) -> Blueprint:
@@ -116,20 +116,33 @@ def _open_dict(spec: Mapping[str, Any]) -> Blueprint:
 
 def _read_standard_input() -> SourceText:
     # One byte past the limit is enough for the reader to report it.
-    content = sys.stdin.buffer.read(limits.FILE_BYTES + 1) if sys.stdin else b""
+    try:
+        content = sys.stdin.buffer.read(limits.FILE_BYTES + 1) if sys.stdin else b""
+    except OSError as error:
+        raise UsageError(Code.UNREADABLE, f"cannot read standard input: {error.strerror}") from None
     return SourceText(content, "<stdin>")
 
 
 def _open_name(name: str, blocks: Sequence[Path]) -> Blueprint:
-    if _is_file(name):
-        return open_file(Path(name), Files(), blocks)
-    if builtins.builtin_path(name):
+    if is_builtin_name(name):
         return open_builtin(name)
+    return open_path(name, Files(), blocks)
+
+
+def is_builtin_name(name: str) -> bool:
+    """Whether a name is read as a built-in, which it is unless a file has that name."""
+    return not _is_file(name) and builtins.builtin_path(name) is not None
+
+
+def open_path(name: str, files: Files, blocks: Sequence[Path] = ()) -> Blueprint:
+    """Reads a file or `module:name`, and never a built-in."""
+    if _is_file(name):
+        return open_file(Path(name), files, blocks)
     if _PYTHON_NAME.fullmatch(name):
         from ..importers.pytorch import read_name
 
         return read_name(name)
-    blueprint = _open_scaled_yolo(Path(name), blocks)
+    blueprint = _open_scaled_yolo(Path(name), files, blocks)
     if blueprint is None:
         raise _not_found(name)
     return blueprint
@@ -140,14 +153,14 @@ def _is_file(name: str) -> bool:
     return os.path.exists(name) and not os.path.isdir(name)
 
 
-def _open_scaled_yolo(path: Path, blocks: Sequence[Path]) -> Blueprint | None:
+def _open_scaled_yolo(path: Path, files: Files, blocks: Sequence[Path]) -> Blueprint | None:
     """Reads a missing yolov8n.yaml as Ultralytics does: it is yolov8.yaml, under a name that gives the scale n."""
     if not _SCALE_LETTER.search(path.name):
         return None
     unscaled = path.with_name(_SCALE_LETTER.sub("", path.name, count=1))
     if not os.path.isfile(unscaled):
         return None
-    blueprint = _open_text(SourceText(Files().read_bytes(unscaled), str(path)), blocks)
+    blueprint = _open_text(SourceText(files.read_bytes(unscaled), str(path)), blocks)
     if isinstance(blueprint, SpecBlueprint):
         return None
     blueprint.paths = (*blueprint.paths, unscaled)
@@ -162,7 +175,7 @@ def _not_found(name: str) -> UsageError:
     neighbours: list[str] = []
     for suffix in SPEC_SUFFIXES:
         neighbours += map(str, path.parent.glob(f"*{suffix}"))
-    if path.name != name:
+    if path.name != name or builtins.builtin_path(name):
         return UsageError(Code.UNREADABLE, f"there is no file {name}", did_you_mean(name, neighbours))
     if builtins.builtin_path(path.stem):
         hint: str | None = f"the built-in is called {path.stem}"

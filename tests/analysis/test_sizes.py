@@ -1,6 +1,5 @@
 """The rules for input sizes, against trying every size."""
 
-
 import pytest
 from support import blueprint_of, flow, report_of
 

@@ -18,7 +18,7 @@ def test_lines_and_summary(cli, write):
     assert result.out.startswith("nets/deep/broken.yml:3:5: error kernel-too-large: ")
     assert result.out.endswith("Checked 3 specs: 1 failed, 1 error, 0 warnings. Skipped 1 other file.\n")
     summary = cli("check", "nets", "--json").json["summary"]
-    assert summary == {"checked": 2, "failed": 1, "skipped": 1, "errors": 1, "warnings": 0}
+    assert summary == {"checked": 2, "failed": 1, "skipped": 1, "unchecked": 0, "errors": 1, "warnings": 0}
 
 
 @pytest.mark.parametrize("arguments", ["empty", "good.yaml empty", "missing.yaml", ". --exclude *.yaml"])
@@ -80,3 +80,10 @@ def test_many_files_are_shared_among_processes_and_reported_in_order(tmp_path, w
     process = run("check", "many", cwd=tmp_path)
     assert process.returncode == 2
     assert "cannot read many/gone.yaml" in process.stderr
+
+
+def test_a_name_that_is_taken_for_a_builtin_is_announced(cli, write):
+    assert "this checks the built-in unet" in cli("check", "unet").err
+    assert cli("check", "unet/").status == 2
+    write("unet/net.yaml", GOOD)
+    assert cli("check", "unet").err == ""

@@ -1,13 +1,14 @@
 """Where a diagnostic's span shows: under the terminal's excerpt, in GitHub's annotations and in SARIF."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from cnncalc.core.codes import Code
 from cnncalc.core.diagnostics import Diagnostic
 from cnncalc.core.spans import SourceFile, Span
-from cnncalc.render.annotations import github_annotations, sarif_log
+from cnncalc.render.annotations import Annotation, github_annotations, sarif_log
 from cnncalc.render.styled import plain_text
 from cnncalc.render.writers.terminal_diagnostics import diagnostic_lines
 
@@ -23,8 +24,12 @@ def terminal_text(diagnostic, width=None):
     return plain_text(diagnostic_lines([diagnostic], width)).splitlines()[1:]
 
 
+def annotation_of(diagnostic):
+    return Annotation(diagnostic, Path(diagnostic.file), diagnostic.at)
+
+
 def sarif_region(diagnostic):
-    (result,) = json.loads(sarif_log([diagnostic]))["runs"][0]["results"]
+    (result,) = json.loads(sarif_log([annotation_of(diagnostic)]))["runs"][0]["results"]
     return result["locations"][0]["physicalLocation"]["region"]
 
 
@@ -52,17 +57,17 @@ def test_a_long_span_is_cut_to_the_width():
 def test_places_count_invisible_characters_but_the_excerpt_leaves_them_out():
     error = error_at(f"a:{ZERO_WIDTH_SPACE * 2} bad", 1, 4, 1, 7)
     assert terminal_text(error) == ["net.yaml:1:6: error bad-value: bad", "  1 | a: bad", "    |    ^^^"]
-    assert "line=1,col=6,endLine=1,endColumn=9," in github_annotations([error], "")
+    assert "line=1,col=6,endLine=1,endColumn=9," in github_annotations([annotation_of(error)], "")
     assert sarif_region(error) == {"startLine": 1, "startColumn": 6, "endLine": 1, "endColumn": 9}
 
 
 def test_a_span_over_several_lines():
     error = error_at("kernel: [3,\n  5]", 1, 9, 2, 5)
-    assert "line=1,col=9,endLine=2,title=" in github_annotations([error], "")
+    assert "line=1,col=9,endLine=2,title=" in github_annotations([annotation_of(error)], "")
     assert sarif_region(error) == {"startLine": 1, "startColumn": 9, "endLine": 2, "endColumn": 5}
 
 
-def test_a_whole_file_has_no_end():
+def test_a_whole_file_is_marked_at_its_start():
     error = error_at("")
-    assert github_annotations([error], "done") == "::error file=net.yaml,title=bad-value::bad\ndone\n"
-    assert sarif_region(error) == {"startLine": 1, "startColumn": 1}
+    assert github_annotations([annotation_of(error)], "done") == "::error file=net.yaml,title=bad-value::bad\ndone\n"
+    assert sarif_region(error) == {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1}

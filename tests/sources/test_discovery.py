@@ -5,6 +5,7 @@ import json
 import pytest
 from support import flow
 
+from cnncalc.core import limits
 from cnncalc.core.files import Files
 from cnncalc.sources.discovery import open_if_network
 
@@ -114,3 +115,11 @@ def test_a_misspelt_backbone_is_still_an_ultralytics_file(cli, write):
     assert result.status == 1
     assert result.out.startswith("net.yaml:2:1: ")
     assert "backbone" in result.out
+
+
+def test_json_that_is_too_large_is_skipped_only_if_it_has_no_layers(cli, write):
+    padding = " " * limits.FILE_BYTES
+    write("large.json", '{"images": []}' + padding)
+    assert cli("check").status == 0
+    write("large.json", '{"input": 4, "layers": ["relu"]}' + padding)
+    assert cli("check").status == 1

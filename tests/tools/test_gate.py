@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 from support import ROOT
+from support.repositories import commit_all
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 
@@ -99,3 +100,29 @@ def test_the_action_compares(action, write):
 def test_an_input_is_never_code(action, tmp_path):
     assert action(paths="$(touch ran); `touch ran`")[0] == 2
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("strict", "status"), [("", 0), ("false", 0), ("False", 0), ("true", 1), ("ture", 2)])
+def test_strict_is_true_or_false(action, write, strict, status):
+    write("my models/net.yaml", "input: 1x5x5\nlayers: [maxpool: 2]")  # which leaves pixels unread
+    assert action(strict=strict)[0] == status
+
+
+def test_the_action_takes_paths_only(action, tmp_path):
+    assert action(paths="unet")[0] == 2
+    assert action(paths=f" my models \r\n\n{tmp_path}")[0] == 0
+
+
+def test_the_action_installs_what_reads_onnx():
+    assert "[onnx]" in ACTION["runs"]["steps"][1]["run"]
+
+
+@pytest.mark.parametrize("removal", ["git rm -q blocks.txt", "git rm -q --cached blocks.txt"])
+def test_the_hook_stops_a_commit_that_only_removes_an_include(shell, write, tmp_path, removal):
+    write("blocks.txt", "blocks: {head: [dense: 2]}")
+    write("net.yaml", "include: blocks.txt\ninput: 4\nlayers: [head]")
+    commit_all(tmp_path)
+    shell(*removal.split())
+    status, text = shell(sys.executable, "-m", "pre_commit", "try-repo", ROOT, "cnncalc")
+    assert status == 1
+    assert "bad-include" in text

@@ -4,12 +4,14 @@ from typing import Annotated
 
 import typer
 
+from ...commands.annotations import annotations_of
 from ...commands.check import check
 from ...commands.options import ReportOptions
 from ...render.annotations import github_annotations, sarif_log
 from ...render.documents.check import check_document, check_verdict
 from ...render.formats import formats_named
 from ...render.json import format_json
+from ..builtin_notice import announce_builtin_names
 from ..formats import choose_format, format_option
 from ..options import (
     BatchOption,
@@ -36,6 +38,7 @@ from ..progress import progress_line
 
 _FORMATS = formats_named("text", "json", "github", "sarif")
 _PATHS_HELP = "Files, folders and built-ins' names; by default this folder."
+_TRACKED_HELP = "Read only the files that git tracks, as a commit would have them, and no built-in by name."
 
 
 def command(
@@ -44,6 +47,7 @@ def command(
     ignore: IgnoreOption = None,
     budget: BudgetOption = None,
     exclude: ExcludeOption = None,
+    tracked: Annotated[bool, typer.Option("--tracked", help=_TRACKED_HELP)] = False,
     format: Annotated[str | None, format_option(_FORMATS)] = None,
     json: JsonOption = False,
     output: OutputOption = None,
@@ -66,14 +70,17 @@ def command(
         budget=parse_budget(budget),
         ignore=parse_codes(ignore),
     )
+    paths = paths or ["."]
+    if not tracked:
+        announce_builtin_names(paths)
     with progress_line("checked") as progress:
-        result = check(paths or ["."], options, strict=strict, exclude=exclude or (), progress=progress)
+        result = check(paths, options, strict=strict, exclude=exclude or (), tracked=tracked, progress=progress)
     if format == "json":
         output_text(format_json(result.to_dict()), output, result.paths)
     elif format == "github":
-        output_text(github_annotations(result.diagnostics, check_verdict(result)), output, result.paths)
+        output_text(github_annotations(annotations_of(result), check_verdict(result)), output, result.paths)
     elif format == "sarif":
-        output_text(sarif_log(result.diagnostics), output, result.paths)
+        output_text(sarif_log(annotations_of(result)), output, result.paths)
     else:
         output_document(check_document(result), format, output, result.paths)
     exit_with(result.ok)

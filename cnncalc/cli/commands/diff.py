@@ -74,6 +74,6 @@ def command(
     if format == "json":
         output_text(format_json(result.to_dict()), output, result.paths)
     else:
-        output_document(diff_document(result.diffs, totals_first=format == "markdown"), format, output, result.paths)
+        output_document(diff_document(result, totals_first=format == "markdown"), format, output, result.paths)
     print_diagnostics_after(result.diagnostics, format, output)
     exit_with(result.ok)

@@ -19,6 +19,8 @@ def check_verdict(result: CheckResult) -> str:
         warnings = _counted(counts["warnings"], "warning")
         outcome = f"{counts['failed']:,} failed, {errors}, {warnings}"
     verdict = f"Checked {_counted(counts['checked'], 'spec')}: {outcome}."
+    if counts["unchecked"]:
+        verdict += f" Skipped {_counted(counts['unchecked'], 'path')} that may hold a network."
     if counts["skipped"]:
         verdict += f" Skipped {_counted(counts['skipped'], 'other file')}."
     return verdict

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from ...analysis.changes import Change
 from ...analysis.diff import Diff, format_setting
+from ...analysis.results import DiffResult
+from ...core.messages import assignments
 from ...core.shapes import format_shape
 from ..document import Cell, DiagnosticList, Document, DocumentElement, Heading, Table, TableColumn
 
@@ -23,6 +25,12 @@ _LAYER_COLUMNS = (
     TableColumn("params", "params", right_aligned=True),
     TableColumn("macs", "MACs", right_aligned=True),
 )
+_RULE_COLUMNS = (
+    TableColumn("name", "rule"),
+    TableColumn("status", "change"),
+    TableColumn("old", "old", right_aligned=True),
+    TableColumn("new", "new", right_aligned=True),
+)
 _TOTAL_COLUMNS = (
     TableColumn("name", "total"),
     TableColumn("old", "old", right_aligned=True),
@@ -32,22 +40,36 @@ _TOTAL_COLUMNS = (
 )
 
 
-def diff_document(diffs: Sequence[Diff], totals_first: bool = False) -> Document:
+def diff_document(result: DiffResult, totals_first: bool = False) -> Document:
     """Describes how networks changed. A pull request is read from the top, so there the totals go first."""
     document: list[DocumentElement] = []
-    for diff in diffs:
+    for diff in result.diffs:
         document += [_heading(diff), DiagnosticList(diff.diagnostics)]
         if diff.status == "unchanged" or not (diff.before or diff.after):
+            continue
+        document.append(_rule_table(diff))
+        if diff.rule_changes and not diff.changes and diff.before == diff.after:
             continue
         layers = _layer_table(diff)
         totals = _totals_table(diff)
         document += [totals, layers] if totals_first else [layers, totals]
-    return document
+    return [*document, DiagnosticList(result.notes)]
 
 
 def _heading(diff: Diff) -> Heading:
     sources = dict.fromkeys(report.source for report in (diff.old, diff.new) if report)
-    return Heading(f"{' → '.join(sources)}: {diff.status}")
+    title = " → ".join(sources)
+    if diff.variant:
+        title += f" ({assignments(diff.variant)})"
+    title += f": {diff.status}"
+    if diff.was_broken and diff.status != "broken":
+        title += " (it was broken, so there are no old figures)"
+    return Heading(title)
+
+
+def _rule_table(diff: Diff) -> Table:
+    rows = [[f"{rule.key} {rule.name}", rule.change, rule.old or "", rule.new or ""] for rule in diff.rule_changes]
+    return Table(_RULE_COLUMNS, rows)
 
 
 def _layer_table(diff: Diff) -> Table:
