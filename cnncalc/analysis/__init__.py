@@ -5,6 +5,6 @@
 - `receptive_field` and `memory` work out those figures
 - `diagnostics` gathers errors from `expect` and `budget`, fixes from `repairs`, and `warnings` with `unread_pixels`
 - `search` tries other input sizes, for `repairs` and `sizes`
-- `diff` compares two networks, with `alignment` and `changes`
+- `diff` compares two networks, with `alignment`, `changes` and `rule_changes`
 - `sizes`, `sweep`, `explain` and `one_layer` answer the commands of those names, and `results` holds other answers
 """

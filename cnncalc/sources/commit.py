@@ -3,7 +3,7 @@
 import errno
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, NamedTuple
 
@@ -38,6 +38,7 @@ class CommitFiles(FileTree):
         self.ref = ref
         self.root = root
         self._entries: dict[Path, _TreeEntry] = {}  # by absolute path
+        self._real_folders: dict[Path, Path] = {}  # what `resolve` has found, since files share their folders
         self._add_commit(_commit_id(root, ref), root, root)
 
     def file_paths(self) -> list[Path]:
@@ -48,32 +49,22 @@ class CommitFiles(FileTree):
         return not self.resolve(path).is_relative_to(self.root)
 
     def resolve(self, path: Path) -> Path:
-        resolved = Path()
-        names = list(reversed(path.absolute().parts))
-        links_followed = 0
-        while names:
-            name = names.pop()
-            child = resolved.parent if name == ".." else resolved / name
-            target = self._link_target(child)
-            if target and links_followed < _MOST_LINKS:
-                names += reversed(Path(target).parts)
-                links_followed += 1
-            else:
-                resolved = child
-                self._open_if_submodule(child)
-        return resolved
+        folder = path.parent
+        if folder not in self._real_folders:
+            self._real_folders[folder] = self._follow(Path(), folder.absolute().parts)
+        return self._follow(self._real_folders[folder], [path.name])
 
     def exists(self, path: Path) -> bool:
         real_path = self.resolve(path)
-        if not real_path.is_relative_to(self.root):
-            return super().exists(real_path)
-        return real_path in self._entries and self._entries[real_path].mode not in (_FOLDER, _LINK)
+        if real_path in self._entries:
+            return self._entries[real_path].mode not in (_FOLDER, _LINK)
+        return not real_path.is_relative_to(self.root) and super().exists(real_path)
 
     def is_folder(self, path: Path) -> bool:
         real_path = self.resolve(path)
-        if not real_path.is_relative_to(self.root):
-            return super().is_folder(real_path)
-        return real_path in self._entries and self._entries[real_path].mode == _FOLDER
+        if real_path in self._entries:
+            return self._entries[real_path].mode == _FOLDER
+        return not real_path.is_relative_to(self.root) and super().is_folder(real_path)
 
     def is_broken_link(self, path: Path) -> bool:
         return False  # one that was broken then is simply not there
@@ -83,10 +74,9 @@ class CommitFiles(FileTree):
         if not real_folder.is_relative_to(self.root):
             return super().entries(real_folder, is_left_out)
         prefix = os.path.join(real_folder, "")
-        inside = [
-            path for path, entry in self._entries.items() if entry.mode != _FOLDER and str(path).startswith(prefix)
-        ]
-        return [PurePosixPath(path.relative_to(real_folder).as_posix()) for path in inside]
+        paths = [str(path) for path, entry in self._entries.items() if entry.mode != _FOLDER]
+        inside = [path.removeprefix(prefix) for path in paths if path.startswith(prefix)]
+        return [PurePosixPath(path.replace(os.sep, "/")) for path in inside]
 
     def open(self, path: Path) -> BinaryIO:
         real_path = self.resolve(path)
@@ -125,13 +115,30 @@ class CommitFiles(FileTree):
             mode, _, object_id = details.split()
             self._entries[folder / name] = _TreeEntry(mode, object_id, repository, name)
 
+    def _follow(self, start: Path, steps: Sequence[str]) -> Path:
+        """Goes from a real folder through the parts of a path, and through each link and submodule on the way."""
+        resolved = start
+        names = list(reversed(steps))
+        links_followed = 0
+        while names:
+            name = names.pop()
+            child = resolved.parent if name == ".." else resolved / name
+            target = self._link_target(child)
+            if target and links_followed < _MOST_LINKS:
+                names += reversed(Path(target).parts)
+                links_followed += 1
+            else:
+                resolved = child
+                self._open_if_submodule(child)
+        return resolved
+
     def _link_target(self, path: Path) -> str | None:
-        if not path.is_relative_to(self.root):
-            return os.readlink(path) if os.path.islink(path) else None
         entry = self._entries.get(path)
-        if entry is None or entry.mode != _LINK:
-            return None
-        return os.fsdecode(git(entry.repository, "cat-file", "blob", entry.object_id))
+        if entry and entry.mode == _LINK:
+            return os.fsdecode(git(entry.repository, "cat-file", "blob", entry.object_id))
+        if entry is None and os.path.islink(path) and not path.is_relative_to(self.root):
+            return os.readlink(path)
+        return None
 
     def _open_if_submodule(self, path: Path) -> None:
         """Adds a submodule's entries. One that is deleted or not checked out is an empty folder."""

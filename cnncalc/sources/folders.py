@@ -94,7 +94,7 @@ class _FolderSearch:
         if real_folder in self._seen:
             return
         self._seen.add(real_folder)
-        entries = sorted(self._tree.entries(path, lambda subfolder: self._is_left_out(folder / subfolder)))
+        entries = sorted(self._tree.entries(path, lambda subfolder: self._is_left_out(folder / subfolder)), key=str)
         if not entries and path != self._top and _is_empty_submodule(path):
             hint = "run git submodule update --init; actions/checkout needs submodules: true"
             self.unchecked.append(unchecked_note(path, "this submodule is not checked out", hint))

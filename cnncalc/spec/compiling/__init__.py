@@ -2,6 +2,7 @@
 
 - `program`: the result: blocks, steps, and steps with their options bound to a type
 - `library`: the entry point, which loads a file with all that it includes
+- `included_files`: parses an include, and refuses one that is no spec
 - `spec_file`: one file's top-level keys and variables
 - `declarations`: its `blocks` and `defaults`
 - `type_table`: finds the layer type or block of a name
