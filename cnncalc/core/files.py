@@ -50,8 +50,9 @@ def decode_text(data: bytes, name: str) -> SourceFile:
     if len(data) > limits.FILE_BYTES:
         message = f"the file is larger than {limits.FILE_BYTES >> 20} MiB"
         raise SourceError(Code.LIMIT, message, at=Span(SourceFile(name), 1, 1))
+    encoding = json.detect_encoding(data)
     try:
-        return SourceFile(name, data.decode(json.detect_encoding(data)))
+        return SourceFile(name, data.decode(encoding), encoding=encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         byte = error.object[error.start]

@@ -21,12 +21,13 @@ class SourceFile:
     and errors are placed at the call in their own file.
     """
 
-    def __init__(self, name: str, text: str = "", *, is_internal: bool = False) -> None:
+    def __init__(self, name: str, text: str = "", *, is_internal: bool = False, encoding: str = "utf-8") -> None:
         self.name = name
+        self.encoding = encoding  # that it was saved in; utf-8-sig has a byte order mark
         self.is_internal = is_internal
         if "\r" in text:
             text = _LINE_ENDS.sub("\n", text)
-        self._saved_text = text
+        self.saved_text = text
         if not text.isascii():
             text = _ODD_SPACES.sub(" ", text)
             text = _UNICODE_LINE_ENDS.sub("\n", text)
@@ -39,7 +40,7 @@ class SourceFile:
 
     def position_as_saved(self, line: int, column: int) -> tuple[int, int]:
         """Converts a line and column of `text` to those of the same character in the file as it was saved."""
-        if self.text == self._saved_text or not 0 < line <= len(self._line_starts):
+        if self.text == self.saved_text or not 0 < line <= len(self._line_starts):
             return line, column
         offset = self._line_starts[line - 1] + column - 1
         offset += bisect_right(self._removed_at, offset)
@@ -52,12 +53,12 @@ class SourceFile:
 
     @cached_property
     def _saved_line_starts(self) -> list[int]:
-        return _line_starts(self._saved_text)
+        return _line_starts(self.saved_text)
 
     @cached_property
     def _removed_at(self) -> list[int]:
         """The offsets in `text` at which an invisible character was removed."""
-        matches = _INVISIBLE.finditer(self._saved_text)
+        matches = _INVISIBLE.finditer(self.saved_text)
         return [match.start() - earlier for earlier, match in enumerate(matches)]
 
 

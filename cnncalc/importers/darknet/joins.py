@@ -59,7 +59,7 @@ def add_shortcut(context: SectionContext) -> Node:
     _check_shortcut_weights(context, weights_type)
 
     if all(_have_same_shape(context, node, shortcut) for shortcut in shortcuts):
-        node = context.add(Add(), [node, *shortcuts])
+        node = context.add(_sum_layer(context), [node, *shortcuts])
     else:
         context.group = Group(context.name, "shortcut")
         for shortcut in shortcuts:
@@ -67,6 +67,11 @@ def add_shortcut(context: SectionContext) -> Node:
     if weights_type != "none":
         node = _add_shortcut_weights(context, node, weights_type, input_count=len(shortcuts) + 1)
     return append_activation(context, node, default="linear")
+
+
+def _sum_layer(context: SectionContext) -> Add:
+    """The original Darknet multiplies the two inputs by `alpha` and `beta`."""
+    return Add(not_understood=context.options.not_understood(alpha=1, beta=1))
 
 
 def _check_shortcut_weights(context: SectionContext, weights_type: str) -> None:
@@ -124,9 +129,9 @@ def _add_unequal(context: SectionContext, main: Node, shortcut: Node) -> Node:
     if shortcut_channels > main_channels:
         shortcut = context.add(Slice(stop=main_channels), [shortcut], "common")
     if shortcut_channels >= main_channels:
-        return context.add(Add(), [main, shortcut], "add")
+        return context.add(_sum_layer(context), [main, shortcut], "add")
     common = context.add(Slice(stop=shortcut_channels), [main], "common")
-    total = context.add(Add(), [common, shortcut], "add")
+    total = context.add(_sum_layer(context), [common, shortcut], "add")
     rest = context.add(Slice(start=shortcut_channels), [main], "rest")
     return context.add(Concat(), [total, rest], "concat")
 

@@ -4,13 +4,14 @@ These are warnings because other programs read .cfg files too, and accept more. 
 [scale_channels] and [sam] need their tensors, and are in `joins`.
 """
 
+import re
 from math import prod
 
 from ...core.builder import Builder
 from ...core.codes import Code
 from ...core.diagnostics import Diagnostic
 from ...core.messages import listed, quoted
-from ...core.spans import Span
+from ...core.spans import SourceFile, Span
 from .context import SectionContext
 from .heads import class_count
 from .syntax import CfgSection
@@ -20,6 +21,8 @@ _ONLY_IN_ALEXEYAB = "scale_channels sam gaussian_yolo local_avgpool local_avg re
 _ONLY_IN_ORIGINAL = "deconvolutional deconv logistic l2norm".split()
 _LABELS_THAT_NEED_AN_IMAGE = ("conv", "deconv", "local", "maxpool", "local_avgpool", "avgpool", "reorg", "crop")
 _LABELS_THAT_GIVE_NO_IMAGE = ("softmax", "detection")
+_FIRST_LINE_WITH_SLASHES = re.compile(r"(?:[^\S\n]*(?:[#;].*)?\n)*+(?=[^\S\n]*/)")
+_HEADER_WITH_ODD_CHARACTER = re.compile(r"^(?=[^\n#;=]*\[)[^\n#;=]*?[^\0-\x7f]", re.MULTILINE)
 _DEFORMATION_KEYS = ("sway", "rotate", "stretch", "stretch_sway")
 
 
@@ -32,6 +35,21 @@ def section_only_in_alexeyab(sections: list[CfgSection]) -> CfgSection | None:
     return next((section for section in sections if section.name in _ONLY_IN_ALEXEYAB), None)
 
 
+def check_text(source: SourceFile, builder: Builder) -> None:
+    """Darknet reads bytes, and knows only the plain space and the comments that start with # or a semicolon."""
+    text = source.saved_text
+    if source.encoding != "utf-8":
+        reason = "the file has a byte order mark, or is not UTF-8"
+        warn_that_darknet_stops(builder, reason, "save it as UTF-8 without a BOM", Span(source, 1, 1))
+    if comment := _FIRST_LINE_WITH_SLASHES.match(text):
+        at = Span(source, text.count("\n", 0, comment.end()) + 1, 1)
+        warn_that_darknet_stops(builder, "this is no comment to it, and stands before [net]", "start it with #", at)
+    if not text.isascii() and (header := _HEADER_WITH_ODD_CHARACTER.search(text)):
+        at = Span(source, text.count("\n", 0, header.end()) + 1, 1)
+        reason = f"this header has the character U+{ord(header[0][-1]):04X}"
+        warn_that_darknet_stops(builder, reason, "type the line again", at)
+
+
 def check_header(section: CfgSection, builder: Builder) -> None:
     """Darknet compares the whole line with the names that it knows, after deleting plain spaces and tabs."""
     header = f"[{_HEADERS_WITH_CAPITALS.get(section.name, section.name)}]"
@@ -42,7 +60,8 @@ def check_header(section: CfgSection, builder: Builder) -> None:
 
 
 def check_net(net: CfgSection, builder: Builder) -> None:
-    """Checks the keys for training, which Darknet reads even when it only predicts."""
+    """Checks the start of a file, and the keys for training, which Darknet reads even when it only predicts."""
+    check_text(net.at.file, builder)
     check_header(net, builder)
     values = {key: option.value for key, option in net.options.items()}
     if values.get("subdivisions") == "0":

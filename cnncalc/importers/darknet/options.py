@@ -88,6 +88,14 @@ class SectionOptions:
         number = _DECIMAL.match(self.text(key))
         return Fraction(number[0] if number else 0)
 
+    def not_understood(self, **defaults: int) -> tuple[tuple[str, str], ...]:
+        """Lists those of the keys that differ from their defaults, for a layer that has no option for them."""
+        return tuple(
+            (key, self.text(key))
+            for key, default in defaults.items()
+            if self.decimal(key, Fraction(default)) != default
+        )
+
     def check_spelling(self, keys: Collection[str]) -> None:
         """Refuses a misspelling of one of the keys. Darknet would skip it, and build another network than was meant."""
         absent = [key for key in keys if key not in self]

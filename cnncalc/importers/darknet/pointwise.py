@@ -125,7 +125,10 @@ def add_dropout(context: SectionContext) -> Node:
 
 
 def add_softmax(context: SectionContext) -> Node:
-    return context.add(Softmax(), [context.previous()])
+    not_understood = context.options.not_understood(groups=1, temperature=1, spatial=0)
+    if "tree" in context.options:
+        not_understood += (("tree", context.options.text("tree")),)
+    return context.add(Softmax(not_understood=not_understood), [context.previous()])
 
 
 def add_identity(context: SectionContext) -> Node:

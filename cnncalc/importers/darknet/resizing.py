@@ -37,9 +37,11 @@ def add_reorg(context: SectionContext) -> Node:
     input = context.previous_image()
     if extra_values := options.integer("extra", 0):
         return _add_extended_vector(context, input, extra_values)
+    not_understood = (("channel order", "Darknet's"),) if stride > 1 else ()
     if is_reversed:
-        return context.add(PixelShuffle(factor=stride), [input])
-    return context.add(PixelUnshuffle(factor=stride), [_crop_to_multiple(context, input, stride)])
+        return context.add(PixelShuffle(factor=stride, not_understood=not_understood), [input])
+    layer = PixelUnshuffle(factor=stride, not_understood=not_understood)
+    return context.add(layer, [_crop_to_multiple(context, input, stride)])
 
 
 def _add_extended_vector(context: SectionContext, input: Node, extra_values: int) -> Node:

@@ -153,7 +153,8 @@ def _add_blur(context: SectionContext, node: Node, strides: _Strides) -> Node:
     if context.options.integer("antialiasing", 0) == _SMALL_BLUR:
         blur = AvgPool(kernel=2, stride=one_or_per_axis(strides), padding=0)
     else:
-        blur = AvgPool(kernel=3, stride=one_or_per_axis(strides), padding=1)
+        not_understood = context.options.not_understood(antialiasing=0)  # its weights are 1, 2, 1, and no plain mean
+        blur = AvgPool(kernel=3, stride=one_or_per_axis(strides), padding=1, not_understood=not_understood)
     return context.add(blur, [node], "blur")
 
 

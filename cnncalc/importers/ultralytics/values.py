@@ -8,9 +8,10 @@ from fractions import Fraction
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.messages import quoted
+from ...core.quantities import POINTED_THOUSANDS
 from ...core.spans import SourceFile
 from ...spec.expressions.scope import Scope
-from ...spec.expressions.values import Value, ValueList, format_value
+from ...spec.expressions.values import PointedNumber, Value, ValueList, format_value
 from ...spec.parsing.document import parse_yaml
 from ...spec.parsing.hints import lookalike_hint
 from ...spec.parsing.items import Item, ListItem, MappingItem
@@ -38,6 +39,8 @@ def read_value(item: Item, scope: Scope, variables: Mapping[str, Value] = {}) ->
         return parse_integer(text, item)
     if _DECIMAL.fullmatch(text):
         number = Fraction(text)
+        if number.denominator == 1 and POINTED_THOUSANDS.fullmatch(text):
+            return PointedNumber(number)
         return number.numerator if number.denominator == 1 else number
     if text in variables:
         return variables[text]
@@ -55,6 +58,8 @@ def wrong_value_error(what: str, wanted: str, value: Value, at: Item) -> SourceE
 
 def as_integer(value: Value, what: str, at: Item, minimum: int | None = 1) -> int:
     """Checks that a value is a whole number. True and False are not."""
+    if isinstance(value, PointedNumber):
+        raise value.ambiguity(what, at)
     if type(value) is int and (minimum is None or value >= minimum):
         return value
     wanted = "a whole number" if minimum is None else f"a whole number from {minimum}"

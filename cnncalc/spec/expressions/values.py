@@ -9,6 +9,7 @@ from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.node import Node
 from ...core.quantities import point_ambiguity
+from ...core.spans import Span
 from .step_results import StepResult
 
 BOOLEAN_WORDS = {"yes": True, "on": True, "no": False, "off": False}
@@ -65,8 +66,8 @@ class NamedNumber(int):
 class PointedNumber(int):
     """A number written like `1.000`. That is one as a factor, but may be a thousand as a count."""
 
-    def ambiguity(self, what: str) -> SourceError:
-        return point_ambiguity(f"{self}.000", what)
+    def ambiguity(self, what: str, at: Span | None = None) -> SourceError:
+        return point_ambiguity(f"{self}.000", what, at)
 
 
 Number = int | Fraction

@@ -23,6 +23,8 @@ def load_warnings(report):
         (f"{NET} [maxpool]~#~halve", "no section '[maxpool] # halve'"),
         (f"{NET.replace('net', 'Net')} {CONV}", "no section '[Net]'"),
         (f"{NET} [conv] filters=11 [gaussian_yolo] classes=2", "no section '[gaussian_yolo]'"),
+        (f"#~mine //~small {NET} {CONV}", "before [net]"),
+        (f"{NET} [maxpool]\u200b", "U+200B"),
         (f"{NET} policy=steps steps=1,2 {CONV}", "needs scales"),
         (f"{NET} policy=steps steps=1,2 scales=.1 {CONV}", "more values than scales"),
         (f"{NET} subdivisions=0 {CONV}", "subdivisions"),
@@ -78,3 +80,10 @@ def test_a_comment_after_an_activation_gets_a_note(show):
     [note] = report["diagnostics"]
     assert "uses relu" in note["message"]
     assert note["hint"] == "give the comment a line of its own"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_darknet_stops_on_a_byte_order_mark(cli, tmp_path, encoding):
+    (tmp_path / "net.cfg").write_text(cfg(f"{NET} {CONV}"), encoding=encoding)
+    [warning] = load_warnings(cli("net.cfg", "--json").json)
+    assert "byte order mark" in warning

@@ -5,6 +5,10 @@ from fractions import Fraction
 import pytest
 from support.yolo_files import POCKET_CFG, cfg, layers_at
 
+from cnncalc.core.request import Request
+from cnncalc.core.spans import SourceFile
+from cnncalc.importers.darknet.blueprint import DarknetBlueprint
+
 
 def test_a_detector(show):
     report = show(POCKET_CFG)
@@ -94,3 +98,20 @@ def test_shared_weights_cost_their_macs_each_time(show):
 def test_layers_keep_darknets_constants(write, sections, name, options):
     layer = layers_at(write("net.cfg", cfg(sections)))[name]
     assert {option: getattr(layer, option) for option in options} == options
+
+
+@pytest.mark.parametrize(
+    ("lines", "key"),
+    [
+        ("[shortcut] from=-1 alpha=.2", "alpha"),
+        ("[maxpool] stride=2 antialiasing=1", "antialiasing"),
+        ("[reorg] stride=2", "channel order"),
+        ("[avgpool] [softmax] temperature=2", "temperature"),
+        ("[avgpool] [softmax] groups=1", None),
+    ],
+)
+def test_what_changes_values_in_a_way_that_no_layer_has_is_kept_for_convert_to_refuse(lines, key):
+    text = "\n".join(f"[net] width=8 height=8 channels=3 [conv] filters=4 {lines}".split())
+    network = DarknetBlueprint(SourceFile("net.cfg", text), "net").build(Request())
+    keys = [name for name, _ in network.nodes[-1].layer.not_understood]
+    assert keys == ([key] if key else [])

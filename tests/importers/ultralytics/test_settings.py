@@ -94,3 +94,8 @@ def test_a_channels_key_is_followed_with_a_note(show):
     assert "overwrites this key" in note["message"]
     assert show(text, "--set", "scale=n", "--set", "channels=4")["diagnostics"] == []
     assert show(f"channels: 3\n{POCKET_TABLE}", "--set", "scale=n")["diagnostics"] == []
+
+
+def test_a_point_between_thousands_is_no_count(cli, write):
+    write("net.yaml", POCKET_TABLE)
+    assert "could be 1, or 1000" in cli("net.yaml", "--set", "nc=1.000").err
