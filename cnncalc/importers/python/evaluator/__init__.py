@@ -1,0 +1,13 @@
+"""Works out the values in Python source without running it. It knows no framework.
+
+values      unknown values, classes, instances, functions and scopes
+limits      the most work, depth and size that a file may ask for
+changes     what code that may or may not run does to variables and objects
+runtime     calls and attributes, and the state of one evaluation
+operations  truth, iteration, indexing and operators
+text        formatting of strings
+arguments   the binding of a call's arguments to parameters
+syntax      which names a piece of code reads and assigns
+expressions, assignments, control, frames   the walk over the syntax tree, each built on the one before
+library/    Python's builtins and standard library
+"""

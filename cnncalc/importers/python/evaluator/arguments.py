@@ -1,0 +1,48 @@
+"""Binds a call's arguments to a function's parameters."""
+
+from collections.abc import Sequence
+
+from ....core.messages import listed
+from .values import Function, Keywords, Raised, Value
+
+
+def parameter_names(function: Function) -> list[str]:
+    """Lists a function's parameters, without `*args` and `**kwargs`."""
+    parameters = function.parameters
+    return [parameter.arg for parameter in (*parameters.posonlyargs, *parameters.args, *parameters.kwonlyargs)]
+
+
+def bind_arguments(function: Function, args: Sequence[Value], kwargs: Keywords) -> Keywords:
+    """Gives each parameter its value, or raises the `TypeError` that Python would."""
+    parameters = function.parameters
+    names = parameter_names(function)
+    positional_count = len(names) - len(parameters.kwonlyargs)
+    values = dict(zip(names[:positional_count], args))
+    if parameters.vararg:
+        values[parameters.vararg.arg] = tuple(args[positional_count:])
+    elif len(args) > positional_count:
+        raise _wrong_call(function, f"takes {positional_count} positional arguments but {len(args)} were given")
+
+    extra_keywords = {}
+    keyword_names = names[len(parameters.posonlyargs) :]
+    for name, value in kwargs.items():
+        if name not in keyword_names:
+            extra_keywords[name] = value
+        elif name in values:
+            raise _wrong_call(function, f"got multiple values for argument '{name}'")
+        else:
+            values[name] = value
+    if parameters.kwarg:
+        values[parameters.kwarg.arg] = extra_keywords
+    elif extra_keywords:
+        raise _wrong_call(function, f"got an unexpected keyword argument '{next(iter(extra_keywords))}'")
+
+    values = function.defaults | values
+    missing = [name for name in names if name not in values]
+    if missing:
+        raise _wrong_call(function, f"is missing {listed(missing)}")
+    return values
+
+
+def _wrong_call(function: Function, problem: str) -> Raised:
+    return Raised("TypeError", f"{function.name}() {problem}")

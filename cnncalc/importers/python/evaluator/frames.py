@@ -1,0 +1,243 @@
+"""Runs the statements of a file, a class body or a function call."""
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from ....core.errors import SourceError, UsageError
+from . import limits
+from .changes import one_of
+from .control import ControlEvaluator, Jump
+from .operations import known_now, special_method
+from .syntax import is_generator
+from .values import (
+    MISSING,
+    CannotFollow,
+    Class,
+    Function,
+    Instance,
+    Iterator,
+    Keywords,
+    Raised,
+    Scope,
+    Undecided,
+    Unknown,
+    Value,
+)
+
+
+class Frame(ControlEvaluator):
+    """The evaluation of one scope's statements."""
+
+    class_functions: list[Function] | None = None  # those defined so far, if the scope is a class body
+
+    def run_block(self, block: Sequence[ast.stmt]) -> Jump | None:
+        for statement in block:
+            self.move_to(statement).spend()
+            jump: Jump | None = _RUNNERS.get(type(statement), Frame._run_unsupported)(self, statement)
+            if jump is not None:
+                return jump
+        return None
+
+    def run_top_level(self, block: Sequence[ast.stmt]) -> None:
+        """Runs a file's statements. One that fails makes unknown what it touches, and the rest go on."""
+        for statement in block:
+            match statement:
+                case ast.If(ast.Compare(ast.Name("__name__"))):
+                    is_main = self.test(statement.test)
+                    if not isinstance(is_main, Unknown):
+                        self.run_top_level(statement.body if is_main else statement.orelse)
+                        continue
+            self._run_top_level_statement(statement)
+
+    def _run_top_level_statement(self, statement: ast.stmt) -> None:
+        runtime = self.runtime
+        depth = len(runtime.changes.trials)
+        first_assignment = len(runtime.assignments)
+        work_set_aside = max(runtime.work_left - limits.STATEMENT_WORK, 0)
+        runtime.work_left -= work_set_aside
+        cause = None
+        try:
+            self.run_block([statement])
+        except UsageError:
+            raise
+        except SourceError as error:
+            if not isinstance(error, Raised) or error.type_name != "SystemExit":
+                cause = Unknown(error.message, error.at, error=error)
+        except (Undecided, CannotFollow) as error:
+            cause = error.unknown.but(is_data=False, path="")
+        except limits.OverLimit as error:
+            cause = self.move_to(statement).unknown(f"cnncalc gave up on this statement, since {error}")
+        except RecursionError:
+            cause = self.move_to(statement).unknown("cnncalc gave up on this statement, which is nested too deeply")
+        runtime.work_left += work_set_aside
+        runtime.changes.settle(depth)
+        self.possible_jumps = {}
+        if cause is not None:
+            runtime.failures.append(cause)
+            unfinished = [assignment.value for assignment in runtime.assignments[first_assignment:]]
+            runtime.changes.doubt_all(unfinished, cause)
+            self.give_up([statement], cause, through_functions=cause.error is None)
+
+    # Simple statements
+
+    def _run_expression(self, node: ast.Expr) -> None:
+        self.evaluate(node.value)
+
+    def _run_return(self, node: ast.Return) -> Jump:
+        self.results.append(node.value and self.evaluate(node.value))
+        return Jump.RETURN
+
+    def _run_assert(self, node: ast.Assert) -> None:
+        if self.test(node.test) is False:
+            message = self.evaluate(node.msg) if node.msg else ""
+            text = message if isinstance(message, str) else ""
+            raise Raised("AssertionError", text or ast.unparse(node.test), self.move_to(node).at)
+
+    def _run_raise(self, node: ast.Raise) -> None:
+        exception = node.exc and self.evaluate(node.exc)
+        runtime = self.move_to(node)
+        if isinstance(exception, Class):
+            exception = runtime.call(exception)
+        if not isinstance(exception, Instance):
+            raise Raised("Exception", "", runtime.at)
+        texts = [text for text in exception.state or () if isinstance(text, str)]
+        raise Raised(exception.cls.name, " ".join(texts), runtime.at, exception)
+
+    def _run_with(self, node: ast.With) -> Jump | None:
+        managers = []
+        for item in node.items:
+            manager = self.evaluate(item.context_expr)
+            managers.append(manager)
+            entered = special_method(self.runtime, manager, "__enter__")
+            if item.optional_vars:
+                self.assign(item.optional_vars, manager if entered is MISSING else entered)
+        jump = self.run_block(node.body)
+        for manager in reversed(managers):
+            special_method(self.runtime, manager, "__exit__", None, None, None)
+        return jump
+
+    def _run_unsupported(self, node: ast.stmt) -> None:
+        raise Undecided(self.runtime.unknown("cnncalc does not follow this kind of statement"))
+
+    # Definitions
+
+    def _run_function_definition(self, node: ast.FunctionDef) -> None:
+        self.set_variable(node.name, self._decorated(node, self.make_function(node)))
+
+    def _decorated(self, node: ast.FunctionDef | ast.ClassDef, value: Value) -> Value:
+        for expression in reversed(node.decorator_list):
+            decorator = self.evaluate(expression)
+            value = self.move_to(expression).call(decorator, (value,))
+        return value
+
+    def make_function(self, node: ast.FunctionDef | ast.Lambda) -> Function:
+        parameters = node.args
+        positional = [*parameters.posonlyargs, *parameters.args]
+        with_defaults = [
+            *zip(positional[len(positional) - len(parameters.defaults) :], parameters.defaults),
+            *zip(parameters.kwonlyargs, parameters.kw_defaults),
+        ]
+        defaults = {parameter.arg: self.evaluate(default) for parameter, default in with_defaults if default}
+        name = node.name if isinstance(node, ast.FunctionDef) else "<lambda>"
+        function = Function(name, parameters, defaults, self.runtime.span(self.file, node))
+        function.run = partial(self._run_call, function, node, self._enclosing_scope())
+        if self.class_functions is not None:
+            self.class_functions.append(function)
+        return function
+
+    def _enclosing_scope(self) -> Scope:
+        """The scope that a definition's code sees. That is never a class body."""
+        if self.class_functions is not None and self.scope.parent is not None:
+            return self.scope.parent
+        return self.scope
+
+    def _run_call(
+        self, function: Function, node: ast.FunctionDef | ast.Lambda, outer: Scope, variables: Keywords
+    ) -> Value:
+        frame = Frame(self.program, self.file, self.module, Scope(outer, variables))
+        frame.function = function
+        positional = node.args.posonlyargs or node.args.args
+        if positional:
+            frame.receiver = variables[positional[0].arg]
+        if isinstance(node, ast.Lambda):
+            return frame.evaluate(node.body)
+        if is_generator(node):
+            return Iterator(partial(frame._run_generator, node), list(variables.values()))
+        return frame._run_body(node)
+
+    def _run_body(self, node: ast.FunctionDef) -> Value:
+        changes = self.runtime.changes
+        depth = len(changes.trials)
+        try:
+            if self.run_block(node.body) is None:
+                self.results.append(None)
+        finally:
+            changes.settle(depth)
+        if len(self.results) == 1:
+            return self.results[0]
+        cause = self.possible_jumps.get(Jump.RETURN)
+        return self.results[-1] if cause is None else one_of(self.results, cause)
+
+    def _run_generator(self, node: ast.FunctionDef) -> list[Value]:
+        self._run_body(node)
+        return list(known_now(self.runtime, self.yielded))
+
+    def _run_class_definition(self, node: ast.ClassDef) -> None:
+        bases = [self._as_class(self.evaluate(base)) for base in node.bases]
+        frame = Frame(self.program, self.file, self.module, Scope(self._enclosing_scope()))
+        frame.class_functions = []
+        frame.run_block(node.body)
+        fields = [part.target for part in node.body if isinstance(part, ast.AnnAssign)]
+        attributes = frame.scope.attributes
+        attributes["__annotations__"] = {field.id: None for field in fields if isinstance(field, ast.Name)}
+        plain_object = self.runtime.types[object]
+        cls = Class(node.name, [base for base in bases if base is not plain_object], attributes)
+        cls.at = self.runtime.span(self.file, node)
+        for function in frame.class_functions:
+            function.owner = cls
+        metaclasses = [ast.unparse(keyword.value) for keyword in node.keywords]
+        is_unusual = any(not name.endswith("ABCMeta") for name in metaclasses) or not _HOOKS.isdisjoint(attributes)
+        if is_unusual:
+            self.set_variable(node.name, Unknown(f"cnncalc does not follow how {node.name} makes instances", cls.at))
+        else:
+            self.set_variable(node.name, self._decorated(node, cls))
+
+    def _as_class(self, base: Value) -> Class:
+        """Gives a base that is not followed a stand-in, whose instances are unknown."""
+        if isinstance(base, Class) and (base.convert is None or base is self.runtime.types[object]):
+            return base
+        if not isinstance(base, Unknown):
+            base = self.runtime.unknown("cnncalc does not follow subclasses of this type")
+        stand_in = Class(base.path or "an unknown class", unlisted=None)
+        stand_in.unknown_base = base
+        return stand_in
+
+
+_HOOKS = frozenset({"__new__", "__getattribute__", "__init_subclass__", "__get__"})
+
+_RUNNERS: dict[type, Callable[[Frame, Any], Any]] = {
+    ast.Expr: Frame._run_expression,
+    ast.Assign: Frame.run_assign,
+    ast.AnnAssign: Frame.run_assign,
+    ast.AugAssign: Frame.run_augmented_assign,
+    ast.Delete: Frame.run_delete,
+    ast.Global: Frame.run_global,
+    ast.Nonlocal: Frame.run_nonlocal,
+    ast.Import: Frame.run_import,
+    ast.ImportFrom: Frame.run_import_from,
+    ast.If: Frame.run_if,
+    ast.For: Frame.run_for,
+    ast.While: Frame.run_while,
+    ast.Try: Frame.run_try,
+    ast.With: Frame._run_with,
+    ast.Return: Frame._run_return,
+    ast.Assert: Frame._run_assert,
+    ast.Raise: Frame._run_raise,
+    ast.FunctionDef: Frame._run_function_definition,
+    ast.ClassDef: Frame._run_class_definition,
+    ast.Pass: lambda frame, node: None,
+    ast.Break: lambda frame, node: Jump.BREAK,
+    ast.Continue: lambda frame, node: Jump.CONTINUE,
+}

@@ -1,0 +1,247 @@
+"""Python's builtin functions and exceptions."""
+
+import builtins
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from .. import operations
+from ..operations import apply_real, binary, items_of, known_now, truth
+from ..runtime import Runtime, ignore
+from ..text import format_value
+from ..values import (
+    MISSING,
+    BoundMethod,
+    Builtin,
+    CannotFollow,
+    Class,
+    Function,
+    Instance,
+    Iterator,
+    Keywords,
+    Method,
+    Property,
+    Raised,
+    StaticMethod,
+    Super,
+    Undecided,
+    Unknown,
+    Value,
+    known,
+)
+from .types import plain_function, sort_items, sort_keys
+
+
+def iterator_over(items: list[Value]) -> Iterator:
+    return Iterator(lambda: items, items)
+
+
+def unknown_data(runtime: Runtime, /, *args: Value, **kwargs: Value) -> Unknown:
+    """Stands for a function that changes nothing, and whose result is known only when the code runs."""
+    runtime.passed_over += 1
+    return runtime.unknown("it is known only when the code runs", is_data=True)
+
+
+def exit_program(runtime: Runtime, status: Value = None) -> None:
+    raise Raised("SystemExit", "")
+
+
+def _zip(runtime: Runtime, *iterables: Value, strict: bool = False) -> Iterator:
+    columns = [items_of(runtime, iterable) for iterable in iterables]
+    rows = apply_real(runtime, lambda: list(zip(*columns, strict=strict)))
+    for iterable, column in zip(iterables, columns):
+        if isinstance(iterable, Iterator) and len(column) > len(rows):
+            runtime.changes.doubt(iterable, runtime.unknown("zip() has used a part of it"))
+    if len({id(iterable) for iterable in iterables if isinstance(iterable, Iterator)}) == 1 and not rows:
+        raise runtime.cannot_follow("cnncalc cannot follow zip() of one iterator with itself")
+    return iterator_over(rows)
+
+
+def _enumerate(runtime: Runtime, iterable: Value, start: int = 0) -> Iterator:
+    return iterator_over(list(enumerate(items_of(runtime, iterable), start)))
+
+
+def _map(runtime: Runtime, function: Value, *iterables: Value) -> Iterator:
+    rows = items_of(runtime, _zip(runtime, *iterables))
+    return Iterator(lambda: [runtime.call(function, row) for row in rows], rows)
+
+
+def _filter(runtime: Runtime, function: Value, iterable: Value) -> Iterator:
+    items = items_of(runtime, iterable)
+    tests = items if function is None else [runtime.call(function, (item,)) for item in items]
+    return iterator_over([item for item, test in zip(items, tests) if truth(runtime, test)])
+
+
+def _next(runtime: Runtime, iterator: Value, default: Value = MISSING) -> Value:
+    remaining = operations.remaining_items(runtime, known_now(runtime, iterator))
+    if remaining:
+        return remaining.pop(0)
+    if default is MISSING:
+        raise Raised("StopIteration", "")
+    return default
+
+
+def _iter(runtime: Runtime, iterable: Value) -> Iterator:
+    return iterable if isinstance(iterable, Iterator) else iterator_over(items_of(runtime, iterable))
+
+
+def _sum(runtime: Runtime, iterable: Value, start: Value = 0) -> Value:
+    for item in items_of(runtime, iterable):
+        start = binary(runtime, "add", start, item)
+    return start
+
+
+def _extreme(
+    choose: Callable[..., Value], runtime: Runtime, *args: Value, key: Value = None, default: Value = MISSING
+) -> Value:
+    """Stands for `min` or `max`."""
+    items = items_of(runtime, args[0] if len(args) == 1 else args)
+    if not items and default is not MISSING:
+        return default
+    keys = sort_keys(runtime, items, key)
+    return items[apply_real(runtime, partial(choose, key=keys.__getitem__), range(len(items)))]
+
+
+def _is_subclass(runtime: Runtime, cls: Value, classes: Value) -> bool:
+    choices = classes if isinstance(classes, tuple) else (classes,)
+    ancestors = [*known_now(runtime, cls).mro, runtime.types[object]]
+    if any(choice is ancestor for choice in choices for ancestor in ancestors):
+        return True
+    for choice in choices:
+        if isinstance(choice, tuple):
+            if _is_subclass(runtime, cls, choice):
+                return True
+        elif not isinstance(known(choice), Class):
+            raise runtime.cannot_follow("cnncalc cannot follow a test for this type")
+        elif not choice.virtual_subclasses.isdisjoint(ancestor.name for ancestor in ancestors):
+            return True
+    return False
+
+
+def _is_instance(runtime: Runtime, value: Value, classes: Value) -> bool:
+    value = known_now(runtime, value)
+    cls = runtime.types[type] if isinstance(value, Class) else runtime.class_of(value)
+    return _is_subclass(runtime, cls or Class(type(value).__name__), classes)
+
+
+def _get_attribute(runtime: Runtime, owner: Value, name: str, default: Value = MISSING) -> Value:
+    if default is MISSING:
+        return runtime.get_attribute(owner, known(name))
+    value = runtime.find_attribute(owner, known(name))
+    return default if value is MISSING else value
+
+
+def _has_attribute(runtime: Runtime, owner: Value, name: str) -> bool:
+    if isinstance(known_now(runtime, owner), Instance) and known(name) in owner.attributes:
+        return True
+    return known_now(runtime, runtime.find_attribute(owner, name)) is not MISSING
+
+
+def _set_attribute(runtime: Runtime, owner: Value, name: str, value: Value) -> None:
+    runtime.set_attribute(owner, str(name), value)
+
+
+def _delete_attribute(runtime: Runtime, owner: Value, name: str) -> None:
+    if operations.special_method(runtime, owner, "__delattr__", name) is MISSING:
+        runtime.changes.store(known(owner), str(name), MISSING)
+
+
+def _is_callable(runtime: Runtime, value: Value) -> bool:
+    if isinstance(known_now(runtime, value), Instance):
+        return _has_attribute(runtime, value, "__call__")
+    return isinstance(value, Function | Builtin | BoundMethod | Class)
+
+
+def _property(runtime: Runtime, getter: Value, setter: Value = None) -> Property:
+    descriptor = Property(getter, setter)
+    descriptor.attributes["setter"] = Builtin(lambda runtime, setter: Property(getter, setter), "setter")
+    return descriptor
+
+
+def _run_text(runtime: Runtime, /, *args: Value) -> None:
+    raise Undecided(runtime.unknown("cnncalc does not follow code that is given as text"))
+
+
+def _super(runtime: Runtime, cls: Value, receiver: Value) -> Super:
+    if not isinstance(cls, Class):
+        raise CannotFollow(cls if isinstance(cls, Unknown) else runtime.unknown("super() is given no class"))
+    return Super(cls, receiver)
+
+
+def _store_arguments(runtime: Runtime, exception: Instance, /, *args: Value) -> None:
+    exception.state = args
+
+
+_FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "abs": lambda runtime, value: operations.unary(runtime, "abs", value),
+    "all": lambda runtime, items: all(truth(runtime, item) for item in items_of(runtime, items)),
+    "any": lambda runtime, items: any(truth(runtime, item) for item in items_of(runtime, items)),
+    "callable": _is_callable,
+    "classmethod": lambda runtime, function: StaticMethod(function, takes_class=True),
+    "enumerate": _enumerate,
+    "eval": _run_text,
+    "exec": _run_text,
+    "exit": exit_program,
+    "filter": _filter,
+    "format": format_value,
+    "getattr": _get_attribute,
+    "hasattr": _has_attribute,
+    "isinstance": _is_instance,
+    "issubclass": _is_subclass,
+    "iter": _iter,
+    "len": lambda runtime, value: operations.length(runtime, known_now(runtime, value)),
+    "map": _map,
+    "max": partial(_extreme, max),
+    "min": partial(_extreme, min),
+    "next": _next,
+    "pow": lambda runtime, base, exponent: binary(runtime, "pow", base, exponent),
+    "property": _property,
+    "quit": exit_program,
+    "repr": lambda runtime, value: format_value(runtime, value, conversion="r"),
+    "reversed": lambda runtime, items: iterator_over(items_of(runtime, items)[::-1]),
+    "sorted": sort_items,
+    "staticmethod": lambda runtime, function: StaticMethod(function),
+    "sum": _sum,
+    "super": _super,
+    "vars": lambda runtime, instance: runtime.get_attribute(instance, "__dict__"),
+    "zip": _zip,
+    **dict.fromkeys(("print", "display", "help"), ignore),
+    **dict.fromkeys(("open", "input", "id", "hash", "dir", "get_ipython"), unknown_data),
+}
+
+
+def _round(number: float, digits: int | None = None) -> float:
+    if digits is not None and abs(digits) > _MOST_DIGITS:
+        raise OverflowError("too many digits")
+    return round(number, digits)
+
+
+_MOST_DIGITS = 400
+
+
+class Builtins:
+    """The builtin names of one evaluation. Each is made when it is first used."""
+
+    def __init__(self, types: Mapping[type, Class]) -> None:
+        self._values: Keywords = {cls.name: cls for real_type, cls in types.items() if real_type is not Instance}
+        self._values.update(Ellipsis=..., frozenset=types[set])
+
+    def find(self, name: str) -> Value:
+        """Gives a builtin, or MISSING."""
+        if name not in self._values:
+            self._values[name] = self._make(name)
+        return self._values[name]
+
+    def _make(self, name: str) -> Value:
+        if name in _FUNCTIONS:
+            return Builtin(_FUNCTIONS[name], name)
+        if name in ("setattr", "delattr"):
+            return Method(_set_attribute if name == "setattr" else _delete_attribute, name)
+        if name == "round":
+            return plain_function(_round)
+        real = vars(builtins).get(name)
+        if name in ("divmod", "chr", "ord", "bin", "hex") and real:
+            return plain_function(real)
+        if isinstance(real, type) and issubclass(real, BaseException):
+            bases = [self.find(base.__name__) for base in real.__bases__ if base is not object]
+            return Class(name, bases, {"__init__": Method(_store_arguments)}, unlisted=None)
+        return MISSING

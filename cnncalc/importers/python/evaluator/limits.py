@@ -1,0 +1,17 @@
+"""The most that Python source may ask of the evaluator. What lies past a limit is unknown."""
+
+WORK = 3_000_000  # steps for one model: a statement, a call, or an item of a container
+STATEMENT_WORK = 500_000  # steps for one statement at the top level of a file
+CALL_DEPTH = 64
+ITEMS = 100_000  # in one container or string
+INTEGER_BITS = 1024
+FILES = 200  # imported from the project
+PACKAGE_DEPTH = 8  # folders above a file that are searched for the top of its package
+# A loop that passes over unknown calls this many times in a row, and builds nothing, is taken for a training loop.
+IDLE_ITERATIONS = 3
+SHORT_LOOP = 8  # a loop with no more iterations left than this is finished all the same
+UNKNOWN_LOOP_PASSES = 8  # to find all that a loop of unknown length changes
+
+
+class OverLimit(Exception):
+    """The statement at hand needs more work or depth than is allowed."""

@@ -1,0 +1,261 @@
+"""Truth, iteration, indexing and operators, for Python's own values and for instances."""
+
+import operator
+from collections.abc import Callable, Sequence
+
+from . import limits
+from .runtime import Runtime
+from .text import format_with_percent
+from .values import (
+    CONTAINERS,
+    MISSING,
+    SCALARS,
+    CannotFollow,
+    Class,
+    Instance,
+    Iterator,
+    Object,
+    Raised,
+    Unknown,
+    Value,
+    known,
+    parts_of,
+)
+
+_PYTHON_ERRORS = (TypeError, ValueError, LookupError, ArithmeticError)
+_MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
+_SEQUENCES = (str, bytes, list, tuple)
+
+
+def apply_real(runtime: Runtime, function: Callable[..., Value], /, *args: Value, **kwargs: Value) -> Value:
+    """Applies one of Python's own functions. Its exception becomes the code's, unless a stand-in may have caused it."""
+    try:
+        return checked_size(runtime, function(*args, **kwargs))
+    except _PYTHON_ERRORS as error:
+        if isinstance(error, TypeError) and not is_plain(runtime, (args, kwargs)):
+            raise runtime.cannot_follow("cnncalc cannot follow this operation on these values") from None
+        raise Raised(type(error).__name__, str(error)[:200], runtime.at) from None
+
+
+def is_plain(runtime: Runtime, value: Value) -> bool:
+    """Whether a value holds no `Object`. Raises `CannotFollow` if a part is unknown.
+
+    It spends a step for each part, so that what Python then does with the value takes bounded time.
+    """
+    has_objects = False
+    pending = [value]
+    while pending:
+        part = known_now(runtime, pending.pop())
+        if type(part) in CONTAINERS:
+            runtime.spend(len(part))
+            pending.extend(parts_of(part))
+        elif isinstance(part, Object):
+            has_objects = True
+        elif isinstance(part, str | bytes):
+            runtime.spend(len(part) // 100)
+    return not has_objects
+
+
+def known_now(runtime: Runtime, value: Value) -> Value:
+    """Returns a value, or raises `CannotFollow` if it is unknown or in doubt."""
+    value = runtime.changes.current(value)
+    if isinstance(value, Unknown):
+        raise CannotFollow(value)
+    return value
+
+
+def checked_size(runtime: Runtime, value: Value) -> Value:
+    if type(value) is int and value.bit_length() > limits.INTEGER_BITS:
+        raise runtime.cannot_follow(f"a number has more than {limits.INTEGER_BITS} bits")
+    if type(value) in CONTAINERS or type(value) in _SEQUENCES:
+        check_length(runtime, len(value))
+    return value
+
+
+def check_length(runtime: Runtime, length: int) -> None:
+    if length > limits.ITEMS:
+        raise runtime.cannot_follow(f"a value has more than {limits.ITEMS:,} items")
+
+
+def special_method(runtime: Runtime, value: Value, name: str, *args: Value) -> Value:
+    """Calls a method such as `__len__` of an instance's class. Gives MISSING if there is none."""
+    if not isinstance(value, Instance):
+        return MISSING
+    method = value.cls.find(name)
+    if method is MISSING:
+        return MISSING
+    return runtime.call(method, (value, *args))
+
+
+def truth(runtime: Runtime, value: Value) -> bool:
+    """Whether a value counts as true. Raises `CannotFollow` if that is unknown."""
+    if isinstance(value, Instance):
+        for name in ("__bool__", "__len__"):
+            result = special_method(runtime, value, name)
+            if result is not MISSING:
+                return bool(result)
+    return bool(value)
+
+
+def length(runtime: Runtime, value: Value) -> Value:
+    result = special_method(runtime, value, "__len__")
+    return apply_real(runtime, len, value) if result is MISSING else result
+
+
+def items_of(runtime: Runtime, value: Value) -> list[Value]:
+    """Lists what a loop over a value gives, and uses up an iterator. Raises `CannotFollow` if that is unknown."""
+    value = known_now(runtime, value)
+    if isinstance(value, Iterator):
+        items = remaining_items(runtime, value)
+        value.remaining = []
+    elif isinstance(value, Object):
+        items = _items_of_object(runtime, value)
+    else:
+        if isinstance(value, range):
+            check_length(runtime, len(value[: limits.ITEMS + 1]))
+        items = apply_real(runtime, list, value)
+    runtime.spend(len(items) // 10)
+    return [runtime.changes.current(item) for item in items]
+
+
+def remaining_items(runtime: Runtime, iterator: Iterator) -> list[Value]:
+    """Gives the list from which an iterator's items are taken."""
+    runtime.changes.changing(iterator)
+    if iterator.remaining is None:
+        iterator.remaining = list(iterator.produce())
+    return iterator.remaining
+
+
+def _items_of_object(runtime: Runtime, value: Object) -> list[Value]:
+    iterable = special_method(runtime, value, "__iter__")
+    if iterable is MISSING or isinstance(iterable, Instance):
+        raise CannotFollow(runtime.unknown("cnncalc cannot follow a loop over this object", aliases=(value,)))
+    return items_of(runtime, iterable)
+
+
+def get_item(runtime: Runtime, container: Value, key: Value) -> Value:
+    if isinstance(container, Unknown):
+        return container.but(path="")
+    if isinstance(container, Class):  # a type such as list[int]
+        return container
+    result = special_method(runtime, container, "__getitem__", key)
+    if result is MISSING:
+        result = apply_real(runtime, operator.getitem, container, _checked_key(runtime, key))
+        if isinstance(key, slice) and isinstance(result, _SEQUENCES):
+            runtime.spend(len(result) // 10)
+    return runtime.changes.current(result)
+
+
+def set_item(runtime: Runtime, container: Value, key: Value, value: Value) -> None:
+    """Sets an item, or deletes it if `value` is MISSING. If that cannot be followed, the container is put in doubt."""
+    name, arguments = ("__delitem__", ()) if value is MISSING else ("__setitem__", (value,))
+    try:
+        if special_method(runtime, known_now(runtime, container), name, key, *arguments) is MISSING:
+            runtime.changes.changing(container)
+            if isinstance(key, slice) and arguments:
+                arguments = (items_of(runtime, value),)
+            apply_real(runtime, getattr(operator, name), container, _checked_key(runtime, key), *arguments)
+            checked_size(runtime, container)
+    except CannotFollow as error:
+        for changed in container.aliases if isinstance(container, Unknown) else ():
+            runtime.changes.doubt_all([changed], error.unknown)
+        runtime.changes.doubt(container, error.unknown)
+
+
+def _checked_key(runtime: Runtime, key: Value) -> Value:
+    if isinstance(key, Instance) and key.cls.find("__index__") is not MISSING:
+        return known(special_method(runtime, key, "__index__"))
+    if type(key) not in SCALARS:
+        is_plain(runtime, key)
+    if isinstance(key, Instance) and key.cls.find("__eq__") is not MISSING:
+        raise runtime.cannot_follow("cnncalc cannot follow this index")
+    return key
+
+
+def contains(runtime: Runtime, container: Value, item: Value) -> bool:
+    result = special_method(runtime, container, "__contains__", item)
+    if result is not MISSING:
+        return truth(runtime, result)
+    if isinstance(container, Object | list | tuple):
+        members = items_of(runtime, container)
+        known_now(runtime, item)
+        return any(member is item or truth(runtime, binary(runtime, "eq", member, item)) for member in members)
+    if isinstance(container, range) and not isinstance(item, int):
+        container = items_of(runtime, container)
+    return bool(apply_real(runtime, operator.contains, container, _checked_key(runtime, item)))
+
+
+def unary(runtime: Runtime, name: str, operand: Value) -> Value:
+    """Applies `neg`, `pos`, `invert` or `abs`."""
+    result = special_method(runtime, known_now(runtime, operand), f"__{name}__")
+    return apply_real(runtime, getattr(operator, name), operand) if result is MISSING else result
+
+
+def binary(runtime: Runtime, name: str, left: Value, right: Value) -> Value:
+    """Applies an operator or comparison by its special method's name, such as `add` or `lt`."""
+    if isinstance(left, Instance) or isinstance(right, Instance):
+        result = _binary_on_instances(runtime, name, left, right)
+        if result is not MISSING:
+            return result
+    if isinstance(left, Unknown) or isinstance(right, Unknown):
+        raise CannotFollow(_unknown_result([left, right]))
+    if name == "mod" and isinstance(left, str | bytes):
+        is_all_plain = is_plain(runtime, right)
+        return apply_real(runtime, format_with_percent, runtime, left, right, is_all_plain)
+    compares_containers = name in _MIRRORED and type(left) in CONTAINERS and type(right) in CONTAINERS
+    if compares_containers and not is_plain(runtime, (left, right)):
+        raise runtime.cannot_follow("cnncalc cannot compare containers of objects")
+    _check_growth(runtime, name, left, right)
+    return apply_real(runtime, getattr(operator, f"__{name}__"), left, right)
+
+
+def _unknown_result(operands: Sequence[Value]) -> Unknown:
+    unknowns = [operand for operand in operands if isinstance(operand, Unknown)]
+    reported = [unknown for unknown in unknowns if unknown.is_reported]
+    is_data = all(unknown.is_data for unknown in unknowns) and not any(isinstance(part, Object) for part in operands)
+    return (reported or unknowns)[0].but(is_data=is_data, path="")
+
+
+def _binary_on_instances(runtime: Runtime, name: str, left: Value, right: Value) -> Value:
+    result = special_method(runtime, left, f"__{name}__", right)
+    if result is MISSING:
+        result = special_method(runtime, right, f"__{_MIRRORED.get(name, 'r' + name)}__", left)
+    if result is not MISSING:
+        return result
+    if name == "ne":
+        return not truth(runtime, binary(runtime, "eq", left, right))
+    return MISSING
+
+
+def _check_growth(runtime: Runtime, name: str, left: Value, right: Value) -> None:
+    """Refuses an operation whose result would be too large, before Python starts on it."""
+    if name == "mul":
+        for sequence, times in ((left, right), (right, left)):
+            if isinstance(sequence, _SEQUENCES) and isinstance(times, int):
+                check_length(runtime, len(sequence) * times)
+                runtime.spend(max(len(sequence) * times, 0) // 10)
+    elif name in ("pow", "lshift"):
+        if isinstance(left, int) and isinstance(right, int) and right > limits.INTEGER_BITS:
+            raise runtime.cannot_follow(f"a number has more than {limits.INTEGER_BITS} bits")
+    elif type(left) in CONTAINERS and type(right) in CONTAINERS:
+        runtime.spend((len(left) + len(right)) // 10)
+
+
+def in_place(runtime: Runtime, name: str, left: Value, right: Value) -> Value:
+    """Applies an operator such as `+=`."""
+    result = special_method(runtime, left, f"__i{name}__", right)
+    if result is not MISSING:
+        return result
+    if isinstance(left, Unknown):
+        runtime.changes.doubt_all([left], left)
+    if not isinstance(left, list | dict | set):
+        return binary(runtime, name, left, right)
+    runtime.changes.changing(left)
+    try:
+        if isinstance(left, list) and name == "add":
+            right = items_of(runtime, right)
+        _check_growth(runtime, name, left, known_now(runtime, right))
+        return apply_real(runtime, getattr(operator, f"__i{name}__"), left, right)
+    except CannotFollow as error:
+        runtime.changes.doubt(left, error.unknown)
+        raise

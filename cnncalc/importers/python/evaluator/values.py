@@ -1,0 +1,315 @@
+"""The values of evaluated code.
+
+Numbers, strings, tuples, lists, dicts, sets, ranges and slices are Python's own. Everything else is an `Object` or an
+`Unknown`, so evaluated code never gets hold of a real function, class or module.
+"""
+
+import ast
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import deepcopy
+from itertools import count
+from typing import Any, NoReturn
+
+from ....core.codes import Code
+from ....core.errors import SourceError
+from ....core.spans import Span
+
+Value = Any
+Keywords = dict[str, Value]
+
+MISSING: Value = object()
+SCALARS = frozenset({int, float, bool, str, bytes, complex, range, type(None), type(...)})
+CONTAINERS = frozenset({list, tuple, dict, set, frozenset})
+
+next_serial = count().__next__
+
+
+class Unknown:
+    """A value that cannot be worked out. Any use of it by real Python code raises `CannotFollow`."""
+
+    def __init__(
+        self,
+        cause: str,
+        at: Span | None = None,
+        *,
+        is_data: bool = False,
+        is_reported: bool = False,
+        setting: str | None = None,
+        error: SourceError | None = None,
+        aliases: tuple[Value, ...] = (),
+    ) -> None:
+        self.cause = cause  # a clause, such as "pandas is not a library that cnncalc reads"
+        self.at = at
+        self.is_data = is_data  # it is no part of a model, and calling it changes none
+        self.is_reported = is_reported  # it comes of an error that the builder has already
+        self.setting = setting  # the name by which `--set` would supply it
+        self.error = error  # in the user's code, to report in place of the cause
+        self.aliases = aliases  # known objects that it may be, or be a part of
+        self.path = ""  # the dotted name, if it is a member of a library that is not read
+
+    def but(self, **changes: object) -> "Unknown":
+        """Makes a copy with some fields changed."""
+        copy = Unknown(self.cause)
+        vars(copy).update(vars(self), **changes)
+        return copy
+
+    def __deepcopy__(self, memo: dict[int, Value]) -> "Unknown":
+        return self
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise CannotFollow(self)
+
+    __bool__ = __len__ = __iter__ = __index__ = __int__ = __float__ = __getitem__ = __contains__ = _refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = __str__ = __format__ = __neg__ = _refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __mod__ = __rmod__ = _refuse
+    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = _refuse
+
+
+class CannotFollow(Exception):
+    """The work at hand needs a value that is unknown."""
+
+    def __init__(self, unknown: Unknown) -> None:
+        super().__init__(unknown.cause)
+        self.unknown = unknown
+
+
+class Undecided(Exception):
+    """It is unknown which code runs next, so the whole statement or forward pass is given up."""
+
+    def __init__(self, unknown: Unknown) -> None:
+        super().__init__(unknown.cause)
+        self.unknown = unknown
+
+
+class Object:
+    """A value with an identity and attributes."""
+
+    def __init__(self, attributes: Keywords | None = None) -> None:
+        self.attributes: Keywords = {} if attributes is None else attributes
+        self.serial = next_serial()  # tells whether it is older than a branch that may not run
+
+    def __deepcopy__(self, memo: dict[int, Value]) -> "Object":
+        """Classes, functions and modules are not copied, as in Python."""
+        return self
+
+
+class Scope(Object):
+    """The variables of a function call, a class body or a comprehension."""
+
+    def __init__(self, parent: "Scope | None", variables: Keywords | None = None) -> None:
+        super().__init__(variables)
+        self.parent = parent
+
+
+class Module(Scope):
+    """A file of the project, or a table that stands for a library's module."""
+
+    def __init__(self, name: str, members: Keywords | None = None, *, is_data: bool = False) -> None:
+        super().__init__(None, members)
+        self.name = name
+        self.is_data = is_data  # whether the members that the table lacks are `Unknown.is_data`
+        self.find_member: Callable[[str], Value] | None = None  # for a name that it lacks; may give MISSING
+        self.star_imports: list[Value] = []
+
+
+class Class(Object):
+    """A class of the user's, or of a table.
+
+    `unlisted` are the attributes that the real class has and the table lacks, which are unknown. None means any name.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        bases: Sequence["Class"] = (),
+        attributes: Keywords | None = None,
+        unlisted: Collection[str] | None = (),
+    ) -> None:
+        super().__init__(attributes)
+        self.name = name
+        self.bases = tuple(bases)
+        self.unlisted = unlisted
+        self.mro: list[Class] = [self, *_merge_orders(bases)]
+        self.at: Span | None = None  # of the definition, if it is in source code
+        self.unknown_base: Unknown | None = None  # what it stands for, if it is a base that is not followed
+        self.virtual_subclasses: frozenset[str] = frozenset()  # the names of types that count as its own
+        self.convert: Value = None  # is called in place of making an instance, as for `int`
+
+    def find(self, name: str, after: "Class | None" = None) -> Value:
+        """Looks an attribute up in the class and its bases, or in those that follow `after`. May give MISSING."""
+        classes = self.mro if after is None else self.mro[self.mro.index(after) + 1 :]
+        for cls in classes:
+            if name in cls.attributes:
+                return cls.attributes[name]
+        return MISSING
+
+    def may_have(self, name: str) -> bool:
+        """Whether the real class may have an attribute that `find` does not give."""
+        return any(cls.unlisted is None or name in cls.unlisted for cls in self.mro)
+
+
+def _merge_orders(bases: Sequence[Class]) -> list[Class]:
+    """Orders a class's ancestors as Python does (C3)."""
+    if len(bases) == 1:
+        return bases[0].mro
+    orders = [*(list(base.mro) for base in bases), list(bases)]
+    merged = []
+    while orders := [order for order in orders if order]:
+        heads = [order[0] for order in orders if not any(order[0] in other[1:] for other in orders)]
+        if not heads:
+            raise CannotFollow(Unknown("the bases of a class have no consistent order"))
+        merged.append(heads[0])
+        orders = [[cls for cls in order if cls is not heads[0]] for order in orders]
+    return merged
+
+
+class Instance(Object):
+    """An instance of a `Class`. A table keeps what it knows of it in `state`, out of the code's reach."""
+
+    def __init__(self, cls: Class, state: Any = None, at: Span | None = None) -> None:
+        super().__init__()
+        self.cls = cls
+        self.state = state
+        self.at = at  # of the call that made it
+
+    def __deepcopy__(self, memo: dict[int, Value]) -> "Instance":
+        duplicate = memo[id(self)] = Instance(self.cls, at=self.at)
+        duplicate.attributes = deepcopy(self.attributes, memo)
+        duplicate.state = deepcopy(self.state, memo)
+        return duplicate
+
+
+class Function(Object):
+    """A function or lambda in source code."""
+
+    def __init__(self, name: str, parameters: ast.arguments, defaults: Keywords, at: Span) -> None:
+        super().__init__({"__name__": name})
+        self.name = name
+        self.parameters = parameters
+        self.defaults = defaults
+        self.at = at
+        self.run: Callable[[Keywords], Value]  # evaluates the body, given the parameters' values
+        self.owner: Class | None = None  # the class in whose body it stands, for `super()`
+
+
+class Builtin(Object):
+    """A function of a table, which is called as `function(runtime, *args, **kwargs)`."""
+
+    def __init__(self, function: Callable[..., Value], name: str = "") -> None:
+        super().__init__()
+        self.function = function
+        self.name = name or function.__name__.strip("_")
+
+
+class Method(Builtin):
+    """A method of a table's class, which is called as `function(runtime, instance, *args, **kwargs)`.
+
+    If a call cannot be followed, the instance is put in doubt, unless the method never changes it.
+    """
+
+    def __init__(self, function: Callable[..., Value], name: str = "", *, changes_receiver: bool = True) -> None:
+        super().__init__(function, name)
+        self.changes_receiver = changes_receiver
+
+
+class BoundMethod(Object):
+    """A function together with its first argument."""
+
+    def __init__(self, function: Value, receiver: Value) -> None:
+        super().__init__()
+        self.function = function
+        self.receiver = receiver
+
+    def __deepcopy__(self, memo: dict[int, Value]) -> "BoundMethod":
+        return BoundMethod(self.function, deepcopy(self.receiver, memo))
+
+
+class Property(Object):
+    """An attribute that calls `getter` with the instance."""
+
+    def __init__(self, getter: Value, setter: Value = None) -> None:
+        super().__init__()
+        self.getter = getter
+        self.setter = setter
+
+
+class StaticMethod(Object):
+    """A function in a class that does not get the instance. A class method gets the class."""
+
+    def __init__(self, function: Value, takes_class: bool = False) -> None:
+        super().__init__()
+        self.function = function
+        self.takes_class = takes_class
+
+
+class Super(Object):
+    """What `super()` gives: the receiver, as the classes after `cls` see it."""
+
+    def __init__(self, cls: Class, receiver: Value) -> None:
+        super().__init__()
+        self.cls = cls
+        self.receiver = receiver
+
+
+class Iterator(Object):
+    """Items that can be taken once. They are all worked out when the first is asked for."""
+
+    def __init__(self, produce: Callable[[], Iterable[Value]], inputs: Sequence[Value] = ()) -> None:
+        super().__init__()
+        self.produce = produce
+        self.inputs = inputs  # what the items come from
+        self.remaining: list[Value] | None = None
+
+
+class Raised(SourceError):
+    """The evaluated code raises an exception, as it would in Python."""
+
+    def __init__(self, type_name: str, text: str, at: Span | None = None, exception: Instance | None = None) -> None:
+        message = f"{type_name}: {text}" if text else type_name
+        super().__init__(Code.MODEL_FAILED, f"the code raises {message}", at=at)
+        self.type_name = type_name
+        self.exception = exception
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return SourceError, (self.code, self.message, self.hint, self.at)
+
+
+def is_instance(value: Value, cls: Class) -> bool:
+    return isinstance(value, Instance) and cls in value.cls.mro
+
+
+def known(value: Value) -> Value:
+    """Returns a value. Raises `CannotFollow` if it is unknown, or is a tuple or list with an unknown item."""
+    for item in value if type(value) in (tuple, list) else (value,):
+        if isinstance(item, Unknown):
+            raise CannotFollow(item)
+    return value
+
+
+def parts_of(value: Value) -> Iterable[Value]:
+    """The values that can be reached, and so changed, through a value. Classes, functions and modules have none."""
+    if isinstance(value, Mapping):
+        return [*value, *value.values()]
+    if type(value) in CONTAINERS:
+        return list(value)
+    if isinstance(value, Instance):
+        return [*value.attributes.values(), *getattr(value.state, "parts", ())]
+    if isinstance(value, BoundMethod | Super):
+        return [value.receiver]
+    if isinstance(value, Iterator):
+        return [*value.inputs, *(value.remaining or ())]
+    if isinstance(value, Unknown):
+        return value.aliases
+    return ()
+
+
+def reachable_from(roots: Iterable[Value]) -> list[Value]:
+    """Lists the values that are no scalars among `roots`, their parts, the parts of those, and so on."""
+    seen: dict[int, Value] = {}
+    pending = list(roots)
+    while pending:
+        value = pending.pop()
+        if type(value) not in SCALARS and id(value) not in seen:
+            seen[id(value)] = value
+            pending.extend(parts_of(value))
+    return list(seen.values())

@@ -1,0 +1,121 @@
+"""What a framework's table provides, and what it is given to build a network."""
+
+from collections.abc import Callable, Collection
+from typing import ClassVar, TypeVar
+
+from ...core.blueprint import Blueprint, Outputs
+from ...core.codes import Code
+from ...core.errors import AlreadyReported, LimitError, SourceError
+from ...core.network import Network
+from ...core.request import Request
+from ...core.spans import Span
+from ...core.wording import Wording
+from ..operators.builder import GraphBuilder, GraphWording
+from .evaluator.limits import OverLimit
+from .evaluator.runtime import Runtime
+from .evaluator.values import CannotFollow, Class, Instance, Keywords, Module, Undecided, Unknown
+
+BuilderT = TypeVar("BuilderT", bound=GraphBuilder)
+
+
+class Framework:
+    """A table that stands for a framework during one evaluation of a file."""
+
+    wording: ClassVar[Wording] = GraphWording()
+    settles_axes: ClassVar[bool] = False  # see `Blueprint`
+    can_run: ClassVar[bool] = False  # whether a named model that cannot be read can be run instead
+    source_packages: ClassVar[tuple[str, ...]] = ()  # whose installed source is followed, where `module` gives None
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.used_models: list[Instance] = []
+
+    def module(self, name: str) -> Module | None:
+        """Makes the table for a dotted import name, if there is one."""
+        raise NotImplementedError
+
+    def is_model_class(self, cls: Class) -> bool:
+        raise NotImplementedError
+
+    def is_model(self, instance: Instance) -> bool:
+        """Whether an instance is something to report on, which a loss or a transform is not."""
+        return self.is_model_class(instance.cls)
+
+    def forward_parameters(self, model: Instance) -> Collection[str]:
+        """The arguments of the forward pass that `--set` may give."""
+        return ()
+
+    def build(self, model: Instance, job: "BuildJob") -> Network:
+        """Runs a model on its inputs."""
+        raise NotImplementedError
+
+    def mark_used(self, model: Instance) -> None:
+        """Notes that the script trains or calls a model, which sets it apart from others that it only makes."""
+        self.used_models.append(model)
+
+
+class BuildJob:
+    """One build of a model's network."""
+
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        request: Request,
+        runtime: Runtime,
+        arguments: Keywords,
+        make_model: Callable[[], tuple[Framework, Instance]],
+    ) -> None:
+        self.name = blueprint.name
+        self.source = blueprint.source
+        self.request = request
+        self.arguments = arguments  # for the forward pass
+        self.input_origin = ""
+        self._blueprint = blueprint
+        self._runtime = runtime
+        self._make_model = make_model
+
+    def fresh(self) -> tuple[Framework, Instance]:
+        """Evaluates the file again, for a model that no forward pass has touched."""
+        framework, model = self._make_model()
+        self._runtime = framework.runtime
+        return framework, model
+
+    def input_came_from(self, origin: str, at: Span | None) -> None:
+        """Notes for the heading that the input is the file's own. `origin` is such as "the example tensor"."""
+        self.input_origin = f"{origin} at {describe_line(at)}" if at and at.line else origin
+
+    def run(self, builder: BuilderT, add_layers: Callable[[BuilderT], Outputs]) -> Network:
+        """Runs `add_layers` as `Blueprint.run_build` does, and reports what the evaluator cannot follow."""
+        runtime = self._runtime
+
+        def add_layers_or_report(builder: BuilderT) -> Outputs:
+            runtime.report_error = builder.report_error
+            try:
+                return add_layers(builder)
+            except (CannotFollow, Undecided) as error:
+                if error.unknown.is_reported:
+                    raise AlreadyReported from None
+                raise error_for(error.unknown) from None
+            except OverLimit as error:
+                raise LimitError(f"cnncalc gave up on the model, since {error}", runtime.at) from None
+            except RecursionError:
+                raise LimitError("the model's code is nested too deeply", runtime.at) from None
+            finally:
+                runtime.report_error = None
+
+        return self._blueprint.run_build(builder, add_layers_or_report)
+
+
+def error_for(unknown: Unknown) -> SourceError:
+    """Makes the error for an unknown value that the model needs."""
+    if unknown.error is not None:
+        return unknown.error
+    if unknown.setting:
+        message = f"the model depends on {unknown.setting}, which is not known: {unknown.cause}"
+        return SourceError(Code.UNSUPPORTED, message, f"add --set {unknown.setting}=VALUE", unknown.at)
+    message = f"the model depends on something that is not known: {unknown.cause}"
+    return SourceError(Code.UNSUPPORTED, message, at=unknown.at)
+
+
+def describe_line(at: Span) -> str:
+    return f"line {at.line}"

@@ -1,0 +1,211 @@
+"""A script or notebook with the files that it imports, and one evaluation of them."""
+
+import os
+import sys
+from collections.abc import Mapping
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+
+from ...core.errors import SourceError
+from ...core.files import Files
+from .evaluator import limits
+from .evaluator.frames import Frame
+from .evaluator.library.builtins import Builtins
+from .evaluator.library.standard import DATA_LIBRARIES, standard_module
+from .evaluator.library.types import make_types
+from .evaluator.runtime import Runtime
+from .evaluator.values import MISSING, Module, Unknown, Value
+from .framework import Framework
+from .frameworks import framework_for
+from .parsing import CodeBlock, parse_file
+
+_PACKAGE_FILE = "__init__.py"
+
+
+class Script:
+    """The parsed code of a file, and of those that it has imported so far."""
+
+    def __init__(self, path: Path, files: Files) -> None:
+        self.path = path
+        self.files = files
+        self.blocks = parse_file(files.read(path))
+        self.imported: dict[Path, list[CodeBlock]] = {}
+        folders = (path.parent, *(path.parent / Path(*[".."] * depth) for depth in range(1, limits.PACKAGE_DEPTH)))
+        packages = list(takewhile(lambda folder: files.exists(folder / _PACKAGE_FILE), folders[:-1]))
+        self.import_roots = list(dict.fromkeys([path.parent, normalized(folders[len(packages)]), Path()]))
+
+    def parse_import(self, path: Path) -> list[CodeBlock]:
+        if path not in self.imported:
+            self.imported[path] = parse_file(self.files.read(path))
+        return self.imported[path]
+
+    def evaluate(self, settings: Mapping[str, Value], *, as_main: bool) -> "Evaluation":
+        """Evaluates the file's top level, as a program or as an import."""
+        evaluation = Evaluation(self, settings, "__main__" if as_main else self.path.stem)
+        evaluation.run_file(evaluation.main, self.blocks)
+        return evaluation
+
+
+class Evaluation:
+    """The modules and values that come of evaluating a script once."""
+
+    def __init__(self, script: Script, settings: Mapping[str, Value], name: str) -> None:
+        self.script = script
+        types = make_types()
+        self.runtime = Runtime(script.blocks[0].file, types, settings)
+        self.frameworks: dict[type[Framework], Framework] = {}
+        self._builtins = Builtins(types)
+        self._libraries: dict[str, Value] = {}
+        self._files: dict[Path, Module] = {}
+        self._folders: dict[Module, Path] = {}
+        self.main = self._new_file_module(name, script.path)
+        if name == "__main__":
+            del self._files[script.path]  # importing it would evaluate it again
+
+    def run_file(self, module: Module, blocks: list[CodeBlock]) -> None:
+        for block in blocks:
+            Frame(self, block.file, module, module).run_top_level(block.statements)
+
+    def find_global(self, module: Module, name: str) -> Value:
+        """Looks up a name that no scope has: in the builtins, the settings and star imports."""
+        value = self._builtins.find(name)
+        if value is not MISSING:
+            return value
+        value = self._find_in_star_imports(module, name, set())
+        if value is not MISSING:
+            return value
+        unknown = self.runtime.unknown(f"{name} is not defined in any code that cnncalc could read")
+        if module is not self.main:
+            return unknown
+        return self.runtime.setting(name, unknown.but(setting=name))
+
+    def _find_in_star_imports(self, module: Module, name: str, seen: set[Module]) -> Value:
+        seen.add(module)
+        for imported in reversed(module.star_imports):
+            if not isinstance(imported, Module) or imported in seen:
+                continue
+            if imported in self._folders:
+                value = self._find_in_star_imports(imported, name, seen)
+            else:
+                value = imported.find_member(name) if imported.find_member else MISSING
+            if value is not MISSING and not isinstance(value, Unknown):
+                return value
+        return MISSING
+
+    # Imports
+
+    def import_module(self, name: str, level: int, importer: Module) -> Value:
+        """Gives a module, or an unknown value. `level` counts the dots of a relative import."""
+        if level:
+            folder = normalized(self._folders[importer].joinpath(*[".."] * (level - 1)))
+            module = self._import_from(folder, name) if name else self._load(folder.name, folder)
+        else:
+            module = self._import_absolute(name)
+        if module is not MISSING:
+            return module
+        self.runtime.passed_over += 1
+        is_data = name.partition(".")[0] in DATA_LIBRARIES and not level
+        return self.runtime.unknown(f"cnncalc does not read the module {name}", is_data=is_data).but(path=name)
+
+    def _import_absolute(self, name: str) -> Value:
+        library = name.partition(".")[0]
+        if framework_for(library) or library in DATA_LIBRARIES or library in sys.stdlib_module_names:
+            module = self._library(name)
+            if module is MISSING and "." in name:
+                parent, _, member = name.rpartition(".")
+                package = self._import_absolute(parent)
+                return MISSING if package is MISSING else self.runtime.get_attribute(package, member)
+            return module
+        for root in self.script.import_roots:
+            module = self._import_from(root, name)
+            if module is not MISSING:
+                return module
+        return MISSING
+
+    def _library(self, name: str) -> Value:
+        """Gives a table's module or an installed package's source, or MISSING."""
+        if name not in self._libraries:
+            framework = self._framework(name.partition(".")[0])
+            module = framework.module(name) if framework else standard_module(self.runtime, name)
+            if module is not None:
+                module.find_member = partial(self._library_member, name, module.find_member)
+                self._libraries[name] = module
+            elif framework and any(f"{name}.".startswith(f"{package}.") for package in framework.source_packages):
+                self._libraries[name] = self._import_installed(name)
+            else:
+                self._libraries[name] = MISSING
+        return self._libraries[name]
+
+    def _library_member(self, module_name: str, find_member: Value, name: str) -> Value:
+        value = find_member(name) if find_member else MISSING
+        return self._library(f"{module_name}.{name}") if value is MISSING else value
+
+    def _framework(self, library: str) -> Framework | None:
+        table = framework_for(library)
+        if table is None:
+            return None
+        if table not in self.frameworks:
+            self.frameworks[table] = table(self.runtime)
+        return self.frameworks[table]
+
+    def _import_installed(self, name: str) -> Value:
+        for folder in filter(None, sys.path):
+            module = self._load(name, Path(folder, *name.split(".")), may_be_plain_folder=False)
+            if module is not MISSING:
+                return module
+        return MISSING
+
+    def _import_from(self, folder: Path, name: str) -> Value:
+        """Imports a dotted name from a folder, and the packages on the way to it."""
+        *packages, last = name.split(".")
+        for package in packages:
+            folder /= package
+            self._load(package, folder, may_be_plain_folder=False)
+        return self._load(name, folder / last)
+
+    def _load(self, name: str, stem: Path, may_be_plain_folder: bool = True) -> Value:
+        """Evaluates `stem/__init__.py` or `stem.py`, once. Gives MISSING if there is neither."""
+        for path in (stem / _PACKAGE_FILE, stem.parent / f"{stem.name}.py"):
+            if path in self._files:
+                return self._files[path]
+            if self.script.files.exists(path):
+                return self._evaluate_file(name, path)
+        if may_be_plain_folder and stem.is_dir():
+            return self._new_file_module(name, stem / _PACKAGE_FILE)
+        return MISSING
+
+    def _evaluate_file(self, name: str, path: Path) -> Value:
+        runtime = self.runtime
+        if len(self._files) > limits.FILES:
+            return runtime.unknown(f"the code imports more than {limits.FILES} files")
+        try:
+            blocks = self.script.parse_import(path)
+        except SourceError as error:
+            return Unknown(f"{path} cannot be read: {error.message}", error.at)
+        module = self._new_file_module(name, path)
+        place = runtime.file, runtime.node
+        passed_over = runtime.passed_over
+        self.run_file(module, blocks)
+        runtime.file, runtime.node = place
+        runtime.passed_over = passed_over
+        return module
+
+    def _new_file_module(self, name: str, path: Path) -> Module:
+        file_name = Unknown("it depends on where the file is", is_data=True)
+        module = Module(name, {"__name__": name, "__file__": file_name})
+        module.find_member = partial(self._file_member, module, path)
+        self._files[path] = module
+        self._folders[module] = path.parent
+        return module
+
+    def _file_member(self, module: Module, path: Path, name: str) -> Value:
+        value = self._find_in_star_imports(module, name, set())
+        if value is MISSING and path.name == _PACKAGE_FILE and name.isidentifier():
+            return self._load(f"{module.name}.{name}", path.parent / name)
+        return value
+
+
+def normalized(path: Path) -> Path:
+    """Removes `..` from a path where it can, so that one file has one path."""
+    return Path(os.path.normpath(path))
