@@ -4,12 +4,13 @@ Parsing, which happens once:
 - `schema`: the fields of ONNX's protobuf messages that are read
 - `wire`: copies a file's bytes without its large tensors
 - `parser`: converts those bytes to the plain records in `model`
-- `inputs`: the inputs' sizes, and which axis is the batch
-- `initializers`: which stored tensors are learnt
+- `inputs`: the inputs' sizes, and which axes are the batch and the channels
+- `initializers`: which stored tensors are learnt; `statistics` finds a mean or a deviation by its use
 - `scopes`: the module that each node came from
 
 Building, which happens for each input size:
 - `blueprint`: adds the inputs, runs the graph, and notes what was assumed
+- `requested_shapes`: puts an `--input` in the file's axis order; `example_inputs` finds one that works, for a hint
 - `interpreter`: goes through the nodes, functions and branches, and applies each operator's rule
 - `rules`: the tables of those rules, which are written over the shared tensor operators
 - `calls`: one node as a rule sees it, with checked access to its inputs and attributes

@@ -1,6 +1,6 @@
 """An ONNX model that has been parsed, and that builds a network for any input size."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...core.blueprint import Blueprint, Outputs
@@ -10,24 +10,25 @@ from ...core.errors import SourceError, UsageError
 from ...core.messages import listed
 from ...core.network import Network
 from ...core.request import Request
-from ...core.shapes import Shape, format_shape, to_channels_last
+from ...core.shapes import Shape
 from ...layers.convolution import Convolution
 from ...layers.dense import FullyConnected
 from .. import ModelFile
 from ..operators.passes import mixes_samples, to_one_sample
 from ..operators.views import as_output
 from .builder import OnnxBuilder
-from .initializers import initializer_values, weights_among_inputs
-from .inputs import OnnxInput, describe_inputs, fixed_batch_size, named_axis_sizes
+from .example_inputs import dynamic_axes_hint
+from .initializers import InitializerClassifier, weights_among_inputs, with_constants_as_initializers
+from .inputs import IMAGE_BATCH_RANK, OnnxInput, describe_inputs, fixed_batch_size, named_axis_sizes
 from .interpreter import GraphInterpreter, Namespace
 from .model import OnnxModel
+from .requested_shapes import in_file_order
 from .rules.quantised import tensors_quantised_again
-from .scopes import ModuleTracker, NodeScopes
+from .scopes import ModuleTracker, NodeScopes, is_later_call
 from .values import AnyValue, OnnxValue, TensorSequence
 
-_IMAGE_BATCH_RANK = 4
 _TRIAL_SIZE = 64  # of each dynamic axis, when the graph is run to see whether it has a batch axis
-_EXAMPLE_SIZE = 224
+_MOST_LISTED_NAMES = 4
 _EXPORTER_NOTE = (
     "the counts are the file's: its exporter may have folded batch norms into other layers, "
     "dropped biases of zero or written tables out, which changes parameters and buffers but not MACs"
@@ -36,17 +37,23 @@ _EXPORTER_NOTE = (
 
 class OnnxBlueprint(Blueprint):
     cost = 10
+    settles_axes = True
 
     def __init__(self, model: OnnxModel, file: ModelFile) -> None:
         self.name = file.path.stem
         self.source = str(file.path)
-        self._model = model
         self._file = file
+        self._weight_inputs = weights_among_inputs(model.graph, file)
+        # PyTorch writes parameters as Constant nodes only for a frozen model, and then it writes all of them so.
+        if not model.is_from_pytorch or not (model.graph.initializers or self._weight_inputs):
+            model = model._replace(graph=with_constants_as_initializers(model.graph))
+        self._model = model
         graph = model.graph
+        classifier = InitializerClassifier(graph)
+        self._initializers = classifier.values(file)
+        self._statistics = classifier.statistics
         self._scopes = NodeScopes(graph.nodes)
         self._stays_quantised = tensors_quantised_again(graph)
-        self._initializers = initializer_values(graph, file)
-        self._weight_inputs = weights_among_inputs(graph, file)
         self._data_inputs = [tensor for tensor in graph.inputs if tensor.name not in self._weight_inputs]
         self._use_batch_size(fixed_batch_size(graph, self._data_inputs))
         if self._batch_size > 1 and self._mixes_samples():
@@ -58,7 +65,7 @@ class OnnxBlueprint(Blueprint):
 
     def _mixes_samples(self) -> bool:
         """Whether layers work across the supposed batch axis, as on an image without one, or a time-first sequence."""
-        if any(len(tensor.shape or ()) >= _IMAGE_BATCH_RANK for tensor in self._data_inputs):
+        if any(len(tensor.shape or ()) >= IMAGE_BATCH_RANK for tensor in self._data_inputs):
             return False
         shapes: dict[str | int, Shape] = {}
         for input in self._inputs:
@@ -70,23 +77,7 @@ class OnnxBlueprint(Blueprint):
     def build(self, request: Request) -> Network:
         if request.variables:
             raise UsageError(Code.USAGE, f"an ONNX file has no variables, such as {listed(request.variables)}")
-        shapes = {key: self._in_file_order(key, shape) for key, shape in request.inputs.items()}
-        network = self._build_batch(request.with_inputs(shapes))
-        return _with_exporter_note(to_one_sample(network, self._batch_size))
-
-    def _in_file_order(self, key: str | int, shape: Shape) -> Shape:
-        """Converts a requested shape, which has its channels first, to the file's order."""
-        for position, input in enumerate(self._inputs):
-            stated = input.sample_shape
-            if key not in (position, input.name) or not stated:
-                continue
-            if len(stated) != len(shape):
-                message = f"the input {input.name} has {len(stated)} axes, {input.shape_text()}, "
-                message += f"but is given {format_shape(shape)}"
-                raise UsageError(Code.USAGE, message, "give one sample's shape, without the batch axis")
-            if stated[-1] == shape[0] != shape[-1] and stated[0] != shape[0]:
-                return to_channels_last(shape)
-        return shape
+        return _with_exporter_note(to_one_sample(self._build_batch(request), self._batch_size))
 
     def _build_batch(self, request: Request) -> Network:
         """Builds the network for as many samples as the file is written for."""
@@ -113,25 +104,19 @@ class OnnxBlueprint(Blueprint):
         for declared in self._data_inputs:
             if not declared.is_tensor:
                 raise SourceError(Code.UNSUPPORTED, f"the input {declared.name} is not a tensor")
+        builder.request = in_file_order(builder.request, self._inputs)
         requested = [builder.request.input_shape(input.name, position) for position, input in enumerate(self._inputs)]
-        axis_sizes = named_axis_sizes(self._inputs, requested)
+        inputs = list(map(OnnxInput.given, self._inputs, requested))
+        axis_sizes = named_axis_sizes(inputs, requested)
+        shapes = [shape or input.settled_shape(axis_sizes) for input, shape in zip(inputs, requested)]
+        hint = dynamic_axes_hint(inputs, requested, self._build_batch) if None in shapes else None
+
         values: dict[str, AnyValue | None] = {}
-        for input in self._inputs:
-            shape = input.settled_shape(axis_sizes)
-            stated = self._dynamic_axes_error(input) if shape is None else shape
-            tensor = builder.add_input(input.name, stated, input.batch_axis, input.dtype)
+        for input, shape in zip(inputs, shapes):
+            error = SourceError(Code.STRUCTURE, f"the input {input.name} has dynamic axes: {input.shape_text()}", hint)
+            tensor = builder.add_input(input.name, error if shape is None else shape, input.batch_axis, input.dtype)
             values[input.name] = OnnxValue(tensor) if tensor else None
         return values
-
-    def _dynamic_axes_error(self, input: OnnxInput) -> SourceError:
-        sizes = input.sample_shape or (3, _EXAMPLE_SIZE, _EXAMPLE_SIZE)
-        example = "x".join(str(size if isinstance(size, int) else _EXAMPLE_SIZE) for size in sizes)
-        if len(self._inputs) > 1:
-            example = f"{input.name}={example}"
-        hint = f"give its size, as in --input {example}"
-        if len(sizes) not in (1, 3):
-            hint += " --layout channels_first"
-        return SourceError(Code.STRUCTURE, f"the input {input.name} has dynamic axes: {input.shape_text()}", hint)
 
     def _add_notes(self, builder: OnnxBuilder) -> None:
         if self._weight_inputs:
@@ -141,11 +126,37 @@ class OnnxBlueprint(Blueprint):
         if self._batch_size > 1:
             builder.note(f"the input's axis of {self._batch_size} is taken for a batch; the figures are for one sample")
         for position, input in enumerate(self._inputs):
-            sizes = zip(input.sample_shape or (), builder.request.input_shape(input.name, position) or ())
-            if any(isinstance(fixed, int) and fixed != requested for fixed, requested in sizes):
-                message = f"the file fixes {input.name} at {input.shape_text()}; "
-                message += "any size that is written into the graph stays"
-                builder.note(message, "export it again, at this size or with dynamic axes")
+            _add_input_notes(builder, input, builder.request.input_shape(input.name, position))
+        if self._statistics:
+            builder.note(f"what standardises the data is taken to be fixed, not learnt: {_some_of(self._statistics)}")
+        if self._model.is_from_pytorch:
+            _add_sharing_note(builder)
+
+
+def _add_sharing_note(builder: OnnxBuilder) -> None:
+    """Points out shared kernels, since PyTorch's exporters write tied weights and equal copies alike."""
+    names = [name for name in dict.fromkeys(builder.modules_sharing_kernels) if name and not is_later_call(name)]
+    if names:
+        message = f"the file stores the weights of {_some_of(names)} with those of earlier layers, so they count once"
+        builder.note(message, "if they are not tied but untrained copies, export the model with different weights")
+
+
+def _add_input_notes(builder: OnnxBuilder, declared: OnnxInput, requested: Shape | None) -> None:
+    input = declared.given(requested)
+    if input.batch_axis != declared.batch_axis:
+        builder.note(f"{input.name} is given a size for every axis, so the figures are for all of it, not for a sample")
+    sizes = zip(input.sample_shape or (), requested or ())
+    if any(isinstance(fixed_size, int) and fixed_size != size for fixed_size, size in sizes):
+        message = f"the file fixes {input.name} at {input.shape_text()}; any size that is written into the graph stays"
+        builder.note(message, "export it again, at this size or with dynamic axes")
+
+
+def _some_of(names: Sequence[str]) -> str:
+    """Lists the first few names, for a message."""
+    if len(names) <= _MOST_LISTED_NAMES:
+        return listed(names)
+    shown = names[: _MOST_LISTED_NAMES - 1]
+    return listed([*shown, f"{len(names) - len(shown)} more"])
 
 
 def _tensors_by_name(outputs: Mapping[str, AnyValue | None]) -> dict[str, OnnxValue]:

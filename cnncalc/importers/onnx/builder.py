@@ -2,15 +2,16 @@
 
 Exporters merge equal tensors into one initializer, so two layers that read the same one need not share it. The rule:
 
-- A kernel, matrix or table is rarely equal to another by chance. A layer that reads one again repeats the layer that
-  read it first, and shares all its weights.
+- A kernel, matrix or table is rarely equal to another by chance. A layer that reads one again shares it, along with
+  any bias that both layers read.
 - Other weights, such as a norm's ones and zeros, often are. They count for each layer, unless the exporter's notes show
   that the same module is called again.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import ClassVar
 
 from ...core.codes import Code
@@ -46,8 +47,10 @@ class OnnxBuilder(TraceBuilder):
         self.file = file
         self.ignored_warnings = (Code.CANCELLED_BIAS, Code.DOUBLE_NORM)
         self.stays_quantised: frozenset[str] = frozenset()  # see `rules.quantised.tensors_quantised_again`
+        self.modules_sharing_kernels: list[str] = []  # with an earlier module of another name
         self._values_read: Counter[WeightTensor] = Counter()  # of each stored kernel
-        self._weights_by_kernel: dict[WeightTensor, LayerWeights] = {}
+        self._first_readers: dict[WeightTensor, str] = {}  # the module of each stored kernel
+        self._weights_by_kernel: dict[tuple[object, ...], LayerWeights] = {}
         self._first_calls: dict[tuple[str, WeightTensor], tuple[Group, LayerWeights]] = {}
 
     def name_from_weight(self, weight: WeightTensor) -> str | None:
@@ -57,24 +60,22 @@ class OnnxBuilder(TraceBuilder):
         return module_of_kernel(weight.name) or super().name_from_weight(weight)
 
     def weights_for(self, layer: Layer, inputs: Sequence[Tensor], weights: Sequence[Tensor]) -> LayerWeights:
-        own_weights = self._own_weights(layer, weights)
         first = weights[0]
+        if first.node:  # a kernel that the graph computes is counted where it does so
+            weights = [tensor for tensor in weights if not tensor.is_constant]
+        stored = [tensor for tensor in weights if tensor.is_static]
+        own_weights = self._own_weights(layer, stored)
         if not first.weights:
-            return own_weights
+            return _joined(own_weights)
         if _is_kernel(layer, first):
-            return self._shared_by_kernel(first, own_weights)
-        return self._shared_by_module(first, own_weights)
+            return self._shared_by_kernel(stored, own_weights)
+        return self._shared_by_module(first, _joined(own_weights))
 
-    def _own_weights(self, layer: Layer, tensors: Sequence[Tensor]) -> LayerWeights:
-        """Makes the weights of a layer that shares none, each in the dtype that the file stores it in."""
+    def _own_weights(self, layer: Layer, tensors: Sequence[Tensor]) -> list[LayerWeights]:
+        """Makes new weights for each of a layer's tensors, in the dtype that the file stores it in."""
         if isinstance(layer, Parameter):  # which may repeat its weights, so they count as they are stored
-            return tuple(replace(weight) for weight in tensors[0].weights if weight.kind == "parameter")
-        if any(tensor.node for tensor in tensors):  # what the graph computes is counted where it does so
-            tensors = [tensor for tensor in tensors if tensor.is_static and not tensor.is_constant]
-        weights = []
-        for tensor, kind in zip(tensors, self._kinds(layer, tensors)):
-            weights += _weights_behind(tensor, kind)
-        return tuple(weights)
+            return [tuple(replace(weight) for weight in tensors[0].weights if weight.kind == "parameter")]
+        return list(map(_weights_behind, tensors, self._kinds(layer, tensors)))
 
     def _kinds(self, layer: Layer, tensors: Sequence[Tensor]) -> list[WeightKind]:
         """Says of each of a layer's tensors whether it is a parameter or a buffer."""
@@ -87,24 +88,34 @@ class OnnxBuilder(TraceBuilder):
             kinds = ["buffer"] * len(tensors)
         return kinds
 
-    def _shared_by_kernel(self, kernel: Tensor, own_weights: LayerWeights) -> LayerWeights:
-        """Gives an earlier layer's weights if this kernel has been read whole.
+    def _shared_by_kernel(self, tensors: Sequence[Tensor], own_weights: Sequence[LayerWeights]) -> LayerWeights:
+        """Gives an earlier layer's weights in place of the new ones, if the kernel has been read whole.
 
         Until then, layers may each read a part of it, as a query, a key and a value do.
         """
-        stored = _main_weight(kernel)
-        if stored in self._weights_by_kernel and self._values_read[stored] >= stored.size:
-            return self._weights_by_kernel[stored]
-        self._values_read[stored] += kernel.value_count
-        self._weights_by_kernel.setdefault(stored, own_weights)
-        return own_weights
+        kernel = _main_weight(tensors[0])
+        is_read_again = self._values_read[kernel] >= kernel.size
+        self._values_read[kernel] += tensors[0].value_count
+        module_name = self._module_name()
+        first_module_name = self._first_readers.setdefault(kernel, module_name)
+        if is_read_again and module_name != first_module_name:
+            self.modules_sharing_kernels.append(module_name)
+        shared = []
+        for position, (tensor, new) in enumerate(zip(tensors, own_weights)):
+            key = (kernel, position, *[weight.name for weight in tensor.weights])
+            earlier = self._weights_by_kernel.setdefault(key, new)
+            shared.append(earlier if is_read_again else new)
+        return _joined(shared)
+
+    def _module_name(self) -> str:
+        """Names the running module, without the number that a later call of it has."""
+        return self.group.name.partition("#")[0] if self.group else ""
 
     def _shared_by_module(self, tensor: Tensor, own_weights: LayerWeights) -> LayerWeights:
         """Gives the weights of an earlier call of the running module, if that call read the same tensor."""
         if self.group is None:
             return own_weights
-        module_name = self.group.name.partition("#")[0]
-        key = (module_name, _main_weight(tensor))
+        key = (self._module_name(), _main_weight(tensor))
         first_call, first_weights = self._first_calls.setdefault(key, (self.group, own_weights))
         return own_weights if first_call is self.group else first_weights
 
@@ -122,12 +133,16 @@ def _main_weight(tensor: Tensor) -> WeightTensor:
     return max(tensor.weights, key=lambda weight: weight.size)
 
 
-def _weights_behind(tensor: Tensor, kind: WeightKind) -> list[WeightTensor]:
+def _joined(parts: Iterable[LayerWeights]) -> LayerWeights:
+    return tuple(chain.from_iterable(parts))
+
+
+def _weights_behind(tensor: Tensor, kind: WeightKind) -> LayerWeights:
     """Makes a weight of a tensor that a layer reads, and one of each gain that the graph has applied to it."""
     if not tensor.weights:
-        return [WeightTensor("weight", tensor.shape, kind, tensor.dtype)]
+        return (WeightTensor("weight", tensor.shape, kind, tensor.dtype),)
     main = _main_weight(tensor)
     weights = [WeightTensor(main.name, tensor.shape, kind, main.dtype)]
     if main.size == tensor.value_count:  # so the others were not joined to it
         weights += [replace(gain) for gain in tensor.weights if gain is not main and gain.kind == "parameter"]
-    return weights
+    return tuple(weights)

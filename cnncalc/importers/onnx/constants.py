@@ -58,6 +58,12 @@ def _modulo(call: OnnxCall, output: Tensor) -> NumpyArray:
     return function(_input(call), _input(call, 1))
 
 
+def _is_infinite(call: OnnxCall, output: Tensor) -> NumpyArray:
+    is_positive = (_input(call) == np.inf) & call.flag("detect_positive", True)
+    is_negative = (_input(call) == -np.inf) & call.flag("detect_negative", True)
+    return is_positive | is_negative
+
+
 def _shape(call: OnnxCall, output: Tensor) -> NumpyArray:
     return np.array([call.tensor(0).size(axis) for axis in shape_axes(call)], np.int64)
 
@@ -109,6 +115,7 @@ _UNARY = {
     "Abs": np.abs,
     "Ceil": np.ceil,
     "Floor": np.floor,
+    "IsNaN": np.isnan,
     "Neg": np.negative,
     "Not": np.logical_not,
     "Reciprocal": np.reciprocal,
@@ -144,9 +151,11 @@ _OTHERS: dict[str, Callable[[OnnxCall, Tensor], NumpyArray]] = {
     "ConstantOfShape": _constant_of_shape,
     "Expand": lambda call, output: np.broadcast_to(_input(call), output.shape),
     "Gather": _gather,
+    "IsInf": _is_infinite,
     "Mod": _modulo,
     "NonZero": lambda call, output: np.nonzero(_input(call)),
     "Range": _range,
+    "SequenceLength": lambda call, output: np.int64(len(call.sequence(0))),
     "Shape": _shape,
     "Size": _size,
     "Slice": _slice,

@@ -5,7 +5,8 @@ from math import prod
 
 from ...core.weights import WeightKind
 from .. import ModelFile
-from .model import DeclaredTensor, Metadata, OnnxGraph, StoredTensor
+from .model import STANDARD_DOMAIN, DeclaredTensor, Metadata, OnnxGraph, OnnxNode, StoredTensor
+from .statistics import find_statistics
 from .values import OnnxValue, stored_value
 
 # The notes of PyTorch's newer exporter.
@@ -14,6 +15,7 @@ _SIGNATURE_ENTRY = re.compile(r": (PARAMETER|BUFFER|CONSTANT_TENSOR) target='([^
 _COMPUTED_FROM_NOTE = "pkg.onnxscript.optimizer.folded_from"
 
 _FIXED_NAME = re.compile(r"(^masked_fill|^where|(\b|_)(mask|mean|std|anchors|grid|strides))(_\d+)?$")
+_LEARNT_NAME = re.compile(r"(\b|_)(weight|bias|gamma|beta|alpha|[wb]_\d+)(\b|_)")
 # What PyTorch's exporters call a tensor that was no parameter of the model.
 _GENERATED_NAME = re.compile(r"(val|scalar_tensor|masked_fill|where|lifted_tensor|zeros|ones|full|arange)(_\d+)?")
 _SPECTRAL_NORM_U = re.compile(r"(\.weight|\.)_u$")
@@ -55,14 +57,30 @@ def is_generated_name(name: str) -> bool:
 # Initializers
 
 
-def initializer_values(graph: OnnxGraph, file: ModelFile) -> dict[str, OnnxValue]:
-    """Makes the value of each initializer, as a parameter or as a constant."""
-    classifier = _InitializerClassifier(graph)
-    return {tensor.name: stored_value(tensor, file, classifier.kind(tensor)) for tensor in graph.initializers}
+def with_constants_as_initializers(graph: OnnxGraph) -> OnnxGraph:
+    """Turns the Constant nodes that could be weights into initializers. Some exporters store all weights that way."""
+    nodes = []
+    initializers = list(graph.initializers)
+    for node in graph.nodes:
+        stored = _constant_of_several_values(node)
+        if stored:
+            initializers.append(stored)
+        else:
+            nodes.append(node)
+    return graph._replace(nodes=nodes, initializers=initializers)
 
 
-class _InitializerClassifier:
-    """Tells parameters from constants: by the exporter's notes if there are any, and otherwise by name and size."""
+def _constant_of_several_values(node: OnnxNode) -> StoredTensor | None:
+    if node.op_type != "Constant" or node.domain != STANDARD_DOMAIN or len(node.outputs) != 1:
+        return None
+    for value in node.attributes.values():
+        if isinstance(value, StoredTensor) and prod(value.shape) > 1:
+            return value._replace(name=node.outputs[0])
+    return None
+
+
+class InitializerClassifier:
+    """Tells parameters from constants: by the exporter's notes if there are any, and else by name, use and size."""
 
     def __init__(self, graph: OnnxGraph) -> None:
         self._graph = graph
@@ -70,12 +88,24 @@ class _InitializerClassifier:
         self._noted_kinds = {name: kind for kind, name in _SIGNATURE_ENTRY.findall(signature)}
         self._companions = _companion_names(graph)
         self._is_from_torchscript = any(node.name.startswith("/") for node in graph.nodes)
+        # Those that only their use shows to be no parameters, which the user should be told of.
+        self.statistics = [name for name in find_statistics(graph) if not self._is_settled_by_name(name)]
 
-    def kind(self, tensor: StoredTensor) -> WeightKind:
-        return "parameter" if self._is_learnt(tensor) else "constant"
+    def values(self, file: ModelFile) -> dict[str, OnnxValue]:
+        """Makes the value of each initializer, as a parameter or as a constant."""
+        values = {}
+        for tensor in self._graph.initializers:
+            kind: WeightKind = "parameter" if self._is_learnt(tensor) else "constant"
+            values[tensor.name] = stored_value(tensor, file, kind)
+        return values
+
+    def _is_settled_by_name(self, name: str) -> bool:
+        if name in self._companions or self._noted_origins(name):
+            return True
+        return bool(_FIXED_NAME.search(name) or _LEARNT_NAME.search(name))
 
     def _is_learnt(self, tensor: StoredTensor) -> bool:
-        if tensor.name in self._companions:
+        if tensor.name in self._companions or tensor.name in self.statistics:
             return False
         if origins := self._noted_origins(tensor.name):
             return any(self._noted_kinds.get(name) == "PARAMETER" for name in origins)

@@ -13,7 +13,7 @@ from ..operators.tensors import Tensor
 from .builder import OnnxBuilder
 from .calls import OnnxCall, RuleResult
 from .constants import evaluate_constant
-from .initializers import initializer_values
+from .initializers import InitializerClassifier, with_constants_as_initializers
 from .model import STANDARD_DOMAIN, AttributeReference, OnnxFunction, OnnxGraph, OnnxNode
 from .rules import RULES
 from .scopes import ModuleTracker
@@ -118,7 +118,9 @@ class GraphInterpreter:
         """Runs the branch that an If takes."""
         condition = call.input_integer(0, "condition")
         branch = call.attribute("then_branch" if condition else "else_branch", OnnxGraph, "a graph")
-        own_values: dict[str, AnyValue | None] = {**initializer_values(branch, self._builder.file)}
+        if not self._builder.model.is_from_pytorch:
+            branch = with_constants_as_initializers(branch)
+        own_values: dict[str, AnyValue | None] = {**InitializerClassifier(branch).values(self._builder.file)}
         namespace = outer._replace(values=ChainMap(own_values, outer.values))
         return self.run(branch.nodes, [output.name for output in branch.outputs], namespace)
 

@@ -1,5 +1,6 @@
 """Finds the modules that each node came from, as far as its exporter wrote them down."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -62,6 +63,11 @@ class ModuleTracker:
         for scope in path[len(self._path) :]:
             self._builder.enter_module(scope.name, scope.type, is_leaf=scope not in self._scopes.outer_modules)
         self._path = path
+
+
+def is_later_call(module_name: str) -> bool:
+    """Whether PyTorch's older exporter has numbered a module or one around it, as it does for a second call: conv_1."""
+    return re.search(r"_\d+(\.|$)", module_name) is not None
 
 
 def _written_path(node: OnnxNode) -> ScopePath | None:

@@ -23,14 +23,16 @@ _GATED_ACTIVATIONS = {"sigmoid": "silu", "hardsigmoid": "hardswish"}
 def fuse_biases(network: Network) -> Network:
     """Gives a convolution or a fully connected layer the bias that the next operator adds to it."""
     replacements: dict[Node, Node | None] = {}
-    biases_by_kernel: dict[tuple[WeightTensor, ...], WeightTensor] = {}
+    biases_by_kernel: dict[tuple[object, ...], WeightTensor] = {}
     for product in filter(_lacks_bias, network.nodes):
         addition = network.only_reader(product)
         if addition is None or not _adds_bias(addition, product):
             continue
         parameters = [node for node in addition.inputs if node is not product]
-        # Layers that share a kernel share its bias. An exporter also merges biases that are merely equal.
-        bias = biases_by_kernel.setdefault(product.weights, _new_bias(product, [addition, *parameters]))
+        holders = [addition, *parameters]
+        # An exporter merges biases that are merely equal, so layers share one only if they share their kernel too.
+        bias_names = [weight.name for node in holders for weight in node.weights]
+        bias = biases_by_kernel.setdefault((*product.weights, *bias_names), _new_bias(product, holders))
         replacements[product] = _with_layer(product, product.layer.replace(bias=True), (*product.weights, bias))
         replacements[addition] = product
         for parameter in parameters:

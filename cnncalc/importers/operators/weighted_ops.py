@@ -117,8 +117,8 @@ def _affine_options(scale: Tensor | None, shift: Tensor | None) -> dict[str, boo
     return {"affine": True, "scale": scale is not None, "bias": shift is not None}
 
 
-def prelu(builder: GraphBuilder, tensor: Tensor, slopes: Tensor) -> Tensor:
-    return apply_layer(builder, Prelu(slopes=slopes.value_count), as_node(builder, tensor), [slopes])
+def prelu(builder: GraphBuilder, tensor: Tensor, slopes: Tensor, **options: Any) -> Tensor:
+    return apply_layer(builder, Prelu(slopes=slopes.value_count, **options), as_node(builder, tensor), [slopes])
 
 
 def look_up(builder: GraphBuilder, table: Tensor, indices: Tensor) -> Tensor:

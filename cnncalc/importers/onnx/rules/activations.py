@@ -3,14 +3,18 @@
 from collections.abc import Callable
 from math import inf
 
+from ....core.codes import Code
+from ....core.errors import SourceError
 from ....core.layer import Layer
+from ....core.shapes import format_shape
 from ....layers import activations
 from ....layers.imported.functions import Function
-from ...operators import math_ops, shape_ops, weighted_ops
-from ...operators.tensors import Tensor, constant_tensor
+from ...operators import math_ops, shape_ops, views, weighted_ops
+from ...operators.tensors import Tensor, constant_tensor, padded_shape
 from ..calls import OnnxCall, OnnxRule
 from .stated import not_understood, same_shape
 
+_OPSET_WITH_BROADCASTING = 7
 _OPSET_WITH_ONE_AXIS_SOFTMAX = 13
 # As float32 holds them.
 _SELU_ALPHA = 1.67326319217681884765625
@@ -41,7 +45,38 @@ def _activation(call: OnnxCall) -> Tensor:
 
 
 def _prelu(call: OnnxCall) -> Tensor:
-    return weighted_ops.prelu(call.builder, call.tensor(0), call.weight(1))
+    builder = call.builder
+    tensor = call.tensor(0)
+    slopes = call.weight(1)
+    if slopes.value_count == 1 or (call.opset < _OPSET_WITH_BROADCASTING and tensor.rank > 1):
+        return weighted_ops.prelu(builder, tensor, slopes)
+    axes = _axes_with_own_slopes(call)
+    tensor = views.as_node(builder, tensor, axes)
+    # The layer has only a number of slopes, which it takes to be those of the channels.
+    is_by_channel = list(map(tensor.node_axis, axes)) == [0]
+    unusual = () if is_by_channel else (("slope", format_shape(slopes.shape)),)
+    return views.restore_batch_axis(builder, weighted_ops.prelu(builder, tensor, slopes, not_understood=unusual))
+
+
+def _axes_with_own_slopes(call: OnnxCall) -> list[int]:
+    """Lists the axes along which PRelu's slopes differ, once they are broadcast to its input."""
+    tensor = call.tensor(0)
+    slopes = call.tensor(1)
+    if slopes.rank == 1 and tensor.rank > 2 and tensor.size(1) == slopes.size(0) != tensor.size(-1):
+        return [1]  # as converters from older opsets leave them
+    shape = padded_shape(slopes.shape, tensor.rank)
+    axes = [axis for axis, size in enumerate(shape) if size > 1]
+    if slopes.rank > tensor.rank or any(shape[axis] != tensor.size(axis) for axis in axes):
+        name = call.builder.name_for("prelu", has_weights=True)
+        message = f"{name} has slopes of {format_shape(slopes.shape)}, which do not fit {call.builder.describe(tensor)}"
+        raise SourceError(Code.INPUT_MISMATCH, message)
+    return axes
+
+
+def _gated(call: OnnxCall, activation: str) -> Tensor:
+    """Multiplies the second input by an activation of the first."""
+    gate = _activation(call.as_operator(activation, call.inputs))
+    return math_ops.elementwise(call.builder, Function.MULTIPLY, [gate, call.tensor(1)])
 
 
 def _softmax(call: OnnxCall, layer_type: type[activations.Softmax]) -> Tensor:
@@ -80,6 +115,8 @@ def _bound(call: OnnxCall, position: int, name: str, default: float) -> Tensor:
 RULES: dict[str, OnnxRule] = {
     **dict.fromkeys(_LAYERS, _activation),
     "PRelu": _prelu,
+    "GeGLU": lambda call: _gated(call, "Gelu"),
+    "SwiGLU": lambda call: _gated(call, "Swish"),
     "Softmax": lambda call: _softmax(call, activations.Softmax),
     "LogSoftmax": lambda call: _softmax(call, activations.LogSoftmax),
     "Hardmax": same_shape,

@@ -1,16 +1,17 @@
-"""The rules of arithmetic on each value, and of reductions."""
+"""The rules of arithmetic on each value, of reductions, and of losses."""
 
 from typing import Any
 
+from ....layers.activations import LogSoftmax
 from ....layers.imported.functions import AnyFunction, Function, OtherFunction
 from ...operators import math_ops, shape_ops, stated_ops
 from ...operators.tensors import Tensor
 from ..calls import OnnxCall, OnnxRule
-from .stated import plain_attributes
+from .stated import plain_attributes, same_shape, stated_operation
 
 _SAME_NAMES = (
     "Abs Neg Sign Exp Log Sqrt Reciprocal Erf Floor Ceil Round Sin Cos Tan Asin Acos Atan Sinh Cosh Asinh Acosh Atanh "
-    "IsNaN Add Pow Equal Less Greater"
+    "Log1p Expm1 IsNaN Add Pow Equal Less Greater"
 ).split()
 _FUNCTIONS = {
     **{op_type: Function(op_type.lower()) for op_type in _SAME_NAMES},
@@ -115,6 +116,21 @@ def _cumulative_sum(call: OnnxCall) -> Tensor:
     return stated_ops.cumsum(call.builder, call.tensor(0, min_rank=1), call.input_integer(1, "axis"), **arguments)
 
 
+def _determinant(call: OnnxCall) -> Tensor:
+    return stated_operation(call, call.tensor(0, min_rank=2).shape[:-2])
+
+
+def _loss(call: OnnxCall) -> list[Tensor]:
+    """Gives the loss, and then the log probabilities if the node has them. The weights of classes are no parameters."""
+    labels = call.tensor(1)
+    is_reduced = call.choice("reduction", ("mean", "sum", "none")) != "none"
+    unweighted = call.as_operator(call.op_type, call.inputs[:2])
+    outputs = [stated_operation(unweighted, () if is_reduced else labels.shape)]
+    if call.has_output(1):
+        outputs.append(math_ops.softmax(call.builder, LogSoftmax, call.tensor(0), 1))
+    return outputs
+
+
 RULES: dict[str, OnnxRule] = {
     **dict.fromkeys(_FUNCTIONS, _function),
     **dict.fromkeys(_OTHER_FUNCTIONS, _other_function),
@@ -128,4 +144,9 @@ RULES: dict[str, OnnxRule] = {
     "ArgMax": lambda call: _position_of_extreme(call, Function.ARGMAX),
     "ArgMin": lambda call: _position_of_extreme(call, Function.ARGMIN),
     "CumSum": _cumulative_sum,
+    "CumProd": same_shape,
+    "LogCumSumExp": same_shape,
+    "Det": _determinant,
+    "NegativeLogLikelihoodLoss": _loss,
+    "SoftmaxCrossEntropyLoss": _loss,
 }

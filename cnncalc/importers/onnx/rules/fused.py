@@ -59,4 +59,5 @@ RULES: dict[str, OnnxRule] = {
     "FusedGemm": _fused_gemm,
     "FusedMatMul": _fused_matmul,
     "FastGelu": lambda call: _gelu_after_bias(call, "tanh"),
+    "BiasGelu": lambda call: _gelu_after_bias(call, "none"),
 }

@@ -22,7 +22,10 @@ def slices_by_axis(call: OnnxCall) -> dict[int, slice]:
         raise call.invalid("it needs an axis and a step other than 0 for each start")
     slices = {}
     for axis, start, end, step in zip(axes, starts, ends, steps):
-        slices[call.builder.axis(tensor, axis)] = slice(start, end, step)
+        axis = call.builder.axis(tensor, axis)
+        if step < 0 and start < -tensor.size(axis):
+            start = 0  # ONNX moves it into the axis, where Python would keep nothing
+        slices[axis] = slice(start, end, step)
     return slices
 
 
@@ -88,6 +91,15 @@ def _one_hot(call: OnnxCall) -> Tensor:
     return stated_operation(call, (*shape[:axis], int(depth), *shape[axis:]), call.tensor(2).dtype)
 
 
+def _compress(call: OnnxCall) -> Tensor:
+    """Keeps the positions where a constant condition holds, along an axis or of the flattened tensor."""
+    tensor = call.tensor(0)
+    count = sum(map(bool, call.input_numbers(1, "condition")))
+    if "axis" in call.attributes:
+        return stated_operation(call, with_axis(tensor.shape, call.axis(), count))
+    return stated_operation(call, [count])
+
+
 RULES: dict[str, OnnxRule] = {
     "Slice": _slice,
     "Split": _split,
@@ -96,5 +108,7 @@ RULES: dict[str, OnnxRule] = {
     "GatherND": _gather_nd,
     "TopK": _top_k,
     "OneHot": _one_hot,
-    **dict.fromkeys(("Scatter", "ScatterElements", "ScatterND", "Trilu", "RotaryEmbedding"), same_shape),
+    "Compress": _compress,
+    **dict.fromkeys(("Scatter", "ScatterElements", "ScatterND", "TensorScatter"), same_shape),
+    **dict.fromkeys(("Trilu", "ReverseSequence", "RotaryEmbedding"), same_shape),
 }

@@ -4,7 +4,7 @@ from ....core.options import Real
 from ....layers.imported.functions import OtherFunction
 from ....layers.imported.sequences import RmsNorm
 from ....layers.norm import BatchNorm, GroupNorm, InstanceNorm, LayerNorm, Lrn
-from ...operators import math_ops, stated_ops, weighted_ops
+from ...operators import math_ops, spatial_ops, stated_ops, weighted_ops
 from ...operators.tensors import Tensor, constant_tensor, derived_tensor
 from ..calls import OnnxCall, OnnxRule
 from ..initializers import is_generated_name
@@ -62,9 +62,11 @@ def _instance_norm(call: OnnxCall) -> Tensor:
 def _group_norm(call: OnnxCall) -> Tensor:
     tensor = call.tensor(0, min_rank=2)
     groups = call.integer("num_groups", minimum=1)
-    # Before opset 21 the weights were for each group, and exporters disagreed.
-    channels = [tensor.size(1)]
-    weights = [derived_tensor(channels, [weight]) if weight else None for weight in _scale_and_shift(call)]
+    weights = _scale_and_shift(call)
+    if weights[0] and weights[0].value_count == groups != tensor.size(1):
+        # Before opset 21 the weights were for each group, though some exporters wrote them for each channel.
+        layer = GroupNorm(groups=groups, eps=_eps(call), not_understood=(("scale", "one for each group"),))
+        return spatial_ops.apply_to_maps(call.builder, layer, tensor, weights=weights)
     return weighted_ops.channel_norm(call.builder, GroupNorm, tensor, weights, groups=groups, eps=_eps(call))
 
 

@@ -5,10 +5,10 @@ from typing import Any
 from ....layers.imported.functions import Function
 from ....layers.imported.sequences import Rnn
 from ....layers.recurrent import Gru, Lstm, Recurrent
-from ...operators import einsum, math_ops, product_ops, shape_ops, weighted_ops
+from ...operators import einsum, join_ops, math_ops, product_ops, shape_ops, stated_ops, weighted_ops
 from ...operators.tensors import Tensor
 from ..calls import OnnxCall, OnnxRule
-from .stated import not_understood
+from .stated import inputs_not_understood, not_understood
 
 _OPSET_WITHOUT_FLATTENING_GEMM = 7
 
@@ -47,19 +47,37 @@ def _einsum(call: OnnxCall) -> Tensor:
 # Attention
 
 
-def _attention(call: OnnxCall) -> Tensor:
-    if call.has_input(4) or "num_heads" in call.attributes:
-        raise call.unsupported("a cache or with projections of its own")
+def _attention(call: OnnxCall) -> list[Tensor]:
+    """Gives the result, the keys and the values with their caches, and then the scores if the node has them."""
+    if "num_heads" in call.attributes:  # ONNX Runtime's operator of the same name
+        raise call.unsupported("projections of its own")
+    builder = call.builder
     query = _with_head_axis(call, 0, "q_num_heads")
-    key = _with_head_axis(call, 1, "kv_num_heads")
-    value = _with_head_axis(call, 2, "kv_num_heads")
-    options: dict[str, Any] = {"causal": call.flag("is_causal"), "not_understood": not_understood(call, softcap=0)}
-    if "scale" in call.attributes:
-        options["scale"] = call.real("scale", 1)
-    output = product_ops.attend(call.builder, query, key, value, call.optional(3), **options)
-    if call.tensor(0).rank == query.rank:
-        return output
-    return shape_ops.flatten(call.builder, shape_ops.transpose(call.builder, output, 1, 2), first=2)
+    key = _after_cache(call, _with_head_axis(call, 1, "kv_num_heads"), 4)
+    value = _after_cache(call, _with_head_axis(call, 2, "kv_num_heads"), 5)
+    output = product_ops.attend(builder, query, key, value, call.optional(3), **_attention_options(call))
+    if call.tensor(0).rank < query.rank:
+        output = shape_ops.flatten(builder, shape_ops.transpose(builder, output, 1, 2), first=2)
+    if not call.has_output(3):
+        return [output, key, value]
+    scores = stated_ops.operation(builder, Function.SCORES, [query, key], (*query.shape[:-1], key.size(-2)))
+    return [output, key, value, scores]
+
+
+def _attention_options(call: OnnxCall) -> dict[str, Any]:
+    unusual = not_understood(call, softcap=0, left_window_size=-1, right_window_size=-1)
+    unusual += inputs_not_understood(call, nonpad_kv_seqlen=6)
+    if call.flag("is_causal"):  # whose mask starts after the cache
+        unusual += inputs_not_understood(call, past_key=4)
+    scale = call.real("scale", 1) if "scale" in call.attributes else None
+    return {"scale": scale, "causal": call.flag("is_causal"), "not_understood": unusual}
+
+
+def _after_cache(call: OnnxCall, tensor: Tensor, cache_position: int) -> Tensor:
+    """Puts the keys or values of earlier steps, if the node has any, before the new ones."""
+    if cache := call.optional(cache_position):
+        return join_ops.concat(call.builder, [cache, tensor], axis=-2)
+    return tensor
 
 
 def _with_head_axis(call: OnnxCall, position: int, heads_attribute: str) -> Tensor:
@@ -86,12 +104,10 @@ _KNOWN_ACTIVATIONS = ("sigmoid", "tanh", "relu")
 
 def _recurrent(call: OnnxCall) -> list[Tensor]:
     """Gives the output of every step, with an axis for the directions, and then the last states."""
-    if call.has_input(7):
-        raise call.unsupported("peepholes")
     builder = call.builder
     batch_first = call.flag("layout")
     layer = _recurrent_layer(call)
-    weights = [call.tensor(1), call.tensor(2), call.optional(3)]
+    weights = [call.tensor(1), call.tensor(2), call.optional(3), call.optional(7)]  # the last are peepholes
     initial_states = [call.optional(5), call.optional(6)]
     sequence = weighted_ops.apply_to_sequence(builder, layer, call.tensor(0), batch_first, weights, initial_states)
 
@@ -115,8 +131,7 @@ def _recurrent_layer(call: OnnxCall) -> Recurrent:
         raise call.invalid("its two matrices do not fit together")
     options = _activation_options(call)
     options["not_understood"] += not_understood(call, clip=None, input_forget=0)
-    if call.has_input(4):
-        options["not_understood"] += (("sequence_lens", call.node.inputs[4]),)
+    options["not_understood"] += inputs_not_understood(call, sequence_lens=4, peepholes=7)
     if layer_type is Gru:
         options["reset_after"] = call.flag("linear_before_reset")
     return layer_type(

@@ -10,7 +10,7 @@ from ....layers.resampling import PixelShuffle, PixelUnshuffle
 from ...operators import spatial_ops, stated_ops
 from ...operators.tensors import Tensor
 from ..calls import OnnxCall, OnnxRule
-from .stated import not_understood, plain_attributes, stated_operation
+from .stated import inputs_not_understood, not_understood, plain_attributes, stated_operation
 
 _OPSET_WITH_COORDINATE_MODES = 11
 _LINEAR_MODES = {3: "linear", 4: "bilinear", 5: "trilinear"}  # by the rank of the tensors that a layer can resize
@@ -35,7 +35,7 @@ def _fill_options(call: OnnxCall) -> dict[str, Any]:
         return {"value": call.real("value", 0)}
     if values := call.value(2).with_known_values.values:
         return {"value": values[0]}
-    return {"not_understood": (("constant_value", call.node.inputs[2]),)}
+    return {"not_understood": inputs_not_understood(call, constant_value=2)}
 
 
 def _rearrange_pixels(call: OnnxCall, layer_type: type[PixelShuffle | PixelUnshuffle]) -> Tensor:
@@ -186,6 +186,7 @@ RULES: dict[str, OnnxRule] = {
     "GridSample": _grid_sample,
     "AffineGrid": _affine_grid,
     "RoiAlign": _roi_align,
+    "MaxRoiPool": lambda call: _pool_regions(call, call.integers("pooled_shape", count=2, minimum=1)),
     "CenterCropPad": _center_crop_pad,
     "Col2Im": _columns_to_image,
 }

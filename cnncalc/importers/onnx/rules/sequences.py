@@ -3,7 +3,7 @@
 from ....core import limits
 from ....core.errors import LimitError
 from ...operators import index_ops, join_ops
-from ...operators.tensors import Tensor
+from ...operators.tensors import Tensor, constant_tensor
 from ..calls import OnnxCall, OnnxRule
 from ..values import OnnxValue, TensorSequence
 
@@ -39,6 +39,22 @@ def _sequence_at(call: OnnxCall) -> OnnxValue:
     return items[_position(call, 1, last=len(items) - 1)]
 
 
+def _sequence_insert(call: OnnxCall) -> TensorSequence:
+    items = list(call.sequence(0))
+    position = _position(call, 2, last=len(items)) if call.has_input(2) else len(items)
+    items.insert(position, call.value(1))
+    return TensorSequence(items)
+
+
+def _sequence_erase(call: OnnxCall) -> TensorSequence:
+    items = list(call.sequence(0))
+    if not items:
+        raise call.invalid("its sequence is empty")
+    position = _position(call, 1, last=len(items) - 1) if call.has_input(1) else -1
+    del items[position]
+    return TensorSequence(items)
+
+
 def _concat_from_sequence(call: OnnxCall) -> Tensor:
     tensors = [item.tensor for item in call.sequence(0)]
     if not tensors:
@@ -53,6 +69,10 @@ def _concat_from_sequence(call: OnnxCall) -> Tensor:
 RULES: dict[str, OnnxRule] = {
     "SplitToSequence": _split_to_sequence,
     "SequenceConstruct": lambda call: TensorSequence(call.values()),
+    "SequenceEmpty": lambda call: TensorSequence([]),
     "SequenceAt": _sequence_at,
+    "SequenceInsert": _sequence_insert,
+    "SequenceErase": _sequence_erase,
+    "SequenceLength": lambda call: constant_tensor((), dtype="int64"),
     "ConcatFromSequence": _concat_from_sequence,
 }

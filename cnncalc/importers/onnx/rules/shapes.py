@@ -1,16 +1,29 @@
 """The rules of operators that keep a tensor's values: reshapes, joins, repeats and casts."""
 
+from dataclasses import replace
 from math import prod
 
 from ...operators import join_ops, shape_ops, stated_ops
-from ...operators.tensors import Tensor, constant_tensor
+from ...operators.tensors import Tensor, constant_tensor, weight_tensor
 from ..calls import OnnxCall, OnnxRule, RuleResult
+from ..initializers import is_module_attribute
 from ..tensor_data import data_type
+from ..values import OnnxValue, TensorSequence
+from .stated import stated_operation
 
 
 def _identity(call: OnnxCall) -> RuleResult:
-    value = call.inputs[0] if call.inputs else None
-    return value or call.value(0)
+    """Passes a tensor or a sequence on."""
+    if call.inputs and isinstance(call.inputs[0], TensorSequence):
+        return call.inputs[0]
+    value = call.value(0)
+    name = call.node.outputs[0] if call.node.outputs else ""
+    weights = value.tensor.weights
+    if call.builder.model.is_from_pytorch and len(weights) == 1 and is_module_attribute(name):
+        # That is how PyTorch's older exporter writes a parameter that equals another without being tied to it.
+        copy = weight_tensor(replace(weights[0], name=name, shape=value.tensor.shape))
+        return OnnxValue(copy, value.array, [value])
+    return value
 
 
 def _dropout(call: OnnxCall) -> RuleResult:
@@ -82,6 +95,7 @@ RULES: dict[str, OnnxRule] = {
     "Dropout": _dropout,
     "Cast": _cast,
     "CastLike": lambda call: call.tensor(0).cast(call.tensor(1).dtype),
+    "BitCast": lambda call: stated_operation(call, call.tensor(0).shape, data_type(call.integer("to")).dtype),
     "Reshape": _reshape,
     "Flatten": _flatten,
     "Squeeze": _squeeze,

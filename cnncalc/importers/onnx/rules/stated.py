@@ -37,3 +37,8 @@ def not_understood(call: OnnxCall, **usual_values: object) -> NotUnderstood:
     """Lists those of some attributes that differ from their usual values, where the layer has no option for them."""
     unusual = [name for name, usual in usual_values.items() if call.attributes.get(name, usual) != usual]
     return tuple((name, str(call.attributes[name])) for name in unusual)
+
+
+def inputs_not_understood(call: OnnxCall, **positions: int) -> NotUnderstood:
+    """Lists those of some optional inputs that the node has, where the layer has no option for them."""
+    return tuple((name, call.node.inputs[position]) for name, position in positions.items() if call.has_input(position))

@@ -5,12 +5,13 @@ from typing import Any
 
 from ....core.options import one_or_per_axis, padding_from_pairs
 from ....core.window import Window, padded_window
+from ....layers.activations import Silu
 from ....layers.imported.functions import OtherFunction
 from ....layers.pooling import AvgPool, GlobalAvgPool, GlobalMaxPool, MaxPool
-from ...operators import spatial_ops, stated_ops, weighted_ops
+from ...operators import index_ops, join_ops, math_ops, spatial_ops, stated_ops, weighted_ops
 from ...operators.tensors import Tensor
 from ..calls import OnnxCall, OnnxRule
-from .stated import NotUnderstood
+from .stated import NotUnderstood, stated_operation
 
 _FIRST_SPATIAL_AXIS = 2
 _AUTO_PAD_MODES = ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
@@ -20,7 +21,7 @@ def _auto_pad(call: OnnxCall) -> str:
     return call.choice("auto_pad", _AUTO_PAD_MODES)
 
 
-def stated_windows(call: OnnxCall, kernel: Sequence[int]) -> list[Window]:
+def _stated_windows(call: OnnxCall, kernel: Sequence[int]) -> list[Window]:
     """Makes the window of each spatial axis, with the padding that the attribute `pads` gives."""
     rank = len(kernel)
     strides = call.integers("strides", [1] * rank, count=rank, minimum=1)
@@ -41,7 +42,7 @@ def _layer_options(windows: Sequence[Window]) -> dict[str, Any]:
 
 def _window_options(call: OnnxCall, kernel: Sequence[int]) -> dict[str, Any]:
     """Gives the stride, dilation and padding of a convolution or a pooling layer."""
-    windows = stated_windows(call, kernel)
+    windows = _stated_windows(call, kernel)
     if _auto_pad(call) == "SAME_UPPER":
         return _layer_options(windows) | {"padding": "same"}
     if _auto_pad(call) == "SAME_LOWER":
@@ -70,6 +71,8 @@ def _kernel_sizes(call: OnnxCall) -> Sequence[int]:
 def _convolve(call: OnnxCall, tensor: Tensor, bias: Tensor | None, transposed: bool, **options: Any) -> Tensor:
     groups = call.integer("group", 1, minimum=1)
     kernel = call.weight(1)
+    if tensor.rank == kernel.rank - 1:  # which the operators would take for a single image, as PyTorch does
+        raise call.invalid(f"its input {call.builder.describe(tensor)} has fewer axes than its kernel")
     output = weighted_ops.convolve(call.builder, tensor, kernel, bias, groups, transposed, **options)
     if bias and bias.value_count != output.size(1 - kernel.rank):
         raise call.invalid(f"it has {output.size(1 - kernel.rank)} filters, but {bias.value_count} biases")
@@ -93,7 +96,7 @@ def _deform_conv(call: OnnxCall) -> Tensor:
 
 
 def _conv_transpose(call: OnnxCall) -> Tensor:
-    windows = stated_windows(call, _kernel_sizes(call))
+    windows = _stated_windows(call, _kernel_sizes(call))
     rank = len(windows)
     output_paddings = call.integers("output_padding", [0] * rank, count=rank, minimum=0)
     totals = _implied_paddings(call, windows, output_paddings)
@@ -115,7 +118,8 @@ def _implied_paddings(call: OnnxCall, windows: list[Window], output_paddings: li
             totals.append(untrimmed - wanted)
         return totals
     if _auto_pad(call).startswith("SAME"):
-        return [window.extent + extra - window.stride for window, extra in zip(windows, output_paddings)]
+        # That gives size × stride, but runtimes add nothing where the kernel is shorter than the stride.
+        return [max(window.extent + extra - window.stride, 0) for window, extra in zip(windows, output_paddings)]
     return None
 
 
@@ -125,10 +129,30 @@ def _with_total_padding(window: Window, total: int, auto_pad: str) -> Window:
     return window._replace(before=before, after=total - before)
 
 
+def _causal_conv(call: OnnxCall) -> list[Tensor]:
+    """Convolves each channel with its own past. The second output is the past that the next call needs."""
+    builder = call.builder
+    tensor = call.tensor(0, rank=3)
+    channels, _, kernel_size = call.weight(1, rank=3).shape
+    dilation = call.integer("dilation", 1, minimum=1)
+    past_length = Window(kernel_size, dilation=dilation).extent - 1
+    if past := call.optional(3):
+        tensor = join_ops.concat(builder, [past, tensor], _FIRST_SPATIAL_AXIS)
+    else:
+        tensor = spatial_ops.pad(builder, tensor, [(0, 0), (0, 0), (past_length, 0)])
+    output = weighted_ops.convolve(
+        builder, tensor, call.tensor(1), call.optional(2), channels, False, dilation=dilation
+    )
+    if call.choice("activation", ("none", "silu", "swish")) != "none":
+        output = math_ops.unary(builder, Silu(), output)
+    last_positions = slice(tensor.size(_FIRST_SPATIAL_AXIS) - past_length, None)
+    return [output, index_ops.slice_axis(builder, tensor, _FIRST_SPATIAL_AXIS, last_positions)]
+
+
 # Pooling
 
 
-def pooling_kernel(call: OnnxCall) -> list[int]:
+def _pooling_kernel(call: OnnxCall) -> list[int]:
     kernel = call.integers("kernel_shape", minimum=1)
     if not kernel:
         raise call.invalid("it lacks the attribute kernel_shape")
@@ -136,7 +160,7 @@ def pooling_kernel(call: OnnxCall) -> list[int]:
 
 
 def _pool(call: OnnxCall, layer_type: type[MaxPool | AvgPool], **options: Any) -> Tensor:
-    kernel = pooling_kernel(call)
+    kernel = _pooling_kernel(call)
     ceil = call.flag("ceil_mode") and not _auto_pad(call).startswith("SAME")
     layer = layer_type(kernel=one_or_per_axis(kernel), ceil=ceil, **_window_options(call, kernel), **options)
     return spatial_ops.apply_to_maps(call.builder, layer, call.tensor(0), len(kernel))
@@ -148,6 +172,15 @@ def _max_pool(call: OnnxCall) -> list[Tensor]:
         return [maxima]
     indices = stated_ops.operation(call.builder, OtherFunction("indices"), [maxima], maxima.shape, dtype="int64")
     return [maxima, indices]
+
+
+def _max_unpool(call: OnnxCall) -> Tensor:
+    windows = _stated_windows(call, _pooling_kernel(call))
+    sizes = _spatial_sizes(call, len(windows))
+    if call.has_input(2):
+        return stated_operation(call, call.input_integers(2, "output_shape", call.tensor(0).rank, minimum=1))
+    new_sizes = [window.transposed_output(size) for window, size in zip(windows, sizes)]
+    return stated_operation(call, (*call.tensor(0).shape[:_FIRST_SPATIAL_AXIS], *new_sizes))
 
 
 def _average_pool(call: OnnxCall) -> Tensor:
@@ -167,7 +200,9 @@ RULES: dict[str, OnnxRule] = {
     "Conv": conv,
     "ConvTranspose": _conv_transpose,
     "DeformConv": _deform_conv,
+    "CausalConvWithState": _causal_conv,
     "MaxPool": _max_pool,
+    "MaxUnpool": _max_unpool,
     "AveragePool": _average_pool,
     "LpPool": lambda call: _pool(call, AvgPool, not_understood=_norm_order(call)),
     "GlobalMaxPool": lambda call: _global_pool(call, GlobalMaxPool),

@@ -16,6 +16,7 @@ from cnncalc.importers.onnx.rules import RULES
         ("y = NonZero(r)", "depend on the values of the model's input"),
         ("y = Add(r, y)", "'y' is read before"),
         ("y = Conv(r, w)", "expects 3 channels; relu gives 4"),
+        ("y = PRelu(r, w)", "has slopes of 6×3×3×3, which do not fit"),
         ("y = Conv(r)", "lacks its input number 2"),
         ("y = Conv<strides=[1.5,1.0]>(r, w)", "not a valid Conv node: its strides must be whole numbers"),
         ("y = Conv<strides=[0,1]>(r, w)", "its strides must be at least 1"),

@@ -1,5 +1,7 @@
 """Files from both of PyTorch's exporters read as the modules that they came from."""
 
+import copy
+
 import pytest
 import torch
 import torch.nn.functional as F
@@ -202,3 +204,36 @@ def test_a_table_that_is_added_twice_counts_once(export):
 def test_the_size_search_agrees_with_a_rebuild(make, dynamo, export):
     blueprint = blueprint_of(export(make(), IMAGE, dynamo))
     assert_replay_equals_rebuild(blueprint, Request(), must_replay=False)
+
+
+@both_exporters
+@pytest.mark.parametrize("make", [lambda: conv(3, 3, 1), lambda: nn.Linear(8, 8)], ids=["conv", "linear"])
+def test_layers_with_a_tied_kernel_keep_their_own_biases(make, dynamo, export):
+    module = nn.Sequential(make(), make())
+    module[1].weight = module[0].weight
+    assert analyze(export(module, IMAGE, dynamo)).totals.params == counted_by_pytorch(module, IMAGE)[0]
+
+
+def test_the_older_exporter_shows_that_an_equal_kernel_is_a_copy(export):
+    first = conv(3, 3, 1)
+    assert analyze(export(nn.Sequential(first, copy.deepcopy(first)), IMAGE)).totals.params == 24
+
+
+@both_exporters
+def test_copies_that_cannot_be_told_from_tied_layers_get_a_note(dynamo, export):
+    first = nn.Linear(8, 8)
+    report = analyze(export(nn.Sequential(first, copy.deepcopy(first)), IMAGE, dynamo))
+    assert "stores the weights of 1 with those of earlier layers" in report.diagnostics[0].message
+
+
+@both_exporters
+def test_a_module_that_is_called_again_gets_no_such_note(dynamo, export):
+    module = Lambda(lambda self, x: self.a(self.a(x)), a=conv(3, 3, 1))
+    assert not any("earlier layers" in note.message for note in analyze(export(module, IMAGE, dynamo)).diagnostics)
+
+
+def test_a_mean_and_a_deviation_may_have_any_names(export):
+    module = Lambda(
+        lambda self, x: self.a((x - self.mu) / self.sigma), a=conv(), mu=torch.rand(3, 1, 1), sigma=torch.rand(3, 1, 1)
+    )
+    assert analyze(export(module, IMAGE)).totals.params == 112

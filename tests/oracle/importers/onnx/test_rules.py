@@ -4,6 +4,7 @@ from fractions import Fraction
 from math import inf
 
 import numpy as np
+import onnx
 import pytest
 from onnx.reference import ReferenceEvaluator
 from support.onnx_models import SMALL_GRAPH_IDS, SMALL_GRAPHS, blueprint_of, model_of, report_of, saved
@@ -106,3 +107,52 @@ def test_a_bias_is_not_moved_into_a_layer_that_others_read(tmp_path):
 def test_a_sigmoid_gate_is_one_activation_unless_it_is_read_again(last_node, types, tmp_path):
     report = report_of(model_of(f"s = Sigmoid(x) m = Mul(x, s) {last_node}"), tmp_path)
     assert [node.layer.type for node in report.network.nodes] == types
+
+
+@pytest.mark.parametrize(
+    ("input", "slopes"),
+    [
+        ("1,4,9,10", (4, 9, 10)),
+        ("1,4,9,10", (1, 4, 9, 10)),
+        ("1,4,9,10", (10,)),
+        ("1,4,9,10", (4,)),
+        ("3,4,5", (3, 4, 5)),
+    ],
+)
+def test_prelu_has_any_slopes_that_broadcast(input, slopes, tmp_path):
+    model = model_of("y = PRelu(x, w)", f"float[{input}] x", w=slopes)
+    assert report_of(model, tmp_path).totals.params == np.prod(slopes)
+
+
+@pytest.mark.parametrize("mode", ["SAME_UPPER", "SAME_LOWER"])
+def test_a_transposed_conv_is_not_padded_out_to_its_stride(mode, tmp_path):
+    model = model_of(f'y = ConvTranspose<auto_pad="{mode}", strides=[2,2]>(x, w)', w=(4, 3, 1, 1))
+    assert report_of(model, tmp_path).outputs[0].shape == inferred_shape(model)[1:] == (3, 17, 19)
+
+
+def test_a_backward_slice_starts_inside_its_axis(tmp_path):
+    model = model_of("y = Slice(x, a, b, c, d)", a=[-100], b=[-(2**63)], c=[2], d=[-1])
+    assert report_of(model, tmp_path).outputs[0].shape == inferred_shape(model)[1:] == (4, 1, 10)
+
+
+def inferred_shape(model):
+    (output,) = onnx.shape_inference.infer_shapes(model).graph.output
+    return tuple(size.dim_value for size in output.type.tensor_type.shape.dim)
+
+
+def test_a_sequence_is_built_up_and_read(tmp_path):
+    nodes = (
+        "e = SequenceEmpty() a = SequenceInsert(e, x) r = Relu(x) b = SequenceInsert(a, r) c = SequenceInsert(b, r) "
+        "d = SequenceErase(c) j = ConcatFromSequence<axis=1>(d) n = SequenceLength(d) y = CumSum(j, n)"
+    )
+    assert report_of(model_of(nodes), tmp_path).outputs[0].shape == (8, 9, 10)
+
+
+def test_a_mel_spectrogram_has_macs_but_no_parameters(tmp_path):
+    nodes = (
+        "h = HannWindow(size) s = STFT(x, step, h) p = ReduceSumSquare<keepdims=0>(s, last) "
+        "m = MelWeightMatrix(bins, size, rate, low, high) y = MatMul(p, m)"
+    )
+    numbers = {"size": 400, "step": 160, "last": [-1], "bins": 80, "rate": 16000, "low": (), "high": ()}
+    report = report_of(model_of(nodes, "float[1,16000,1] x", **numbers), tmp_path)
+    assert (report.outputs[0].shape, report.totals.params, report.totals.macs) == ((98, 80), 0, 98 * 201 * 80)
