@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from .analysis import report as analysis
 from .commands.options import ReportOptions, WrittenInputs
@@ -19,6 +19,7 @@ from .render.styled import StyledLine, plain_text, rich_segments
 from .render.writers.terminal import terminal_lines
 from .render.writers.terminal_diagnostics import diagnostic_lines
 from .sources.in_memory import SourceText
+from .sources.inputs import is_example_tensor
 from .sources.opening import Source
 
 if TYPE_CHECKING:
@@ -26,7 +27,14 @@ if TYPE_CHECKING:
 
 __all__ = ["Diagnostic", "Report", "SourceText", "SpecError", "analyze"]
 
-ShapeLike = str | int | Sequence[int] | Mapping[str, int]
+
+class ExampleTensor(Protocol):
+    """One of PyTorch's tensors, as a module's `forward` takes it."""
+
+    requires_grad: bool
+
+
+ShapeLike = str | int | Sequence[int] | Mapping[str, int] | ExampleTensor
 
 
 class Report(analysis.Report):
@@ -102,7 +110,8 @@ def analyze(
     """Works out a network's shapes and counts.
 
     `source` is a path, a built-in's name, a `SourceText`, a spec as a dict, or a PyTorch module. `input` is one shape,
-    or for several inputs a list of shapes or a mapping by name. The rest are the options of `cnncalc show`.
+    or for several inputs a list of shapes or a mapping by name. A PyTorch model also takes example tensors in place of
+    shapes, and the other arguments of its `forward` in `variables`. The rest are the options of `cnncalc show`.
     """
     try:
         options = ReportOptions(
@@ -128,13 +137,17 @@ def _inputs_by_key(input: object) -> WrittenInputs:
     """Converts `analyze`'s `input` to a shape for each input's name or position."""
     if input is None:
         return {}
-    if isinstance(input, Mapping) and any(key not in AXES for key in input):  # and so not one shape with named axes
+    if isinstance(input, Mapping) and not _is_shape_with_named_axes(input):
         return input
     if isinstance(input, list | tuple) and input and all(map(_is_whole_shape, input)):
         return dict(enumerate(input))
     return {0: input}
 
 
+def _is_shape_with_named_axes(mapping: Mapping[str, object]) -> bool:
+    return all(key in AXES and not is_example_tensor(value) for key, value in mapping.items())
+
+
 def _is_whole_shape(value: object) -> bool:
-    """Whether a value is a shape, and not the size of one axis."""
-    return isinstance(value, list | tuple | Mapping | str)
+    """Whether a value is a shape or an example, and not the size of one axis."""
+    return isinstance(value, list | tuple | Mapping | str) or is_example_tensor(value)

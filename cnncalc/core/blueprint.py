@@ -30,6 +30,7 @@ class Blueprint:
     # Whether the source can tell what the axes of an `--input` are, so that one with several readings is not refused.
     # Such a shape arrives in the order written, and perhaps with a batch size. See `Request.written`.
     settles_axes = False
+    takes_examples = False  # whether an input may be given as a tensor, batch axis and all
     paths: Sequence[Path] = ()  # the files that it was read from, which no command may write over
     variants: Sequence[Mapping[str, object]] = ({},)  # the variables of each network that `check` should try
     wording = Wording()

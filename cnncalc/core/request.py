@@ -1,7 +1,7 @@
 """What a caller may change about a source when it is built."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from .codes import Code
 from .errors import SourceError
@@ -31,6 +31,7 @@ class WrittenShape(NamedTuple):
     order_is_stated: bool  # by the user, with `--layout` or by naming the axes
     # What a spec would report, since the sizes have several readings. Only a blueprint that `settles_axes` gets one.
     ambiguity: SourceError | None = None
+    example: Any = None  # a tensor that was given in place of a shape, for a blueprint that `takes_examples`
     has_batch_size: bool = False  # whether the layout names one, which was written before `sizes`
 
 

@@ -1,6 +1,7 @@
 """Reads the inputs and variables that a user gives in place of a source's own."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from ..core.blueprint import Blueprint
 from ..core.codes import Code
@@ -28,6 +29,8 @@ def with_overrides(
         raise UsageError(Code.USAGE, message, f"in a spec, write layout: {layout}")
     if not inputs:
         return blueprint, Request({}, variables)
+    if any(map(is_example_tensor, inputs.values())) and not blueprint.takes_examples:
+        raise UsageError(Code.USAGE, "only a PyTorch model takes an example tensor", "give one sample's shape")
     try:
         request = _request_for(inputs, layout, blueprint.layout, blueprint.settles_axes)
     except UsageError:
@@ -36,6 +39,11 @@ def with_overrides(
         error.at = Span(SourceFile("--input"))
         return BrokenBlueprint(blueprint.source, error, blueprint.paths), Request()
     return blueprint, request._replace(variables=variables)
+
+
+def is_example_tensor(value: object) -> bool:
+    """Whether a value is one of PyTorch's tensors, which is told by an attribute so that PyTorch is not imported."""
+    return hasattr(value, "requires_grad")
 
 
 def read_inputs(inputs: Mapping[str | int, object], layout: str | None) -> Mapping[str | int, Shape]:
@@ -63,7 +71,11 @@ def _request_for(
     return Request(shapes, written=written)
 
 
-def _read_shape(shape: object, layout: Layout, layout_is_stated: bool) -> WrittenShape:
+def _read_shape(shape: Any, layout: Layout, layout_is_stated: bool) -> WrittenShape:
+    if is_example_tensor(shape):
+        if 0 in shape.shape:
+            raise SourceError(Code.BAD_VALUE, "the example tensor is empty")
+        return WrittenShape(tuple(shape.shape), order_is_stated=True, example=shape)
     meter = WorkMeter()
     compiler = ExpressionCompiler(meter, layout.channels_last)
     input_shape = InputShape(parse_value(shape, "--input"), layout, compiler, where_layout_goes="with --layout")

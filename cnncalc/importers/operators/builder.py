@@ -46,6 +46,7 @@ class GraphBuilder(Builder):
     def __init__(self, name: str, source: str, request: Request, wording: Wording) -> None:
         super().__init__(name, source, request, wording)
         self.batch_size = 1  # that the tensors are written for; see `passes.to_one_sample`
+        self.has_unbatched_convolution = False  # one that got no batch axis, which PyTorch allows
         self.operator_name = ""
         self.group: Group | None = None
         self.at = Span(SourceFile(source))

@@ -73,10 +73,22 @@ def apply_to_maps(
 def _as_batch_of_one(builder: GraphBuilder, layer: Layer, tensor: Tensor, has_weights: bool) -> Tensor:
     if tensor.is_static:
         return derived_tensor((1, *tensor.shape), [tensor])
+    if has_weights:
+        builder.has_unbatched_convolution = True
     if has_weights and tensor.batch_axis == 0 and tensor.size(0) == builder.batch_size == 1:
         message = f"{builder.name_for(layer.type, True)} gets too few axes, and takes the batch axis for its channel"
-        builder.note(message, f"if the input lacks its channel, use --input {format_shape(tensor.shape, times='x')}")
+        builder.note(message, _missing_channel_hint(builder, tensor))
     return with_rank(builder, tensor, tensor.rank + 1, batch_axis=0)
+
+
+def _missing_channel_hint(builder: GraphBuilder, tensor: Tensor) -> str | None:
+    """Gives the model's input a channel, if the tensor lacks one because that input does."""
+    if len(builder.inputs) != 1 or builder.inputs[0].rank + 1 != tensor.rank:
+        return None
+    option = f"--input 1x{format_shape(builder.inputs[0].shape, times='x')}"
+    if any(written.order_is_stated for written in builder.request.written.values()):
+        option += " --layout channels_first"
+    return f"if the input lacks its channel, use {option}"
 
 
 def _check_rank(builder: GraphBuilder, layer: Layer, tensor: Tensor, spatial_rank: int | None) -> None:

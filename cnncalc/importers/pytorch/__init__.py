@@ -1,6 +1,8 @@
 """Reads a PyTorch module by running a copy of it and watching the operators that it calls.
 
-- `blueprint` runs the model once for each build, and `calling` decides how to call it.
+- `blueprint` builds the network from one or more of `model_run`. `calling` decides how to call the model.
+- `axes` settles what the sizes of a typed shape mean, `examples` reads example tensors, and `input_hints` guesses a
+  shape.
 - `models` makes the module, with `importing` and `variables`. `module_copy` copies it.
 - `devices` lets code that was written for a GPU run without one.
 - `forward` makes the arguments of `forward`, and names its results.

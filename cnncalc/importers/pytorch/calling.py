@@ -29,13 +29,10 @@ class TrialRun(NamedTuple):
     """The outcome of running a model once."""
 
     network: Network
+    convention: CallingConvention
+    has_unbatched_convolution: bool = False  # one that got no batch axis, which PyTorch allows
     needs_values: bool = False  # it failed only because it was on the meta device
     mixes_samples: bool = False  # it did not treat the samples of its batch alike, so it has no figures for one
-
-    @property
-    def is_reportable(self) -> bool:
-        """Whether the network and its errors are the model's own, and do not come of how it was called."""
-        return not self.needs_values and not self.mixes_samples
 
 
 def _took_length_for_features(network: Network) -> bool:
@@ -66,20 +63,26 @@ _ADJUSTMENTS: tuple[tuple[Callable[[Network], bool], Callable[[CallingConvention
 )
 
 
-def run_until_complete(run: Callable[[CallingConvention], TrialRun]) -> Network:
+def run_on_a_device(run: Callable[[CallingConvention], TrialRun], convention: CallingConvention) -> TrialRun:
+    """Runs a model on the meta device, or else on the CPU if it needs values."""
+    trial = run(convention)
+    if trial.needs_values:
+        return run(convention._replace(on_meta=False))
+    return trial
+
+
+def run_until_complete(run: Callable[[CallingConvention], TrialRun]) -> TrialRun:
     """Runs a model by the rule above."""
-    failed: list[Network] = []
+    failed: list[TrialRun] = []
     convention: CallingConvention | None = CallingConvention()
     while convention is not None:
-        trial = run(convention)
-        if trial.needs_values:
-            trial = run(convention._replace(on_meta=False))
-        if trial.is_reportable:
+        trial = run_on_a_device(run, convention)
+        if not trial.mixes_samples:
             if trial.network.complete:
-                return trial.network
-            failed.append(trial.network)
-        convention = _next_convention(convention, failed)
-    return max(failed, key=progress)
+                return trial
+            failed.append(trial)
+        convention = _next_convention(convention, [trial.network for trial in failed])
+    return max(failed, key=lambda trial: progress(trial.network))
 
 
 def _next_convention(convention: CallingConvention, failed: Sequence[Network]) -> CallingConvention | None:

@@ -1,5 +1,6 @@
 """Lets code that was written for a GPU, or for training, run on the meta device or the CPU."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from ...core.errors import SourceError
 _MOVES = (torch.Tensor.cuda, torch.Tensor.cpu, torch.Tensor.pin_memory)
 _GRADIENT_HOOKS = (torch.Tensor.register_hook, torch.Tensor.retain_grad)
 _BACKWARD_PASSES = (torch.autograd.grad, torch.autograd.backward, torch.Tensor.backward)
+_TO_NUMPY = (torch.Tensor.numpy, torch.Tensor.__array__)
 _DEVICE_TYPES = (str, torch.device, int)
 _LEGACY_TENSOR_TYPE = type(torch.FloatTensor)  # which names a dtype and a device
 
@@ -56,11 +58,17 @@ def _available_device(wanted: object, moved: Any) -> str:
 class InForward(WithoutGpu):
     """Also makes up for what a traced forward pass lacks: gradients, and truth values in an input that is a mask."""
 
+    def __init__(self, on_leaving_pytorch: Callable[[Any], None]) -> None:
+        super().__init__()
+        self._on_leaving_pytorch = on_leaving_pytorch  # takes a tensor that is converted to NumPy
+
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if function in _GRADIENT_HOOKS:
             return None
         if function in _BACKWARD_PASSES:
             raise SourceError(Code.UNSUPPORTED, "cnncalc cannot count a backward pass inside the forward pass")
+        if function in _TO_NUMPY:
+            self._on_leaving_pytorch(args[0])
         if function is torch.Tensor.__invert__ and args[0].is_floating_point():
             return ~args[0].bool()
         return super().__torch_function__(_UNTRACEABLE.get(function, function), types, args, kwargs)

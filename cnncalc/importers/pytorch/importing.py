@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
+from traceback import walk_tb
 from types import ModuleType
 
 from ...core.codes import Code
@@ -71,13 +72,27 @@ class UserCode:
             raise locator.error_for(error, f"importing {self.location}") from None
 
     def _run_file(self, path: Path) -> ModuleType:
+        """Runs a file as a module of its package, whose `__init__.py` runs only if the file imports from there."""
         name = f"{self._package}.{path.stem}" if self._package else path.stem
         module = ModuleType(name)
         module.__file__ = str(path)
         module.__package__ = self._package
         sys.modules.setdefault(name, module)
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        try:
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        except (ImportError, AttributeError) as error:
+            if not _passed_through_package(error, path):
+                raise
+            # The package imports from the file in turn, and found it half run. So the package has to go first.
+            del sys.modules[name]
+            return import_module(name)
         return module
+
+
+def _passed_through_package(error: Exception, file: Path) -> bool:
+    """Whether an exception came by way of the `__init__.py` of a package that a file is in."""
+    initializers = {folder / "__init__.py" for folder in file.parents} - {file}
+    return any(Path(frame.f_code.co_filename) in initializers for frame, _ in walk_tb(error.__traceback__))
 
 
 def _no_such_module(name: str) -> UsageError:

@@ -14,7 +14,7 @@ from ...core.messages import did_you_mean, listed, quoted
 from .devices import MadeOnDevice, WithoutGpu
 from .importing import UserCode
 from .locator import SourceLocator
-from .variables import check_constructor_arguments, python_value
+from .variables import ModelArguments, constructor_parameters
 
 _MOST_LISTED_MODELS = 8
 _MOST_KEPT_MODULES = 2  # one for each device; a sweep should not keep all of its own
@@ -35,14 +35,17 @@ class Model:
         with redirect_stdout(sys.stderr), torch.random.fork_rng(devices=[]):
             yield
 
-    def make(self, variables: Mapping[str, object], device: str) -> Any:
-        """Gives the module, for a run on this device. Raises a `SourceError` if the user's code raises anything."""
+    def make(self, variables: Mapping[str, object], device: str) -> tuple[Any, dict[str, object]]:
+        """Gives the module for a run on this device, and the keyword arguments of its `forward`.
+
+        Raises a `SourceError` if the user's code raises anything.
+        """
         raise NotImplementedError
 
-    def _refuse_variables(self, variables: Mapping[str, object]) -> None:
-        if variables:
-            message = f"{self.name} is a module already, so it takes no {listed(variables)}"
-            raise UsageError(Code.USAGE, message, "variables are the keyword arguments of a class or function")
+
+def _with_keywords(module: Any, arguments: ModelArguments) -> tuple[Any, dict[str, object]]:
+    module = getattr(module, "_orig_mod", module)  # inside the wrapper of torch.compile
+    return module, arguments.for_forward(module)
 
 
 class GivenModel(Model):
@@ -56,9 +59,8 @@ class GivenModel(Model):
         super().__init__(name, f"<{name}>")
         self._module = module
 
-    def make(self, variables: Mapping[str, object], device: str) -> Any:
-        self._refuse_variables(variables)
-        return self._module
+    def make(self, variables: Mapping[str, object], device: str) -> tuple[Any, dict[str, object]]:
+        return _with_keywords(self._module, ModelArguments(self.name, variables, parameters=[]))
 
 
 class NamedModel(Model):
@@ -78,16 +80,14 @@ class NamedModel(Model):
         with self._code.importable(), super().running():
             yield
 
-    def make(self, variables: Mapping[str, object], device: str) -> Any:
+    def make(self, variables: Mapping[str, object], device: str) -> tuple[Any, dict[str, object]]:
         if self._target is None:
             with WithoutGpu():
                 self._target = self._find_target()
         if isinstance(self._target, torch.nn.Module):
-            self._refuse_variables(variables)
-            return self._target
-        arguments = {name: python_value(value) for name, value in variables.items()}
-        check_constructor_arguments(self.name, self._target, arguments)
-        return self._cached_module(arguments, device)
+            return _with_keywords(self._target, ModelArguments(self.name, variables, parameters=[]))
+        arguments = ModelArguments(self.name, variables, constructor_parameters(self._target))
+        return _with_keywords(self._cached_module(arguments.for_constructor(), device), arguments)
 
     def _cached_module(self, arguments: dict[str, object], device: str) -> Any:
         key = repr((arguments, device))

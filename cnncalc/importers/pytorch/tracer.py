@@ -63,6 +63,13 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         self.builder.at = at
         self.builder.ignored_warnings = _STYLE_WARNINGS if is_installed(at.file.name) else ()
 
+    def note_leaving_pytorch(self, torch_tensor: Any) -> None:
+        """Says that the counts may be too low, if a tensor that depends on the input goes to NumPy."""
+        if self.bindings.look_up(torch_tensor).node:
+            self.locate()
+            message = "a tensor goes to NumPy here, and arithmetic outside PyTorch is not counted"
+            self.builder.note(message, at=self.builder.at)
+
     def __torch_dispatch__(self, function: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
         operator = schema_of(function)
         kwargs = kwargs or {}

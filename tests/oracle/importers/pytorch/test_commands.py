@@ -156,3 +156,18 @@ def test_other_commands(arguments, said, cli):
 def test_sizes(name, input, rule, cli):
     height, _ = cli("sizes", f"model.py:{name}", "--input", input, "--json").json["axes"]
     assert [height[key] for key in ("min", "max", "period", "residues")] == rule
+
+
+@pytest.mark.parametrize("initializer", ["from .net import Net", "from . import net\nNet = net.Net", ""])
+@pytest.mark.parametrize("own_import", ["from .sizes import WIDTH", "from pkg.sizes import WIDTH"])
+def test_a_file_whose_package_imports_from_it(initializer, own_import, cli, write):
+    write("pkg/__init__.py", initializer)
+    write("pkg/sizes.py", "WIDTH = 4")
+    write("pkg/net.py", f"from torch import nn\n{own_import}\ndef Net():\n    return nn.Conv2d(1, WIDTH, 3)")
+    assert cli("pkg/net.py:Net", *DIGIT, "--json").json["totals"]["params"] == 40
+
+
+def test_a_file_that_imports_nothing_from_its_package_does_not_run_it(cli, write):
+    write("pkg/__init__.py", "import something_that_is_missing")
+    write("pkg/net.py", "from torch import nn\nnet = nn.Conv2d(1, 4, 3)")
+    assert cli("pkg/net.py:net", *DIGIT).status == 0

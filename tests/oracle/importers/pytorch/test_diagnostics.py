@@ -80,3 +80,8 @@ def test_a_sum_over_a_stack_is_no_sum_over_the_batch():
     report = read_module(module, IMAGE)
     assert not report.diagnostics
     assert (report.totals.params, report.totals.macs) == counted_by_pytorch(module, IMAGE)
+
+
+def test_arithmetic_in_numpy_is_pointed_out():
+    module = Lambda(lambda self, x: torch.from_numpy(self.a(x).detach().cpu().numpy() * 2), a=conv())
+    assert any("NumPy" in diagnostic.message for diagnostic in read_module(module, IMAGE).diagnostics)
