@@ -23,6 +23,14 @@ def keras(shape, *layers):
     return json.dumps(sequential(shape, *layers, layer("Conv2D", filters=4, kernel_size=[3, 3])))
 
 
+def keras_with_two_inputs(image, mask):
+    inputs = [layer("InputLayer", name=name, batch_shape=[None, *shape]) for name, shape in (("a", image), ("b", mask))]
+    tensors = [{"class_name": "__keras_tensor__", "config": {"keras_history": [name, 0, 0]}} for name in "ab"]
+    join = layer("Concatenate", axis=-1) | {"inbound_nodes": [{"args": [tensors], "kwargs": {}}]}
+    ends = {"input_layers": [["a", 0, 0], ["b", 0, 0]], "output_layers": ["concatenate", 0, 0]}
+    return json.dumps(layer("Functional", "keras", layers=[*inputs, join], **ends))
+
+
 def first_error(report):
     return next(diagnostic for diagnostic in report["diagnostics"] if diagnostic["severity"] == "error")
 
@@ -97,6 +105,7 @@ layers: [maxpool: 4, upsample: 4, add: style, concat: mask]
         ("net.json", keras([2, 2, 3]), ""),
         ("net.json", keras([None, None, 3]), ""),
         ("net.json", keras([None, None, None]), ""),
+        ("net.json", keras_with_two_inputs([224, 224, 3], [None, None, 1]), ""),
         ("net.cfg", DARKNET.format(3), ""),
         ("net.yaml", ULTRALYTICS.format(3), "--input 3x30x30"),
     ],

@@ -48,7 +48,7 @@ class KerasBlueprint(Blueprint):
         builder.fixed_batch_size = fixed_batch_size(self._graph.inputs[0])
         dtypes = [call.layer.dtype for call in self._graph.calls]
         builder.dtype = next((dtype for dtype in dtypes if dtype in HALF_PRECISION), builder.dtype)  # of the inputs
-        inputs = [add_input(builder, input, position) for position, input in enumerate(self._graph.inputs)]
+        inputs = [add_input(builder, self._graph.inputs, position) for position in range(len(self._graph.inputs))]
         runner = ModelRunner(builder, self._graph_of)
         results = runner.run_model(self._graph, inputs, group=None, is_frozen=not self.document.model.is_trainable)
         outputs: dict[str, Node | None] = {}

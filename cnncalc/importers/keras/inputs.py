@@ -1,5 +1,6 @@
 """Adds a model's inputs, at the saved shapes or the requested ones."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ...core import limits
@@ -22,14 +23,15 @@ def fixed_batch_size(input: SavedLayer) -> int | None:
     return shape[0] if shape and type(shape[0]) is int else None
 
 
-def add_input(builder: KerasBuilder, input: SavedLayer, position: int) -> Tensor | None:
+def add_input(builder: KerasBuilder, inputs: Sequence[SavedLayer], position: int) -> Tensor | None:
+    input = inputs[position]
     builder.at = input.at
     error = _saved_shape_error(input)
     if error:
         return builder.add_input(input.name, error)
     sizes = _saved_shape(input)[1:]
     if not builder.request.input_shape(input.name, position):
-        return builder.add_input(input.name, _stated_shape(builder, input.name, sizes))
+        return builder.add_input(input.name, _stated_shape(builder, input.name, sizes, is_only_input=len(inputs) == 1))
     tensor = builder.add_input(input.name, None)
     stated = to_channels_first(sizes) if builder.channels_last else sizes
     error = builder.request.misplaced_channels(input.name, position, stated)
@@ -57,14 +59,18 @@ def _saved_shape_error(input: SavedLayer) -> SourceError | None:
     return None
 
 
-def _stated_shape(builder: KerasBuilder, name: str, sizes: list[int | None]) -> Shape | SourceError:
+def _stated_shape(
+    builder: KerasBuilder, name: str, sizes: list[int | None], is_only_input: bool
+) -> Shape | SourceError:
     """Gives the saved shape, channels first, or the error that it has open sizes."""
     filled = tuple(size or _USUAL_SIZE for size in sizes)
     if None in sizes:
         written = "×".join(str(size or "?") for size in sizes)
         message = f"the input {name} is {written}, with sizes left open"
         if builder.name.lower() not in _OPEN_APPLICATIONS:
-            return SourceError(Code.STRUCTURE, message, f"settle them, as in --input {format_shape(filled, times='x')}")
+            prefix = "" if is_only_input else f"{name}="
+            hint = f"settle them, as in --input {prefix}{format_shape(filled, times='x')}"
+            return SourceError(Code.STRUCTURE, message, hint)
         message += f", so this is {builder.name} at its usual {_USUAL_SIZE}"
         builder.note(message, "--input gives another size", builder.at)
     return to_channels_first(filled) if builder.channels_last else filled
