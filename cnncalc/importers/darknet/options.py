@@ -90,11 +90,8 @@ class SectionOptions:
 
     def not_understood(self, **defaults: int) -> tuple[tuple[str, str], ...]:
         """Lists those of the keys that differ from their defaults, for a layer that has no option for them."""
-        return tuple(
-            (key, self.text(key))
-            for key, default in defaults.items()
-            if self.decimal(key, Fraction(default)) != default
-        )
+        changed = [key for key, default in defaults.items() if self.decimal(key, Fraction(default)) != default]
+        return tuple((key, self.text(key)) for key in changed)
 
     def check_spelling(self, keys: Collection[str]) -> None:
         """Refuses a misspelling of one of the keys. Darknet would skip it, and build another network than was meant."""

@@ -285,6 +285,7 @@ blocks:
     - slice: {from: by_head, start: key, stop: 2 * key, axis: height, name: keys}
     - permute: [channels, width, height]
     - matmul: {with: queries, name: scores}
+    - identity: {scale: key ** -0.5, name: scaled}
     - softmax: {axis: height, name: weights}
     - slice: {from: by_head, start: 2 * key, axis: height, name: values}
     - matmul: {with: weights, name: mix}
@@ -316,6 +317,7 @@ blocks:
     - slice: {from: by_head, start: 32, stop: 64, axis: height, name: keys}
     - permute: [channels, depth, width, height]
     - matmul: {with: queries, name: scores}
+    - identity: {scale: 32 ** -0.5, name: scaled}
     - softmax: {axis: height, name: weights}
     - slice: {from: by_head, start: 64, axis: height, name: values}
     - matmul: {with: weights, name: mix}
@@ -428,6 +430,7 @@ blocks:
     - ConvModule: {c2: c_mid // 4, k: 3, name: head.2}
     - conv: {filters: 1, kernel: 1, name: head.3}
     - unused_weights: {buffers: 2, name: calibration}
+    - hardtanh: {min_val: -4, max_val: 5, name: clamp}
     - exp
   Classify(nc, k=1, s=1, p=none, g=1):
     - ConvModule: {c2: 1280, k: k, s: s, p: p, g: g, name: conv}

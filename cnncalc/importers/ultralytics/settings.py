@@ -79,13 +79,18 @@ def note_unread_keys(table: ModuleTable, settings: TableSettings, builder: Build
         message = f"Ultralytics no longer reads ch, so the input has {channels} channels"
         builder.note(message, "give others with --input", old_channels)
     is_overridden = builder.request.inputs or "channels" in builder.request.variables
-    if channels != _DEFAULT_CHANNELS and not is_overridden:
+    if channels != _DEFAULT_CHANNELS and not is_overridden and not _is_classifier(table):
         message = f"the input has {channels} channels, but Ultralytics overwrites this key when it loads a file"
         hint = f"YOLO(file) builds {_DEFAULT_CHANNELS} channels, and training takes them from the dataset's channels"
         builder.note(message, hint, table.keys["channels"])
     if "max_channels" in table.keys:
         hint = "it is the third number of a scale, as in scales: {m: [0.67, 0.75, 768]}"
         builder.note("Ultralytics does not read max_channels as a key", hint, table.keys["max_channels"])
+
+
+def _is_classifier(table: ModuleTable) -> bool:
+    """Only for a classifier does the package read the key `channels`."""
+    return any(row.module.text == "Classify" for row in table.valid_rows[-1:])
 
 
 def note_unread_overrides(table: ModuleTable, settings: TableSettings, builder: Builder) -> None:

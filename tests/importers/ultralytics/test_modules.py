@@ -6,6 +6,7 @@ import pytest
 from support import ROOT
 from support.yolo_files import figures, layers_at, table
 
+from cnncalc import analyze
 from cnncalc.importers.ultralytics.torch_modules import TORCH_PARAMETERS
 
 ROWS = [
@@ -137,3 +138,11 @@ def test_a_head_is_of_the_legacy_kind_until_a_modern_module_comes_before_it(writ
     layers = layers_at(write("net.yaml", table(*rows)))
     assert layers["model.1.level.cv3.0.conv"].groups == 1
     assert layers["model.3.level.cv3.0.0.conv"].groups == 32
+
+
+@pytest.mark.parametrize("module", ["C2PSA", "A2C2f"])
+def test_attention_divides_its_scores_by_the_root_of_the_key_size(write, module):
+    path = write("net.yaml", f"backbone: [[-1, 1, Conv, [128, 3]]]\nhead: [[-1, 1, {module}, [128]]]\n")
+    nodes = analyze(path, (3, 8, 8)).network.nodes
+    scales = {float(node.layer.scale) for node in nodes if node.name.endswith(".scaled")}
+    assert list(scales) == [pytest.approx(32**-0.5)]

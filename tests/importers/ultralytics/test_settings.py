@@ -99,3 +99,8 @@ def test_a_channels_key_is_followed_with_a_note(show):
 def test_a_point_between_thousands_is_no_count(cli, write):
     write("net.yaml", POCKET_TABLE)
     assert "could be 1, or 1000" in cli("net.yaml", "--set", "nc=1.000").err
+
+
+def test_a_classifier_reads_its_channels_key(show):
+    report = show("channels: 1\nnc: 2\nbackbone: [[-1, 1, Conv, [8, 3]]]\nhead: [[-1, 1, Classify, [nc]]]\n")
+    assert (report["inputs"][0]["shape"], report["diagnostics"]) == ([1, 640, 640], [])
