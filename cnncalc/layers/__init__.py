@@ -4,7 +4,7 @@ activations   activations, dropout and identity
 attention     tokens, embeddings of position, and self-attention
 convolution   plain, local, transposed and separable convolutions
 dense         fully connected layers
-general       types that only importers make, which this module does not import
+imported/     types that only importers make, which this module does not import
 joins         sums, products and concatenation of several tensors
 norm          normalisation, and scaling by channel
 pooling       pooling by window, globally and to a size
