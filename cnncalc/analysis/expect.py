@@ -41,9 +41,7 @@ def failed_expectations(network: Network) -> Iterator[Diagnostic]:
             yield Diagnostic(Code.EXPECT_FAILED, message, hint, expectation.at, expectation.step, calls)
 
 
-def _compare(
-    network: Network, expectation: Expectation, fields: dict[Node, ReceptiveField | None]
-) -> _Disagreement | None:
+def _compare(network: Network, expectation: Expectation, fields: dict[Node, ReceptiveField]) -> _Disagreement | None:
     expected = expectation.value
     if isinstance(expected, Fraction):
         return _compare_amounts(expectation, expected, _actual_amount(network, expectation))
@@ -53,7 +51,7 @@ def _compare(
         return _compare_shapes(expected, [node.shape for node in outputs], network.channels_last)
 
     field = fields[outputs[0]]
-    if field is None:
+    if field.size is None:
         return _compare_shapes(expected, [])
     if len(expected[0]) == 1:  # one number stands for every axis
         expected = (expected[0] * len(field.size),)

@@ -43,6 +43,7 @@ class LayerFigures(NamedTuple):
     receptive_field: Shape | None
     effective_stride: tuple[int | Fraction, ...] | None
     shares: str | None  # the layer at which its weights are counted
+    global_context: bool  # a global layer feeds its units, by a path that `receptive_field` leaves out
 
 
 class Report:
@@ -83,7 +84,7 @@ class Report:
         return memory_of(self.network, self.usage) if self.network.has_totals else None
 
     @cached_property
-    def receptive_fields(self) -> dict[Node, ReceptiveField | None]:
+    def receptive_fields(self) -> dict[Node, ReceptiveField]:
         return receptive_fields(self.network)
 
     @cached_property
@@ -139,9 +140,10 @@ class Report:
             inputs=tuple(input.name for input in node.inputs),
             shape=node.shape,
             **self.network.counts[node]._asdict(),
-            receptive_field=field.size if field else None,
-            effective_stride=field.stride if field else None,
+            receptive_field=field.size,
+            effective_stride=field.stride,
             shares=owner.name if owner else None,
+            global_context=field.has_global_path,
         )
 
     def _layer_dict(self, node: Node) -> dict[str, object]:
@@ -160,9 +162,11 @@ class Report:
             "receptive_field": None,
             "effective_stride": None,
         }
-        if field:
+        if field.size and field.stride:
             layer["receptive_field"] = list(field.size)
             layer["effective_stride"] = [stride if type(stride) is int else float(stride) for stride in field.stride]
+        if field.has_global_path:
+            layer["global_context"] = True
         owner = self.network.shares_with(node)
         if owner:
             layer["shares"] = owner.name

@@ -35,11 +35,12 @@ class Outcome(NamedTuple):
     weight_shapes: tuple[WeightShape, ...] = ()
     macs: int = 0
     connections: int = 0
-    # Which input positions an output position reads. None for a layer that is global or rearranges positions.
+    # Which input positions an output position reads. None for a layer that mixes whole axes or rearranges them.
     axis_maps: AxisMaps | None = None
     windows: tuple[Window, ...] = ()  # of a layer with a kernel: one for each spatial axis, with padding in numbers
     batch_multiplier: int | None = None  # see Node.batch_multiplier; None keeps that of the inputs
     intermediate_size: int = 0  # values in the tensor between the two halves of a layer such as separable_conv
+    normalised_axes: tuple[int, ...] = ()  # along which a norm or a softmax takes statistics of its input
 
 
 class SavedForBackward(NamedTuple):
@@ -72,6 +73,7 @@ class Layer(_TypedAsDataclass):
     role: ClassVar[Role] = "other"
     # The output's memory: `view` shares that of the input, and `in place` may overwrite an input.
     storage: ClassVar[Literal["new", "view", "in place"]] = "new"
+    is_global: ClassVar[bool] = False  # an output value can depend on every value of the sample
 
     # The options that are not internal: first the required ones, and last the value-only ones.
     options: ClassVar[dict[str, Option]] = {}

@@ -1,6 +1,5 @@
 """The arithmetic of one spatial axis: how long a layer's output is, and which input positions each output reads."""
 
-from collections.abc import Sequence
 from math import gcd
 from typing import NamedTuple, Protocol
 
@@ -14,7 +13,7 @@ class AxisMap(Protocol):
     def period(self) -> tuple[int, int]:
         """The pattern's length, as (output positions, input positions). After that it repeats."""
 
-    def input_positions(self, position: int) -> Sequence[int]:
+    def input_positions(self, position: int) -> range:
         """Lists the input positions that an output position reads, in order."""
 
 
@@ -127,11 +126,11 @@ class Interpolation(NamedTuple):
     inputs: int
     taps: int = 1
     from_centre: bool = False  # with one tap: it is the pixel under the output pixel's centre, not under its start
+    antialias: bool = False  # when shrinking, the taps are output pixels wide, and so cover more of the input
 
     @property
     def period(self) -> tuple[int, int]:
-        common = gcd(self.outputs, self.inputs)
-        return self.outputs // common, self.inputs // common
+        return _in_lowest_terms(self.outputs, self.inputs)
 
     def input_positions(self, position: int) -> range:
         # Distances are in steps of 1 / (2 × outputs) of an input pixel, which makes them whole numbers.
@@ -141,7 +140,50 @@ class Interpolation(NamedTuple):
         if self.taps == 1:
             nearest = (centre if self.from_centre else start) // pixel
             return range(nearest, nearest + 1)
-        left, past_its_centre = divmod(centre - pixel // 2, pixel)
-        if not past_its_centre:
-            return range(left, left + 1)  # its neighbours get a weight of zero
-        return range(left + 1 - self.taps // 2, left + 1 + self.taps // 2)
+        if self.antialias and self.inputs > self.outputs:
+            radius = self.taps * self.inputs
+            first = (centre - radius - pixel // 2) // pixel + 1
+            return range(first, ceil_div(centre + radius - pixel // 2, pixel))
+        return _taps_around(centre - pixel // 2, pixel, self.taps)
+
+
+class CornerInterpolation(NamedTuple):
+    """Resizing that lines up the corner pixels, so that it makes `outputs` gaps between pixels of `inputs` gaps."""
+
+    outputs: int
+    inputs: int
+    taps: int
+
+    @property
+    def period(self) -> tuple[int, int]:
+        return _in_lowest_terms(self.outputs, self.inputs)
+
+    def input_positions(self, position: int) -> range:
+        return _taps_around(position * self.inputs, self.outputs, self.taps)
+
+
+class AdaptiveWindows(NamedTuple):
+    """Adaptive pooling of `inputs` positions into `outputs`. A pixel that a boundary cuts is in both windows."""
+
+    outputs: int
+    inputs: int
+
+    @property
+    def period(self) -> tuple[int, int]:
+        return _in_lowest_terms(self.outputs, self.inputs)
+
+    def input_positions(self, position: int) -> range:
+        return range(position * self.inputs // self.outputs, ceil_div((position + 1) * self.inputs, self.outputs))
+
+
+def _in_lowest_terms(outputs: int, inputs: int) -> tuple[int, int]:
+    common = gcd(outputs, inputs)
+    return outputs // common, inputs // common
+
+
+def _taps_around(numerator: int, denominator: int, taps: int) -> range:
+    """Lists the pixels that have a weight in an interpolation at the position numerator / denominator."""
+    left, past_its_centre = divmod(numerator, denominator)
+    if not past_its_centre:
+        return range(left, left + 1)  # its neighbours get a weight of zero
+    return range(left + 1 - taps // 2, left + 1 + taps // 2)

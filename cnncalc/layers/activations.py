@@ -174,9 +174,9 @@ class Softmax(Activation, type="softmax"):
     axis: Axis = option("axis", "the axis that sums to 1; PyTorch's `dim` is read too", default="channels")
 
     def apply(self, shape: Shape) -> Outcome:
-        if shape:  # an imported model may take the softmax of a scalar, which has no axis to check
-            axis_index(self.axis, shape)
-        return super().apply(shape)
+        if not shape:  # an imported model may take the softmax of a scalar, which has no axis
+            return super().apply(shape)
+        return Outcome(shape, axis_maps=POINTWISE, normalised_axes=(axis_index(self.axis, shape),))
 
 
 class LogSoftmax(Softmax, type="log_softmax"):

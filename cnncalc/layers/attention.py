@@ -66,6 +66,7 @@ class Attention(Layer, type="attention"):
     """Multi-head self-attention, with its query, key, value and output projections."""
 
     role: ClassVar = "weighted"
+    is_global: ClassVar = True
     ignored: ClassVar = ("batch_first",)
 
     heads: int = option("count", "how many heads", aliases="num_heads")

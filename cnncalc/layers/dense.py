@@ -32,6 +32,8 @@ class FullyConnected(Layer):
 class Dense(FullyConnected, type="dense"):
     """Each unit is connected to every input value, so no `flatten` is needed."""
 
+    is_global: ClassVar = True
+
     def apply(self, shape: Shape) -> Outcome:
         features = prod(shape)
         weights = self.weight_shape(features)
@@ -65,6 +67,7 @@ class Rbf(Layer, type="rbf"):
     """LeNet-5's output: each unit's squared distance from a fixed centre. The centres are buffers."""
 
     role: ClassVar = "weighted"
+    is_global: ClassVar = True
 
     units: int = option("count", "output features", aliases="out_features")
 

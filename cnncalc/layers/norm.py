@@ -10,6 +10,7 @@ from ..core.layer import POINTWISE, Layer, Outcome, SavedForBackward, axis_index
 from ..core.options import Axis, Real, option
 from ..core.shapes import Shape, format_shape, to_channels_last
 from ..core.weights import WeightShape
+from ..core.window import Window
 
 
 class Norm(Layer):
@@ -52,9 +53,15 @@ class Norm(Layer):
         """The statistics that the layer keeps."""
         return ()
 
+    def normalised_axes(self, shape: Shape) -> tuple[int, ...]:
+        """The axes along which the layer takes statistics of its input, outside training."""
+        weight_axis = axis_index(self.axis, shape)
+        return tuple(axis for axis in range(len(shape)) if axis != weight_axis)
+
     def apply(self, shape: Shape) -> Outcome:
         units = self.units(shape)
-        return Outcome(shape, self.parameters(units) + self.buffers(units), axis_maps=POINTWISE)
+        weight_shapes = self.parameters(units) + self.buffers(units)
+        return Outcome(shape, weight_shapes, axis_maps=POINTWISE, normalised_axes=self.normalised_axes(shape))
 
 
 class NormWithStatistics(Norm):
@@ -73,6 +80,11 @@ class NormWithStatistics(Norm):
         if not self.statistics:
             return ()
         return WeightShape("mean", units, buffer=True), WeightShape("variance", units, buffer=True)
+
+    def normalised_axes(self, shape: Shape) -> tuple[int, ...]:
+        if self.statistics:
+            return ()
+        return super().normalised_axes(shape)
 
 
 class BatchNorm(NormWithStatistics, type="batchnorm"):
@@ -104,6 +116,16 @@ class LayerNorm(Norm, type="layernorm"):
             hint = f"write normalized_shape: {shape[0]} for the channels, or leave it out"
             raise ShapeError(Code.INPUT_MISMATCH, message, hint, "normalized_shape")
         return stated
+
+    def normalised_axes(self, shape: Shape) -> tuple[int, ...]:
+        stated = self.normalized_shape
+        if stated is None:
+            return (axis_index(self.axis, shape),)
+        axes = tuple(range(len(shape)))
+        rank = len(stated)
+        if stated == shape[:1] or stated != shape[-rank:]:
+            return to_channels_last(axes)[-rank:]
+        return axes[-rank:]
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         # A mean and a standard deviation for each set of values that is normalised together.
@@ -137,7 +159,14 @@ class Lrn(Layer, type="lrn"):
         "flag", "the neighbours are positions, as Caffe allows", default=False, value_only=True, internal=True
     )
 
+    @property
+    def neighbours(self) -> Window:
+        """The window around each value, along the channels or else along each spatial axis."""
+        return Window(kernel=self.size, before=self.size // 2, after=(self.size - 1) // 2)
+
     def apply(self, shape: Shape) -> Outcome:
+        if self.within_channel:
+            return Outcome(shape, axis_maps=((self.neighbours,) * (len(shape) - 1),))
         return Outcome(shape, axis_maps=POINTWISE)
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:

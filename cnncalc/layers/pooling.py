@@ -7,7 +7,7 @@ from ..core.layer import Layer, Outcome, Role, SavedForBackward, per_axis, spati
 from ..core.options import Padding, PerAxis, option
 from ..core.shapes import Shape
 from ..core.weights import WeightShape
-from ..core.window import Window
+from ..core.window import AdaptiveWindows, Window
 from .sliding import kernel_shape, output_sizes, windows_over
 
 
@@ -133,7 +133,10 @@ class AdaptivePooling(Pooling):
     def apply(self, shape: Shape) -> Outcome:
         sizes = per_axis("size", self.size, len(spatial_axes(shape)))
         reads = map(_adaptive_reads, shape[1:], sizes)
-        return Outcome((shape[0], *sizes), connections=shape[0] * prod(reads))
+        axis_maps = None
+        if 1 not in sizes:  # otherwise it pools a whole axis
+            axis_maps = (tuple(map(AdaptiveWindows, sizes, shape[1:])),)
+        return Outcome((shape[0], *sizes), connections=shape[0] * prod(reads), axis_maps=axis_maps)
 
 
 def _adaptive_reads(input_size: int, output_size: int) -> int:

@@ -18,6 +18,7 @@ class Recurrent(Layer):
     """A layer whose gates each multiply the input and the last state by a matrix, at every step."""
 
     role: ClassVar = "weighted"
+    is_global: ClassVar = True
     ignored: ClassVar = ("batch_first", "unroll")
     gates: ClassVar[int]  # how many each unit has
 

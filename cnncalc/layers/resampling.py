@@ -4,13 +4,22 @@ from typing import ClassVar
 
 from ..core.codes import Code
 from ..core.errors import ShapeError
-from ..core.layer import AxisMaps, Layer, Outcome, per_axis, spatial_axes
+from ..core.layer import Layer, Outcome, per_axis, spatial_axes
 from ..core.options import PerAxis, Ratio, option
 from ..core.shapes import Shape, axis_names
-from ..core.window import Interpolation, Window
+from ..core.window import AdaptiveWindows, AxisMap, CornerInterpolation, Interpolation, Window, fixed_at
 
-# How many input positions along each axis an output is made from. The other modes have no receptive field.
-_TAPS = {"nearest": 1, "nearest_exact": 1, "linear": 2, "bilinear": 2, "trilinear": 2, "bicubic": 4}
+# How many input positions along each axis an output is made from.
+_TAPS = {
+    "nearest": 1,
+    "nearest_exact": 1,
+    "linear": 2,
+    "bilinear": 2,
+    "trilinear": 2,
+    "bicubic": 4,
+    "lanczos3": 6,
+    "lanczos5": 10,
+}
 
 
 class Upsample(Layer, type="upsample"):
@@ -48,14 +57,27 @@ class Upsample(Layer, type="upsample"):
         else:
             hint = "write upsample: 2, or upsample: {{size: 56}}"
             raise ShapeError(Code.BAD_VALUE, "{layer} needs either scale or size", hint)
-        return Outcome((shape[0], *new_sizes), axis_maps=self._axis_maps(ratios))
+        axis_maps = None
+        if self._has_known_taps:
+            axis_maps = (tuple(map(self._axis_map, sizes, new_sizes, ratios)),)
+        return Outcome((shape[0], *new_sizes), axis_maps=axis_maps)
 
-    def _axis_maps(self, ratios: list[tuple[int, int]]) -> AxisMaps | None:
-        """Makes the axis maps from (output positions, input positions) for each axis."""
-        if self.mode not in _TAPS:
-            return None
-        from_centre = self.mode == "nearest_exact"
-        return (tuple(Interpolation(outputs, inputs, _TAPS[self.mode], from_centre) for outputs, inputs in ratios),)
+    @property
+    def _has_known_taps(self) -> bool:
+        if self.antialias and self.align_corners:
+            return False  # the frameworks place this filter differently
+        return self.mode == "area" or self.mode in _TAPS
+
+    def _axis_map(self, size: int, new_size: int, ratio: tuple[int, int]) -> AxisMap:
+        """Makes the map of one axis. `ratio` is the scale, as (output positions, input positions)."""
+        if self.mode == "area":
+            return AdaptiveWindows(new_size, size)
+        taps = _TAPS[self.mode]
+        if not self.align_corners or taps == 1:
+            return Interpolation(*ratio, taps, from_centre=self.mode == "nearest_exact", antialias=self.antialias)
+        if new_size == 1:
+            return fixed_at(0)
+        return CornerInterpolation(new_size - 1, size - 1, taps)
 
 
 def _scaled(size: int, scale: Ratio) -> int:

@@ -42,7 +42,7 @@ def _layer_schema() -> Schema:
         "receptive_field": _or_null(_array(_COUNT)),
         "effective_stride": _or_null(_array({"type": "number"})),
     }
-    return _object(required, shares=_TEXT, copies=_COUNT)
+    return _object(required, global_context={"type": "boolean"}, shares=_TEXT, copies=_COUNT)
 
 
 def _memory_schema() -> Schema:

@@ -6,18 +6,16 @@ from ...core.layer import Layer, Outcome, axis_index
 from ...core.messages import listed
 from ...core.network import Network
 from ...core.node import Node
-from ...core.shapes import Shape, axis_names, format_shape
-from ...core.window import Window
+from ...core.shapes import Shape, axis_names
 from ...layers.convolution import Convolution
 from ...layers.dense import Linear
 from ...layers.pooling import WindowPooling
-from ..receptive_field import ReceptiveField
 from ..report import Report
 from ..unread_pixels import WindowRun, describe_unread, slides_windows
+from .field_formulas import field_statements
 from .statements import Statement, StatementList
 from .traced import calculation_of, traced
 
-MAX_INPUTS_SHOWN = 8
 _NOT_QUANTITIES = ("table", "axis", "order")  # kinds of options whose integers are indexes
 
 
@@ -34,7 +32,7 @@ def formulas_of(report: Report, node: Node) -> list[Statement]:
         lines.state("groups", group_channels, "the channels that each filter reads", name="channels of a group")
     _state_weights(lines, report.network, node, outcome)
     _state_operations(lines, node, outcome)
-    for statement in _receptive_field_statements(report, node):
+    for statement in field_statements(report, node):
         lines.add(statement)
     if lines.statements:
         return lines.statements
@@ -128,37 +126,3 @@ def _state_operations(lines: StatementList, node: Node, outcome: Outcome) -> Non
         if node.batch_multiplier > 1:
             count *= traced(node.batch_multiplier, "copies")
         lines.state(label, count)
-
-
-def _receptive_field_statements(report: Report, node: Node) -> list[Statement]:
-    field = report.receptive_fields[node]
-    input_fields = list(filter(None, [report.receptive_fields[input] for input in node.inputs]))
-    if not input_fields:
-        return []
-    if field is None:
-        return [Statement("field", note="none from here on: this layer is global or rearranges positions")]
-    if not node.outcome.windows and all(field == input_field for input_field in input_fields):
-        return []
-    statements = _textbook_recurrence(node, input_fields[0], field)
-    if statements:
-        return statements
-    paths = listed(format_shape(input_field.size) for input_field in input_fields[:MAX_INPUTS_SHOWN])
-    return [Statement("field", note=f"{format_shape(field.size)}, the widest span that one unit reaches, from {paths}")]
-
-
-def _textbook_recurrence(node: Node, before: ReceptiveField, after: ReceptiveField) -> list[Statement]:
-    """States field + (kernel - 1) * effective stride. Empty where that does not hold, as after upsampling."""
-    if not slides_windows(node) or not all(isinstance(stride, int) for stride in before.stride):
-        return []
-    sizes = traced(before.size, "field")
-    strides = traced(before.stride, "effective stride")
-    windows = [Window(*map(traced, window, Window._fields)) for window in node.outcome.windows]
-    new_sizes = [size + (window.extent - 1) * stride for size, window, stride in zip(sizes, windows, strides)]
-    if tuple(new_sizes) != after.size:
-        return []
-    statements = []
-    for axis, size, window, stride in zip(axis_names(node.rank)[1:], new_sizes, windows, strides):
-        statements.append(Statement(f"{axis}: field", calculation_of(size)))
-        if window.stride > 1:
-            statements.append(Statement(f"{axis}: effective stride", calculation_of(stride * window.stride)))
-    return statements

@@ -13,7 +13,8 @@ from ...core.shapes import axis_names
 from ...layers.convolution import Conv, Convolution
 from ...layers.pooling import WindowPooling
 from ..report import Report
-from .layer_formulas import MAX_INPUTS_SHOWN, formulas_of, traced_layer
+from .field_formulas import MAX_INPUTS_SHOWN
+from .layer_formulas import formulas_of, traced_layer
 from .statements import Statement, StatementList
 from .traced import traced
 

@@ -8,7 +8,9 @@ from math import lcm, prod
 from typing import NamedTuple
 
 from ...core.network import Network
+from ...core.node import Node
 from ...core.shapes import Shape, axis_names, with_axis
+from ...core.window import AdaptiveWindows, CornerInterpolation
 from ...layers.reshaping import Reshape
 from .effort import OutOfEffort
 from .probe import SizeProbe
@@ -197,11 +199,9 @@ def _likely_period(network: Network, axis: int) -> int:
     period = 1
     for node in network.nodes:
         stride = max([strides[input] for input in node.inputs], default=Fraction(1))
-        axis_maps = node.outcome.axis_maps
-        if axis_maps and len(axis_maps[0]) > axis:
-            outputs, inputs = axis_maps[0][axis].period
-            if inputs:
-                stride *= Fraction(inputs, outputs)
+        layer_stride = _layer_stride(node, axis)
+        if layer_stride:
+            stride *= layer_stride
             stride = min(stride, Fraction(_MAX_PERIOD)).limit_denominator(_MAX_STRIDE_DENOMINATOR)
         strides[node] = stride
 
@@ -214,3 +214,17 @@ def _likely_period(network: Network, axis: int) -> int:
         if lcm(period, node_period) <= _MAX_PERIOD:
             period = lcm(period, node_period)
     return period
+
+
+def _layer_stride(node: Node, axis: int) -> Fraction | None:
+    """Gives the input positions that a layer takes for each output position along a spatial axis, if that is fixed."""
+    axis_maps = node.outcome.axis_maps
+    if not axis_maps or len(axis_maps[0]) <= axis:
+        return None
+    axis_map = axis_maps[0][axis]
+    if isinstance(axis_map, AdaptiveWindows):
+        return None
+    if isinstance(axis_map, CornerInterpolation):
+        return Fraction(axis_map.inputs + 1, axis_map.outputs + 1)  # it counts the gaps between positions
+    outputs, inputs = axis_map.period
+    return Fraction(inputs, outputs)

@@ -77,6 +77,7 @@ class CrossAttention(Layer, type="cross_attention", internal=True):
     """Multi-head attention with its projections. It reads a query, a value and a key, over all their positions."""
 
     role: ClassVar = "weighted"
+    is_global: ClassVar = True
 
     heads: int = option("count", "of the query")
     key_heads: int = option("count", "of the key and value, which groups of query heads may share")
@@ -109,6 +110,8 @@ class CrossAttention(Layer, type="cross_attention", internal=True):
 
 class PlainAttention(Layer, type="plain_attention", internal=True):
     """Attention without projections, of a query, a value and a key. Luong's scores are products, Bahdanau's sums."""
+
+    is_global: ClassVar = True
 
     additive: bool = option("flag", "score by sums, which are no MACs", default=False)
     scalars: int = option("position", "single weights on the scores", default=0)

@@ -4,6 +4,7 @@ Whatever node this takes is auxiliary, and a tensor that is right already gets n
 """
 
 from collections.abc import Collection, Sequence
+from math import prod
 
 from ...core.layer import Layer
 from ...core.node import Node
@@ -102,13 +103,35 @@ def view(builder: GraphBuilder, tensor: Tensor, shape: Shape, batch_axis: int | 
     order = tensor.order.with_batch_axis(batch_axis)
     node_shape = order.node_shape(shape)
     batch_multiplier = order.batch_multiplier(shape)
-    while node.shape != node_shape or node.batch_multiplier != batch_multiplier:
-        if not is_replaceable_view(builder, node):
-            layer = _plainest_reshape(builder, node, node_shape, batch_multiplier, order.channels_last)
+    input_before_batch = _values_before_batch(tensor.shape, tensor.batch_axis)
+    before_batch = _values_before_batch(shape, batch_axis)
+    while node.shape != node_shape or node.batch_multiplier != batch_multiplier or input_before_batch != before_batch:
+        has_batch_moved = isinstance(node.layer, BatchReshape) and node.layer.values_before_batch != input_before_batch
+        if has_batch_moved or not is_replaceable_view(builder, node):
+            layer: Layer
+            if node_shape and node.batch_multiplier == batch_multiplier and input_before_batch == before_batch:
+                layer = _plainest_reshape(builder, node, node_shape, order.channels_last)
+            else:
+                layer = BatchReshape(
+                    shape=node_shape,
+                    batch_multiplier=batch_multiplier,
+                    channels_last=order.channels_last,
+                    input_values_before_batch=input_before_batch,
+                    values_before_batch=before_batch,
+                )
             whole = output_of(node, AxisOrder(None), tensor.dtype)
             return builder.add_layer(layer, [whole], order, auxiliary=auxiliary)
+        if isinstance(node.layer, BatchReshape):
+            input_before_batch = node.layer.input_values_before_batch
         node = node.inputs[0]
     return output_of(node, order, tensor.dtype)
+
+
+def _values_before_batch(shape: Shape, batch_axis: int | None) -> int:
+    """Multiplies the sizes before the batch axis. One of size 1 counts as first, since its place does not matter."""
+    if batch_axis is None or shape[batch_axis] == 1:
+        return 1
+    return prod(shape[:batch_axis])
 
 
 def is_replaceable_view(builder: GraphBuilder, node: Node) -> bool:
@@ -116,11 +139,7 @@ def is_replaceable_view(builder: GraphBuilder, node: Node) -> bool:
     return not builder.keeps_every_operator and node.layer.storage == "view" and node.group is builder.group
 
 
-def _plainest_reshape(
-    builder: GraphBuilder, node: Node, shape: Shape, batch_multiplier: int, channels_last: bool
-) -> Layer:
-    if batch_multiplier != node.batch_multiplier or not shape:
-        return BatchReshape(shape=shape, batch_multiplier=batch_multiplier, channels_last=channels_last)
+def _plainest_reshape(builder: GraphBuilder, node: Node, shape: Shape, channels_last: bool) -> Layer:
     if builder.keeps_every_operator:
         return reshape_layer(shape, channels_last)
     if len(shape) == 1:

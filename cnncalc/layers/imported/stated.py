@@ -57,6 +57,9 @@ class BatchReshape(StatedShape, type="refold", internal=True):
     storage: ClassVar = "view"
 
     channels_last: bool = option("flag", "read and write the values with the channels last", default=False)
+    # Where the batch axis lies among the others, which decides the order of the values. 1 means that it is first.
+    input_values_before_batch: int = option("count", "the product of the sizes before that axis", default=1)
+    values_before_batch: int = option("count", "the same for the output", default=1)
 
 
 class Embedding(StatedShape, type="embedding", internal=True):

@@ -134,12 +134,18 @@ def _type_text(row: Element) -> str:
 
 def _receptive_field_text(row: Element, report: Report) -> str:
     field = report.receptive_fields[row.last_node]
-    return format_shape(field.size) if field else ""
+    if field.is_unknown:
+        return "unknown"
+    if field.size is None:
+        return ""
+    if field.has_global_path:
+        return f"{format_shape(field.size)}+global"
+    return format_shape(field.size)
 
 
 def _effective_stride_text(row: Element, report: Report) -> str:
     field = report.receptive_fields[row.last_node]
-    return _per_axis(field.stride) if field else ""
+    return _per_axis(field.stride) if field.stride else ""
 
 
 def _output_bytes(rows: Sequence[Element], report: Report) -> list[int]:

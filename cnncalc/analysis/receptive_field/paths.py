@@ -1,0 +1,96 @@
+"""All the parts of one tensor, and the operations that layers are made of."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from ...core.node import Node
+from ...core.shapes import Shape, with_axis
+from ...core.window import AxisMap
+from . import mixing, moving
+from .parts import Part
+from .patterns import WorkLimit
+
+
+class Paths:
+    """The paths through one input of a layer. Each method changes them as its operation would change the tensor."""
+
+    def __init__(self, shape: Shape, parts: list[list[Part]], limit: WorkLimit) -> None:
+        self.shape = shape
+        self.parts = parts  # for each spatial axis of the network's input
+        self.has_global_path = False
+        self.global_axes: set[tuple[Node, int]] = set()  # the axes of the network's inputs that were read whole
+        self._limit = limit
+
+    def permute(self, order: Sequence[int]) -> None:
+        self._change(lambda part: moving.permute(part, order), tuple([self.shape[axis] for axis in order]))
+
+    def reshape(self, shape: Shape) -> None:
+        self._change(lambda part: moving.reshape(part, self.shape, shape, self._limit), shape)
+
+    def flip(self, axis: int) -> None:
+        self._change(lambda part: moving.flip(part, axis, self.shape[axis], self._limit), self.shape)
+
+    def roll(self, axis: int, shift: int) -> None:
+        self._change(lambda part: moving.roll(part, axis, self.shape[axis], shift, self._limit), self.shape)
+
+    def tile(self, axis: int, length: int) -> None:
+        shape = with_axis(self.shape, axis, length)
+        self._change(lambda part: moving.tile(part, axis, self.shape[axis], length, self._limit), shape)
+
+    def slide(self, axis: int, axis_map: AxisMap, length: int) -> None:
+        """Reads an axis by a map, which makes it `length` long."""
+        lengths = (self.shape[axis], length)
+        shape = with_axis(self.shape, axis, length)
+        self._change(lambda part: moving.slide(part, axis, lengths, axis_map, self._limit), shape)
+
+    def place(self, axis: int, offset: int, length: int) -> None:
+        """Makes the tensor a piece of a concatenation, which is `length` long."""
+        shape = with_axis(self.shape, axis, length)
+        self._change(lambda part: part.with_span(axis, part.start[axis] + offset, part.shape[axis]), shape)
+
+    def broadcast(self, axis: int, length: int) -> None:
+        shape = with_axis(self.shape, axis, length)
+        self._change(lambda part: mixing.broadcast(part, axis, self.shape[axis], length, self._limit), shape)
+
+    def mix(self, axes: Collection[int], new_shape: Shape) -> None:
+        """Lets each output read some axes whole. They get the lengths that they have in `new_shape`."""
+        self._drop_global_parts(axes)
+        shape = tuple([new_shape[axis] if axis in axes else length for axis, length in enumerate(self.shape)])
+        self._change(lambda part: mixing.mix(part, axes, shape, self._limit), shape)
+
+    def normalise(self, axes: Collection[int]) -> None:
+        """Lets each value read statistics along some axes. Where those are global, its own path remains."""
+
+        def normalised(part: Part) -> Part:
+            if mixing.is_global(part, axes):
+                self.has_global_path = True
+                return part
+            return mixing.mix(part, axes, self.shape, self._limit)
+
+        self._change(normalised, self.shape)
+
+    def contract(self, labels: mixing.AxisLabels, new_labels: mixing.AxisLabels, shape: Shape) -> None:
+        """Makes the tensor an operand of an einsum, whose result has this shape."""
+        self._drop_global_parts(mixing.summed_axes(labels, new_labels))
+        self._change(lambda part: mixing.contract(part, self.shape, labels, shape, new_labels, self._limit), shape)
+
+    def varies_along(self, axis: int) -> bool:
+        """Whether the positions along an axis see different pixels."""
+        for parts in self.parts:
+            if any(part.varies_along(axis) or part.shape[axis] < self.shape[axis] for part in parts):
+                return True
+        return False
+
+    def _drop_global_parts(self, mixed_axes: Collection[int]) -> None:
+        for input_axis, parts in enumerate(self.parts):
+            local_parts = []
+            for part in parts:
+                if mixing.is_global(part, mixed_axes):
+                    self.has_global_path = True
+                    self.global_axes.add((part.pattern.origin, input_axis))
+                else:
+                    local_parts.append(part)
+            self.parts[input_axis] = local_parts
+
+    def _change(self, change: Callable[[Part], Part | None], shape: Shape) -> None:
+        self.parts = [list(filter(None, map(change, parts))) for parts in self.parts]
+        self.shape = shape
