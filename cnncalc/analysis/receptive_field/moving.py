@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...core.shapes import Shape, with_axis
 from ...core.window import AxisMap, Window, offset_by
-from .parts import Digit, Digits, Part, map_axis, with_one_digit, within, without_digit
+from .parts import Digit, Digits, Part, map_axis, position_count, with_one_digit, within, without_digit
 from .patterns import UnknownField, WorkLimit
 
 
@@ -119,7 +119,7 @@ def flip(part: Part, axis: int, length: int, limit: WorkLimit) -> Part:
     return part.with_span(axis, length - part.span(axis).stop, box_length)
 
 
-def roll(part: Part, axis: int, length: int, shift: int, limit: WorkLimit) -> Part:
+def roll(part: Part, axis: int, length: int, shift: int, input_axis: int, limit: WorkLimit) -> Part:
     """Shifts an axis around its end. The seam is a border, so the shift counts the shorter way round."""
     part = _spread_over_axis(part, axis, length, limit)
     if part.varies_along(axis):
@@ -128,7 +128,22 @@ def roll(part: Part, axis: int, length: int, shift: int, limit: WorkLimit) -> Pa
         return map_axis(part, axis, _Wrapping(length, shift), length, limit)
     if 2 * abs(shift) > length:
         shift = (shift + length // 2) % length - length // 2
-    return map_axis(part, axis, offset_by(-shift), length, limit)
+    rolled = map_axis(part, axis, offset_by(-shift), length, limit)
+    if _is_centre_inside(rolled, input_axis):
+        return rolled
+    # With earlier rolls it has gone more than half way round.
+    other_way = shift - length if shift > 0 else shift + length
+    rolled_other_way = map_axis(part, axis, offset_by(-other_way), length, limit)
+    return rolled_other_way if _is_centre_inside(rolled_other_way, input_axis) else rolled
+
+
+def _is_centre_inside(part: Part, input_axis: int) -> bool:
+    """Whether the middle position sees pixels that the input really has, along one of its spatial axes."""
+    interval = part.pattern.interval_at(position_count(part.digits) // 2)
+    if interval is None:
+        return True
+    first, last = interval
+    return 0 <= (first + last) // 2 < part.pattern.origin.shape[input_axis + 1]
 
 
 def tile(part: Part, axis: int, length: int, new_length: int, limit: WorkLimit) -> Part:

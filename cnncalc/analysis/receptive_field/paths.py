@@ -30,7 +30,9 @@ class Paths:
         self._change(lambda part: moving.flip(part, axis, self.shape[axis], self._limit), self.shape)
 
     def roll(self, axis: int, shift: int) -> None:
-        self._change(lambda part: moving.roll(part, axis, self.shape[axis], shift, self._limit), self.shape)
+        for input_axis, parts in enumerate(self.parts):
+            rolled = [moving.roll(part, axis, self.shape[axis], shift, input_axis, self._limit) for part in parts]
+            self.parts[input_axis] = rolled
 
     def tile(self, axis: int, length: int) -> None:
         shape = with_axis(self.shape, axis, length)

@@ -9,6 +9,7 @@ from ...core.layer import POINTWISE, axis_index
 from ...core.network import Network
 from ...core.node import Node
 from ...core.window import AxisMap
+from ...layers.activations import Elementwise
 from ...layers.attention import ClassToken, Select
 from ...layers.joins import Concat
 from ...layers.pooling import AdaptivePooling, GlobalPooling
@@ -33,16 +34,21 @@ def receptive_fields(network: Network) -> dict[Node, ReceptiveField]:
         outcome = node.outcome
         if outcome.axis_maps == POINTWISE and len(node.inputs) == 1 and not any(outcome.normalised_axes):
             reach = reaches[node.inputs[0]]
-            if not reach.parts:  # it works position by position, on ordinary feature maps
+            if not reach.parts or _works_value_by_value(node):
                 reaches[node] = reach
                 fields[node] = fields[node.inputs[0]]
                 continue
-        reaches[node] = _reach_of(network, node, [reaches[input] for input in node.inputs], limit)
+        reaches[node] = _reach_of(network, node, reaches, limit)
         fields[node] = _measure(node, reaches[node], limit)
     return fields
 
 
-def _reach_of(network: Network, node: Node, inputs: list[Reach], limit: WorkLimit) -> Reach:
+def _works_value_by_value(node: Node) -> bool:
+    return isinstance(node.layer, Elementwise) and not node.outcome.normalised_axes
+
+
+def _reach_of(network: Network, node: Node, reaches: dict[Node, Reach], limit: WorkLimit) -> Reach:
+    inputs = [reaches[input] for input in node.inputs]
     has_global_path = False
     has_patterns = False
     has_parts = False
@@ -74,7 +80,7 @@ def _reach_of(network: Network, node: Node, inputs: list[Reach], limit: WorkLimi
 
         from .rearranged import follow_parts
 
-        return follow_parts(node, inputs, limit)
+        return follow_parts(node, reaches, limit)
     except UnknownField:
         return Reach(has_global_path=has_global_path, is_unknown=True)
 

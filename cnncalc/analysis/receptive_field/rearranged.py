@@ -1,12 +1,13 @@
 """Follows the paths through a node whose inputs or output have other axes than the network's input."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain
 
 from ...core.layer import axis_index
 from ...core.node import Node
 from ...core.shapes import Shape
 from ...layers.joins import Concat
+from ...layers.reshaping import Slice
 from .layer_rules import FIRST_SPATIAL_AXIS, apply_layer, shape_with_batch
 from .merging import merge_parts
 from .parts import Digit, Part, with_one_digit
@@ -15,22 +16,14 @@ from .patterns import UnknownField, WorkLimit, merge_patterns
 from .reach import AxisPatterns, Reach
 
 
-def follow_parts(node: Node, inputs: Sequence[Reach], limit: WorkLimit) -> Reach:
+def follow_parts(node: Node, reaches: Mapping[Node, Reach], limit: WorkLimit) -> Reach:
     """Works out what reaches a node. Raises `UnknownField` if a path cannot be followed through its layer."""
-    has_global_path = any(reach.has_global_path for reach in inputs)
-    operands = []
-    offsets = _offsets_of_inputs(node)
-    for index, (input, reach) in enumerate(zip(node.inputs, inputs)):
-        if reach.has_local_path and _is_computed_weight(node, index):
+    operands = _through_written_out_roll(node, reaches, limit) or _through_layer(node, reaches, limit)
+    has_global_path = any(paths.has_global_path for paths in operands)
+    for index, input in enumerate(node.inputs):
+        reach = reaches[input]
+        if reach.has_global_path or (reach.has_local_path and _is_computed_weight(node, index)):
             has_global_path = True
-        elif reach.has_local_path:
-            paths = Paths(shape_with_batch(input), _parts_of(input, reach), limit)
-            apply_layer(paths, node, index, offsets[index])
-            if paths.shape != shape_with_batch(node):
-                raise UnknownField
-            operands.append(paths)
-    if any(paths.has_global_path for paths in operands):
-        has_global_path = True
 
     parts = _join(operands, limit)
     if not any(parts):
@@ -38,6 +31,36 @@ def follow_parts(node: Node, inputs: Sequence[Reach], limit: WorkLimit) -> Reach
     if _are_feature_maps(parts, shape_with_batch(node)):
         return Reach(patterns=_patterns_of(parts, limit), has_global_path=has_global_path)
     return Reach(parts=parts, has_global_path=has_global_path)
+
+
+def _through_layer(node: Node, reaches: Mapping[Node, Reach], limit: WorkLimit) -> list[Paths]:
+    """Carries the paths of each input through a node's layer."""
+    operands = []
+    offsets = _offsets_of_inputs(node)
+    for index, input in enumerate(node.inputs):
+        if reaches[input].has_local_path and not _is_computed_weight(node, index):
+            paths = _paths_of(input, reaches[input], limit)
+            apply_layer(paths, node, index, offsets[index])
+            if paths.shape != shape_with_batch(node):
+                raise UnknownField
+            operands.append(paths)
+    return operands
+
+
+def _through_written_out_roll(node: Node, reaches: Mapping[Node, Reach], limit: WorkLimit) -> list[Paths]:
+    """Carries the paths through a concatenation of a tensor's end and its start, which is how ONNX writes a roll."""
+    if not isinstance(node.layer, Concat) or len(node.inputs) != 2:
+        return []
+    end, start = node.inputs
+    if not isinstance(end.layer, Slice) or not isinstance(start.layer, Slice) or end.inputs != start.inputs:
+        return []
+    whole = end.inputs[0]
+    axis = axis_index(node.layer.axis, node.shape)
+    if whole.shape != node.shape or start.layer.start != 0 or end.layer.start % node.shape[axis] != start.shape[axis]:
+        return []
+    paths = _paths_of(whole, reaches[whole], limit)
+    paths.roll(axis + 1, end.shape[axis])
+    return [paths]
 
 
 def _offsets_of_inputs(node: Node) -> list[int]:
@@ -53,16 +76,16 @@ def _is_computed_weight(node: Node, index: int) -> bool:
     return index > 0 and node.layer.role in ("weighted", "norm", "activation") and not node.layer.is_global
 
 
-def _parts_of(node: Node, reach: Reach) -> list[list[Part]]:
-    if reach.parts:
-        return [list(parts) for parts in reach.parts]
+def _paths_of(node: Node, reach: Reach, limit: WorkLimit) -> Paths:
     shape = shape_with_batch(node)
+    if reach.parts:
+        return Paths(shape, [list(parts) for parts in reach.parts], limit)
     start = (0,) * len(shape)
     parts = []
     for axis, patterns in enumerate(reach.patterns, FIRST_SPATIAL_AXIS):
         digits = (Digit(axis, 1, shape[axis]),)
         parts.append([Part(start, shape, digits, pattern) for pattern in patterns])
-    return parts
+    return Paths(shape, parts, limit)
 
 
 def _join(operands: list[Paths], limit: WorkLimit) -> tuple[tuple[Part, ...], ...]:
