@@ -108,6 +108,7 @@ def test_against_brute_force(seed):
 
 SQUEEZE_AND_EXCITE = "multiply: {branches: [[], [global_avgpool, dense: 4]]}"
 SWAP = "permute: [channels, width, height]"
+PAIRS_TO_CHANNELS = "permute: [channels, width, depth, height]"
 SCRAMBLED_BRANCH = "add: {branches: [[], [reshape: 4x4x6, relu, reshape: 4x6x4]]}"
 
 
@@ -154,7 +155,11 @@ def test_one_position_keeps_its_field():
         ([SWAP, "maxpool: 1x3"], (6, 2), (6, 2)),
         (["tokens", "linear: 8", "reshape: 8x16x16", "maxpool: 2"], (4, 4), (4, 4)),
         (["flatten", "relu", "reshape: 4x16x16"], (2, 2), (2, 2)),
-        (["reshape: 4x16x8x2", "permute: [0, 3, 1, 2]", "reshape: 8x16x8", "conv: [1, 1]"], (2, 4), (2, 4)),
+        (
+            ["reshape: 4x16x8x2", PAIRS_TO_CHANNELS, "reshape: 8x16x8", "linear: {units: 1, axis: channels}"],
+            (2, 4),
+            (2, 4),
+        ),
         (["adaptive_maxpool: 4"], (8, 8), (8, 8)),
         (["upsample: {size: 8, mode: area}"], (4, 4), (4, 4)),
         (["upsample: {scale: 1/2, mode: bilinear, antialias: true}"], (8, 8), (4, 4)),
@@ -168,7 +173,9 @@ def test_paths_are_followed(steps, field, stride):
     assert not layer.global_context
 
 
-@pytest.mark.parametrize("step", ["dense: 4", "global_avgpool", "adaptive_maxpool: 1", "linear: {units: 2, axis: 2}"])
+@pytest.mark.parametrize(
+    "step", ["dense: 4", "global_avgpool", "adaptive_maxpool: 1", "linear: {units: 2, axis: width}"]
+)
 def test_no_field_remains_after_a_global_layer(step):
     layer = last_layer("maxpool: 2", "upsample: 2", step, "relu")
     assert layer.receptive_field is None
