@@ -5,12 +5,12 @@ from itertools import combinations
 
 from ...core.shapes import with_axis
 from ...core.window import offset_by
+from .mixing import mix
 from .moving import slide
 from .parts import Part, common_digits, position_count, with_digits
-from .patterns import SizeAndStride, UnknownField, WorkLimit, measure_patterns, overlay
+from .patterns import SizeAndStride, UnknownField, WorkLimit, measure_patterns, overlay, widest_across
 
 _MAX_PARTS = 64  # for one axis of the input
-_MAX_PAIRS_OF_POSITIONS = 20_000  # that are compared where two paths vary along different axes
 
 
 def merge_parts(parts: Iterable[Part], limit: WorkLimit) -> tuple[Part, ...]:
@@ -86,14 +86,15 @@ def _size_where_both_reach(one: Part, other: Part, limit: WorkLimit) -> int:
         overlap.append(range(start, stop))
     one = _cropped(one, overlap, limit)
     other = _cropped(other, overlap, limit)
+    # Along an axis that only one part varies along, every position of it meets every position of the other.
+    one_axes = {digit.axis for digit in one.digits}
+    other_axes = {digit.axis for digit in other.digits}
+    one = mix(one, one_axes - other_axes, one.shape, limit)
+    other = mix(other, other_axes - one_axes, other.shape, limit)
     digits = common_digits(one, other)
-    length = position_count(digits)
-    leading_axes = {part.digits[0].axis for part in (one, other) if part.digits}
-    if len(leading_axes) > 1 and length > _MAX_PAIRS_OF_POSITIONS:
-        raise UnknownField
-    patterns = [with_digits(part, digits, limit).pattern for part in (one, other)]
-    size, _ = measure_patterns(patterns, length, limit)
-    return size
+    one = with_digits(one, digits, limit)
+    other = with_digits(other, digits, limit)
+    return widest_across(one.pattern, other.pattern, position_count(digits), limit)
 
 
 def _cropped(part: Part, box: list[range], limit: WorkLimit) -> Part:

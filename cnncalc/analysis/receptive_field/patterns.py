@@ -123,17 +123,28 @@ def measure_patterns(patterns: Sequence[FieldPattern], length: int, limit: WorkL
         patterns_by_origin.setdefault(pattern.origin, []).append(pattern)
     for same_origin in patterns_by_origin.values():
         if len(same_origin) > 1:
-            candidates += _unions_near_ends(same_origin, length, limit)
+            for position in _positions_near_ends(same_origin, length, limit):
+                candidates.append(_union(pattern.interval_at(position) for pattern in same_origin))
     widths = [last - first + 1 for first, last in filter(None, candidates)]
     return max(widths, default=0), max(pattern.stride for pattern in patterns)
 
 
-def _unions_near_ends(patterns: list[FieldPattern], length: int, limit: WorkLimit) -> list[Interval]:
+def widest_across(one: FieldPattern, other: FieldPattern, length: int, limit: WorkLimit) -> int:
+    """Gives the widest span of a unit that starts in what one pattern sees, and ends in what the other does."""
+    widest = 0
+    for position in _positions_near_ends([one, other], length, limit):
+        interval = one.interval_at(position)
+        other_interval = other.interval_at(position)
+        if interval and other_interval:
+            widest = max(widest, other_interval[1] - interval[0] + 1, interval[1] - other_interval[0] + 1)
+    return widest
+
+
+def _positions_near_ends(patterns: list[FieldPattern], length: int, limit: WorkLimit) -> set[int]:
     """Paths with different strides drift apart, so their widest union is within a period of an end of the axis."""
     period = min(lcm(*[len(pattern.intervals) for pattern in patterns]), length)
     limit.spend(2 * period * len(patterns))
-    positions = {*range(period), *range(length - period, length)}
-    return [_union(pattern.interval_at(position) for pattern in patterns) for position in positions]
+    return {*range(period), *range(length - period, length)}
 
 
 def _union(intervals: Iterable[Interval]) -> Interval:
