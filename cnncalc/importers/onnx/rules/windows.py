@@ -1,6 +1,7 @@
 """The rules of convolutions and pooling."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from ....core.options import one_or_per_axis, padding_from_pairs
@@ -11,6 +12,7 @@ from ....layers.pooling import AvgPool, GlobalAvgPool, GlobalMaxPool, MaxPool
 from ...operators import index_ops, join_ops, math_ops, spatial_ops, stated_ops, weighted_ops
 from ...operators.tensors import Tensor
 from ..calls import OnnxCall, OnnxRule
+from ..tensor_data import UnknownValues
 from .stated import NotUnderstood, stated_operation
 
 _FIRST_SPATIAL_AXIS = 2
@@ -68,6 +70,18 @@ def _kernel_sizes(call: OnnxCall) -> Sequence[int]:
     return call.weight(1).shape[_FIRST_SPATIAL_AXIS:]
 
 
+def _bias(call: OnnxCall, position: int) -> Tensor | None:
+    """Gives a convolution's bias. PyTorch's exporter expands a single zero to stand for none."""
+    bias = call.optional(position)
+    if bias is None:
+        return None
+    is_one_number = bias.is_constant and [weight.shape for weight in bias.weights] == [()]
+    with suppress(UnknownValues):
+        if is_one_number and not call.value(position).array().any():
+            return None
+    return bias
+
+
 def _convolve(call: OnnxCall, tensor: Tensor, bias: Tensor | None, transposed: bool, **options: Any) -> Tensor:
     groups = call.integer("group", 1, minimum=1)
     kernel = call.weight(1)
@@ -81,7 +95,7 @@ def _convolve(call: OnnxCall, tensor: Tensor, bias: Tensor | None, transposed: b
 
 def conv(call: OnnxCall) -> Tensor:
     options = _window_options(call, _kernel_sizes(call))
-    return _convolve(call, call.tensor(0), call.optional(2), transposed=False, **options)
+    return _convolve(call, call.tensor(0), _bias(call, 2), transposed=False, **options)
 
 
 def _deform_conv(call: OnnxCall) -> Tensor:
@@ -103,7 +117,7 @@ def _conv_transpose(call: OnnxCall) -> Tensor:
     if totals is not None:
         windows = [_with_total_padding(window, total, _auto_pad(call)) for window, total in zip(windows, totals)]
     options = _layer_options(windows) | {"output_padding": one_or_per_axis(output_paddings)}
-    return _convolve(call, call.tensor(0), call.optional(2), transposed=True, **options)
+    return _convolve(call, call.tensor(0), _bias(call, 2), transposed=True, **options)
 
 
 def _implied_paddings(call: OnnxCall, windows: list[Window], output_paddings: list[int]) -> list[int] | None:

@@ -156,3 +156,9 @@ def test_a_mel_spectrogram_has_macs_but_no_parameters(tmp_path):
     numbers = {"size": 400, "step": 160, "last": [-1], "bins": 80, "rate": 16000, "low": (), "high": ()}
     report = report_of(model_of(nodes, "float[1,16000,1] x", **numbers), tmp_path)
     assert (report.outputs[0].shape, report.totals.params, report.totals.macs) == ((98, 80), 0, 98 * 201 * 80)
+
+
+@pytest.mark.parametrize(("number", "biases"), [(0, 0), (1, 6)])
+def test_a_zero_that_is_expanded_to_a_bias_stands_for_none(number, biases, tmp_path):
+    model = model_of("b = Expand(k, s) y = Conv(x, w, b)", w=(6, 4, 3, 3), k=np.float32(number), s=[6])
+    assert report_of(model, tmp_path).totals.params == 6 * 4 * 3 * 3 + biases
