@@ -68,6 +68,17 @@ def test_commands_neither_print_nor_exit():
         assert names.isdisjoint({"print", "sys", "SystemExit"}), path
 
 
+def test_no_reader_takes_a_shape_from_an_outcome():
+    """`node.outcome.shape` records no size dependency, so a layer that is made from it would mislead a size search."""
+    readers = [*(ROOT / "cnncalc/spec").rglob("*.py"), *(ROOT / "cnncalc/importers").rglob("*.py")]
+    for path in readers:
+        if path.parent == ROOT / "cnncalc/importers/operators":
+            continue
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Attribute) and node.attr == "shape":
+                assert not ast.unparse(node.value).endswith("outcome"), f"{path}:{node.lineno}"
+
+
 def module_name(path):
     return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
 

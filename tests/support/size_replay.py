@@ -1,7 +1,10 @@
 """Checks the size search's fast path, which is right only if a reader records every size that it looks at."""
 
+import pytest
+
 from cnncalc.analysis.search.probe import SizeProbe
 from cnncalc.analysis.search.replay import summarize
+from cnncalc.core.node import Node
 from cnncalc.core.request import Request
 from cnncalc.core.shapes import with_axis
 
@@ -30,6 +33,16 @@ def assert_replay_equals_rebuild(blueprint, request=Request(), *, sizes=None, mu
                 replay_count += 1
     if must_replay:
         assert replay_count, "every size needed a rebuild"
+
+
+def assert_replay_needs_recording(blueprint, request=Request()):  # noqa: B008
+    """Asserts that `assert_replay_equals_rebuild` passes, and that it fails once nodes record no sizes."""
+    assert_replay_equals_rebuild(blueprint, request, must_replay=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Node, "shape", property(lambda node: node.outcome.shape))
+        patch.setattr(Node, "size", lambda node, axis: node.outcome.shape[axis])
+        with pytest.raises(AssertionError, match="but a rebuild"):
+            assert_replay_equals_rebuild(blueprint, request, must_replay=False)
 
 
 def _grid_around(stated):
