@@ -1,6 +1,7 @@
 """The layer types, with one file for each family. Importing a family adds its types to `LAYER_TYPES`.
 
 activations   activations, dropout and identity
+arithmetic    clamps, powers and other functions of each value
 attention     tokens, embeddings of position, and self-attention
 convolution   plain, local, transposed and separable convolutions
 dense         fully connected layers
@@ -15,11 +16,12 @@ sliding       the sliding window that convolution and pooling share
 """
 
 from ..core.layer import LAYER_TYPES
-from . import activations, attention, convolution, dense, joins, norm, pooling, recurrent, resampling, reshaping
+from . import activations, arithmetic, attention, convolution, dense, joins, norm, pooling, recurrent, resampling, reshaping
 
 __all__ = [
     "LAYER_TYPES",
     "activations",
+    "arithmetic",
     "attention",
     "convolution",
     "dense",

@@ -6,7 +6,7 @@ from typing import ClassVar
 from ..core.codes import Code
 from ..core.errors import ShapeError
 from ..core.layer import POINTWISE, AxisMaps, Layer, Outcome, SavedForBackward, axis_index
-from ..core.options import Axis, option
+from ..core.options import Axis, Real, option
 from ..core.shapes import Shape, axis_names, with_axis
 from ..core.window import Window, fixed_at, offset_by
 
@@ -118,19 +118,56 @@ def _broadcast_shape(verb: str, shapes: Shapes, cropped: Shapes) -> Shape:
     return tuple(output)
 
 
-class Add(Broadcasting, type="add"):
+class Arithmetic(Broadcasting):
+    """A join that can take a constant as its last operand, and then needs no other tensor."""
+
+    constant: Real | tuple[Real, ...] | None = option(
+        "numbers", "a last operand: a number, or one for each channel", default=None, aliases="by"
+    )
+
+    def infer(self, *shapes: Shape) -> Outcome:
+        outcome = super().infer(*shapes)
+        if isinstance(self.constant, tuple) and len(self.constant) != outcome.shape[0]:
+            message = f"{{layer}} has {len(self.constant)} constants for {outcome.shape[0]} channels"
+            raise ShapeError(Code.INPUT_MISMATCH, message, "give one number, or one for each channel", "constant")
+        return outcome
+
+
+class Add(Arithmetic, type="add"):
     """The sum. A vector spreads over positions, and an axis of size 1 broadcasts."""
 
 
-class Subtract(Broadcasting, type="subtract"):
+class Subtract(Arithmetic, type="subtract"):
     """The current tensor minus the others, broadcast as in `add`."""
 
 
-class Multiply(Broadcasting, type="multiply"):
+class Multiply(Arithmetic, type="multiply"):
     """The product, value by value, broadcast as in `add`."""
 
     def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
         return SavedForBackward(factors=True)
+
+
+class Divide(Arithmetic, type="divide"):
+    """The current tensor divided by the others, value by value, broadcast as in `add`."""
+
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=self.constant is None)
+
+
+class Extremum(Arithmetic):
+    """A join that picks one of its operands at each position."""
+
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=True)
+
+
+class Maximum(Extremum, type="maximum"):
+    """The largest of the tensors, value by value, broadcast as in `add`."""
+
+
+class Minimum(Extremum, type="minimum"):
+    """The smallest of the tensors, value by value, broadcast as in `add`."""
 
 
 class Concat(CroppingJoin, type="concat"):

@@ -95,7 +95,6 @@ class PixelRearrangement(Layer):
         "the many channels are ordered by position in the block first, as in TensorFlow and ONNX's DCR mode",
         default=False,
         value_only=True,
-        internal=True,
     )
 
 

@@ -12,7 +12,7 @@ from ..core.expectations import Ceiling
 from ..core.files import Files
 from ..core.messages import quoted
 from ..core.node import Node
-from ..core.shapes import Shape
+from ..core.shapes import Shape, format_shape
 from ..core.spans import SourceFile, Span
 from .assertions import NETWORK_FIGURES, ExpectLine, read_budget, read_expect, read_ignore
 from .compiling.library import SpecLibrary
@@ -20,6 +20,8 @@ from .compiling.program import SpecStep
 from .expanding.expansion import Expansion
 from .expanding.layer_cache import LayerCache
 from .expanding.variables import Variables
+from .expressions.compiler import CONSTANT_WORDS
+from .expressions.values import BOOLEAN_WORDS
 from .expressions.scope import Scope
 from .expressions.step_results import StepResult
 from .expressions.work import WorkMeter
@@ -54,6 +56,7 @@ class SpecBlueprint(Blueprint):
         self._expect: tuple[ExpectLine, ...] = ()
         self._budget: list[Ceiling] = []
         self._ignore: tuple[Code, ...] = ()
+        self._has_fixed_size = False
         self._library = SpecLibrary(files or Files())
         try:
             self._file = self._library.load(root, path)
@@ -89,6 +92,7 @@ class SpecBlueprint(Blueprint):
         self._expect = file.read("expect", partial(read_expect, compiler=file.compiler, figures=NETWORK_FIGURES)) or ()
         self._budget = file.read("budget", read_budget) or []
         self._ignore = file.read("ignore", read_ignore) or ()
+        self._has_fixed_size = file.read("fixed_size", _read_fixed_size) or False
         file.read("input", partial(self._read_input, "input"))
         file.read("inputs", self._read_inputs)
         file.read("layers", self._read_layers)
@@ -176,11 +180,19 @@ class SpecBlueprint(Blueprint):
         for position, name in enumerate(self._inputs or ["input"]):
             at = self._step_names[name] if self._inputs else self._file.key_spans["layers"]
             stated = self._stated_shape(name, scope)
-            scope.steps[name] = StepResult(builder.input(name, stated, at))
+            node = builder.input(name, stated, at)
+            if self._has_fixed_size and node and isinstance(stated, tuple) and node.shape != stated:
+                raise self._fixed_size_error(name, stated)
+            scope.steps[name] = StepResult(node)
             requested = builder.request.input_shape(name, position)
             if requested and requested != stated:
                 changed = True
         return changed
+
+    def _fixed_size_error(self, name: str, stated: Shape) -> SourceError:
+        message = f"the spec holds only where {name} is {format_shape(stated, self._file.layout.channels_last)}"
+        hint = "its steps are written for that size; remove fixed_size to run them on another"
+        return SourceError(Code.INPUT_MISMATCH, message, hint, self._file.key_spans["fixed_size"])
 
     def _stated_shape(self, name: str, scope: Scope) -> Shape | SourceError | None:
         """Gives an input's shape, or the error that says why there is none, or None if that has been reported."""
@@ -228,6 +240,14 @@ class SpecBlueprint(Blueprint):
         message = "expect describes the spec as written, so it is skipped for another input or other variables"
         builder.report(Diagnostic(Code.EXPECT_SKIPPED, message, at=at))
         builder.expectations.clear()
+
+
+def _read_fixed_size(item: Item) -> bool:
+    text = text_of(item, "fixed_size")
+    flag = (CONSTANT_WORDS | BOOLEAN_WORDS).get(text.lower())
+    if not isinstance(flag, bool):
+        raise SourceError(Code.BAD_VALUE, f"fixed_size must be true or false, but is {quoted(text)}")
+    return flag
 
 
 def _read_outputs(item: Item) -> dict[str, Span]:

@@ -114,6 +114,7 @@ def _top_level_keys(by_type: Schema) -> Schema:
         "blocks": _described("Lists of steps, as name(argument, argument=default).", blocks),
         "include": _described("Files or built-ins whose blocks become usable.", _NAMES),
         "layers": _described("The steps.", {"allOf": [_ref("steps")]}),
+        "fixed_size": _described("Makes an input of any other size an error.", {"type": ["boolean", "string"]}),
         "outputs": _described("Names of steps; by default the last.", _NAMES),
         "expect": _described("Figures that the network must have.", _record(dict.fromkeys(NETWORK_FIGURES, True))),
         "budget": _described("Ceilings, such as params: 26M.", _record(budget)),

@@ -126,6 +126,10 @@ def _options(dice, type, shape):
             return {"factor": dice.choice([2, 2, 3])}
         case "channel_shuffle":
             return {"groups": dice.divisor(shape[0])}
+        case "pow":
+            return {"exponent": dice.choice([2, 3])}
+        case "clamp":
+            return dice.some(0.7, min=-0.5, max=2)
         case "prelu":
             return dice.some(0.8, slopes=dice.choice(["channels", shape[axis], prod(shape)]))
         case "softmax" | "log_softmax":
@@ -150,7 +154,10 @@ def _join(dice, type, shape, earlier):
         {"branches": [[{"global_maxpool": {"keepdims": dice.chance(0.5)}}], []]},
         {"branches": [[], [{"pad": 2}]], "crop": True},
     ]
-    return dice.choice(forms) | (dice.some(0.5, axis=dice.choice(names)) if type == "concat" else {})
+    if type == "concat":
+        return dice.choice(forms) | dice.some(0.5, axis=dice.choice(names))
+    constant = dice.choice([0.25, -3, [0.5 + channel for channel in range(shape[0])]])
+    return dice.choice([*forms, {"constant": constant}]) | dice.some(0.1, constant=constant)
 
 
 _BLOCKS = {

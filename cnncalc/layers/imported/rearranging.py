@@ -18,6 +18,9 @@ class ChannelsLastFlatten(Flatten):
     """A flatten that lists all the channels of one position before those of the next."""
 
 
+CHANNELS_LAST_VERSIONS: dict[type[Layer], type[Layer]] = {Reshape: ChannelsLastReshape, Flatten: ChannelsLastFlatten}
+
+
 class StridedSlice(Layer, type="strided_slice", internal=True):
     """Every so many positions of one axis."""
 

@@ -209,8 +209,10 @@ class OptionBinder:
             if "with" in bound.own_items or "via" in bound.own_items:
                 message = f"{name} takes branches, or with and via, but not both"
                 self._log.report(SourceError(Code.STRUCTURE, message, "choose one form", bound.at))
-        elif "with" not in bound.items:
+        elif "with" not in bound.items and ("constant" not in bound.items or "via" in bound.own_items):
             hint = f"as in {name}: {{with: input}}"
+            if "constant" in type.options:
+                hint += f", or for a number {name}: {{constant: 2}}"
             self._log.report(SourceError(Code.MISSING_OPTION, f"{name} needs with or branches", hint, bound.at))
 
 

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 # An error in one of these could change the figures, so nothing is worked out until it is mended.
 _SHAPING_KEYS = ("input", "inputs", "layout", "vars", "defaults", "blocks", "include", "layers")
-SPEC_KEYS = ("name", "description", "source", *_SHAPING_KEYS, "outputs", "expect", "budget", "ignore")
+SPEC_KEYS = ("name", "description", "source", *_SHAPING_KEYS, "fixed_size", "outputs", "expect", "budget", "ignore")
 RESERVED_WORDS = ("input", "index", *AXES, "true", "false", "none", "null", "and", "or", "not", "if", "else")
 
 

@@ -141,6 +141,8 @@ class Expansion:
         if step.branches is not None:
             self._meter.charge(len(step.branches) // JOINED_TENSORS_PER_UNIT, step.at)
             return [self.run_steps(branch, scope, input) for branch in step.branches]
+        if "with" not in step.items and "constant" in step.items:
+            return [input]
         others: list[Node | None] = UNKNOWN
         if step.join_with:
             others = evaluate_option(self._builder, step.join_with, scope, name, joined_tensors)

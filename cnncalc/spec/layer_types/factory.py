@@ -6,6 +6,7 @@ from typing import Any
 from ...core.layer import Layer
 from ...core.node import Node
 from ...layers import LAYER_TYPES
+from ...layers.imported.rearranging import CHANNELS_LAST_VERSIONS
 from .spellings import Spelling
 
 
@@ -18,4 +19,6 @@ def make_layer(spelling: Spelling, options: Mapping[str, Any], input: Node, chan
     layer_class = spelling.layer
     if spelling.adapt and (other_type := spelling.adapt(adapted, input, channels_last)):
         layer_class = LAYER_TYPES[other_type]
+    if channels_last:
+        layer_class = CHANNELS_LAST_VERSIONS.get(layer_class, layer_class)
     return layer_class(**{name: value for name, value in adapted.items() if name in layer_class.all_options})

@@ -72,6 +72,8 @@ _ALIASES = {
     "identity": "rescaling",
     "concat": "concatenate cat",
     "multiply": "mul",
+    "divide": "div",
+    "clamp": "clip",
     "attention": "multiheadattention",
 }
 
@@ -209,7 +211,9 @@ INSTEAD = {
 
 _PREFIXED_NAME = re.compile(r"((?:(?:torch|nn|tf|keras|layers)\.)*)(Lazy(?=[A-Z]))?(.*)", re.DOTALL)
 _RANK = re.compile(r"([123])d")
-_RESERVED_KEYS = {*map(type_key, LAYER_TYPES), "fc"}
+# Specs may already have blocks of these names, which then take the place of the types.
+_UNRESERVED_KEYS = {"clamp", "cos", "divide", "erf", "log", "maximum", "minimum", "pow", "sign", "sin", "sqrt"}
+_RESERVED_KEYS = {*map(type_key, LAYER_TYPES), "fc"} - _UNRESERVED_KEYS
 
 
 def find_spelling(name: str) -> Spelling | None:

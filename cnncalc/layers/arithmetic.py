@@ -1,0 +1,50 @@
+"""Functions of each value that are no activations. Sums, products and the like are joins, even with a constant."""
+
+from ..core.layer import Outcome, SavedForBackward
+from ..core.options import Real, option
+from ..core.shapes import Shape
+from .activations import Elementwise
+
+
+class ValueFunction(Elementwise):
+    """A function of each value, whose gradient is worked out from its input."""
+
+    def saved_for_backward(self, shape: Shape, outcome: Outcome) -> SavedForBackward:
+        return SavedForBackward(inputs=True)
+
+
+class Clamp(ValueFunction, type="clamp"):
+    """Keeps each value between two bounds."""
+
+    min: Real | None = option("number", "the smallest output", default=None, value_only=True)
+    max: Real | None = option("number", "the largest output", default=None, value_only=True)
+
+
+class Pow(ValueFunction, type="pow"):
+    """Raises each value to a power."""
+
+    exponent: Real = option("number", "the power: 2 squares, and -1 gives the reciprocal")
+
+
+class Sqrt(ValueFunction, type="sqrt"):
+    """The square root."""
+
+
+class Log(ValueFunction, type="log"):
+    """The natural logarithm."""
+
+
+class Sin(ValueFunction, type="sin"):
+    """The sine."""
+
+
+class Cos(ValueFunction, type="cos"):
+    """The cosine."""
+
+
+class Erf(ValueFunction, type="erf"):
+    """The error function."""
+
+
+class Sign(ValueFunction, type="sign"):
+    """1 above zero, −1 below, and 0 at zero."""
