@@ -28,7 +28,7 @@ def convert(source: Source, options: ReportOptions = DEFAULTS, *, to: str) -> Co
     if not report.ok:
         return ConvertResult(report, None, report.diagnostics)
     try:
-        text = convert_network(report.network, to)
+        text = convert_network(report, to)
     except ConversionError as error:
         return ConvertResult(report, None, list(error.diagnostics))
     diagnostics = [diagnostic for diagnostic in report.diagnostics if diagnostic.code != Code.EXPECT_SKIPPED]

@@ -8,6 +8,11 @@ from ..core.layer import Layer
 from ..core.network import Network
 from ..core.node import Node
 from ..core.weights import WeightShape
+from ..layers.imported.functions import AppliesFunction
+from ..layers.imported.stated import Constant
+from .derived import value_inputs
+
+_MOST_CONSTANTS = 4096  # in one tensor; more would be weights, which are never written
 
 
 class Obstacle(NamedTuple):
@@ -20,6 +25,26 @@ class Obstacle(NamedTuple):
 def function_name(layer: Layer) -> str:
     """The layer's type, or its function where one type stands for many. It is safe to write in code."""
     return re.sub(r"\W", "_", getattr(layer, "function", layer.type))
+
+
+def find_unknown_values(node: Node) -> Obstacle | None:
+    """Checks that the reader has kept all that decides the values that a node computes."""
+    layer = node.layer
+    if layer.not_understood:
+        name, text = layer.not_understood[0]
+        hint = f"cnncalc does not know what {name} does to the values, and would have to leave it out"
+        return Obstacle(f"has {name}: {text}", hint)
+    constants = layer.constants if isinstance(layer, AppliesFunction) else ()
+    values = [layer.values] if isinstance(layer, Constant) else [constant.values for constant in constants]
+    if any(numbers is None or len(numbers) > _MOST_CONSTANTS for numbers in values):
+        hint = "cnncalc keeps plain numbers and short lists of them, but only the shape of this tensor"
+        return Obstacle("has a constant tensor whose values are not kept", hint)
+    return None
+
+
+def option_obstacle(layer: Layer, name: str, hint: str) -> Obstacle:
+    """Makes the obstacle for an option that a target lacks."""
+    return Obstacle(f"has {name}: {str(getattr(layer, name)).lower()}", hint)
 
 
 def find_weight_obstacle(network: Network, node: Node) -> Obstacle | None:
@@ -39,7 +64,7 @@ def find_weight_obstacle(network: Network, node: Node) -> Obstacle | None:
         return Obstacle(f"{actual}, where {plain}", "a layer can have only the weights that its options give it")
     if 0 < counts.trainable < counts.params:
         return Obstacle("has some weights frozen", "a layer can have all of its weights frozen, or none")
-    if len(node.inputs) > 1 and node.layer.role != "join" and not node.layer.internal:
+    if len(value_inputs(node)) > 1 and node.layer.role != "join" and not node.layer.internal:
         return Obstacle(
             f"takes its weights or state from {node.inputs[1].name}", "a layer can only have weights of its own"
         )

@@ -37,6 +37,7 @@ class Blueprint:
     # Whether editing a line changes every layer that it makes, as in a spec's block. In Python code, one line may call
     # layers that are defined apart, such as all those of an nn.Sequential.
     line_defines_its_layers = False
+    has_fixed_size = False  # the source says that it holds for its own input size alone
     cost = 1  # of building a layer, where a spec's is 1; it bounds the search for repairs
 
     def build(self, request: Request) -> Network:

@@ -16,7 +16,19 @@ sliding       the sliding window that convolution and pooling share
 """
 
 from ..core.layer import LAYER_TYPES
-from . import activations, arithmetic, attention, convolution, dense, joins, norm, pooling, recurrent, resampling, reshaping
+from . import (
+    activations,
+    arithmetic,
+    attention,
+    convolution,
+    dense,
+    joins,
+    norm,
+    pooling,
+    recurrent,
+    resampling,
+    reshaping,
+)
 
 __all__ = [
     "LAYER_TYPES",

@@ -165,9 +165,13 @@ class Extremum(Arithmetic):
 class Maximum(Extremum, type="maximum"):
     """The largest of the tensors, value by value, broadcast as in `add`."""
 
+    verb: ClassVar = "take the maximum of"
+
 
 class Minimum(Extremum, type="minimum"):
     """The smallest of the tensors, value by value, broadcast as in `add`."""
+
+    verb: ClassVar = "take the minimum of"
 
 
 class Concat(CroppingJoin, type="concat"):

@@ -21,9 +21,9 @@ from .expanding.expansion import Expansion
 from .expanding.layer_cache import LayerCache
 from .expanding.variables import Variables
 from .expressions.compiler import CONSTANT_WORDS
-from .expressions.values import BOOLEAN_WORDS
 from .expressions.scope import Scope
 from .expressions.step_results import StepResult
+from .expressions.values import BOOLEAN_WORDS
 from .expressions.work import WorkMeter
 from .layout import InputShape, Layout, read_layout
 from .parsing.document import parse_yaml
@@ -56,7 +56,6 @@ class SpecBlueprint(Blueprint):
         self._expect: tuple[ExpectLine, ...] = ()
         self._budget: list[Ceiling] = []
         self._ignore: tuple[Code, ...] = ()
-        self._has_fixed_size = False
         self._library = SpecLibrary(files or Files())
         try:
             self._file = self._library.load(root, path)
@@ -92,7 +91,7 @@ class SpecBlueprint(Blueprint):
         self._expect = file.read("expect", partial(read_expect, compiler=file.compiler, figures=NETWORK_FIGURES)) or ()
         self._budget = file.read("budget", read_budget) or []
         self._ignore = file.read("ignore", read_ignore) or ()
-        self._has_fixed_size = file.read("fixed_size", _read_fixed_size) or False
+        self.has_fixed_size = file.read("fixed_size", _read_fixed_size) or False
         file.read("input", partial(self._read_input, "input"))
         file.read("inputs", self._read_inputs)
         file.read("layers", self._read_layers)
@@ -181,7 +180,7 @@ class SpecBlueprint(Blueprint):
             at = self._step_names[name] if self._inputs else self._file.key_spans["layers"]
             stated = self._stated_shape(name, scope)
             node = builder.input(name, stated, at)
-            if self._has_fixed_size and node and isinstance(stated, tuple) and node.shape != stated:
+            if self.has_fixed_size and node and isinstance(stated, tuple) and node.shape != stated:
                 raise self._fixed_size_error(name, stated)
             scope.steps[name] = StepResult(node)
             requested = builder.request.input_shape(name, position)

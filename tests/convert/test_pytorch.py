@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from support import flow, good
-from support.random_specs import HOSTILE_NAMES, named_spec, random_spec
+from support.random_specs import HOSTILE_NAMES, convertible_spec, named_spec
 
 from cnncalc import analyze
 from cnncalc.convert.pytorch.file import write_pytorch
@@ -24,7 +24,7 @@ def classes_of(code):
 
 
 def test_every_layer_type_can_be_written():
-    assert set(LAYER_TYPES) <= set(LOWERINGS)
+    assert set(LAYER_TYPES.values()) <= set(LOWERINGS)
 
 
 def test_a_block_is_one_class_with_arguments_for_what_differs():
@@ -76,7 +76,7 @@ def test_ruff_finds_nothing(tmp_path):
     for name in builtin_names():
         (tmp_path / f"{name}.py").write_text(write_pytorch(analyze(name).network), encoding="utf-8")
     ruff("format", "--diff")
-    for index, text in enumerate([*map(random_spec, range(30)), *map(named_spec, HOSTILE_NAMES)]):
+    for index, text in enumerate([*map(convertible_spec, range(30)), *map(named_spec, HOSTILE_NAMES)]):
         (tmp_path / f"net{index}.py").write_text(code_of(text), encoding="utf-8")
     ruff("check")
     ruff("check", "--select", "E,F,W,I,B,UP,C4,SIM,RET,PIE")

@@ -10,7 +10,7 @@ from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_
 from cnncalc import analyze
 from cnncalc.convert.errors import ConversionError
 from cnncalc.convert.spec.file import write_spec
-from cnncalc.convert.spec.read_back import check_same_figures
+from cnncalc.convert.spec.read_back import check_read_back
 from cnncalc.spec.builtins import builtin_names
 
 
@@ -39,7 +39,8 @@ def test_builtin(name):
 @pytest.mark.parametrize("seed", range(60))
 def test_random_spec(seed):
     report = good(random_spec(seed, WITH_BLOCKS if seed % 4 == 0 else None))
-    report.network = replace(report.network, channels_last=seed % 2 == 1)
+    has_reshape = any(node.layer.type in ("reshape", "flatten") for node in report.network.nodes)
+    report.network = replace(report.network, channels_last=seed % 2 == 1 and not has_reshape)
     converted(report)
 
 
@@ -89,8 +90,28 @@ def test_the_budget_is_kept_and_only_the_warnings_that_arise_are_ignored():
     assert text.endswith("budget: {weights: 1KiB, dtype: int8}\nignore: [cancelled-bias]\n")
 
 
-def test_a_spec_with_other_figures_is_refused():
-    source, written = (good(flow(4, f"dense: {{units: 2, bias: {bias}}}")).network for bias in (True, False))
-    with pytest.raises(ConversionError) as refusal:
-        check_same_figures(source, written)
-    assert "its params would be 8 rather than 10" in refusal.value.diagnostics[0].message
+@pytest.mark.parametrize(
+    ("source", "written", "difference"),
+    [
+        ("dense: {units: 2}", "dense: {units: 2, bias: false}", "its params would be 8 rather than 10"),
+        ("elu: {alpha: 2}", "elu", "its option alpha would be 1 rather than 2"),
+        ("relu", "gelu", "its layer would be Gelu rather than Relu"),
+        ("relu: {from: input}", "relu", "its inputs would be [1] rather than [0]"),
+    ],
+)
+def test_a_spec_that_reads_back_as_another_network_is_refused(source, written, difference):
+    with pytest.raises(ConversionError) as raised:
+        check_read_back(good(flow(4, "tanh", source)).network, flow(4, "tanh", written))
+    assert difference in raised.value.diagnostics[0].message
+
+
+def test_what_all_norms_have_in_common_is_stated_once():
+    steps = ["dense: {units: 4, norm: {batchnorm: {eps: 0.001}}}"] * 3
+    text = converted(good(flow(4, *steps)))
+    assert "defaults:\n  batchnorm: {eps: 0.001}\n" in text
+    assert "  - dense: {units: 4, norm: batch, repeat: 3}\n" in text
+
+
+def test_a_reshape_in_the_other_layout_goes_between_permutes():
+    network = replace(good(flow("3x4x8", "reshape: 6x4x4")).network, channels_last=True)
+    assert [node.layer.type for node in good(write_spec(network)).network.nodes] == ["permute", "reshape", "permute"]

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 from support import flow, good, report_of
 
-from cnncalc import analyze
+from cnncalc import SpecError, analyze
 from cnncalc.layers.imported.rearranging import ChannelsLastFlatten, ChannelsLastReshape
 
 
@@ -42,7 +42,8 @@ def test_reshapes_follow_the_layout():
 def test_a_spec_of_fixed_size_refuses_another_input(write):
     path = write("net.yaml", flow("3x8x8", "relu", top="fixed_size: true"))
     assert analyze(path, "3x8x8").ok
-    assert error_of(analyze(path, "3x9x9")) == "the spec holds only where input is 3×8×8"
+    with pytest.raises(SpecError, match="the spec holds only where input is 3×8×8"):
+        analyze(path, "3x9x9")
 
 
 def test_fixed_size_is_a_flag():

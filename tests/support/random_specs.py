@@ -243,6 +243,19 @@ def random_spec(seed, types=None, avoid=lambda node: False):
     return json.dumps(spec)
 
 
+def convertible_spec(seed, types=None, avoid=lambda node: False):
+    """A random spec without the few layers that have no equal in PyTorch."""
+
+    def is_avoided(node):
+        if node.layer.type == "upsample":
+            return node.layer.mode == "bicubic" and node.rank != 3
+        if node.layer.type == "prelu" and node.layer.slopes not in (1, node.shape[0], prod(node.shape)):
+            return node.rank > 2  # where the slopes may fit along several axes
+        return avoid(node)
+
+    return random_spec(seed, types, is_avoided)
+
+
 def _is_unfit(node):
     """Too large, or a norm of a single value by its own mean, which PyTorch refuses for a batch of one."""
     layer, values = node.layer, prod(node.shape)

@@ -35,6 +35,7 @@ class FilePlan(NamedTuple):
     operations: OperationsByNode
     class_names: Mapping[Template, str]
     global_names: Sequence[str]
+    has_fixed_size: bool
 
 
 class ClassWriter:
@@ -55,7 +56,9 @@ class ClassWriter:
     def lines(self, name: str, docstring: Sequence[str] = (), last_statements: Sequence[str] = ()) -> list[str]:
         """Writes the class. `last_statements` end its constructor."""
         snippets = {child: self._forward_snippets(child) for child in self._body.children}
-        forward = ForwardWriter(self._body, snippets, self._plan.templates, self._plan.global_names)
+        plan = self._plan
+        checks_sizes = plan.has_fixed_size and self._body is plan.templates.root
+        forward = ForwardWriter(self._body, snippets, plan.templates, plan.global_names, checks_sizes)
         statements = [CodeLine(f"self.{parameter} = {parameter}") for parameter in forward.stored_parameters]
         statements += self._assignments
         statements += map(CodeLine, last_statements)

@@ -17,7 +17,6 @@ from ..structure.patterns import Pattern
 from ..structure.templates import TemplateSet
 from .classes import MODULE_ATTRIBUTES, ClassWriter, FilePlan
 from .helper_source import helper_definitions, helpers_used_by
-from .lowering.imported import lacks_constants
 from .lowering.network import lower_network
 from .snippets import OperationsByNode, pattern_of
 from .syntax import INDENT, Identifiers, docstring
@@ -49,8 +48,8 @@ class _PytorchRules:
         return Identifiers([*self._global_names, "self", *MODULE_ATTRIBUTES])
 
 
-def write_pytorch(network: Network) -> str:
-    """Writes a network as PyTorch code, or raises `ConversionError`."""
+def write_pytorch(network: Network, has_fixed_size: bool = False) -> str:
+    """Writes a network as PyTorch code, or raises `ConversionError`. With a fixed size, the code refuses any other."""
     network = attach_unused_weights(network)
     operations = lower_network(network)
     root = inline_where(component_tree(network), lambda call: _needs_no_module(call, operations))
@@ -62,7 +61,10 @@ def write_pytorch(network: Network) -> str:
     class_names = {
         template: names.take(_camel_case(template.body.type), "Block") for template in templates.most_called_first()
     }
-    plan = FilePlan(templates, operations, class_names, [*global_names, network_name, *class_names.values()])
+    for node_operations in operations.values():
+        has_fixed_size |= any(operation.has_fixed_size for operation in node_operations)
+    all_names = [*global_names, network_name, *class_names.values()]
+    plan = FilePlan(templates, operations, class_names, all_names, has_fixed_size)
     classes = _write_classes(plan, network_name)
 
     definitions = [*helpers_used_by("\n".join(classes)), *classes]
@@ -108,15 +110,10 @@ def _camel_case(name: str) -> str:
 def _summary(network: Network) -> list[str]:
     """The paragraphs of the network's docstring."""
     totals = network.total()
-    paragraphs = [
+    return [
         f"Takes {_shape_list(network.inputs)} and gives {_shape_list(network.outputs.values())}.",
         f"{totals.params:,} parameters and {totals.macs:,} MACs for each sample.",
     ]
-    if any(map(lacks_constants, network.nodes)):
-        paragraphs.append(
-            "Each nn.Identity(stands_for=...) holds the place of arithmetic with a constant, which is yours to fill in."
-        )
-    return paragraphs
 
 
 def _shape_list(nodes: Iterable[Node]) -> str:

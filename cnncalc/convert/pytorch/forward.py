@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from ...analysis.outline import belongs_to_row
 from ...core.node import Node
 from ..structure.components import Component
 from ..structure.parameters import ParameterUse
 from ..structure.templates import TemplateSet
-from .snippets import InputTensor, Snippet, fill
-from .syntax import INDENT, Identifiers, break_line, space_slices
+from .snippets import Snippet, fill
+from .syntax import INDENT, Identifiers, break_line, literal, space_slices
 
 _MOST_LAYERS_IN_LINE = 3
 _SHORT_NAMES = ("x", "y")
@@ -46,7 +47,8 @@ def fallback_name(component: Component) -> str:
 class ForwardWriter:
     """Writes the `forward` of one call. A tensor that only the next line reads is x or y, and others are named.
 
-    `snippets` has the code that applies each child, and `global_names` are those of the file.
+    `snippets` has the code that applies each child, and `global_names` are those of the file. With `checks_sizes`, it
+    starts by refusing inputs of other sizes than the network's.
     """
 
     def __init__(
@@ -55,19 +57,25 @@ class ForwardWriter:
         snippets: Mapping[Component, Sequence[Snippet]],
         templates: TemplateSet,
         global_names: Iterable[str],
+        checks_sizes: bool,
     ) -> None:
         self.stored_parameters: dict[str, None] = {}  # those that `forward` reads, so the constructor must keep
         self._body = body
         self._snippets = snippets
         self._templates = templates
         self._identifiers = Identifiers([*global_names, "self", *_SHORT_NAMES, *_AMBIGUOUS_NAMES])
+        self._outputs = set(body.outputs)
         self._groups = self._group_into_statements()
         self._last_read = {node: line for line, group in enumerate(self._groups) for node in group[0].inputs}
         self._last_read |= dict.fromkeys(body.outputs, len(self._groups))
         arguments = self._argument_names()
         self._variables = dict(zip(body.inputs, arguments))
         self._contents = dict(zip(arguments, body.inputs))  # the tensor that each variable holds so far
-        self.lines = method_lines("forward", arguments, self._statements())
+        checks = self._size_checks() if checks_sizes else []
+        self.lines = method_lines("forward", arguments, checks + self._statements())
+
+    def _size_checks(self) -> list[CodeLine]:
+        return [CodeLine(f"check_size({self._variables[node]}, {literal(node.shape)})") for node in self._body.inputs]
 
     def _argument_names(self) -> list[str]:
         inputs = self._body.inputs
@@ -80,28 +88,23 @@ class ForwardWriter:
         return [self._identifiers.take(f"skip{position}") if position else "x" for position in range(len(inputs))]
 
     def _group_into_statements(self) -> list[list[Component]]:
-        """Puts a norm or an activation on the line that makes its input."""
-        read_counts = self._body.read_counts()
-        conditions = self._templates.conditions
+        """Puts the layers of one row of the outline on one line."""
         groups: list[list[Component]] = []
         for child in self._body.children:
-            is_only_reader = groups and child.inputs == groups[-1][-1].outputs and read_counts[child.inputs[0]] == 1
-            if (
-                is_only_reader
-                and self._wraps_its_input(child)
-                and conditions.get(child) is conditions.get(groups[-1][0])
-                and len(groups[-1]) < _MOST_LAYERS_IN_LINE
-            ):
+            if groups and self._continues_line(groups[-1], child):
                 groups[-1].append(child)
             else:
                 groups.append([child])
         return groups
 
-    def _wraps_its_input(self, child: Component) -> bool:
-        """Whether it is a norm or an activation whose code is a call, which can take any expression."""
-        if child.is_call or child.last_node.layer.role not in ("norm", "activation"):
+    def _continues_line(self, group: Sequence[Component], child: Component) -> bool:
+        conditions = self._templates.conditions
+        if group[0].is_call or child.is_call or conditions.get(child) is not conditions.get(group[0]):
             return False
-        return not isinstance(self._snippets[child][0][0], InputTensor)
+        row = [layer.last_node for layer in group]
+        if len(row) >= _MOST_LAYERS_IN_LINE or row[-1] in self._outputs:
+            return False
+        return belongs_to_row(child.network, row, child.last_node)
 
     def _statements(self) -> list[CodeLine]:
         statements: list[CodeLine] = []

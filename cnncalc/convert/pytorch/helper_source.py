@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-_FILES = ("functions.py", "modules.py")
+_FILES = ("functions.py", "modules.py", "weighted.py")
 
 
 @cache

@@ -38,6 +38,7 @@ class TorchOperation(NamedTuple):
     expression: Snippet | None = None
     weight_names: tuple[str, ...] = ()  # the module's parameters and buffers, in the layer's order
     suffix: str = ""  # of the module's name, where a layer has several
+    has_fixed_size: bool = False  # it is right only at the size that its input has in the network
 
 
 OperationsByNode = Mapping[Node, Sequence[TorchOperation]]

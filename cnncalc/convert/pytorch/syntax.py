@@ -4,6 +4,7 @@ import keyword
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from math import isfinite
 from textwrap import wrap
 from typing import NamedTuple
 from unicodedata import normalize
@@ -15,7 +16,8 @@ INDENT = "    "
 _LINE_WIDTH = 88
 _LONGEST_NAME = 60
 _QUOTES = '"""'
-_SLICE = re.compile(r"(?<=, )[\w .*-]*:[\w .*:-]*")
+_BOUND = r"(?:\.size\(\d+\)|[\w .*/+-])*"
+_SLICE = re.compile(rf"(?<=, ){_BOUND}(?::{_BOUND})+")
 
 
 def literal(value: object) -> str:
@@ -24,18 +26,21 @@ def literal(value: object) -> str:
         return f"({items},)" if len(value) == 1 else f"({items})"
     if isinstance(value, Fraction):
         return repr(float(value))
+    if isinstance(value, float) and not isfinite(value):
+        return repr(value).replace("inf", "torch.inf").replace("nan", "torch.nan")
     if isinstance(value, str):
         return f'"{value}"'
     return repr(value)
 
 
 def space_slices(code: str) -> str:
-    """Puts spaces around the colons of a slice whose bounds are attributes, as PEP 8 does."""
+    """Puts spaces around the colons of a slice whose bounds are more than numbers, as PEP 8 does."""
 
     def spaced(match: re.Match[str]) -> str:
-        if "self." not in match[0]:
+        if "." not in match[0]:
             return match[0]
-        return " : ".join(match[0].split(":")).strip()
+        bounds = [bound.strip() for bound in match[0].split(":")]
+        return " : ".join(bounds).replace(":  :", "::").strip()
 
     return _SLICE.sub(spaced, code)
 

@@ -1,7 +1,8 @@
 """Writes a network as a spec. The files are in the order of the work:
 
 - `file`: the entry point, and the keys around `layers`
-- `support`: the layers that specs do not have
+- `passes`: puts imported arithmetic and reshapes in the layers that specs have
+- `support`: refuses the layers that they do not have
 - `shorthand`: makes one step of a layer, its norm and its activation
 - `options`: the options of each step
 - `blocks`: chooses and names the blocks

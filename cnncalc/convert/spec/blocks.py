@@ -3,14 +3,16 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from math import inf
 
 from ...core.layer import TAKES_NORM_AND_ACTIVATION
 from ...core.names import UniqueNames
 from ...core.options import REQUIRED
+from ...layers import LAYER_TYPES
 from ...spec.compiling.spec_file import RESERVED_WORDS
 from ...spec.layer_types.signature import NORM_AND_ACTIVATION, STEP_OPTIONS
 from ...spec.layer_types.spellings import is_reserved, type_key
-from ..obstacles import function_name
+from ..derived import formulas_of
 from ..structure.components import Component, inline_calls, inline_where, rewrite_calls
 from ..structure.names import split_words
 from ..structure.patterns import CHANNELS, Argument, Pattern
@@ -19,13 +21,13 @@ from ..structure.templates import Template, TemplateSet
 from .options import step_options
 from .shorthand import shorthand_for
 from .steps import is_commutative, skip_arguments
-from .support import spec_layer
 from .text import value_text
 
 _TAKEN_NAMES = (*RESERVED_WORDS, *STEP_OPTIONS, "type", "skip")  # no block or argument can have one of these
 _LONGEST_NAME = 60
 _LONGEST_HEADER = 400  # characters; YAML reads no key past 1,024
 _CHANNEL_OPTIONS = ("filters", "units", "slopes")
+_FIXED_VALUES = (CHANNELS, inf, -inf)
 _AXIS_OPTIONS = ("axis", "order")
 
 
@@ -34,16 +36,18 @@ class SpecRules:
 
     def describe(self, layer: Component) -> Pattern:
         node, *attached = layer.nodes
-        options = step_options(node, layer.network.channels_last)
+        formulas = formulas_of(node)  # which are written with the links, since they name other steps
+        all_options = step_options(node, layer.network.channels_last)
+        options = {name: value for name, value in all_options.items() if name not in formulas}
         shorthands: dict[str, str | None] = {later.layer.role: shorthand_for(later) for later in attached}
         arguments = _option_arguments(layer, options)
-        if spec_layer(node).role in TAKES_NORM_AND_ACTIVATION:
+        if node.layer.role in TAKES_NORM_AND_ACTIVATION:
             arguments += [Argument(role, shorthands.get(role), default=None) for role in NORM_AND_ACTIVATION]
         arguments.append(Argument("frozen", layer.is_frozen, default=False))
-        # A block cannot be passed the name of an axis or a mapping, so these belong to the form.
-        fixed = [(name, value) for name, value in options.items() if value == CHANNELS or name in _AXIS_OPTIONS]
+        # A block cannot be passed the name of an axis, an infinity or a mapping, so these belong to the form.
+        fixed = [(name, value) for name, value in options.items() if value in _FIXED_VALUES or name in _AXIS_OPTIONS]
         fixed += [(role, text) for role, text in shorthands.items() if text and text.startswith("{")]
-        return Pattern((layer.type, *fixed, function_name(node.layer)), arguments)
+        return Pattern((layer.type, *fixed, *formulas.items()), arguments)
 
     def can_reuse(self, call: Component, earlier: Pattern, later: Pattern) -> bool:
         return True
@@ -70,7 +74,7 @@ class SpecRules:
 
 def _option_arguments(step: Component, options: dict[str, object]) -> list[Argument]:
     node = step.nodes[0]
-    declarations = spec_layer(node).options
+    declarations = node.layer.options
     channel_options = (*_CHANNEL_OPTIONS, "start", "stop") if options.get("axis") == CHANNELS else _CHANNEL_OPTIONS
     arguments = []
     for name, value in options.items():
@@ -146,8 +150,8 @@ def _block_name(type: str) -> str:
     if not name.isidentifier():
         return f"block_{name}".rstrip("_")
     key = type_key(name)
-    looks_like_a_layer = is_reserved(name) or key == "activation" or re.search("[123]d", key)
-    if looks_like_a_layer or key in _TAKEN_NAMES:
+    is_layer_type = is_reserved(name) or key in map(type_key, LAYER_TYPES)
+    if is_layer_type or re.search("[123]d", key) or key in (*_TAKEN_NAMES, "activation"):
         return f"{name}_block"
     return name
 

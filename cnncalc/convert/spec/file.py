@@ -17,9 +17,11 @@ from ..structure.components import Component
 from ..structure.templates import Template, TemplateSet
 from .arranging import StepArranger
 from .blocks import block_header, find_blocks, name_blocks
-from .defaults import find_defaults
+from .defaults import find_defaults, hoist_norm_options
 from .lines import StepWriter
 from .links import TensorNames, link_steps
+from .passes import reshape_in_layout, spell_out_math
+from .read_back import check_read_back
 from .shorthand import merge_norms_and_activations
 from .steps import WrittenStep, make_steps, skip_arguments, walk_steps
 from .support import check_supported
@@ -35,10 +37,17 @@ class _StepList(NamedTuple):
     names: TensorNames
 
 
-def write_spec(network: Network) -> str:
-    """Writes a network as a spec, or raises `ConversionError`."""
-    network = attach_unused_weights(network)
+def write_spec(network: Network, has_fixed_size: bool = False) -> str:
+    """Writes a network as a spec, or raises `ConversionError`. With a fixed size, the spec refuses any other."""
+    network = reshape_in_layout(spell_out_math(attach_unused_weights(network)))
     check_supported(network)
+    text = "\n".join(_spec_lines(network, has_fixed_size)) + "\n"
+    check_read_back(network, text)
+    return text
+
+
+def _spec_lines(network: Network, has_fixed_size: bool) -> list[str]:
+    network, norm_defaults = hoist_norm_options(network)
     templates = find_blocks(merge_norms_and_activations(component_tree(network)))
     block_names = name_blocks(templates)
     input_names = _input_names(network)
@@ -48,9 +57,11 @@ def write_spec(network: Network) -> str:
     defaults = find_defaults(step for step_list in (*blocks.values(), top) for step in walk_steps(step_list.steps))
 
     lines = [*_heading_lines(network), *_input_lines(network, input_names)]
-    if defaults:
+    if has_fixed_size:
+        lines.append("fixed_size: true  # at other sizes the source has other layers or options")
+    if defaults or norm_defaults:
         lines.append("defaults:")
-        lines += [f"  {type}: {inline_mapping(options)}" for type, options in defaults.items()]
+        lines += [f"  {type}: {inline_mapping(options)}" for type, options in (defaults | norm_defaults).items()]
     if blocks:
         lines.append("blocks:")
     for template, block in blocks.items():
@@ -60,8 +71,7 @@ def write_spec(network: Network) -> str:
     lines += StepWriter(defaults, top.names).lines(top.steps, indent="  ")
     if not top.steps:
         lines.append("  - identity: {if: false}")
-    lines += [*output_lines, *_assertion_lines(network)]
-    return "\n".join(lines) + "\n"
+    return [*lines, *output_lines, *_assertion_lines(network)]
 
 
 def _input_names(network: Network) -> list[str]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from textwrap import wrap
 
 from ...layers import LAYER_TYPES
-from ..obstacles import function_name
 from .links import TensorNames
 from .steps import WrittenStep
 from .text import LINE_WIDTH, inline_list, inline_mapping
@@ -23,8 +22,8 @@ def main_option(step: WrittenStep) -> str | None:
         return first or "skip"
     if step.is_join:
         return "with"
-    declared = LAYER_TYPES[step.type].options.get(first or "")
-    if declared is None or declared.value_only:
+    name, declared = next(iter(LAYER_TYPES[step.type].options.items()), (None, None))
+    if declared is None or declared.value_only or name != first:
         return None
     is_required = first not in step.implied
     return first if is_required or declared.kind in _NUMBER_KINDS else None
@@ -42,19 +41,17 @@ class StepWriter:
             yield from self._step_lines(step, indent)
 
     def _step_lines(self, step: WrittenStep, indent: str) -> Iterator[str]:
-        layer = step.component.nodes[0].layer
-        comment = f"  # stands for {function_name(layer)}" if layer.internal and not step.component.is_call else ""
         line = f"{indent}- {self._inline(step)}"
         if len(line) <= LINE_WIDTH and len(step.branches) < 2:
-            yield line + comment
+            yield line
             return
         options = self._options(step)
         if step.via or step.branches or "table" in options:
-            yield f"{indent}- {step.type}:{comment}"
+            yield f"{indent}- {step.type}:"
             for name, text in options.items():
                 yield from self._option_lines(step, name, text, f"{indent}    ")
         else:
-            yield from _wrapped_mapping(f"{indent}- {step.type}: ", options, comment)
+            yield from _wrapped_mapping(f"{indent}- {step.type}: ", options)
 
     def _options(self, step: WrittenStep) -> dict[str, str]:
         """Lists what the step states, in the order in which it is written."""
@@ -110,7 +107,7 @@ class StepWriter:
             yield from self.lines(branch, f"{indent}  ")
 
 
-def _wrapped_mapping(opening: str, options: Mapping[str, str], comment: str) -> list[str]:
+def _wrapped_mapping(opening: str, options: Mapping[str, str]) -> list[str]:
     """Writes options in braces after `opening`, on as many lines as they need."""
     first, *others = [f"{name}: {text}" for name, text in options.items()]
     lines = [opening + "{" + first]
@@ -120,7 +117,7 @@ def _wrapped_mapping(opening: str, options: Mapping[str, str], comment: str) -> 
         else:
             lines[-1] += ","
             lines.append(" " * (len(opening) + 1) + entry)
-    lines[-1] += "}" + comment
+    lines[-1] += "}"
     return lines
 
 

@@ -6,8 +6,12 @@ from dataclasses import replace
 
 from ...core.names import UniqueNames
 from ...core.node import Node
+from ...core.shapes import axis_names
+from ..derived import SizeFormula, formulas_of
+from ..structure.components import Component
 from ..structure.names import numbered
 from ..structure.templates import TemplateSet
+from .options import in_layout
 from .steps import WrittenStep, is_commutative, skip_arguments, walk_steps
 from .text import inline_list, quote, step_name
 
@@ -20,10 +24,11 @@ class TensorNames:
         self._names = dict(inputs)
         self._numbered_names: dict[Node, str] = {}
         type_counts: Counter[str] = Counter()
+        measured = _measured_tensors(steps)
         for step in walk_steps(steps):
             type_counts[step.type] += 1
             self._numbered_names[step.output] = numbered(step.type, type_counts[step.type])
-            if step.label:
+            if step.label and (step.output not in measured or step.label.isidentifier()):
                 self._names[step.output] = self._unique.take(step_name(step.label))
 
     def refer_to(self, tensor: Node) -> str:
@@ -39,6 +44,15 @@ class TensorNames:
         return self._unique.take(wanted)
 
 
+def _measured_tensors(steps: Sequence[WrittenStep]) -> set[Node]:
+    """Finds the tensors whose sizes a formula reads. Their names stand in expressions, so they must be plain words."""
+    measured: set[Node] = set()
+    for step in walk_steps(steps):
+        if not step.component.is_call and formulas_of(step.component.nodes[0]):
+            measured.update(step.inputs[1:])
+    return measured
+
+
 def link_steps(
     steps: Sequence[WrittenStep], current: Node, names: TensorNames, templates: TemplateSet
 ) -> list[WrittenStep]:
@@ -49,7 +63,8 @@ def link_steps(
         links = _links(step, inputs, current, names, templates)
         via = link_steps(step.via, inputs[-1], names, templates)
         branches = [link_steps(branch, inputs[-1], names, templates) for branch in step.branches]
-        if step.is_join and len(inputs) == 1 and not branches:
+        has_constant = step.options.get("constant", "none") != "none"
+        if step.is_join and len(inputs) == 1 and not (branches or has_constant):
             branches = [[]]  # the way to write a join of one tensor
         linked.append(replace(step, links=links, via=via, branches=branches))
         current = step.output
@@ -75,6 +90,8 @@ def _links(
     other_inputs = [names.refer_to(input) for input in inputs[1:]]
     if component.is_call:
         links.update(zip(skip_arguments(component), other_inputs))
+    elif formulas_of(component.nodes[0]):
+        links |= _derived_options(component, other_inputs)
     elif other_inputs:
         links["with"] = other_inputs[0] if len(other_inputs) == 1 else inline_list(other_inputs)
     if reused := templates.reused.get(component):
@@ -82,3 +99,20 @@ def _links(
     if flag := templates.conditions.get(component):
         links["if"] = flag.name
     return links
+
+
+def _derived_options(step: Component, other_input_names: Sequence[str]) -> dict[str, str]:
+    """Writes the options that are formulas, as in `size: [skip.height, skip.width]`."""
+    node = step.nodes[0]
+    prefixes = ["", *(f"{name}." for name in other_input_names)]
+
+    def size_text(size: int | SizeFormula) -> str:
+        if isinstance(size, int):
+            return str(size)
+        return size.text(prefixes[size.input] + axis_names(node.inputs[size.input].rank)[size.axis])
+
+    options = {}
+    for name, sizes in formulas_of(node).items():
+        texts = in_layout(tuple(map(size_text, sizes)), step.network.channels_last and name == "shape")
+        options[name] = texts[0] if len(texts) == 1 else inline_list(texts)
+    return options

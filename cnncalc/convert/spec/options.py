@@ -3,17 +3,15 @@
 from fractions import Fraction
 from typing import Any, TypeVar
 
+from ...core import limits
 from ...core.layer import axis_index
 from ...core.node import Node
-from ...core.options import Option
+from ...core.options import Option, exact_number
 from ...core.shapes import Shape, axis_names, to_channels_last
+from ..derived import RESTATED_SIZES
 from ..structure.patterns import CHANNELS
-from .support import spec_layer
 
 T = TypeVar("T")
-
-_RESTATED_SIZES = ("in_channels", "in_features")  # options that are only checked against the input
-_LARGEST_DENOMINATOR = 10**6
 
 
 def in_layout(values: tuple[T, ...], channels_last: bool) -> tuple[T, ...]:
@@ -23,11 +21,11 @@ def in_layout(values: tuple[T, ...], channels_last: bool) -> tuple[T, ...]:
 
 def step_options(node: Node, channels_last: bool = False) -> dict[str, Any]:
     """Gives every option of a node's layer in its shortest form, which may be a word such as `channels`."""
-    layer = spec_layer(node)
+    layer = node.layer
     input_shape = node.inputs[0].shape
     options = {}
     for name, declared in layer.options.items():
-        if name not in _RESTATED_SIZES and not declared.value_only:
+        if name not in RESTATED_SIZES:
             options[name] = _shortest_form(declared, getattr(layer, name), input_shape, channels_last)
     return options | _implied_by_input(layer.type, options, input_shape)
 
@@ -36,12 +34,12 @@ def _shortest_form(declared: Option, value: Any, input_shape: Shape, channels_la
     names = axis_names(len(input_shape))
     if value is None:
         return None
+    if isinstance(value, Fraction) and value.denominator > limits.NUMBER:
+        return exact_number(float(value))  # such as a square root, of which a spec cannot state every digit
     if declared.kind == "axis":
         return names[axis_index(value, input_shape)]
     if declared.kind == "order":
         return in_layout(tuple(names[axis_index(axis, input_shape)] for axis in value), channels_last)
-    if declared.kind in ("rate", "number"):
-        return Fraction(value).limit_denominator(_LARGEST_DENOMINATOR)
     if not isinstance(value, tuple) or declared.kind == "table":
         return value
     if declared.kind in ("shape", "dimensions"):
@@ -60,7 +58,7 @@ def _implied_by_input(type: str, options: dict[str, Any], input_shape: Shape) ->
         changed["stride"] = None
     if type == "linear" and options["axis"] == CHANNELS and len(input_shape) <= 2:
         changed["axis"] = None
-    if type == "slice" and options["stop"] == input_shape[axis_index(options["axis"], input_shape)]:
+    if type == "slice" and options["axis"] == CHANNELS and options["stop"] == channels:
         changed["stop"] = None
     if options.get("normalized_shape") == channels:
         changed.update(normalized_shape=None, axis=CHANNELS)

@@ -1,37 +1,32 @@
 """Reads a written spec back, and compares it with the network that it was written from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from ...analysis.memory import Usage, memory_of
 from ...core.codes import Code
 from ...core.diagnostics import Diagnostic
-from ...core.dtypes import DEFAULT_DTYPE
 from ...core.errors import SourceError
 from ...core.network import Network
 from ...core.node import Node
 from ...core.request import Request
 from ...core.spans import SourceFile
+from ...layers.joins import Add, Multiply
 from ...spec.blueprint import SpecBlueprint
+from ..derived import value_inputs
 from ..errors import ConversionError
-from ..passes import attach_unused_weights
+from .options import step_options
 
-_HINT = "nothing is written, since the spec would not have the source's figures"
+_HINT = "nothing is written, since the spec would not be the source's network"
 
-Figures = dict[str, object]
+Facts = dict[str, object]
 
 
 def check_read_back(source: Network, text: str) -> None:
-    """Raises `ConversionError` unless the spec in `text` has the figures of the source."""
+    """Raises `ConversionError` unless `text` has the layers, options, connections and figures of `source`."""
     try:
         written = SpecBlueprint.read(SourceFile("the written spec", text)).build(Request())
     except SourceError as error:
         raise ConversionError([_unreadable(source, error.message)]) from None
-    check_same_figures(source, written)
-
-
-def check_same_figures(source: Network, written: Network) -> None:
-    """Raises `ConversionError` for the first difference."""
-    if difference := next(_differences(attach_unused_weights(source), written), None):
+    if difference := next(_differences(source, written), None):
         raise ConversionError([difference])
 
 
@@ -43,28 +38,44 @@ def _differences(source: Network, written: Network) -> Iterator[Diagnostic]:
     for diagnostic in written.diagnostics:
         if diagnostic.severity == "error":
             yield _unreadable(source, diagnostic.message)
+    source_positions = _positions(source)
+    written_positions = _positions(written)
     for node, written_node in zip(source.nodes, written.nodes):
-        for message in _compare(node.name, _node_figures(source, node), _node_figures(written, written_node)):
+        expected = _node_facts(source, node, source_positions)
+        for message in _compare(node.name, expected, _node_facts(written, written_node, written_positions)):
             yield node.diagnostic(Code.UNSUPPORTED, message, _HINT)
-    for message in _compare(source.name, _network_figures(source), _network_figures(written)):
+    for message in _compare(source.name, _network_facts(source), _network_facts(written)):
         yield Diagnostic(Code.UNSUPPORTED, message, _HINT)
 
 
-def _compare(name: str, expected: Figures, actual: Figures) -> Iterator[str]:
-    for figure, value in expected.items():
-        if actual[figure] != value:
-            yield f"cannot write a spec for {name}: its {figure} would be {actual[figure]} rather than {value}"
+def _compare(name: str, expected: Facts, actual: Facts) -> Iterator[str]:
+    for fact, value in expected.items():
+        if actual.get(fact) != value:
+            yield f"cannot write a spec for {name}: its {fact} would be {actual.get(fact)} rather than {value}"
 
 
-def _node_figures(network: Network, node: Node) -> Figures:
-    return {"shape": node.shape, **network.counts[node]._asdict()}
+def _positions(network: Network) -> dict[Node, int]:
+    return {node: position for position, node in enumerate((*network.inputs, *network.nodes))}
 
 
-def _network_figures(network: Network) -> Figures:
-    totals = network.total()
+def _node_facts(network: Network, node: Node, positions: Mapping[Node, int]) -> Facts:
+    layer = node.layer
+    inputs = [positions[input] for input in value_inputs(node)]
+    if isinstance(layer, Add | Multiply) and not layer.crop:
+        inputs.sort()
+    return {
+        "layer": type(layer).__name__,
+        "output": node.shape,
+        **network.counts[node]._asdict(),
+        "inputs": inputs,
+        "unreadable options": layer.not_understood,
+        **{f"option {name}": value for name, value in step_options(node).items()},
+    }
+
+
+def _network_facts(network: Network) -> Facts:
     return {
         "inputs": [node.shape for node in network.inputs],
         "outputs": [node.shape for node in network.outputs.values()],
-        **totals._asdict(),
-        "peak_activations": memory_of(network, Usage(DEFAULT_DTYPE)).peak_activations,
+        **network.total()._asdict(),
     }

@@ -9,7 +9,6 @@ from ...spec.layer_types.signature import NORMS
 from ..structure.components import Component
 from ..structure.sharing import partly_shared
 from .options import step_options
-from .support import spec_layer
 from .text import inline_mapping, value_text
 
 _NORM_WORDS = {type: word for word, type in NORMS.items()}
@@ -23,6 +22,9 @@ def shorthand_for(node: Node) -> str | None:
         return _NORM_WORDS.get(layer.type, layer.type)
     if list(stated) == ["slope"]:
         return inline_mapping({layer.type: value_text(stated["slope"])})
+    if all(layer.options[name].value_only for name in stated):
+        options = inline_mapping({name: value_text(value) for name, value in stated.items()})
+        return inline_mapping({layer.type: options})
     return None
 
 
@@ -52,7 +54,7 @@ def _group_layers(components: Sequence[Component]) -> list[list[Component]]:
 
 def _as_one_step(layers: Sequence[Component]) -> Component:
     nodes = [layer.last_node for layer in layers]
-    return replace(layers[0], type=spec_layer(nodes[0]).type, nodes=nodes, outputs=layers[-1].outputs)
+    return replace(layers[0], nodes=nodes, outputs=layers[-1].outputs)
 
 
 def _continues_step(step: Component, layer: Component) -> bool:

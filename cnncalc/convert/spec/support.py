@@ -1,20 +1,13 @@
-"""Finds the layer that a spec writes for a node, and the nodes for which it has none."""
+"""Finds the nodes that a spec cannot express."""
 
 from ...core.codes import Code
-from ...core.layer import Layer
 from ...core.network import Network
 from ...core.node import Node
 from ...core.shapes import MAX_NAMED_RANK
-from ...layers import LAYER_TYPES
+from ...layers.imported.arithmetic import Math
 from ..errors import raise_if_any
-from ..obstacles import Obstacle, find_weight_obstacle, function_name
-
-
-def spec_layer(node: Node) -> Layer:
-    """Arithmetic value by value has the figures of `identity` or `multiply`, whatever its function."""
-    if node.layer.type != "math":
-        return node.layer
-    return LAYER_TYPES["identity" if len(node.inputs) == 1 else "multiply"]()
+from ..obstacles import Obstacle, find_unknown_values, find_weight_obstacle, function_name, option_obstacle
+from .passes import is_in_other_layout
 
 
 def check_supported(network: Network) -> None:
@@ -28,14 +21,24 @@ def check_supported(network: Network) -> None:
 
 
 def _find_obstacle(network: Network, node: Node) -> Obstacle | None:
-    layer = spec_layer(node)
+    layer = node.layer
     if node.batch_multiplier > 1 or layer.type == "refold":
         return Obstacle("moves values into or out of the batch axis", "a spec's tensors have no batch axis")
     if layer.type == "parameter":
         return Obstacle("is a tensor of weights", "in a spec, weights belong to a layer, such as class_token")
+    if obstacle := find_unknown_values(node):
+        return obstacle
+    if isinstance(layer, Math) and (layer.constants or layer.arguments):
+        function = function_name(layer)
+        return Obstacle(f"is of the type {function}", f"specs have no {function} layer with such constants")
     if layer.internal and node not in network.inputs:
         function = function_name(layer)
         return Obstacle(f"is of the type {function}", f"specs have no {function} layer")
+    for name in layer.settings():
+        if layer.all_options[name].internal and layer.all_options[name].value_only:
+            return option_obstacle(layer, name, f"a spec's {layer.type} has no option {name}")
+    if is_in_other_layout(layer, network.channels_last):
+        return Obstacle("takes its values in another order than the layout", "a spec has one layout")
     if obstacle := find_weight_obstacle(network, node):
         return obstacle
     if not 0 < node.rank <= MAX_NAMED_RANK:

@@ -3,11 +3,11 @@
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.layer import Layer
-from ...layers.joins import Add, Broadcasting, Multiply, Subtract
+from ...layers.joins import Add, Broadcasting, Maximum, Multiply, Subtract
 from ..operators import shape_ops
 from ..operators.tensors import Tensor
 from .context import CaffeLayerContext, describe_bottom
-from .layers import Maximum, WeightedSum
+from .layers import WeightedSum
 from .messages import ProtoMessage, parse_real
 
 _VECTOR_RANK = 2  # with the batch axis

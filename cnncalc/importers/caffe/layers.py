@@ -62,12 +62,6 @@ class MeanVarianceNorm(Elementwise, type="mvn", internal=True):
     eps: Real = option("number", "added to the standard deviation")
 
 
-class Maximum(Broadcasting, type="maximum", internal=True):
-    """The largest of the inputs, value by value."""
-
-    verb: ClassVar = "take the maximum of"
-
-
 class WeightedSum(Broadcasting, type="weighted_sum", internal=True):
     """The sum of the inputs, each times a fixed number."""
 

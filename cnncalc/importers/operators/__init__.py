@@ -13,6 +13,7 @@ The operators:
 - `shape_ops`: reshape, flatten, squeeze, permute
 - `index_ops`: slice, index, split
 - `join_ops`: concatenate, stack
+- `casts`: the rounding that a change of dtype does
 - `spatial_ops`: layers on feature maps, pad, resize
 - `math_ops`: functions of each value, with broadcasting; softmax and reductions
 - `product_ops`: matmul and attention; `einsum`: products by an equation

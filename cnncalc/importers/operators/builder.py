@@ -80,6 +80,8 @@ class GraphBuilder(Builder):
         """
         name = self.name_for(label_of(layer), has_weights=bool(weights), auxiliary=auxiliary)
         given_weights = [tensor for tensor in weights if tensor is not None]
+        if any(tensor.is_computed and not tensor.is_constant for tensor in given_weights):
+            layer = layer.replace(not_understood=(*layer.not_understood, ("weights", "computed from stored ones")))
         node = self.add(
             name,
             layer,

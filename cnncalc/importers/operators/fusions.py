@@ -33,7 +33,9 @@ def fuse_biases(network: Network) -> Network:
         # An exporter merges biases that are merely equal, so layers share one only if they share their kernel too.
         bias_names = [weight.name for node in holders for weight in node.weights]
         bias = biases_by_kernel.setdefault((*product.weights, *bias_names), _new_bias(product, holders))
-        replacements[product] = _with_layer(product, product.layer.replace(bias=True), (*product.weights, bias))
+        not_understood = [entry for node in (product, *holders) for entry in node.layer.not_understood]
+        layer = product.layer.replace(bias=True, not_understood=not_understood)
+        replacements[product] = _with_layer(product, layer, (*product.weights, bias))
         replacements[addition] = product
         for parameter in parameters:
             replacements[parameter] = None

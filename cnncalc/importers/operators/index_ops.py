@@ -14,7 +14,7 @@ from ...layers.reshaping import Slice
 from .builder import GraphBuilder
 from .shape_ops import reshape
 from .stated_ops import flip
-from .tensors import AxisOrder, Tensor, derived_tensor
+from .tensors import AxisOrder, Tensor, rearranged_tensor
 from .views import as_node, restore_batch_axis, unchanged
 
 Index = int | slice | EllipsisType | None
@@ -115,7 +115,7 @@ def _take(builder: GraphBuilder, tensor: Tensor, parts: dict[int, range], auxili
         shape = tensor.shape
         for axis, kept in parts.items():
             shape = with_axis(shape, axis, len(kept))
-        return derived_tensor(shape, [tensor])
+        return rearranged_tensor(shape, [tensor])
     cut_axes = [axis for axis, kept in parts.items() if len(kept) < tensor.size(axis)]
     flipped_axes = [axis for axis, kept in parts.items() if kept.step < 0]
     for axis in cut_axes:

@@ -6,7 +6,7 @@ from ...core.shapes import with_axis
 from ...layers.joins import Concat
 from .builder import GraphBuilder
 from .shape_ops import unsqueeze
-from .tensors import Tensor, derived_tensor
+from .tensors import Tensor, rearranged_tensor
 from .views import align, restore_batch_axis, unchanged, view, with_batch_axis
 
 
@@ -23,7 +23,7 @@ def concat(builder: GraphBuilder, tensors: Sequence[Tensor], axis: int) -> Tenso
         return _report_ranks(builder, filled)
     if all(tensor.is_static for tensor in filled):
         size = sum(tensor.size(axis) for tensor in filled)
-        return derived_tensor(with_axis(first.shape, axis, size), filled)
+        return rearranged_tensor(with_axis(first.shape, axis, size), filled)
     inputs = align(builder, filled, [axis], broadcasts=False)
     joined = builder.add_layer(Concat(axis=inputs[0].node_axis(axis)), inputs)
     return restore_batch_axis(builder, joined)

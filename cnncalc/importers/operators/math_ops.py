@@ -55,7 +55,7 @@ def softmax(builder: GraphBuilder, layer_type: type[Softmax], tensor: Tensor, ax
     """Applies `Softmax` or `LogSoftmax` along an axis."""
     axis = builder.axis(tensor, axis)
     if axis == tensor.batch_axis or not tensor.rank:
-        return unary(builder, layer_type(), tensor)
+        return unary(builder, layer_type(not_understood=(("axis", "the batch axis"),)), tensor)
     return unary(builder, layer_type(axis=tensor.node_axis(axis)), tensor)
 
 

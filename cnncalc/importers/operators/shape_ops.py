@@ -9,7 +9,7 @@ from ...core.shapes import Shape, format_shape, with_axis
 from ...layers.attention import Tokens
 from ...layers.reshaping import ChannelShuffle, Permute, Reshape
 from .builder import GraphBuilder
-from .tensors import Tensor, derived_tensor, output_of
+from .tensors import Tensor, output_of, rearranged_tensor
 from .views import flatten_layer, is_replaceable_view, permute_node, reshape_layer, view
 
 THE_REST = -1  # as a size in a reshape
@@ -27,7 +27,7 @@ def reshape(builder: GraphBuilder, tensor: Tensor, sizes: Sequence[int], auxilia
     if shape is None:
         return _report_mismatch(builder, tensor, sizes)
     if tensor.node is None:
-        reshaped = derived_tensor(shape, [tensor])
+        reshaped = rearranged_tensor(shape, [tensor])
         reshaped.values = tensor.values
         return reshaped
     if builder.keeps_every_operator and not auxiliary and shape[:1] == tensor.shape[:1]:
@@ -145,7 +145,7 @@ def permute(builder: GraphBuilder, tensor: Tensor, axes: Sequence[int]) -> Tenso
         message = f"{builder.name_for('permute')}'s order {tuple(axes)} does not suit {builder.describe(tensor)}"
         raise SourceError(Code.RANK, message)
     if tensor.node is None:
-        return derived_tensor([tensor.size(axis) for axis in axes], [tensor])
+        return rearranged_tensor([tensor.size(axis) for axis in axes], [tensor])
     batch_axis = None if tensor.batch_axis is None else axes.index(tensor.batch_axis)
     return permute_node(builder, tensor, axes, tensor.order.with_batch_axis(batch_axis), auxiliary=False)
 

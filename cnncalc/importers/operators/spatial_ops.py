@@ -18,7 +18,7 @@ from ...layers.reshaping import Pad
 from .builder import WITHOUT_BATCH_HINT, GraphBuilder
 from .shape_ops import squeeze
 from .stated_ops import operation
-from .tensors import AxisOrder, Tensor, derived_tensor, shape_in_order
+from .tensors import AxisOrder, Tensor, derived_tensor, rearranged_tensor, shape_in_order
 from .views import as_node, unchanged, with_batch_axis, with_channels_last, with_rank
 
 Weights = Sequence[Tensor | None]  # None for one that the layer does without
@@ -72,7 +72,7 @@ def apply_to_maps(
 
 def _as_batch_of_one(builder: GraphBuilder, layer: Layer, tensor: Tensor, has_weights: bool) -> Tensor:
     if tensor.is_static:
-        return derived_tensor((1, *tensor.shape), [tensor])
+        return rearranged_tensor((1, *tensor.shape), [tensor])
     if has_weights:
         builder.has_unbatched_convolution = True
     if has_weights and tensor.batch_axis == 0 and tensor.size(0) == builder.batch_size == 1:

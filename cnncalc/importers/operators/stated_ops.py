@@ -11,7 +11,7 @@ from ...layers.imported.functions import AnyFunction, ConstantOperand, Function
 from ...layers.imported.stated import BATCH_AXIS, StatedOperation
 from .builder import GraphBuilder
 from .shape_ops import reshape
-from .tensors import AxisOrder, Tensor, broadcast_shape, derived_tensor, padded_shape
+from .tensors import AxisOrder, Tensor, broadcast_shape, derived_tensor, padded_shape, rearranged_tensor
 from .views import as_node
 
 
@@ -36,7 +36,8 @@ def operation(
         raise SourceError(Code.EMPTY_OUTPUT, f"{builder.name_for(function)} would give {format_shape(shape)}")
     order = result_order(builder, tensors, shape)
     if not macs and (0 in shape or all(tensor.is_static for tensor in tensors)):
-        return derived_tensor(shape, tensors)
+        only_repeats = function in (Function.EXPAND, Function.TILE)
+        return rearranged_tensor(shape, tensors) if only_repeats else derived_tensor(shape, tensors)
     inputs = [as_node(builder, tensor) for tensor in tensors if not tensor.is_constant]
     constants = [ConstantOperand(position, None) for position, tensor in enumerate(tensors) if tensor.is_constant]
     batch_multiplier = order.batch_multiplier(shape)

@@ -49,7 +49,7 @@ class Tensor:
     layers may change with the input. `rank` records nothing. Make one with the functions below.
     """
 
-    __slots__ = ("_shape", "dtype", "node", "order", "values", "weights")
+    __slots__ = ("_shape", "dtype", "is_computed", "node", "order", "values", "weights")
 
     def __init__(
         self,
@@ -59,6 +59,7 @@ class Tensor:
         order: AxisOrder = _NO_BATCH_AXIS,
         weights: tuple[WeightTensor, ...] = (),
         values: tuple[Real, ...] | None = None,
+        is_computed: bool = False,
     ) -> None:
         self._shape = shape
         self.dtype = dtype
@@ -66,6 +67,7 @@ class Tensor:
         self.order = order
         self.weights = weights  # that a static tensor is made from
         self.values = values  # of a constant, in row-major order, where the reader knows them
+        self.is_computed = is_computed  # from its weights, so that its values are not just theirs rearranged
 
     @property
     def rank(self) -> int:
@@ -114,7 +116,7 @@ class Tensor:
 
     def cast(self, dtype: str) -> "Tensor":
         """The same tensor in another number format, which the layers that read it will have."""
-        return Tensor(self._shape, dtype, self.node, self.order, self.weights, self.values)
+        return Tensor(self._shape, dtype, self.node, self.order, self.weights, self.values, self.is_computed)
 
 
 def peek_shape(tensor: Tensor) -> Shape:
@@ -156,7 +158,14 @@ def constant_tensor(shape: Sequence[int], values: Iterable[Real] | None = None, 
 def derived_tensor(shape: Sequence[int], inputs: Sequence[Tensor]) -> Tensor:
     """Makes the static tensor that an operator works out from others. It holds all their weights."""
     weights = dict.fromkeys(weight for tensor in inputs for weight in tensor.weights)
-    return Tensor(tuple(shape), common_dtype(inputs), weights=tuple(weights))
+    return Tensor(tuple(shape), common_dtype(inputs), weights=tuple(weights), is_computed=True)
+
+
+def rearranged_tensor(shape: Sequence[int], inputs: Sequence[Tensor]) -> Tensor:
+    """Makes the static tensor that an operator gives by only moving, picking or repeating the values of others."""
+    tensor = derived_tensor(shape, inputs)
+    tensor.is_computed = any(input.is_computed for input in inputs)
+    return tensor
 
 
 def common_dtype(tensors: Sequence[Tensor]) -> str:

@@ -14,8 +14,10 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, SourceError
+from ...core.node import Input, Node
 from ...core.shapes import format_shape
-from ..operators.tensors import Tensor, derived_tensor, peek_shape
+from ..operators.casts import round_for_cast
+from ..operators.tensors import Tensor, derived_tensor, peek_shape, rearranged_tensor
 from ..operators.traces import TraceBuilder
 from .bindings import TensorBindings, dtype_name, record_all_sizes, values_of, with_values
 from .locator import SourceLocator, is_installed
@@ -122,6 +124,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
                 record_all_sizes(tensor)  # PyTorch works out the result from them
         if outputs is not None:
             result = self._result_for(operator, call, args, kwargs, outputs)
+        elif _rearranges_weights(operator, call):
+            result = self._runner.run(operator, args, kwargs)
+            outputs = [rearranged_tensor(torch_tensor.shape, call.tensors) for torch_tensor in torch_tensors_in(result)]
         elif _has_no_macs(operator, call):
             result = self._runner.run(operator, args, kwargs)
             outputs = without_macs.add_layers(self.builder, call, _shapes_and_dtypes(result))
@@ -188,8 +193,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             raise SourceError(Code.UNSUPPORTED, message)
         dtype = dtype_name(torch_tensor.dtype)
         if dtype != output.dtype:
-            if operator.name in kinds.ALIASES:
-                output = pointwise.round_for_cast(self.builder, output, dtype)
+            # A made-up input is left alone, since a real one would be of the dtype that the model casts it to.
+            if operator.name in kinds.ALIASES and not _is_view_of_input(output.node):
+                output = round_for_cast(self.builder, output, dtype)
             output = output.cast(dtype)
         if output.is_constant and not torch_tensor.is_meta and operator.is_deterministic and call.has_known_values:
             output = with_values(output, values_of(torch_tensor))
@@ -209,6 +215,17 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             message += f", which {self.builder.group.name} uses"
         hint = "give the model as it was before quantising" if "quantize" in operator.full_name else None
         return SourceError(Code.UNSUPPORTED, message, hint)
+
+
+def _is_view_of_input(node: Node | None) -> bool:
+    while node and node.layer.storage == "view" and node.inputs:
+        node = node.inputs[0]
+    return node is not None and isinstance(node.layer, Input)
+
+
+def _rearranges_weights(operator: OperatorSchema, call: OperatorCall) -> bool:
+    is_on_weights = not call.depends_on_input and not all(tensor.is_constant for tensor in call.tensors)
+    return is_on_weights and (operator.is_view or operator.name in ("cat", "stack"))
 
 
 def _has_no_macs(operator: OperatorSchema, call: OperatorCall) -> bool:

@@ -142,5 +142,10 @@ class AppliesFunction(Layer):
     constants: tuple[ConstantOperand, ...] = option("object", "the operands that are not inputs", default=())
     arguments: Arguments = option("object", "the function's named arguments, such as a norm's order", default=())
 
+    def numbers(self) -> dict[int, Real]:
+        """The constants that are single known numbers, by their position among the operands."""
+        known = [(constant.position, constant.values or ()) for constant in self.constants]
+        return {position: values[0] for position, values in sorted(known) if len(values) == 1}
+
     def argument(self, name: str, default: Any = None) -> Any:
         return dict(self.arguments).get(name, default)

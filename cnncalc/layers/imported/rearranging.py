@@ -26,7 +26,7 @@ class StridedSlice(Layer, type="strided_slice", internal=True):
 
     axis: int = option("position", "a position in the input's shape")
     start: int = option("position", "the first position that is kept")
-    stop: int = option("position", "the first position that is left out")
+    stop: int | None = option("position", "the first position that is left out, or None for the end")
     step: int = option("count", "from one position to the next")
 
     def apply(self, shape: Shape) -> Outcome:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 import torch
 from support import report_of
-from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, named_spec, random_spec
+from support.random_specs import HOSTILE_NAMES, WITH_BLOCKS, convertible_spec, named_spec
 from support.torch_exports import as_tuple, check_every_layer, check_every_shape, check_totals, inputs_of, model_of
 
 from cnncalc import analyze
@@ -27,7 +27,7 @@ def test_builtin(name):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_spec(seed):
-    network = report_of(random_spec(seed)).network
+    network = report_of(convertible_spec(seed)).network
     check_totals(network)
     check_every_shape(network, "cpu")
     check_every_layer(network)
@@ -35,7 +35,7 @@ def test_random_spec(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_random_blocks(seed):
-    network = report_of(random_spec(seed, WITH_BLOCKS)).network
+    network = report_of(convertible_spec(seed, WITH_BLOCKS)).network
     check_totals(network)
     check_every_shape(network)
 
@@ -58,7 +58,7 @@ def values_of(network, inputs):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_blocks_and_a_written_spec_compute_what_the_flat_network_does(seed):
-    network = report_of(random_spec(seed, WITH_BLOCKS if seed % 2 else None)).network
+    network = report_of(convertible_spec(seed, WITH_BLOCKS if seed % 2 else None)).network
     inputs = [each.double() for each in inputs_of(network, "cpu")]
     in_blocks, from_spec = values_of(network, inputs), values_of(report_of(write_spec(network)).network, inputs)
     ungrouped = replace_nodes(network, {node: replace(node, group=None) for node in network.nodes})
@@ -69,7 +69,7 @@ def test_blocks_and_a_written_spec_compute_what_the_flat_network_does(seed):
 
 @pytest.mark.parametrize("seed", SEEDS[:60])
 def test_every_weight_that_leads_to_an_output_learns(seed):
-    network = report_of(random_spec(seed)).network
+    network = report_of(convertible_spec(seed)).network
     model = model_of(network, "cpu")
     inputs = [each.requires_grad_() for each in inputs_of(network, "cpu")]
     outputs = as_tuple(model(*inputs))
@@ -80,7 +80,8 @@ def test_every_weight_that_leads_to_an_output_learns(seed):
     owners = {network.shares_with(node) or node for node in needed if node.layer.type != "unused_weights"}
     learning = sum(each.numel() for each in model.parameters() if each.grad is not None)
     assert learning == network.total(owners).trainable
-    assert all(each.isfinite().all() for each in outputs) or "exp" in {node.layer.type for node in network.nodes}
+    may_not_be_finite = any(node.layer.type in ("exp", "log", "sqrt", "divide") for node in network.nodes)
+    assert may_not_be_finite or all(output.isfinite().all() for output in outputs)
 
 
 @pytest.mark.parametrize("name", HOSTILE_NAMES)

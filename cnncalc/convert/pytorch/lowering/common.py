@@ -1,13 +1,17 @@
 """Arguments and operations that several families of layers use."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from ....core.layer import axis_index
+from ....core.layer import Layer, axis_index
 from ....core.node import Node
 from ....core.options import REQUIRED, Axis, one_or_per_axis
 from ....core.window import Window
+from ....layers.imported.functions import AppliesFunction
+from ...derived import SizeFormula, formulas_of
+from ...obstacles import Obstacle
 from ...structure.patterns import CHANNELS, Argument
-from ..snippets import Snippet, TorchOperation, X, call
+from ..snippets import InputTensor, Snippet, TorchOperation, X, call, joined
+from .registry import unsupported
 
 MOST_SPATIAL_AXES = 3  # of PyTorch's layers
 CHANNEL_DIM = 1
@@ -15,8 +19,6 @@ LAST_DIM = -1
 
 FLATTEN = TorchOperation(call("nn.Flatten"), call("torch.flatten", X, "1"))
 IDENTITY = TorchOperation(call("nn.Identity"))
-
-Margins = Sequence[tuple[int, int]]  # before and after each spatial axis
 
 
 def channels_argument(name: str, channels: int) -> Argument:
@@ -32,9 +34,43 @@ def bias_argument(bias: bool) -> Argument:
     return Argument("bias", bias, default=True)
 
 
-def size_arguments(node: Node) -> list[Argument]:
-    """Makes an argument for each size of a node's output."""
-    return [Argument(f"size{dim}", size) for dim, size in enumerate(node.shape, 1)]
+def size_snippet(name: str, size: int | SizeFormula) -> Snippet:
+    """Writes a size that is a number, or that is worked out from the size of an input."""
+    if isinstance(size, int):
+        return [Argument(name, size)]
+    return [InputTensor(size.input), size.text(f".size({size.axis + 1})")]
+
+
+def size_snippets(sizes: Sequence[int | SizeFormula]) -> list[Snippet]:
+    return [size_snippet(f"size{dim}", size) for dim, size in enumerate(sizes, 1)]
+
+
+def derived_spatial_sizes(node: Node) -> Snippet | None:
+    """Writes the option `size` as a tuple, if it has formulas."""
+    sizes = formulas_of(node).get("size")
+    if sizes is None:
+        return None
+    if isinstance(sizes[0], SizeFormula):
+        position = sizes[0].input
+        if list(sizes) == [SizeFormula(position, axis) for axis in range(1, node.inputs[position].rank)]:
+            return [InputTensor(position), ".shape[2:]"]
+    return ["[", *joined(", ", size_snippets(sizes)), "]"]
+
+
+def option_arguments(layer: Layer, *names: str) -> dict[str, Argument]:
+    """Makes keyword arguments of options that have the same name and default in PyTorch."""
+    return {name: Argument(name, getattr(layer, name), layer.all_options[name].default) for name in names}
+
+
+def keyword_arguments(node: Node, layer: AppliesFunction, known: Collection[str]) -> dict[str, Argument]:
+    """Makes keyword arguments of those of a function. Raises a `SourceError` if it has one that is not `known`."""
+    arguments = {}
+    for name, value in layer.arguments:
+        if name not in known:
+            hint = f"cnncalc does not know how to give {name} to PyTorch's {layer.function}"
+            raise unsupported(node, Obstacle(f"has {name}: {value}", hint))
+        arguments[name] = Argument(name, value)
+    return arguments
 
 
 def window_arguments(windows: Sequence[Window], default_stride: object = 1) -> dict[str, Argument]:
@@ -73,19 +109,3 @@ def on_dim(module: Snippet, weight_names: tuple[str, ...], node: Node, dim: int,
         return TorchOperation(module, weight_names=weight_names)
     moved = call("OnAxis", module, axis=Argument("axis", dim, CHANNEL_DIM), to=Argument("to", module_dim, LAST_DIM))
     return TorchOperation(moved, weight_names=tuple(f"layer.{name}" for name in weight_names))
-
-
-def padding_operations(margins: Margins, with_minus_infinity: bool = False) -> list[TorchOperation]:
-    """Pads with zeros or with minus infinity. A negative margin trims, and without margins there is no operation."""
-    ends = tuple(end for margin in reversed(margins) for end in margin)
-    if not any(ends):
-        return []
-    argument = Argument("margins", ends)
-    rank = len(margins)
-    if with_minus_infinity:
-        module = call(f"nn.ConstantPad{rank}d", argument, "-torch.inf")
-        return [TorchOperation(module, call("F.pad", X, argument, "value=-torch.inf"))]
-    expression = call("F.pad", X, argument)
-    if rank > MOST_SPATIAL_AXES:
-        return [TorchOperation(expression=expression)]
-    return [TorchOperation(call(f"nn.ZeroPad{rank}d", argument), expression)]

@@ -5,20 +5,21 @@ from typing import NamedTuple
 from ....core.layer import per_axis
 from ....core.node import Node
 from ....core.window import Window
-from ....layers.convolution import Conv, ConvTranspose, Local, SeparableConv
+from ....layers.convolution import Conv, Convolution, ConvTranspose, Local, SeparableConv
 from ...structure.patterns import CHANNELS, Argument
 from ..snippets import Snippet, TorchOperation, call
 from .common import (
     bias_argument,
     channels_argument,
     kernel_argument,
-    padding_operations,
+    option_arguments,
     per_axis_argument,
     spatial_rank,
     weight_and_bias,
     window_arguments,
 )
-from .registry import lowers
+from .padding import depends_on_size, padding_operations, window_padding
+from .registry import lowers, unsupported_option
 
 
 def _constructor(
@@ -35,25 +36,31 @@ def _constructor(
     )
 
 
-def _padding_and_options(node: Node, module_can_pad: bool = True) -> tuple[list[TorchOperation], dict[str, Argument]]:
+def _padding_and_options(node: Node, layer: Convolution) -> tuple[list[TorchOperation], dict[str, Argument]]:
     """Returns any padding that has to come before the module, and the module's keyword arguments."""
-    windows = node.outcome.windows
-    options = window_arguments(windows)
-    if module_can_pad and all(window.before == window.after >= 0 for window in windows):
-        return [], options
+    options = window_arguments(node.outcome.windows)
+    if _module_can_pad(node, layer):
+        return [], options | option_arguments(layer, "padding_mode")
     del options["padding"]
-    return padding_operations([(window.before, window.after) for window in windows]), options
+    mode = "constant" if layer.padding_mode == "zeros" else layer.padding_mode
+    return window_padding(node, layer.padding, mode), options
 
 
-@lowers("conv")
+def _module_can_pad(node: Node, layer: Convolution) -> bool:
+    if isinstance(layer, Local) or layer.padding_mode == "symmetric" or depends_on_size(node, layer.padding):
+        return False
+    return all(window.before == window.after >= 0 for window in node.outcome.windows)
+
+
+@lowers(Conv, value_options="padding_mode")
 def _conv(node: Node, layer: Conv) -> list[TorchOperation]:
-    padding, options = _padding_and_options(node)
+    padding, options = _padding_and_options(node, layer)
     return [*padding, _filters(f"nn.Conv{spatial_rank(node)}d", node, layer, options)]
 
 
-@lowers("local")
+@lowers(Local, value_options="padding_mode")
 def _local(node: Node, layer: Local) -> list[TorchOperation]:
-    padding, options = _padding_and_options(node, module_can_pad=False)
+    padding, options = _padding_and_options(node, layer)
     grid = Argument("grid", node.outcome.weight_shapes[0].units[1:])
     region = per_axis_argument("region", per_axis("region", layer.region, spatial_rank(node)), default=1)
     return [*padding, _filters("LocallyConnected", node, layer, {"grid": grid, "region": region, **options})]
@@ -74,9 +81,9 @@ def _filters(name: str, node: Node, layer: Conv, options: dict[str, Argument]) -
     return TorchOperation(call("ConnectionTable", name, Argument("table", table), **options), weight_names=weight_names)
 
 
-@lowers("separable_conv")
+@lowers(SeparableConv, value_options="padding_mode")
 def _separable_conv(node: Node, layer: SeparableConv) -> list[TorchOperation]:
-    padding, options = _padding_and_options(node)
+    padding, options = _padding_and_options(node, layer)
     name = f"nn.Conv{spatial_rank(node)}d"
     channels = node.inputs[0].shape[0]
     inner_channels = channels * layer.depth_multiplier
@@ -109,11 +116,13 @@ def _transposed_padding(window: Window, input_size: int, output_size: int) -> _T
     return _TransposedPadding(padding, output_padding, (padding - window.before, padding - output_padding - trim_after))
 
 
-@lowers("conv_transpose")
+@lowers(ConvTranspose)
 def _conv_transpose(node: Node, layer: ConvTranspose) -> list[TorchOperation]:
     windows = node.outcome.windows
     channels, *input_sizes = node.inputs[0].shape
     axes = list(map(_transposed_padding, windows, input_sizes, node.shape[1:]))
+    if layer.bias and any(max(axis.margins) > 0 for axis in axes):
+        raise unsupported_option(node, "padding", "PyTorch's transposed convolution cannot make an output so large")
     options = window_arguments(windows)
     options["padding"] = per_axis_argument("padding", [axis.padding for axis in axes], default=0)
     options["output_padding"] = per_axis_argument("output_padding", [axis.output_padding for axis in axes], default=0)

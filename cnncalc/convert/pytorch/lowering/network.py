@@ -5,14 +5,15 @@ from collections.abc import Collection
 from ....core.errors import SourceError
 from ....core.network import Network
 from ....core.node import Node
+from ...derived import value_inputs
 from ...errors import raise_if_any
-from ...obstacles import Obstacle, find_weight_obstacle
+from ...obstacles import Obstacle, find_unknown_values, find_weight_obstacle
 from ..snippets import InputTensor, OperationsByNode, Snippet, TorchOperation, call
 
 # Importing a family registers its lowerings.
-from . import activations, convolution, imported, joins, norms, pooling, reshaping, weighted  # noqa: F401
+from . import activations, arithmetic, convolution, imported, joins, norms, pooling, resampling, reshaping, weighted  # noqa: F401
 from .common import MOST_SPATIAL_AXES, spatial_rank
-from .registry import LOWERINGS, unsupported
+from .registry import LOWERINGS, unsupported, unsupported_option
 
 _TYPES_WITH_RANK = ("batchnorm", "instancenorm", "upsample")  # besides pooling and whatever has a window
 _TYPES_THAT_DO_NOT_BROADCAST = ("concat", "dot_product_attention")
@@ -36,29 +37,38 @@ def lower_network(network: Network) -> OperationsByNode:
 
 def _lower(network: Network, node: Node) -> list[TorchOperation]:
     layer = node.layer
-    if layer.type not in LOWERINGS:
+    lowering = LOWERINGS.get(type(layer))
+    if lowering is None:
         raise unsupported(node)
+    if obstacle := find_unknown_values(node):
+        raise unsupported(node, obstacle)
     if obstacle := find_weight_obstacle(network, node):
         raise unsupported(node, obstacle)
+    for name in layer.settings():
+        if layer.all_options[name].value_only and name not in lowering.value_options:
+            raise unsupported_option(node, name)
     has_rank = node.outcome.windows or layer.role == "pooling" or layer.type in _TYPES_WITH_RANK
     if has_rank and spatial_rank(node) > MOST_SPATIAL_AXES:
         raise unsupported(node, Obstacle(f"has {spatial_rank(node)} spatial axes", "PyTorch's layers take up to three"))
-    return LOWERINGS[layer.type](node, layer)
+    return lowering.lower(node, layer)
 
 
 def _with_equal_batches(operation: TorchOperation, node: Node, batched: Collection[Node]) -> TorchOperation:
     """Repeats the inputs of a join that have fewer entries in the batch axis than another, as a class token has."""
-    if len(node.inputs) < 2 or operation.expression is None:
+    if len(value_inputs(node)) < 2 or operation.expression is None:
         return operation
     batch_sizes = [(input in batched, input.batch_multiplier) for input in node.inputs]
     largest = max(batch_sizes)
+    if largest[1] != node.batch_multiplier:
+        raise unsupported(node, Obstacle("broadcasts along the batch axis", "that is right only for a batch of 1"))
     fitting = [largest]
     if node.layer.type not in _TYPES_THAT_DO_NOT_BROADCAST:
         fitting.append((False, 1))  # a single entry, whatever the batch
     expression: Snippet = []
     for piece in operation.expression:
         if isinstance(piece, InputTensor) and batch_sizes[piece.position] not in fitting:
-            expression += call("each_sample", piece, InputTensor(batch_sizes.index(largest)))
+            helper = "each_entry" if node.inputs[piece.position] in batched else "each_sample"
+            expression += call(helper, piece, InputTensor(batch_sizes.index(largest)))
         else:
             expression.append(piece)
     return operation._replace(expression=expression)

@@ -4,10 +4,10 @@ from math import prod
 
 from ....core.node import Node
 from ....layers.imported.sequences import RmsNorm
-from ....layers.norm import GroupNorm, LayerNorm, Lrn, Norm, NormWithStatistics
+from ....layers.norm import BatchNorm, GroupNorm, InstanceNorm, LayerNorm, Lrn, Norm, NormWithStatistics
 from ...structure.patterns import Argument
 from ..snippets import Snippet, TorchOperation, call, method
-from .common import CHANNEL_DIM, FLATTEN, LAST_DIM, channels_argument, dim_of, on_dim, spatial_rank
+from .common import CHANNEL_DIM, FLATTEN, LAST_DIM, channels_argument, dim_of, on_dim, option_arguments, spatial_rank
 from .registry import lowers, unsupported
 
 
@@ -38,21 +38,23 @@ def _without_unused_parameter(module: Snippet, layer: Norm) -> Snippet:
     return call("without", '"bias"' if layer.scale else '"weight"', module)
 
 
-@lowers("batchnorm", "instancenorm")
+@lowers(BatchNorm, InstanceNorm, value_options="eps momentum")
 def _norm_with_statistics(node: Node, layer: NormWithStatistics) -> list[TorchOperation]:
     size = _size_argument(node, layer)
     rank = max(spatial_rank(node), 1)
+    options = option_arguments(layer, "eps", "momentum") if layer.statistics else option_arguments(layer, "eps")
     # InstanceNorm refuses a single position, where these two do the same.
     is_single_position = prod(node.shape) == size.value
-    if layer.type == "batchnorm" or (is_single_position and layer.statistics):
-        statistics = Argument("track_running_stats", layer.statistics, default=True)
-        module = call(f"nn.BatchNorm{rank}d", size, affine=_affine_argument(layer), track_running_stats=statistics)
+    if isinstance(layer, BatchNorm) or (is_single_position and layer.statistics):
+        options["affine"] = _affine_argument(layer)
+        options["track_running_stats"] = Argument("track_running_stats", layer.statistics, default=True)
+        module = call(f"nn.BatchNorm{rank}d", size, **options)
     elif is_single_position:
-        module = call("nn.GroupNorm", size, size, affine=_affine_argument(layer))
+        module = call("nn.GroupNorm", size, size, **options, affine=_affine_argument(layer))
     else:
-        statistics = Argument("track_running_stats", layer.statistics, default=False)
-        affine = _affine_argument(layer, default=False)
-        module = call(f"nn.InstanceNorm{rank}d", size, affine=affine, track_running_stats=statistics)
+        options["affine"] = _affine_argument(layer, default=False)
+        options["track_running_stats"] = Argument("track_running_stats", layer.statistics, default=False)
+        module = call(f"nn.InstanceNorm{rank}d", size, **options)
     weight_names = _parameter_names(layer)
     if layer.statistics:
         weight_names += ("running_mean", "running_var")
@@ -60,7 +62,7 @@ def _norm_with_statistics(node: Node, layer: NormWithStatistics) -> list[TorchOp
     return [on_dim(module, weight_names, node, dim_of(layer.axis, node), CHANNEL_DIM)]
 
 
-@lowers("groupnorm")
+@lowers(GroupNorm, value_options="eps")
 def _group_norm(node: Node, layer: GroupNorm) -> list[TorchOperation]:
     size = _size_argument(node, layer)
     dim = dim_of(layer.axis, node)
@@ -68,14 +70,15 @@ def _group_norm(node: Node, layer: GroupNorm) -> list[TorchOperation]:
     if weight_names == ("bias",):  # GroupNorm's backward pass fails without a weight
         shift = on_dim(call("Shift", size), weight_names, node, dim, CHANNEL_DIM)
         return [*_group_norm(node, layer.replace(affine=False)), shift]
-    module = call("nn.GroupNorm", Argument("groups", layer.groups), size, affine=_affine_argument(layer))
+    groups = Argument("groups", layer.groups)
+    module = call("nn.GroupNorm", groups, size, **option_arguments(layer, "eps"), affine=_affine_argument(layer))
     return [on_dim(_without_unused_parameter(module, layer), weight_names, node, dim, CHANNEL_DIM)]
 
 
-@lowers("layernorm")
+@lowers(LayerNorm, value_options="eps")
 def _layer_norm(node: Node, layer: LayerNorm) -> list[TorchOperation]:
-    module = call("nn.LayerNorm", _size_argument(node, layer), elementwise_affine=_affine_argument(layer))
-    module = _without_unused_parameter(module, layer)
+    options = {**option_arguments(layer, "eps"), "elementwise_affine": _affine_argument(layer)}
+    module = _without_unused_parameter(call("nn.LayerNorm", _size_argument(node, layer), **options), layer)
     return [on_dim(module, _parameter_names(layer), node, _last_normalised_dim(node, layer), LAST_DIM)]
 
 
@@ -89,18 +92,20 @@ def _last_normalised_dim(node: Node, layer: LayerNorm) -> int:
     return CHANNEL_DIM
 
 
-@lowers("rmsnorm")
+@lowers(RmsNorm, value_options="eps")
 def _rms_norm(node: Node, layer: RmsNorm) -> list[TorchOperation]:
     weight_names = _parameter_names(layer)
     if len(layer.units(node.shape)) > 1 or "bias" in weight_names:
         raise unsupported(node)
-    module = call("nn.RMSNorm", _size_argument(node, layer), elementwise_affine=_affine_argument(layer))
+    eps = Argument("eps", layer.eps)  # PyTorch's default depends on the dtype
+    module = call("nn.RMSNorm", _size_argument(node, layer), eps=eps, elementwise_affine=_affine_argument(layer))
     return [on_dim(module, weight_names, node, _last_normalised_dim(node, layer), LAST_DIM)]
 
 
-@lowers("lrn")
+@lowers(Lrn, value_options="alpha beta k")
 def _lrn(node: Node, layer: Lrn) -> list[TorchOperation]:
-    norm = TorchOperation(call("nn.LocalResponseNorm", Argument("size", layer.size)))
+    constants = option_arguments(layer, "alpha", "beta", "k")
+    norm = TorchOperation(call("nn.LocalResponseNorm", Argument("size", layer.size), **constants))
     if spatial_rank(node) == 0:
         return [TorchOperation(expression=method("unsqueeze", "2")), norm, FLATTEN]
     if spatial_rank(node) > 2:  # the module takes a view of a volume

@@ -1,47 +1,42 @@
 """Pooling."""
 
+from math import inf
+
 from ....core.node import Node
 from ....core.options import REQUIRED
-from ....layers.pooling import AdaptivePooling, GlobalPooling, Pooling, Subsample, WindowPooling
+from ....layers.pooling import (
+    AdaptiveAvgPool,
+    AdaptiveMaxPool,
+    AdaptivePooling,
+    AvgPool,
+    GlobalAvgPool,
+    GlobalMaxPool,
+    GlobalPooling,
+    MaxPool,
+    Pooling,
+    Subsample,
+    WindowPooling,
+)
 from ...structure.patterns import Argument
-from ..snippets import TorchOperation, call
+from ..snippets import Snippet, TorchOperation, X, call
 from .common import (
     FLATTEN,
     MOST_SPATIAL_AXES,
     channels_argument,
+    derived_spatial_sizes,
     kernel_argument,
-    padding_operations,
     per_axis_argument,
     spatial_rank,
     weight_and_bias,
     window_arguments,
 )
-from .registry import lowers
+from .padding import depends_on_size, padding_operations, window_padding
+from .registry import lowers, unsupported_option
 
 
 def _class_name(node: Node, layer: Pooling, prefix: str = "") -> str:
     kind = "Max" if layer.takes_maximum else "Avg"
     return f"nn.{prefix}{kind}Pool{spatial_rank(node)}d"
-
-
-@lowers("maxpool", "avgpool")
-def _pool(node: Node, layer: WindowPooling) -> list[TorchOperation]:
-    windows = node.outcome.windows
-    kernel = kernel_argument(windows)
-    options = window_arguments(windows, default_stride=REQUIRED)
-    padding = []
-    if _module_can_pad(node, layer):
-        options["ceil_mode"] = Argument("ceil_mode", layer.ceil, default=False)
-    else:
-        del options["padding"]
-        padding = _explicit_padding(node, layer)
-    if _is_dilated_average(node, layer):
-        return [*padding, TorchOperation(call("DilatedAvgPool", kernel, **options))]
-    if not layer.takes_maximum:
-        del options["dilation"]
-    if options["stride"].value == kernel.value:
-        del options["stride"]
-    return [*padding, TorchOperation(call(_class_name(node, layer), kernel, **options))]
 
 
 def _is_dilated_average(node: Node, layer: WindowPooling) -> bool:
@@ -51,7 +46,7 @@ def _is_dilated_average(node: Node, layer: WindowPooling) -> bool:
 def _module_can_pad(node: Node, layer: WindowPooling) -> bool:
     """Whether PyTorch's own options `padding` and `ceil_mode` can give the layer's windows."""
     windows = node.outcome.windows
-    if _is_dilated_average(node, layer):
+    if _is_dilated_average(node, layer) or depends_on_size(node, layer.padding):
         return False
     # AvgPool3d refuses an input smaller than its kernel, however it is padded.
     is_input_small = any(size < window.kernel for size, window in zip(node.inputs[0].shape[1:], windows))
@@ -60,34 +55,108 @@ def _module_can_pad(node: Node, layer: WindowPooling) -> bool:
     return all(0 <= window.before == window.after <= window.kernel // 2 for window in windows)
 
 
-def _explicit_padding(node: Node, layer: WindowPooling) -> list[TorchOperation]:
-    """Pads the input as far as the last window reaches."""
+def _module(node: Node, layer: WindowPooling, pads: bool) -> Snippet:
+    """Makes the module that pools. Unless it `pads`, its input must be padded as far as the last window reaches."""
     windows = node.outcome.windows
+    kernel = kernel_argument(windows)
+    options = window_arguments(windows, default_stride=REQUIRED)
+    if pads:
+        options["ceil_mode"] = Argument("ceil_mode", layer.ceil, default=False)
+    else:
+        del options["padding"]
+    if _is_dilated_average(node, layer):
+        return call("DilatedAvgPool", kernel, **options)
+    if not layer.takes_maximum:
+        del options["dilation"]
+    if options["stride"].value == kernel.value:
+        del options["stride"]
+    if isinstance(layer, AvgPool):
+        counts_padding = layer.counts_padding or not pads or not any(window.padding for window in windows)
+        options["count_include_pad"] = Argument("count_include_pad", counts_padding, default=True)
+        options["divisor_override"] = Argument("divisor_override", layer.divisor_override, default=None)
+    return call(_class_name(node, layer), kernel, **options)
+
+
+def _overhang(node: Node) -> list[tuple[int, int]]:
+    """The margins by which the last windows reach beyond the padding, as they may with `ceil`.
+
+    With `ceil` a window cannot start in the padding after the input. A negative margin trims the room for one.
+    """
     margins = []
-    for window, input_size, output_size in zip(windows, node.inputs[0].shape[1:], node.shape[1:]):
+    for window, input_size, output_size in zip(node.outcome.windows, node.inputs[0].shape[1:], node.shape[1:]):
         reach = (output_size - 1) * window.stride + window.extent
-        margins.append((window.before, max(reach - input_size - window.before, 0)))
+        overhang = reach - input_size - window.padding
+        leaves_no_room = -window.stride < overhang <= 0
+        margins.append((0, 0 if leaves_no_room else overhang))
+    return margins
+
+
+def _overhang_depends_on_size(node: Node, layer: WindowPooling) -> bool:
+    return layer.ceil and layer.padding != "same" and any(window.stride > 1 for window in node.outcome.windows)
+
+
+def _every_window_reads_input(node: Node) -> bool:
+    for window, input_size, output_size in zip(node.outcome.windows, node.inputs[0].shape[1:], node.shape[1:]):
+        for position in range(output_size):
+            if not any(0 <= tap < input_size for tap in window.input_positions(position)):
+                return False
+    return True
+
+
+def _padded_pool(node: Node, layer: WindowPooling, value: float) -> list[TorchOperation]:
+    """Pools windows in which all that lies outside the input is `value`."""
+    pooling = TorchOperation(_module(node, layer, pads=False), has_fixed_size=_overhang_depends_on_size(node, layer))
+    padding = window_padding(node, layer.padding, value=value)
+    return [*padding, *padding_operations(_overhang(node), value=value), pooling]
+
+
+@lowers(MaxPool)
+def _max_pool(node: Node, layer: MaxPool) -> list[TorchOperation]:
+    if _module_can_pad(node, layer):
+        return [TorchOperation(_module(node, layer, pads=True))]
     # A window that holds only padding would give minus infinity, and the layers after it NaN.
-    always_reads_input = all(
-        max(margin) < window.kernel and window.dilation == 1 for margin, window in zip(margins, windows)
-    )
-    return padding_operations(margins, with_minus_infinity=layer.takes_maximum and always_reads_input)
+    return _padded_pool(node, layer, -inf if _every_window_reads_input(node) else 0)
 
 
-@lowers("subsample")
+@lowers(AvgPool, value_options="count_include_pad divisor_override")
+def _average_pool(node: Node, layer: AvgPool) -> list[TorchOperation]:
+    if layer.divisor_override and (spatial_rank(node) == 1 or _is_dilated_average(node, layer)):
+        raise unsupported_option(node, "divisor_override")
+    if _module_can_pad(node, layer):
+        return [TorchOperation(_module(node, layer, pads=True))]
+    if layer.divisor_override:
+        return _padded_pool(node, layer, 0)
+    padding = window_padding(node, layer.padding)
+    counted = padding if layer.counts_padding else []
+    uncounted = [] if layer.counts_padding else padding
+    uncounted += padding_operations(_overhang(node))
+    module = _module(node, layer, pads=False)
+    if uncounted:
+        module = call("MeanWithoutPadding", *[operation.module or [] for operation in uncounted], module)
+    return [*counted, TorchOperation(module, has_fixed_size=_overhang_depends_on_size(node, layer))]
+
+
+@lowers(Subsample)
 def _subsample(node: Node, layer: Subsample) -> list[TorchOperation]:
-    *padding, pooling = _pool(node, layer)
+    if _module_can_pad(node, layer):
+        operations = [TorchOperation(_module(node, layer, pads=True))]
+    else:
+        operations = _padded_pool(node, layer, 0)
+    *padding, pooling = operations
     scale = call("Scale", channels_argument("channels", node.shape[0]), "bias=True")
     return [*padding, pooling._replace(suffix="_pool"), TorchOperation(scale, weight_names=weight_and_bias(True))]
 
 
-@lowers("global_maxpool", "global_avgpool")
+@lowers(GlobalMaxPool, GlobalAvgPool)
 def _global_pool(node: Node, layer: GlobalPooling) -> list[TorchOperation]:
     pooling = TorchOperation(call(_class_name(node, layer, "Adaptive"), "1"))
     return [pooling] if layer.keepdims else [pooling, FLATTEN]
 
 
-@lowers("adaptive_maxpool", "adaptive_avgpool")
+@lowers(AdaptiveMaxPool, AdaptiveAvgPool)
 def _adaptive_pool(node: Node, layer: AdaptivePooling) -> list[TorchOperation]:
+    if sizes := derived_spatial_sizes(node):
+        kind = "max" if layer.takes_maximum else "avg"
+        return [TorchOperation(expression=call(f"F.adaptive_{kind}_pool{spatial_rank(node)}d", X, sizes))]
     output_size = per_axis_argument("output_size", node.shape[1:])
     return [TorchOperation(call(_class_name(node, layer, "Adaptive"), output_size))]

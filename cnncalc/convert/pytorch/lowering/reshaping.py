@@ -1,48 +1,69 @@
-"""Layers that rearrange, cut, pad or resample."""
-
-from math import floor
+"""Layers that rearrange, cut or pad."""
 
 from ....core.layer import Layer, per_axis
 from ....core.node import Node
-from ....core.options import Ratio
-from ....layers.attention import Select
-from ....layers.imported.rearranging import StridedSlice
-from ....layers.resampling import PixelShuffle, PixelUnshuffle, Upsample
-from ....layers.reshaping import ChannelShuffle, Crop, Pad, Permute, Slice
-from ...obstacles import Obstacle
+from ....core.shapes import to_channels_last
+from ....layers.attention import Select, Tokens
+from ....layers.imported.rearranging import ChannelsLastFlatten, ChannelsLastReshape, StridedSlice
+from ....layers.imported.stated import BatchReshape
+from ....layers.reshaping import ChannelShuffle, Crop, Flatten, Pad, Permute, Reshape, Slice
+from ...derived import formulas_of
 from ...structure.patterns import CHANNELS, Argument
 from ..snippets import Snippet, TorchOperation, X, call, method
-from .common import (
-    CHANNEL_DIM,
-    FLATTEN,
-    IDENTITY,
-    dim_of,
-    padding_operations,
-    per_axis_argument,
-    size_arguments,
-    spatial_rank,
-)
-from .registry import lowers, unsupported
-
-_LINEAR_MODES = ("linear", "bilinear", "trilinear")  # for one, two and three spatial axes
+from .common import CHANNEL_DIM, FLATTEN, IDENTITY, derived_spatial_sizes, dim_of, size_snippet, size_snippets
+from .padding import padding_operations
+from .registry import lowers, unsupported_option
 
 
-@lowers("flatten")
+def _channels_last_input(node: Node) -> Snippet:
+    """Writes a node's input with its channels moved to the end. A negative axis would make an invalid ONNX file."""
+    rank = node.inputs[0].rank
+    return method("movedim", "1", str(rank)) if rank > 1 else [X]
+
+
+@lowers(Flatten)
 def _flatten(node: Node, layer: Layer) -> list[TorchOperation]:
     return [FLATTEN]
 
 
-@lowers("tokens")
+@lowers(ChannelsLastFlatten)
+def _channels_last_flatten(node: Node, layer: Layer) -> list[TorchOperation]:
+    return [TorchOperation(expression=call("torch.flatten", _channels_last_input(node), "1"))]
+
+
+@lowers(Tokens)
 def _tokens(node: Node, layer: Layer) -> list[TorchOperation]:
     return [TorchOperation(call("nn.Flatten", "2"), method("flatten", "2"))]
 
 
-@lowers("reshape", "refold")
-def _reshape(node: Node, layer: Layer) -> list[TorchOperation]:
-    return [TorchOperation(expression=method("reshape", "-1", *size_arguments(node)))]
+@lowers(Reshape, ChannelsLastReshape, BatchReshape)
+def _reshape(node: Node, layer: Reshape | BatchReshape) -> list[TorchOperation]:
+    """The batch size is stated and never -1, so that a larger input is an error and not a larger batch."""
+    batch_size = _batch_size(node)
+    sizes = size_snippets(formulas_of(node).get("shape", layer.shape))
+    channels_last = layer.channels_last if isinstance(layer, BatchReshape) else isinstance(layer, ChannelsLastReshape)
+    if not channels_last:
+        return [TorchOperation(expression=method("reshape", batch_size, *sizes))]
+    expression = [*_channels_last_input(node), *call(".reshape", batch_size, *to_channels_last(sizes))]
+    if node.rank > 1:
+        expression += call(".movedim", str(node.rank), "1")
+    return [TorchOperation(expression=expression)]
 
 
-@lowers("permute")
+def _batch_size(node: Node) -> Snippet:
+    """Writes the size of the batch axis after a node, which may move values into or out of it."""
+    size: Snippet = [X, ".size(0)"]
+    entries_before = node.inputs[0].batch_multiplier
+    if entries_before == node.batch_multiplier:
+        return size
+    if entries_before > 1:
+        size += [" // ", Argument("entries_before", entries_before)]
+    if node.batch_multiplier > 1:
+        size += [" * ", Argument("entries", node.batch_multiplier)]
+    return size
+
+
+@lowers(Permute)
 def _permute(node: Node, layer: Permute) -> list[TorchOperation]:
     dims = [str(dim_of(axis, node)) for axis in layer.order]
     return [TorchOperation(expression=method("permute", "0", *dims))]
@@ -54,83 +75,52 @@ def _index(dim: int, key: Snippet) -> TorchOperation:
     return TorchOperation(expression=[X, f"[{whole_axes}", *key, "]"])
 
 
-@lowers("select")
+@lowers(Select)
 def _select(node: Node, layer: Select) -> list[TorchOperation]:
     return [_index(2, [Argument("position", layer.position)])]
 
 
-@lowers("slice")
-def _slice(node: Node, layer: Slice) -> list[TorchOperation]:
+@lowers(Slice, StridedSlice)
+def _slice(node: Node, layer: Slice | StridedSlice) -> list[TorchOperation]:
     dim = dim_of(layer.axis, node)
     kind = CHANNELS if dim == CHANNEL_DIM else ""
-    key: Snippet = [":"]
-    if layer.start:
-        key.insert(0, Argument("start", layer.start, kind=kind))
-    if layer.stop not in (None, node.inputs[0].shape[dim - 1]):
+    reaches_last_channel = dim == CHANNEL_DIM and layer.stop == node.inputs[0].shape[0]
+    formulas = formulas_of(node)
+    key: Snippet = []
+    if "start" in formulas:
+        key += size_snippet("start", *formulas["start"])
+    elif layer.start:
+        key.append(Argument("start", layer.start, kind=kind))
+    key.append(":")
+    if "stop" in formulas:
+        key += size_snippet("stop", *formulas["stop"])
+    elif layer.stop is not None and not reaches_last_channel:
         key.append(Argument("stop", layer.stop, kind=kind))
+    if isinstance(layer, StridedSlice):
+        key += [":", Argument("step", layer.step)]
     return [_index(dim, key)]
 
 
-@lowers("strided_slice")
-def _strided_slice(node: Node, layer: StridedSlice) -> list[TorchOperation]:
-    start = Argument("start", layer.start)
-    stop = Argument("stop", layer.stop)
-    return [_index(dim_of(layer.axis, node), [start, ":", stop, ":", Argument("step", layer.step)])]
-
-
-@lowers("pad")
+@lowers(Pad, value_options="mode value")
 def _pad(node: Node, layer: Pad) -> list[TorchOperation]:
     margins = layer.margins(node.inputs[0].shape)
     added = [(max(margin.before, 0), max(margin.after, 0)) for margin in margins]
     trimmed = [(min(margin.before, 0), min(margin.after, 0)) for margin in margins]
+    if layer.mode != "constant" and any(map(any, added)) and any(map(any, trimmed)):
+        raise unsupported_option(node, "mode", "the frameworks disagree on whether such a layer trims or pads first")
     # In one call PyTorch would trim first, and might find nothing left to pad.
-    operations = padding_operations(added) + padding_operations(trimmed)
+    operations = padding_operations(added, layer.mode, layer.value) + padding_operations(trimmed)
     return operations or [IDENTITY]
 
 
-@lowers("crop")
+@lowers(Crop)
 def _crop(node: Node, layer: Crop) -> list[TorchOperation]:
-    assert node.outcome.axis_maps is not None
-    expression: Snippet = [X, "[..."]
-    for axis_map, size in zip(node.outcome.axis_maps[0], node.shape[1:]):
-        start = axis_map.input_positions(0)[0]
-        expression += [", ", Argument("start", start), ":", Argument("stop", start + size)]
-    return [TorchOperation(expression=[*expression, "]"])]
+    sizes = derived_spatial_sizes(node) or [Argument("size", node.shape[1:])]
+    offsets = None if layer.offset is None else per_axis("offset", layer.offset, node.rank - 1)
+    return [TorchOperation(expression=call("crop_to", X, sizes, offsets=Argument("offsets", offsets, default=None)))]
 
 
-@lowers("channel_shuffle")
+@lowers(ChannelShuffle)
 def _channel_shuffle(node: Node, layer: ChannelShuffle) -> list[TorchOperation]:
     groups = Argument("groups", layer.groups)
     return [TorchOperation(expression=[X, ".unflatten(1, (", groups, ", -1)).transpose(1, 2).flatten(1, 2)"])]
-
-
-@lowers("pixel_shuffle", "pixel_unshuffle")
-def _pixel_shuffle(node: Node, layer: PixelShuffle | PixelUnshuffle) -> list[TorchOperation]:
-    factor = Argument("factor", layer.factor)
-    grows = isinstance(layer, PixelShuffle)
-    if spatial_rank(node) == 2:
-        return [TorchOperation(call("nn.PixelShuffle" if grows else "nn.PixelUnshuffle", factor))]
-    return [TorchOperation(expression=call("depth_to_space" if grows else "space_to_depth", X, factor))]
-
-
-@lowers("upsample")
-def _upsample(node: Node, layer: Upsample) -> list[TorchOperation]:
-    input_sizes = node.inputs[0].shape[1:]
-    output_sizes = node.shape[1:]
-    mode = Argument("mode", _interpolation_mode(node, layer), default="nearest")
-    if layer.scale is not None:
-        scales: tuple[Ratio, ...] = per_axis("scale", layer.scale, len(input_sizes))
-        # A scale such as 0.29 may round down further as a float than it does exactly.
-        if tuple(floor(size * float(scale)) for size, scale in zip(input_sizes, scales)) == output_sizes:
-            scale_factor = per_axis_argument("scale_factor", scales)
-            return [TorchOperation(call("nn.Upsample", scale_factor=scale_factor, mode=mode))]
-    return [TorchOperation(call("nn.Upsample", size=per_axis_argument("size", output_sizes), mode=mode))]
-
-
-def _interpolation_mode(node: Node, layer: Upsample) -> str:
-    rank = spatial_rank(node)
-    if layer.mode in ("nearest", "nearest_exact", "area") or (layer.mode == "bicubic" and rank == 2):
-        return layer.mode.replace("_", "-")
-    if layer.mode in (*_LINEAR_MODES, "bicubic"):
-        return _LINEAR_MODES[rank - 1]
-    raise unsupported(node, Obstacle(f"interpolates by {layer.mode}", "nn.Upsample has no such mode"))

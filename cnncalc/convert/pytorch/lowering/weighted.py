@@ -5,14 +5,25 @@ from math import prod
 from ....core.layer import Layer
 from ....core.node import Node
 from ....layers.activations import UnusedWeights
-from ....layers.attention import Attention
+from ....layers.attention import Attention, ClassToken, PositionEmbedding
 from ....layers.dense import Dense, FullyConnected, Linear, Rbf
+from ....layers.imported.sequences import Rnn
 from ....layers.norm import Scale
-from ....layers.recurrent import Recurrent
+from ....layers.recurrent import Gru, Lstm, Recurrent
 from ...structure.patterns import Argument
 from ..snippets import Snippet, TorchOperation, call
-from .common import FLATTEN, LAST_DIM, bias_argument, channels_argument, dim_of, on_dim, spatial_rank, weight_and_bias
-from .registry import lowers
+from .common import (
+    FLATTEN,
+    LAST_DIM,
+    bias_argument,
+    channels_argument,
+    dim_of,
+    on_dim,
+    option_arguments,
+    spatial_rank,
+    weight_and_bias,
+)
+from .registry import lowers, unsupported_option
 
 
 def _flatten_if_needed(node: Node) -> list[TorchOperation]:
@@ -25,33 +36,33 @@ def _linear_module(node: Node, layer: FullyConnected) -> Snippet:
     return call("nn.Linear", in_features, out_features, bias=bias_argument(layer.bias))
 
 
-@lowers("dense")
+@lowers(Dense)
 def _dense(node: Node, layer: Dense) -> list[TorchOperation]:
     linear = TorchOperation(_linear_module(node, layer), weight_names=weight_and_bias(layer.bias))
     return [*_flatten_if_needed(node), linear]
 
 
-@lowers("linear")
+@lowers(Linear)
 def _linear(node: Node, layer: Linear) -> list[TorchOperation]:
     dim = dim_of(layer.axis or "channels", node)
     return [on_dim(_linear_module(node, layer), weight_and_bias(layer.bias), node, dim, LAST_DIM)]
 
 
-@lowers("rbf")
+@lowers(Rbf)
 def _rbf(node: Node, layer: Rbf) -> list[TorchOperation]:
     in_features = channels_argument("in_features", prod(node.inputs[0].shape))
     module = call("RadialBasis", in_features, channels_argument("out_features", layer.units))
     return [*_flatten_if_needed(node), TorchOperation(module, weight_names=("centres",))]
 
 
-@lowers("scale")
+@lowers(Scale)
 def _scale(node: Node, layer: Scale) -> list[TorchOperation]:
     channels = channels_argument("channels", node.shape[0])
     module = call("Scale", channels, bias=Argument("bias", layer.bias, default=False))
     return [TorchOperation(module, weight_names=weight_and_bias(layer.bias))]
 
 
-@lowers("unused_weights")
+@lowers(UnusedWeights)
 def _unused_weights(node: Node, layer: UnusedWeights) -> list[TorchOperation]:
     buffers = Argument("buffers", layer.buffers, default=0)
     module = call("UnusedWeights", Argument("count", layer.count), buffers=buffers)
@@ -59,17 +70,17 @@ def _unused_weights(node: Node, layer: UnusedWeights) -> list[TorchOperation]:
     return [TorchOperation(module, weight_names=tuple(name for name, size in sizes.items() if size))]
 
 
-@lowers("class_token")
+@lowers(ClassToken)
 def _class_token(node: Node, layer: Layer) -> list[TorchOperation]:
     return [TorchOperation(call("ClassToken", channels_argument("channels", node.shape[0])), weight_names=("weight",))]
 
 
-@lowers("position_embedding")
+@lowers(PositionEmbedding)
 def _position_embedding(node: Node, layer: Layer) -> list[TorchOperation]:
     return [TorchOperation(call("PositionEmbedding", Argument("shape", node.shape)), weight_names=("weight",))]
 
 
-@lowers("attention")
+@lowers(Attention, value_options="dropout")
 def _attention(node: Node, layer: Attention) -> list[TorchOperation]:
     module = call(
         "SelfAttention",
@@ -77,20 +88,27 @@ def _attention(node: Node, layer: Attention) -> list[TorchOperation]:
         Argument("heads", layer.heads),
         head_size=Argument("head_size", layer.head_size, default=None),
         bias=bias_argument(layer.bias),
+        **option_arguments(layer, "dropout"),
     )
     weight_names = weight_and_bias(layer.bias, "qkv.") + weight_and_bias(layer.bias, "output.")
     return [TorchOperation(module, weight_names=weight_names)]
 
 
-@lowers("lstm", "gru", "rnn", "simple_rnn")
+# PyTorch has no recurrent dropout, which is left out: it changes no output of a trained model.
+@lowers(Lstm, Gru, Rnn, value_options="dropout input_dropout recurrent_dropout state_activation")
 def _recurrent(node: Node, layer: Recurrent) -> list[TorchOperation]:
+    activations = ("tanh", "relu") if isinstance(layer, Rnn) else ("tanh",)
+    if layer.state_activation not in activations:
+        raise unsupported_option(node, "state_activation")
     rnn = call(
-        f"nn.{layer.type.removeprefix('simple_').upper()}",
+        f"nn.{layer.type.upper()}",
         channels_argument("in_channels", node.inputs[0].shape[0]),
         channels_argument("hidden_size", layer.units),
         num_layers=Argument("num_layers", layer.layers, default=1),
         bias=bias_argument(layer.bias),
         bidirectional=Argument("bidirectional", layer.bidirectional, default=False),
+        nonlinearity=Argument("nonlinearity", layer.state_activation, default="tanh"),
+        dropout=Argument("dropout", layer.dropout if layer.layers > 1 else 0, default=0),
     )
     module = call(
         "Recurrent",
@@ -98,7 +116,11 @@ def _recurrent(node: Node, layer: Recurrent) -> list[TorchOperation]:
         sequences=Argument("sequences", layer.sequences, default=True),
         one_bias=Argument("one_bias", layer.bias and layer.biases == 1, default=False),
     )
-    return [TorchOperation(module, weight_names=_recurrent_weight_names(layer))]
+    operations = [TorchOperation(module, weight_names=_recurrent_weight_names(layer))]
+    if layer.input_dropout:  # Keras drops the same channels at every step
+        dropout = call("nn.Dropout1d", Argument("input_dropout", layer.input_dropout))
+        operations.insert(0, TorchOperation(dropout, suffix="_dropout"))
+    return operations
 
 
 def _recurrent_weight_names(layer: Recurrent) -> tuple[str, ...]:

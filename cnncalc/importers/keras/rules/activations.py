@@ -9,6 +9,7 @@ from ....core.messages import quoted
 from ....layers.activations import Dropout, Hardsigmoid, Identity, LeakyRelu, Prelu, Relu, Relu6, Softmax
 from ....layers.imported.functions import OtherFunction
 from ....spec.layer_types.spellings import find_spelling, type_key
+from ...operators.casts import round_for_cast
 from ...operators.math_ops import elementwise, unary
 from ...operators.tensors import Tensor
 from ..call import KerasRule, LayerCall
@@ -132,6 +133,9 @@ def _identity(call: LayerCall) -> Tensor:
 def _cast(call: LayerCall) -> Tensor:
     saved = call.site.layer.dtype_policy or str(call.keywords.get("dtype"))
     dtype = saved if saved in DTYPE_BITS else DEFAULT_DTYPE
+    rounded = round_for_cast(call.builder, call.input, dtype)
+    if rounded is not call.input:
+        return rounded.cast(dtype)
     return call.builder.add_layer(Identity(), [call.input], dtype=dtype)
 
 

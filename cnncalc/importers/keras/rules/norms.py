@@ -1,8 +1,11 @@
 """Rules for normalisation layers."""
 
 from fractions import Fraction
+from math import sqrt
 from typing import Any
 
+from ....core.options import one_or_per_axis
+from ....layers.activations import Identity
 from ....layers.imported.arithmetic import Normalization
 from ....layers.imported.functions import OtherFunction
 from ....layers.imported.sequences import RmsNorm
@@ -54,6 +57,9 @@ def _layer_norm(call: LayerCall) -> Tensor:
     else:
         options["axis"] = tensor.node_axis(_only_axis(call))
     if call.class_name == "RMSNormalization" or config.read("rms_scaling", "flag", False):
+        # With rms_scaling, Keras divides by the standard deviation and not by the root of the mean square.
+        if config.get("rms_scaling"):
+            options["not_understood"] = config.not_understood("rms_scaling")
         return call.add(RmsNorm(bias=False, **options), tensor)
     scale = config.read("scale", "flag", True)
     bias = config.read("center", "flag", True)
@@ -69,15 +75,15 @@ def _normalization(call: LayerCall) -> Tensor:
     if config.get("mean") is None:
         return call.add(Normalization(axes=axes, not_understood=config.not_understood("invert")), tensor)
     # Statistics that were given as numbers are not weights.
-    return elementwise(
-        call.builder,
-        OtherFunction("normalise"),
-        [tensor],
-        axes=axes,
-        mean=as_operand(config["mean"]).values,
-        variance=as_operand(config.get("variance")).values,
-        invert=bool(config.get("invert")),
-    )
+    mean = as_operand(config["mean"]).values
+    variance = as_operand(config.get("variance")).values
+    invert = bool(config.get("invert"))
+    if mean and variance and min(variance) > 0 and len(mean) == len(variance) and axes in ((), (0,)) and not invert:
+        scales = [1 / sqrt(value) for value in variance]
+        offsets = [-value * scale for value, scale in zip(mean, scales)]
+        return call.add(Identity(scale=one_or_per_axis(scales), offset=one_or_per_axis(offsets)), tensor)
+    function = OtherFunction("normalise")
+    return elementwise(call.builder, function, [tensor], axes=axes, mean=mean, variance=variance, invert=invert)
 
 
 def _unit_normalization(call: LayerCall) -> Tensor:

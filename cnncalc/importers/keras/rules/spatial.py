@@ -45,10 +45,15 @@ def _resize(call: LayerCall, default_mode: str, **target: Any) -> Tensor:
     config = call.config
     mode_key = config.first_key("interpolation", "method")
     mode = config.check(mode_key, Upsample.options["mode"], config.get(mode_key) or default_mode)
+    not_understood = config.not_understood("crop_to_aspect_ratio", "pad_to_aspect_ratio")
+    if mode == "bicubic":
+        not_understood += ((mode_key, "bicubic, whose kernel differs between Keras's backends"),)
+    if mode == "nearest" and "size" in target:
+        mode = "nearest_exact"  # Keras takes the pixel under each output pixel's centre
     layer = Upsample(
         mode=mode,
         antialias=bool(config.get("antialias")),
-        not_understood=config.not_understood("crop_to_aspect_ratio", "pad_to_aspect_ratio"),
+        not_understood=not_understood,
         **target,
     )
     call.check_rank(call.input, 2, 4)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from math import prod
 
 from ...operators import join_ops, shape_ops, stated_ops
+from ...operators.casts import round_for_cast
 from ...operators.tensors import Tensor, constant_tensor, weight_tensor
 from ..calls import OnnxCall, OnnxRule, RuleResult
 from ..initializers import is_module_attribute
@@ -35,7 +36,8 @@ def _dropout(call: OnnxCall) -> RuleResult:
 
 
 def _cast(call: OnnxCall) -> Tensor:
-    return call.tensor(0).cast(data_type(call.integer("to")).dtype)
+    dtype = data_type(call.integer("to")).dtype
+    return round_for_cast(call.builder, call.tensor(0), dtype).cast(dtype)
 
 
 def _reshape(call: OnnxCall) -> Tensor:

@@ -3,15 +3,13 @@
 from math import inf
 from typing import Any
 
-from ....core.dtypes import is_integer
-from ....core.node import Input, Node
 from ....core.options import exact_number
 from ....layers import LAYER_TYPES
 from ....layers.activations import Relu6
 from ....layers.imported.functions import AnyFunction, Function, function_named
 from ...operators import math_ops
 from ...operators.math_ops import Operand
-from ...operators.tensors import Tensor, constant_tensor, derived_tensor
+from ...operators.tensors import Tensor, constant_tensor
 from ...operators.traces import TraceBuilder
 from .table import OperatorCall
 
@@ -97,26 +95,3 @@ def plain_value(value: Any) -> Any:
     if isinstance(value, int | float):
         return exact_number(value)
     return str(value)
-
-
-def round_for_cast(builder: TraceBuilder, tensor: Tensor, dtype: str) -> Tensor:
-    """Adds what a cast does to the values: one to integers drops fractions, and one to truth values compares with 0.
-
-    A made-up input is left alone, since a real one would be of the dtype that the model casts it to.
-    """
-    drops_fractions = dtype != "bool"
-    if not is_integer(dtype) or (drops_fractions and is_integer(tensor.dtype)):
-        return tensor
-    if tensor.node is None:
-        return derived_tensor(tensor.shape, [tensor])
-    if _is_view_of_input(tensor.node):
-        return tensor
-    if drops_fractions:
-        return math_ops.elementwise(builder, Function.TRUNC, [tensor])
-    return math_ops.elementwise(builder, Function.NOT_EQUAL, [tensor, 0])
-
-
-def _is_view_of_input(node: Node) -> bool:
-    while node.layer.storage == "view" and node.inputs:
-        node = node.inputs[0]
-    return isinstance(node.layer, Input)

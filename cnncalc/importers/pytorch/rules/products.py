@@ -9,7 +9,7 @@ from ....layers.imported.functions import Function, OtherFunction
 from ....layers.imported.sequences import Rnn
 from ....layers.recurrent import Gru, Lstm
 from ...operators import math_ops, product_ops, shape_ops, stated_ops, weighted_ops
-from ...operators.tensors import Tensor, derived_tensor
+from ...operators.tensors import Tensor, rearranged_tensor
 from ...operators.traces import TraceBuilder
 from .table import add_rule, rule
 
@@ -106,7 +106,7 @@ def _bilinear(builder: TraceBuilder, left: Tensor, right: Tensor, weight: Tensor
     """Multiplies the weights by the left operand, which gives a matrix for each sample, and that by the right one."""
     units, left_features, right_features = weight.shape
     matrices = weighted_ops.linear(
-        builder, left, derived_tensor((units * right_features, left_features), [weight]), None
+        builder, left, rearranged_tensor((units * right_features, left_features), [weight]), None
     )
     matrices = shape_ops.reshape(builder, matrices, (*left.shape[:-1], units, right_features))
     columns = product_ops.matmul(builder, matrices, shape_ops.unsqueeze(builder, right, [-1]))
