@@ -148,10 +148,13 @@ ONLY_IN_PYTORCH = {
 }
 REFUSED = {
     "constant tensor": Model(lambda x: x + torch.rand(10)),
-    "weights": Model(lambda x, gate: x * gate.sigmoid(), nn.Parameter(torch.ones(4, 1, 1))),
-    "weights: ": Model(lambda x, kernel: F.conv2d(x, kernel - kernel.mean()), nn.Parameter(torch.ones(2, 4, 1, 1))),
+    "weights: computed": Model(lambda x, gate: x * gate.sigmoid(), nn.Parameter(torch.ones(4, 1, 1))),
+    "computed from stored ones": Model(
+        lambda x, kernel: F.conv2d(x, kernel - kernel.mean()), nn.Parameter(torch.ones(2, 4, 1, 1))
+    ),
+    "axis: the batch axis": Model(lambda x: x.softmax(0)),
+    "batch axis": Model(lambda x: x.reshape(-1, 8, 10).transpose(0, 1).reshape(-1, 5, 2).relu()),
     "digamma": Model(lambda x: x.digamma()),
-    "batch axis": Model(lambda x: x.softmax(0)),
 }
 
 

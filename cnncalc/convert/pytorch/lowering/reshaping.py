@@ -8,11 +8,12 @@ from ....layers.imported.rearranging import ChannelsLastFlatten, ChannelsLastRes
 from ....layers.imported.stated import BatchReshape
 from ....layers.reshaping import ChannelShuffle, Crop, Flatten, Pad, Permute, Reshape, Slice
 from ...derived import formulas_of
+from ...obstacles import Obstacle
 from ...structure.patterns import CHANNELS, Argument
 from ..snippets import Snippet, TorchOperation, X, call, method
 from .common import CHANNEL_DIM, FLATTEN, IDENTITY, derived_spatial_sizes, dim_of, size_snippet, size_snippets
 from .padding import padding_operations
-from .registry import lowers, unsupported_option
+from .registry import lowers, unsupported, unsupported_option
 
 
 def _channels_last_input(node: Node) -> Snippet:
@@ -39,6 +40,9 @@ def _tokens(node: Node, layer: Layer) -> list[TorchOperation]:
 @lowers(Reshape, ChannelsLastReshape, BatchReshape)
 def _reshape(node: Node, layer: Reshape | BatchReshape) -> list[TorchOperation]:
     """The batch size is stated and never -1, so that a larger input is an error and not a larger batch."""
+    if isinstance(layer, BatchReshape) and (layer.input_values_before_batch > 1 or layer.values_before_batch > 1):
+        hint = "the code keeps the batch axis first, which would put the values in another order"
+        raise unsupported(node, Obstacle("reshapes a tensor whose batch axis lies among its others", hint))
     batch_size = _batch_size(node)
     sizes = size_snippets(formulas_of(node).get("shape", layer.shape))
     channels_last = layer.channels_last if isinstance(layer, BatchReshape) else isinstance(layer, ChannelsLastReshape)
