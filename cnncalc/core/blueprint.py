@@ -30,12 +30,14 @@ class Blueprint:
     # Whether the source can tell what the axes of an `--input` are, so that one with several readings is not refused.
     # Such a shape arrives in the order written, and perhaps with a batch size. See `Request.written`.
     settles_axes = False
+    takes_examples = False  # whether an input may be given as a tensor, batch axis and all
     paths: Sequence[Path] = ()  # the files that it was read from, which no command may write over
     variants: Sequence[Mapping[str, object]] = ({},)  # the variables of each network that `check` should try
     wording = Wording()
     # Whether editing a line changes every layer that it makes, as in a spec's block. In Python code, one line may call
     # layers that are defined apart, such as all those of an nn.Sequential.
     line_defines_its_layers = False
+    has_fixed_size = False  # the source says that it holds for its own input size alone
     cost = 1  # of building a layer, where a spec's is 1; it bounds the search for repairs
 
     def build(self, request: Request) -> Network:

@@ -1,10 +1,11 @@
 """The layer types, with one file for each family. Importing a family adds its types to `LAYER_TYPES`.
 
 activations   activations, dropout and identity
+arithmetic    clamps, powers and other functions of each value
 attention     tokens, embeddings of position, and self-attention
 convolution   plain, local, transposed and separable convolutions
 dense         fully connected layers
-general       types that only importers make, which this module does not import
+imported/     types that only importers make, which this module does not import
 joins         sums, products and concatenation of several tensors
 norm          normalisation, and scaling by channel
 pooling       pooling by window, globally and to a size
@@ -15,11 +16,24 @@ sliding       the sliding window that convolution and pooling share
 """
 
 from ..core.layer import LAYER_TYPES
-from . import activations, attention, convolution, dense, joins, norm, pooling, recurrent, resampling, reshaping
+from . import (
+    activations,
+    arithmetic,
+    attention,
+    convolution,
+    dense,
+    joins,
+    norm,
+    pooling,
+    recurrent,
+    resampling,
+    reshaping,
+)
 
 __all__ = [
     "LAYER_TYPES",
     "activations",
+    "arithmetic",
     "attention",
     "convolution",
     "dense",

@@ -126,6 +126,10 @@ def _options(dice, type, shape):
             return {"factor": dice.choice([2, 2, 3])}
         case "channel_shuffle":
             return {"groups": dice.divisor(shape[0])}
+        case "pow":
+            return {"exponent": dice.choice([2, 3])}
+        case "clamp":
+            return dice.some(0.7, min=-0.5, max=2)
         case "prelu":
             return dice.some(0.8, slopes=dice.choice(["channels", shape[axis], prod(shape)]))
         case "softmax" | "log_softmax":
@@ -150,7 +154,10 @@ def _join(dice, type, shape, earlier):
         {"branches": [[{"global_maxpool": {"keepdims": dice.chance(0.5)}}], []]},
         {"branches": [[], [{"pad": 2}]], "crop": True},
     ]
-    return dice.choice(forms) | (dice.some(0.5, axis=dice.choice(names)) if type == "concat" else {})
+    if type == "concat":
+        return dice.choice(forms) | dice.some(0.5, axis=dice.choice(names))
+    constant = dice.choice([0.25, -3, [0.5 + channel for channel in range(shape[0])]])
+    return dice.choice([*forms, {"constant": constant}]) | dice.some(0.1, constant=constant)
 
 
 _BLOCKS = {
@@ -234,6 +241,19 @@ def random_spec(seed, types=None, avoid=lambda node: False):
     if dice.chance(0.3):
         spec["outputs"] = dice.sample([*earlier, "last"], min(3, len(earlier)))
     return json.dumps(spec)
+
+
+def convertible_spec(seed, types=None, avoid=lambda node: False):
+    """A random spec without the few layers that have no equal in PyTorch."""
+
+    def is_avoided(node):
+        if node.layer.type == "upsample":
+            return node.layer.mode == "bicubic" and node.rank != 3
+        if node.layer.type == "prelu" and node.layer.slopes not in (1, node.shape[0], prod(node.shape)):
+            return node.rank > 2  # where the slopes may fit along several axes
+        return avoid(node)
+
+    return random_spec(seed, types, is_avoided)
 
 
 def _is_unfit(node):

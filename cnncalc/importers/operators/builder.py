@@ -46,6 +46,7 @@ class GraphBuilder(Builder):
     def __init__(self, name: str, source: str, request: Request, wording: Wording) -> None:
         super().__init__(name, source, request, wording)
         self.batch_size = 1  # that the tensors are written for; see `passes.to_one_sample`
+        self.has_unbatched_convolution = False  # one that got no batch axis, which PyTorch allows
         self.operator_name = ""
         self.group: Group | None = None
         self.at = Span(SourceFile(source))
@@ -79,6 +80,8 @@ class GraphBuilder(Builder):
         """
         name = self.name_for(label_of(layer), has_weights=bool(weights), auxiliary=auxiliary)
         given_weights = [tensor for tensor in weights if tensor is not None]
+        if any(tensor.is_computed and not tensor.is_constant for tensor in given_weights):
+            layer = layer.replace(not_understood=(*layer.not_understood, ("weights", "computed from stored ones")))
         node = self.add(
             name,
             layer,

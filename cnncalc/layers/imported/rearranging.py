@@ -18,12 +18,15 @@ class ChannelsLastFlatten(Flatten):
     """A flatten that lists all the channels of one position before those of the next."""
 
 
+CHANNELS_LAST_VERSIONS: dict[type[Layer], type[Layer]] = {Reshape: ChannelsLastReshape, Flatten: ChannelsLastFlatten}
+
+
 class StridedSlice(Layer, type="strided_slice", internal=True):
     """Every so many positions of one axis."""
 
     axis: int = option("position", "a position in the input's shape")
     start: int = option("position", "the first position that is kept")
-    stop: int = option("position", "the first position that is left out")
+    stop: int | None = option("position", "the first position that is left out, or None for the end")
     step: int = option("count", "from one position to the next")
 
     def apply(self, shape: Shape) -> Outcome:

@@ -1,16 +1,19 @@
 """The rules of convolutions and pooling."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from ....core.options import one_or_per_axis, padding_from_pairs
 from ....core.window import Window, padded_window
+from ....layers.activations import Silu
 from ....layers.imported.functions import OtherFunction
 from ....layers.pooling import AvgPool, GlobalAvgPool, GlobalMaxPool, MaxPool
-from ...operators import spatial_ops, stated_ops, weighted_ops
+from ...operators import index_ops, join_ops, math_ops, spatial_ops, stated_ops, weighted_ops
 from ...operators.tensors import Tensor
 from ..calls import OnnxCall, OnnxRule
-from .stated import NotUnderstood
+from ..tensor_data import UnknownValues
+from .stated import NotUnderstood, stated_operation
 
 _FIRST_SPATIAL_AXIS = 2
 _AUTO_PAD_MODES = ("NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER")
@@ -20,7 +23,7 @@ def _auto_pad(call: OnnxCall) -> str:
     return call.choice("auto_pad", _AUTO_PAD_MODES)
 
 
-def stated_windows(call: OnnxCall, kernel: Sequence[int]) -> list[Window]:
+def _stated_windows(call: OnnxCall, kernel: Sequence[int]) -> list[Window]:
     """Makes the window of each spatial axis, with the padding that the attribute `pads` gives."""
     rank = len(kernel)
     strides = call.integers("strides", [1] * rank, count=rank, minimum=1)
@@ -41,7 +44,7 @@ def _layer_options(windows: Sequence[Window]) -> dict[str, Any]:
 
 def _window_options(call: OnnxCall, kernel: Sequence[int]) -> dict[str, Any]:
     """Gives the stride, dilation and padding of a convolution or a pooling layer."""
-    windows = stated_windows(call, kernel)
+    windows = _stated_windows(call, kernel)
     if _auto_pad(call) == "SAME_UPPER":
         return _layer_options(windows) | {"padding": "same"}
     if _auto_pad(call) == "SAME_LOWER":
@@ -67,9 +70,23 @@ def _kernel_sizes(call: OnnxCall) -> Sequence[int]:
     return call.weight(1).shape[_FIRST_SPATIAL_AXIS:]
 
 
+def _bias(call: OnnxCall, position: int) -> Tensor | None:
+    """Gives a convolution's bias. PyTorch's exporter expands a single zero to stand for none."""
+    bias = call.optional(position)
+    if bias is None:
+        return None
+    is_one_number = bias.is_constant and [weight.shape for weight in bias.weights] == [()]
+    with suppress(UnknownValues):
+        if is_one_number and not call.value(position).array().any():
+            return None
+    return bias
+
+
 def _convolve(call: OnnxCall, tensor: Tensor, bias: Tensor | None, transposed: bool, **options: Any) -> Tensor:
     groups = call.integer("group", 1, minimum=1)
     kernel = call.weight(1)
+    if tensor.rank == kernel.rank - 1:  # which the operators would take for a single image, as PyTorch does
+        raise call.invalid(f"its input {call.builder.describe(tensor)} has fewer axes than its kernel")
     output = weighted_ops.convolve(call.builder, tensor, kernel, bias, groups, transposed, **options)
     if bias and bias.value_count != output.size(1 - kernel.rank):
         raise call.invalid(f"it has {output.size(1 - kernel.rank)} filters, but {bias.value_count} biases")
@@ -78,7 +95,7 @@ def _convolve(call: OnnxCall, tensor: Tensor, bias: Tensor | None, transposed: b
 
 def conv(call: OnnxCall) -> Tensor:
     options = _window_options(call, _kernel_sizes(call))
-    return _convolve(call, call.tensor(0), call.optional(2), transposed=False, **options)
+    return _convolve(call, call.tensor(0), _bias(call, 2), transposed=False, **options)
 
 
 def _deform_conv(call: OnnxCall) -> Tensor:
@@ -93,14 +110,14 @@ def _deform_conv(call: OnnxCall) -> Tensor:
 
 
 def _conv_transpose(call: OnnxCall) -> Tensor:
-    windows = stated_windows(call, _kernel_sizes(call))
+    windows = _stated_windows(call, _kernel_sizes(call))
     rank = len(windows)
     output_paddings = call.integers("output_padding", [0] * rank, count=rank, minimum=0)
     totals = _implied_paddings(call, windows, output_paddings)
     if totals is not None:
         windows = [_with_total_padding(window, total, _auto_pad(call)) for window, total in zip(windows, totals)]
     options = _layer_options(windows) | {"output_padding": one_or_per_axis(output_paddings)}
-    return _convolve(call, call.tensor(0), call.optional(2), transposed=True, **options)
+    return _convolve(call, call.tensor(0), _bias(call, 2), transposed=True, **options)
 
 
 def _implied_paddings(call: OnnxCall, windows: list[Window], output_paddings: list[int]) -> list[int] | None:
@@ -115,7 +132,8 @@ def _implied_paddings(call: OnnxCall, windows: list[Window], output_paddings: li
             totals.append(untrimmed - wanted)
         return totals
     if _auto_pad(call).startswith("SAME"):
-        return [window.extent + extra - window.stride for window, extra in zip(windows, output_paddings)]
+        # That gives size × stride, but runtimes add nothing where the kernel is shorter than the stride.
+        return [max(window.extent + extra - window.stride, 0) for window, extra in zip(windows, output_paddings)]
     return None
 
 
@@ -125,10 +143,30 @@ def _with_total_padding(window: Window, total: int, auto_pad: str) -> Window:
     return window._replace(before=before, after=total - before)
 
 
+def _causal_conv(call: OnnxCall) -> list[Tensor]:
+    """Convolves each channel with its own past. The second output is the past that the next call needs."""
+    builder = call.builder
+    tensor = call.tensor(0, rank=3)
+    channels, _, kernel_size = call.weight(1, rank=3).shape
+    dilation = call.integer("dilation", 1, minimum=1)
+    past_length = Window(kernel_size, dilation=dilation).extent - 1
+    if past := call.optional(3):
+        tensor = join_ops.concat(builder, [past, tensor], _FIRST_SPATIAL_AXIS)
+    else:
+        tensor = spatial_ops.pad(builder, tensor, [(0, 0), (0, 0), (past_length, 0)])
+    output = weighted_ops.convolve(
+        builder, tensor, call.tensor(1), call.optional(2), channels, False, dilation=dilation
+    )
+    if call.choice("activation", ("none", "silu", "swish")) != "none":
+        output = math_ops.unary(builder, Silu(), output)
+    last_positions = slice(tensor.size(_FIRST_SPATIAL_AXIS) - past_length, None)
+    return [output, index_ops.slice_axis(builder, tensor, _FIRST_SPATIAL_AXIS, last_positions)]
+
+
 # Pooling
 
 
-def pooling_kernel(call: OnnxCall) -> list[int]:
+def _pooling_kernel(call: OnnxCall) -> list[int]:
     kernel = call.integers("kernel_shape", minimum=1)
     if not kernel:
         raise call.invalid("it lacks the attribute kernel_shape")
@@ -136,7 +174,7 @@ def pooling_kernel(call: OnnxCall) -> list[int]:
 
 
 def _pool(call: OnnxCall, layer_type: type[MaxPool | AvgPool], **options: Any) -> Tensor:
-    kernel = pooling_kernel(call)
+    kernel = _pooling_kernel(call)
     ceil = call.flag("ceil_mode") and not _auto_pad(call).startswith("SAME")
     layer = layer_type(kernel=one_or_per_axis(kernel), ceil=ceil, **_window_options(call, kernel), **options)
     return spatial_ops.apply_to_maps(call.builder, layer, call.tensor(0), len(kernel))
@@ -148,6 +186,15 @@ def _max_pool(call: OnnxCall) -> list[Tensor]:
         return [maxima]
     indices = stated_ops.operation(call.builder, OtherFunction("indices"), [maxima], maxima.shape, dtype="int64")
     return [maxima, indices]
+
+
+def _max_unpool(call: OnnxCall) -> Tensor:
+    windows = _stated_windows(call, _pooling_kernel(call))
+    sizes = _spatial_sizes(call, len(windows))
+    if call.has_input(2):
+        return stated_operation(call, call.input_integers(2, "output_shape", call.tensor(0).rank, minimum=1))
+    new_sizes = [window.transposed_output(size) for window, size in zip(windows, sizes)]
+    return stated_operation(call, (*call.tensor(0).shape[:_FIRST_SPATIAL_AXIS], *new_sizes))
 
 
 def _average_pool(call: OnnxCall) -> Tensor:
@@ -167,7 +214,9 @@ RULES: dict[str, OnnxRule] = {
     "Conv": conv,
     "ConvTranspose": _conv_transpose,
     "DeformConv": _deform_conv,
+    "CausalConvWithState": _causal_conv,
     "MaxPool": _max_pool,
+    "MaxUnpool": _max_unpool,
     "AveragePool": _average_pool,
     "LpPool": lambda call: _pool(call, AvgPool, not_understood=_norm_order(call)),
     "GlobalMaxPool": lambda call: _global_pool(call, GlobalMaxPool),
