@@ -106,6 +106,7 @@ def analyze(
     budget: Mapping[str, int | str] | None = None,
     ignore: Iterable[str] = (),
     blocks: Iterable[str | os.PathLike[str]] = (),
+    run: bool = False,
 ) -> Report:
     """Works out a network's shapes and counts.
 
@@ -119,6 +120,7 @@ def analyze(
             variables=variables or {},
             layout=layout,
             blocks=blocks,
+            run=run,
             dtype=dtype,
             batch=batch,
             optimizer=optimizer,

@@ -61,6 +61,7 @@ class Report:
         self.blueprint = blueprint
         self.request = request
         self.network = blueprint.build(request)
+        self.executed = blueprint.runs_code
         self.usage = usage or Usage()
         self.name = self.network.name
         self.source = self.network.source
@@ -121,6 +122,7 @@ class Report:
             "name": self.name,
             "source": self.source,
             "ok": self.ok,
+            "executed": self.executed,
             "inputs": [{"name": name, "shape": list(shape)} for name, shape in self.inputs],
             "outputs": [
                 {"name": name, "shape": list(node.shape), "layer": node.name} for name, node in outputs.items()

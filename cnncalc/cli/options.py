@@ -27,7 +27,7 @@ def complete_spec(incomplete: str) -> list[str]:
     return completions + [name for name in builtin_names() if name.startswith(incomplete)]
 
 
-_SPEC_HELP = "A spec, a model file, a built-in's name, `module:name` for PyTorch, or `-` for standard input."
+_SPEC_HELP = "A spec, a model file, a script or notebook, `file.py:Name`, a built-in, or `-` for standard input."
 _INPUT_HELP = "Another input, as `3x224x224` or `name=3x224x224`."
 _LAYOUT_HELP = "The axis order of `--input`, such as `HWC` or `CL`."
 _BLOCKS_HELP = "Blocks that define custom Ultralytics modules."
@@ -44,6 +44,7 @@ InputOption = Annotated[Texts, typer.Option("--input", "-i", metavar="SHAPE", he
 LayoutOption = Annotated[str | None, typer.Option("--layout", metavar="AXES", help=_LAYOUT_HELP)]
 VariablesOption = Annotated[Texts, typer.Option("--set", metavar="NAME=VALUE", help="Override a variable.")]
 BlocksOption = Annotated[list[Path] | None, typer.Option("--blocks", metavar="FILE", help=_BLOCKS_HELP)]
+RunOption = Annotated[bool, typer.Option("--run", help="Run a named PyTorch model instead of reading its code.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Short for `--format json`.")]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help=_OUTPUT_HELP)]
 DepthOption = Annotated[int | None, typer.Option("--depth", metavar="N", min=1, help=_DEPTH_HELP)]

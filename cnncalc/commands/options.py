@@ -29,7 +29,9 @@ class ReportOptions:
         optimizer: str | None = None,
         budget: Mapping[str, int | str] = {},
         ignore: Iterable[str] = (),
+        run: bool = False,
     ) -> None:
+        self.run = run
         self.inputs = dict(inputs)
         self.variables = dict(variables)
         self.layout = layout
@@ -46,6 +48,8 @@ class ReportOptions:
         report_class: type[Report] = Report,
     ) -> Report:
         """Builds a network with these options. `more_inputs` and `more_variables` go on top of their own."""
+        if self.run:
+            blueprint = blueprint.for_running()
         inputs = {**self.inputs, **more_inputs}
         variables = {**self.variables, **more_variables}
         blueprint, request = with_overrides(blueprint, inputs, variables, self.layout)

@@ -38,11 +38,18 @@ class Blueprint:
     # layers that are defined apart, such as all those of an nn.Sequential.
     line_defines_its_layers = False
     has_fixed_size = False  # the source says that it holds for its own input size alone
+    runs_code = False  # whether the latest build ran the user's code
     cost = 1  # of building a layer, where a spec's is 1; it bounds the search for repairs
 
     def build(self, request: Request) -> Network:
         """Builds the network. Errors in the source become its diagnostics; only `UsageError` is raised."""
         return self.run_build(Builder(self.name, self.source, request, self.wording), self.add_layers)
+
+    def for_running(self) -> "Blueprint":
+        """Gives the blueprint that runs the source's code in its framework, for `--run`."""
+        if self.runs_code:
+            return self
+        raise UsageError(Code.USAGE, f"--run needs a named PyTorch model, not {self.source}", "as in model.py:Net")
 
     def add_layers(self, builder: Builder) -> Outputs:
         """Adds the inputs and layers, and returns the outputs by name."""

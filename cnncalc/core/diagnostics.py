@@ -77,6 +77,7 @@ class Diagnostic(NamedTuple):
         return text
 
     def to_dict(self) -> dict[str, object]:
+        in_notebook = {"cell": self.at.file.cell, "cell_line": self.at.line} if self.at and self.at.file.cell else {}
         return {
             "severity": self.severity,
             "code": str(self.code),
@@ -87,6 +88,7 @@ class Diagnostic(NamedTuple):
             "column": self.column,
             "end_line": self.end_line,
             "end_column": self.end_column,
+            **in_notebook,
             "layer": self.layer,
             "calls": [call.to_dict() for call in self.calls],
             "fixes": [fix.to_dict() for fix in self.fixes],

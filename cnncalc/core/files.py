@@ -17,6 +17,9 @@ class Files:
     def exists(self, path: Path) -> bool:
         return path.is_file()
 
+    def is_folder(self, path: Path) -> bool:
+        return os.path.isdir(path)
+
     def resolve(self, path: Path) -> Path:
         """Gives the absolute path that a path leads to, through any links."""
         return Path(os.path.realpath(path))

@@ -53,6 +53,7 @@ class Network:
     # The (node, axis) sizes that the reader looked at. At another input size the same layers stand as long as these are
     # unchanged, which spares a size search most rebuilds. None if the reader may have seen sizes in another way.
     size_dependencies: frozenset[tuple[Node, int]] | None
+    input_origin: str = ""  # where in a script the input was found, if the user gave none
 
     @property
     def has_totals(self) -> bool:

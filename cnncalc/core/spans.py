@@ -21,6 +21,8 @@ class SourceFile:
     and errors are placed at the call in their own file.
     """
 
+    cell: int | None = None  # its number, if the text is one cell of a notebook
+
     def __init__(self, name: str, text: str = "", *, is_internal: bool = False, encoding: str = "utf-8") -> None:
         self.name = name
         self.encoding = encoding  # that it was saved in; utf-8-sig has a byte order mark
@@ -83,6 +85,8 @@ class Span:
     def __str__(self) -> str:
         if not self.line:
             return self.file.name
+        if self.file.cell is not None:
+            return f"{self.file.name}:cell {self.file.cell}:{self.line}:{self.column}"
         line, column = self.start_as_saved
         return f"{self.file.name}:{line}:{column}"
 

@@ -29,7 +29,8 @@ def report_schema() -> Schema:
         "memory": _or_null(_memory_schema()),
         "diagnostics": _array(_diagnostic_schema()),
     }
-    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "cnncalc report", **_object(properties)}
+    report = _object(properties, executed=_BOOLEAN)
+    return {"$schema": "http://json-schema.org/draft-07/schema#", "title": "cnncalc report", **report}
 
 
 def _layer_schema() -> Schema:
@@ -72,7 +73,8 @@ def _diagnostic_schema() -> Schema:
         "calls": _array(_object({"block": _TEXT, "name": _TEXT, **place})),
     }
     # Not every report of this format has these keys.
-    return _object(required, end_line=_or_null(_COUNT), end_column=_or_null(_COUNT), fixes=_array(_fix_schema()))
+    ends = {"end_line": _or_null(_COUNT), "end_column": _or_null(_COUNT)}
+    return _object(required, **ends, cell=_COUNT, cell_line=_COUNT, fixes=_array(_fix_schema()))
 
 
 def _fix_schema() -> Schema:

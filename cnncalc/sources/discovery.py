@@ -17,7 +17,8 @@ from ..spec.layer_types.spellings import find_spelling
 from ..spec.parsing.document import parse_yaml
 from ..spec.parsing.items import Item, ListItem, MappingItem, Scalar
 from .broken import BrokenBlueprint
-from .opening import SPEC_SUFFIXES, open_file
+from .folders import asks_to_be_checked
+from .opening import PYTHON_SUFFIXES, SPEC_SUFFIXES, open_file
 
 _ARCHIVE_FORMATS = [format for format in FORMATS if not format.signature]
 # Layer types that are everyday words too, and so prove nothing.
@@ -36,6 +37,8 @@ def open_if_network(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Bl
 
     YAML that does not parse is not clearly anything, and so is a broken network.
     """
+    if path.suffix.lower() in PYTHON_SUFFIXES:
+        return open_file(path, files) if asks_to_be_checked(path, files) else None
     file = ModelFile(path, files, blocks)
     if format_by_suffix(path.suffix.lower()) in _ARCHIVE_FORMATS:
         return open_file(path, files, blocks)

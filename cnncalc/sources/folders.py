@@ -1,6 +1,7 @@
 """Lists the files in a folder that may be networks."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatch
@@ -14,19 +15,18 @@ from ..core.files import Files
 from ..core.spans import SourceFile, Span
 from ..importers import FORMATS
 from .git import GitError, is_ignored, is_repository, listed_files, repository_root
-from .opening import CHECKPOINT_SUFFIXES, SPEC_SUFFIXES
+from .opening import CHECKPOINT_SUFFIXES, PYTHON_SUFFIXES, SPEC_SUFFIXES
 
 _TEXT_SUFFIXES = frozenset(SPEC_SUFFIXES).union(*[format.suffixes for format in FORMATS if format.signature])
 ARCHIVE_SUFFIXES = frozenset[str]().union(*[format.suffixes for format in FORMATS if not format.signature])
+_COMMENT_IN_SCRIPT = rb"(?m)^(?:\xef\xbb\xbf)?# ?cnncalc:"
+_COMMENT_IN_NOTEBOOK = rb'(?:"|\\n)# ?cnncalc:'
 
 IsLeftOut = Callable[[PurePosixPath], bool]  # is asked of a subfolder, by its path from the folder that is listed
 
 
 class FileTree(Files):
     """Files whose folders can be listed. This class lists the disk, and its subclasses what git holds."""
-
-    def is_folder(self, path: Path) -> bool:
-        return os.path.isdir(path)
 
     def is_broken_link(self, path: Path) -> bool:
         return os.path.islink(path) and not os.path.exists(path)
@@ -58,6 +58,16 @@ def may_be_network(path: Path, with_archives: bool) -> bool:
     """Whether a file may be a network, going by its extension."""
     suffix = path.suffix.lower()
     return suffix in _TEXT_SUFFIXES or (with_archives and suffix in ARCHIVE_SUFFIXES)
+
+
+def asks_to_be_checked(path: Path, files: Files) -> bool:
+    """Whether a script or a notebook has a line that starts with `# cnncalc:`."""
+    try:
+        content = files.read_bytes(path)
+    except UsageError:  # it is no network for all that anyone can tell
+        return False
+    pattern = _COMMENT_IN_NOTEBOOK if path.suffix.lower() == ".ipynb" else _COMMENT_IN_SCRIPT
+    return b"cnncalc:" in content and re.search(pattern, content) is not None
 
 
 def unchecked_note(path: Path | str, message: str, hint: str | None = None) -> Diagnostic:
@@ -117,6 +127,9 @@ class _FolderSearch:
         if may_be_network(path, self._with_archives):
             # This leaves out a pipe, which might never end, and a deleted file that git still lists.
             if self._tree.exists(path) or self._tree.is_broken_link(path):
+                self.files.append(path)
+        elif suffix in PYTHON_SUFFIXES and self._tree.exists(path):
+            if asks_to_be_checked(path, self._tree):
                 self.files.append(path)
         elif suffix in ARCHIVE_SUFFIXES and self._tree.exists(path):
             hint = "name it, or set a ceiling for every network: check --budget, or diff --max-increase"

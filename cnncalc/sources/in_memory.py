@@ -32,6 +32,10 @@ class InMemoryFiles(Files):
     def exists(self, path: Path) -> bool:
         return os.path.normpath(path) in self._contents or super().exists(path)
 
+    def is_folder(self, path: Path) -> bool:
+        prefix = os.path.normpath(path) + os.sep
+        return any(name.startswith(prefix) for name in self._contents) or super().is_folder(path)
+
     def open(self, path: Path) -> BinaryIO:
         content = self._contents.get(os.path.normpath(path))
         if content is None:

@@ -32,8 +32,10 @@ Source = str | os.PathLike[str] | SourceText | Mapping[str, Any] | TorchModule
 
 STANDARD_INPUT = "-"
 SPEC_SUFFIXES = (".yaml", ".yml", ".json")
+PYTHON_SUFFIXES = (".py", ".ipynb")
 
-_PYTHON_NAME = re.compile(r"(?:.+\.py|[\w.]+):[\w.]+")  # model.py:Net or package.module:name
+_NAME_IN_FILE = re.compile(r".+\.(?:py|ipynb):[\w.]+")  # model.py:Net
+_NAME_IN_MODULE = re.compile(r"[\w.]+:[\w.]+")  # package.module:name
 _SCALE_LETTER = re.compile(r"(?<=\d)[nsmlx](?=.*\.ya?ml$)")  # the n of yolov8n.yaml
 _LONGEST_PATH = 250
 _NAME_THE_CLASS = "name the model's class, as in model.py:Net"
@@ -48,7 +50,7 @@ CHECKPOINT_SUFFIXES = {
     ".caffemodel": "give the .prototxt",
     ".weights": "give the .cfg",
 }
-_UNSUPPORTED_SUFFIXES = {".py": _NAME_THE_CLASS, ".pkl": _NAME_THE_CLASS, **CHECKPOINT_SUFFIXES}
+_UNSUPPORTED_SUFFIXES = {".pkl": _NAME_THE_CLASS, **CHECKPOINT_SUFFIXES}
 
 
 def open_source(source: Source, blocks: Sequence[Path] = ()) -> Blueprint:
@@ -79,6 +81,10 @@ def open_file(path: Path, files: Files, blocks: Sequence[Path] = ()) -> Blueprin
         raise UsageError(Code.UNREADABLE, message, _UNSUPPORTED_SUFFIXES[suffix])
     file = ModelFile(path, files, blocks)
     try:
+        if suffix in PYTHON_SUFFIXES:
+            from .python import open_script
+
+            return open_script(path, files)
         format = format_by_suffix(suffix) or format_by_text(file.read().text)
         if format:
             return format.read(file)
@@ -103,6 +109,12 @@ def builtin_for_missing_file(source: Source) -> str | None:
 
 
 def _open_text(source: SourceText, blocks: Sequence[Path]) -> Blueprint:
+    name = str(source.path)
+    if _NAME_IN_FILE.fullmatch(name):
+        from .python import open_named_model
+
+        script = SourceText(source.content, name.rpartition(":")[0], source.other_files)
+        return open_named_model(name, InMemoryFiles(script), may_run=False)
     return open_file(source.path, InMemoryFiles(source), blocks)
 
 
@@ -138,7 +150,11 @@ def open_path(name: str, files: Files, blocks: Sequence[Path] = ()) -> Blueprint
     """Reads a file or `module:name`, and never a built-in."""
     if _is_file(name):
         return open_file(Path(name), files, blocks)
-    if _PYTHON_NAME.fullmatch(name):
+    if _NAME_IN_FILE.fullmatch(name):
+        from .python import open_named_model
+
+        return open_named_model(name, files)
+    if _NAME_IN_MODULE.fullmatch(name):
         from ..importers.pytorch import read_name
 
         return read_name(name)

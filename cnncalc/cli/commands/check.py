@@ -24,6 +24,7 @@ from ..options import (
     JsonOption,
     LayoutOption,
     OutputOption,
+    RunOption,
     StrictOption,
     Texts,
     VariablesOption,
@@ -57,6 +58,7 @@ def command(
     dtype: DtypeOption = None,
     batch: BatchOption = 1,
     blocks: BlocksOption = None,
+    run: RunOption = False,
 ) -> None:
     """Check specs and folders of them, as a gate: exit 1 on an error, and 2 if there is no spec."""
     format = choose_format(_FORMATS, format, output, json)
@@ -65,6 +67,7 @@ def command(
         variables=parse_variables(variables),
         layout=layout,
         blocks=blocks or (),
+        run=run,
         dtype=dtype,
         batch=batch,
         budget=parse_budget(budget),

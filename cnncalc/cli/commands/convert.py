@@ -18,6 +18,7 @@ from ..options import (
     InputOption,
     LayoutOption,
     OutputOption,
+    RunOption,
     SpecArgument,
     VariablesOption,
     parse_inputs,
@@ -37,11 +38,12 @@ def command(
     variables: VariablesOption = None,
     layout: LayoutOption = None,
     blocks: BlocksOption = None,
+    run: RunOption = False,
 ) -> None:
     """Write a network as PyTorch code or as a spec."""
     target = _choose_target(to, output)
     options = ReportOptions(
-        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or ()
+        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or (), run=run
     )
     announce_builtin(spec)
     result = convert(spec, options, to=target)

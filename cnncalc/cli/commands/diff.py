@@ -21,6 +21,7 @@ from ..options import (
     JsonOption,
     LayoutOption,
     OutputOption,
+    RunOption,
     Texts,
     VariablesOption,
     complete_spec,
@@ -52,6 +53,7 @@ def command(
     json: JsonOption = False,
     output: OutputOption = None,
     blocks: BlocksOption = None,
+    run: RunOption = False,
 ) -> None:
     """Show the layers that differ between two networks, and what that costs."""
     format = choose_format(_FORMATS, format, output, json)
@@ -61,6 +63,7 @@ def command(
         variables=parse_variables(variables),
         layout=layout,
         blocks=blocks or (),
+        run=run,
         dtype=dtype,
         batch=batch,
     )

@@ -16,6 +16,7 @@ from ..options import (
     InputOption,
     LayoutOption,
     OutputOption,
+    RunOption,
     SpecArgument,
     VariablesOption,
     parse_inputs,
@@ -41,6 +42,7 @@ def command(
     depth: DepthOption = None,
     title: Annotated[bool, typer.Option("--title/--no-title", help="Head the SVG with the name and totals.")] = True,
     blocks: BlocksOption = None,
+    run: RunOption = False,
 ) -> None:
     """Draw the network, as SVG or Mermaid."""
     suffix = output.suffix.lower() if output else ""
@@ -49,7 +51,7 @@ def command(
         raise UsageError(Code.USAGE, f"cnncalc does not write {suffix} files", hint)
     format = choose_format(_FORMATS, format, output)
     options = ReportOptions(
-        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or ()
+        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or (), run=run
     )
     report, text = draw(spec, options, mermaid=format == "mermaid", style=style, depth=depth, title=title)
     if format == "mermaid" and suffix in _MARKDOWN_SUFFIXES:

@@ -14,6 +14,7 @@ from ..options import (
     InputOption,
     LayoutOption,
     OutputOption,
+    RunOption,
     SpecArgument,
     Texts,
     VariablesOption,
@@ -34,11 +35,12 @@ def command(
     format: Annotated[str | None, format_option(_FORMATS)] = None,
     output: OutputOption = None,
     blocks: BlocksOption = None,
+    run: RunOption = False,
 ) -> None:
     """Show each layer's formulas, with its numbers put in."""
     format = choose_format(_FORMATS, format, output)
     options = ReportOptions(
-        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or ()
+        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or (), run=run
     )
     report, explanations = explain(spec, options, layers=layers or ())
     output_document(explain_document(report, explanations), format, output, report.blueprint.paths, report.ok)

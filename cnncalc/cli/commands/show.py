@@ -23,6 +23,7 @@ from ..options import (
     LayoutOption,
     OptimizerOption,
     OutputOption,
+    RunOption,
     SpecArgument,
     StrictOption,
     Texts,
@@ -56,6 +57,7 @@ def command(
     strict: StrictOption = False,
     ignore: IgnoreOption = None,
     blocks: BlocksOption = None,
+    run: RunOption = False,
 ) -> None:
     """Print each layer's output shape, parameters, connections and MACs."""
     format = choose_format(REPORT_FORMATS, format, output, json)
@@ -64,6 +66,7 @@ def command(
         variables=parse_variables(variables),
         layout=layout,
         blocks=blocks or (),
+        run=run,
         dtype=dtype,
         batch=batch,
         optimizer=optimizer,

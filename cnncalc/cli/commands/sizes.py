@@ -14,6 +14,7 @@ from ..options import (
     JsonOption,
     LayoutOption,
     OutputOption,
+    RunOption,
     SpecArgument,
     VariablesOption,
     parse_inputs,
@@ -33,11 +34,12 @@ def command(
     json: JsonOption = False,
     output: OutputOption = None,
     blocks: BlocksOption = None,
+    run: RunOption = False,
 ) -> None:
     """Find every input size that works, as a rule."""
     format = choose_format(_FORMATS, format, output, json)
     options = ReportOptions(
-        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or ()
+        inputs=parse_inputs(inputs), variables=parse_variables(variables), layout=layout, blocks=blocks or (), run=run
     )
     result = sizes(spec, options)
     any_size_works = result.anchor is not None

@@ -19,6 +19,7 @@ from ..options import (
     LayoutOption,
     OptimizerOption,
     OutputOption,
+    RunOption,
     SpecArgument,
     Texts,
     parse_budget,
@@ -49,11 +50,18 @@ def command(
     json: JsonOption = False,
     output: OutputOption = None,
     blocks: BlocksOption = None,
+    run: RunOption = False,
 ) -> None:
     """Tabulate every combination of variables and inputs. Exit 1 if none works."""
     format = choose_format(_FORMATS, format, output, json)
     options = ReportOptions(
-        layout=layout, blocks=blocks or (), dtype=dtype, batch=batch, optimizer=optimizer, budget=parse_budget(budget)
+        layout=layout,
+        blocks=blocks or (),
+        run=run,
+        dtype=dtype,
+        batch=batch,
+        optimizer=optimizer,
+        budget=parse_budget(budget),
     )
     values = {name: parse_values(text) for name, text in parse_variables(variables).items()}
     shapes = _parse_input_choices(inputs)

@@ -1,7 +1,11 @@
 """Reads models from Python scripts and notebooks, without running them.
 
 evaluator/   works out the values in Python source, and knows no framework
-parsing      splits a script or a notebook into syntax trees
+parsing      splits a script or a notebook into syntax trees, with `notebooks`
 script       a file with the project's files that it imports, and one evaluation of them
 framework    what a framework's table provides; `frameworks` says which import names have one
+choosing     finds the model that a name stands for, or that a file builds
+making       makes that model, with the values of `--set`
+blueprint    builds its network
+slicing      finds the statements that a model needs, for when it has to be run
 """

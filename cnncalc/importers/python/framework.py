@@ -41,6 +41,10 @@ class Framework:
         """Whether an instance is something to report on, which a loss or a transform is not."""
         return self.is_model_class(instance.cls)
 
+    def can_build(self, instance: Instance) -> bool:
+        """Whether an instance that the user named has a network. That may be so of a single layer."""
+        return self.is_model(instance) or self.is_model_class(instance.cls)
+
     def forward_parameters(self, model: Instance) -> Collection[str]:
         """The arguments of the forward pass that `--set` may give."""
         return ()
@@ -118,4 +122,6 @@ def error_for(unknown: Unknown) -> SourceError:
 
 
 def describe_line(at: Span) -> str:
-    return f"line {at.line}"
+    if at.file.cell is None:
+        return f"line {at.line}"
+    return f"cell {at.file.cell}, line {at.line}"

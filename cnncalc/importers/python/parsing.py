@@ -1,12 +1,20 @@
 """Parses a script or a notebook into syntax trees."""
 
 import ast
+import re
 import warnings
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.spans import SourceFile, Span
+
+_CHANGE = (
+    r"^(?:class|def) +(?P<defined>\w+)"
+    r"|^[ \t]*(?P<changed>\w+)(?:[\w.\[\]-]* *[-+*/]?=(?!=)|[\w.]*\.(?:add|add_module|append|extend|insert|pop)\()"
+)
 
 
 class CodeBlock(NamedTuple):
@@ -29,5 +37,37 @@ def parse_python(file: SourceFile, text: str) -> list[ast.stmt]:
         raise SourceError(Code.SYNTAX, "Python cannot parse this file", at=Span(file, 1, 1)) from None
 
 
-def parse_file(file: SourceFile) -> list[CodeBlock]:
-    return [CodeBlock(file, parse_python(file, file.text))]
+def code_files(file: SourceFile, path: Path) -> Sequence[SourceFile]:
+    """Gives a script's whole text, or the code of each cell of a notebook."""
+    if path.suffix.lower() != ".ipynb":
+        return [file]
+    from .notebooks import code_cells  # a script does not pay for the import
+
+    return code_cells(file)
+
+
+def parse_file(file: SourceFile, path: Path) -> list[CodeBlock]:
+    blocks = []
+    for code in code_files(file, path):
+        try:
+            blocks.append(CodeBlock(code, parse_python(code, code.text)))
+        except SourceError:
+            blocks.append(_parse_without_magics(code))
+    return blocks
+
+
+def _parse_without_magics(code: SourceFile) -> CodeBlock:
+    """Parses a cell, or a script that was exported from a notebook. Only a cell is allowed not to parse."""
+    from .notebooks import without_magics
+
+    try:
+        return CodeBlock(code, parse_python(code, without_magics(code.text)))
+    except SourceError as error:
+        if code.cell is None:
+            raise
+        return CodeBlock(code, [], error)
+
+
+def names_at_risk(block: CodeBlock) -> set[str]:
+    """The variables that a cell which does not parse looks as if it would set or change."""
+    return {match["defined"] or match["changed"] for match in re.finditer(_CHANGE, block.file.text, re.MULTILINE)}

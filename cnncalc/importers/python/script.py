@@ -1,8 +1,10 @@
 """A script or notebook with the files that it imports, and one evaluation of them."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
+from copy import deepcopy
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -15,12 +17,13 @@ from .evaluator.library.builtins import Builtins
 from .evaluator.library.standard import DATA_LIBRARIES, standard_module
 from .evaluator.library.types import make_types
 from .evaluator.runtime import Runtime
-from .evaluator.values import MISSING, Module, Unknown, Value
+from .evaluator.values import MISSING, Class, Instance, Module, Unknown, Value
 from .framework import Framework
 from .frameworks import framework_for
-from .parsing import CodeBlock, parse_file
+from .parsing import CodeBlock, names_at_risk, parse_file
 
 _PACKAGE_FILE = "__init__.py"
+_IMPORT = re.compile(r"(?:from|import) +(\w+)")
 
 
 class Script:
@@ -29,7 +32,10 @@ class Script:
     def __init__(self, path: Path, files: Files) -> None:
         self.path = path
         self.files = files
-        self.blocks = parse_file(files.read(path))
+        self.file = files.read(path)
+        self.name = self.file.name
+        self.blocks = parse_file(self.file, path)
+        self.has_main_guard = "__name__" in self.file.text and path.suffix == ".py"
         self.imported: dict[Path, list[CodeBlock]] = {}
         folders = (path.parent, *(path.parent / Path(*[".."] * depth) for depth in range(1, limits.PACKAGE_DEPTH)))
         packages = list(takewhile(lambda folder: files.exists(folder / _PACKAGE_FILE), folders[:-1]))
@@ -37,12 +43,23 @@ class Script:
 
     def parse_import(self, path: Path) -> list[CodeBlock]:
         if path not in self.imported:
-            self.imported[path] = parse_file(self.files.read(path))
+            self.imported[path] = parse_file(self.files.read(path), path)
         return self.imported[path]
 
-    def evaluate(self, settings: Mapping[str, Value], *, as_main: bool) -> "Evaluation":
-        """Evaluates the file's top level, as a program or as an import."""
-        evaluation = Evaluation(self, settings, "__main__" if as_main else self.path.stem)
+    def imported_frameworks(self) -> list[type[Framework]]:
+        """Lists the frameworks that the file's own text imports, without evaluating it."""
+        libraries = {name for block in self.blocks for name in _IMPORT.findall(block.file.text)}
+        return [framework for framework in map(framework_for, sorted(libraries)) if framework]
+
+    def evaluate(
+        self, settings: Mapping[str, Value], *, as_main: bool, arguments: Mapping[str, Value] = {}
+    ) -> "Evaluation":
+        """Evaluates the file's top level, as a program or as an import.
+
+        `settings` replace variables and options, and `arguments` the arguments of the functions that it calls.
+        """
+        evaluation = Evaluation(self, deepcopy(settings), "__main__" if as_main else self.path.stem)
+        evaluation.runtime.argument_settings = deepcopy(arguments)
         evaluation.run_file(evaluation.main, self.blocks)
         return evaluation
 
@@ -53,7 +70,7 @@ class Evaluation:
     def __init__(self, script: Script, settings: Mapping[str, Value], name: str) -> None:
         self.script = script
         types = make_types()
-        self.runtime = Runtime(script.blocks[0].file, types, settings)
+        self.runtime = Runtime(script.file, types, settings)
         self.frameworks: dict[type[Framework], Framework] = {}
         self._builtins = Builtins(types)
         self._libraries: dict[str, Value] = {}
@@ -66,6 +83,25 @@ class Evaluation:
     def run_file(self, module: Module, blocks: list[CodeBlock]) -> None:
         for block in blocks:
             Frame(self, block.file, module, module).run_top_level(block.statements)
+            if block.error:
+                self._pass_over_cell(block, Unknown(block.error.message, block.error.at, error=block.error))
+
+    def _pass_over_cell(self, block: CodeBlock, cause: Unknown) -> None:
+        """Makes unknown what a cell that does not parse was meant to set or change."""
+        runtime = self.runtime
+        runtime.failures.append(cause)
+        for name in names_at_risk(block):
+            runtime.changes.doubt_all([self.main.attributes.get(name)], cause)
+            runtime.changes.store(self.main, name, cause)
+
+    def framework_of(self, value: Value, is_named: bool = False) -> Framework | None:
+        """The framework of a model or of its class. A single layer counts only if the user named it."""
+        for framework in self.frameworks.values():
+            if isinstance(value, Class) and framework.is_model_class(value):
+                return framework
+            if isinstance(value, Instance) and (framework.can_build(value) if is_named else framework.is_model(value)):
+                return framework
+        return None
 
     def find_global(self, module: Module, name: str) -> Value:
         """Looks up a name that no scope has: in the builtins, the settings and star imports."""
@@ -171,7 +207,7 @@ class Evaluation:
                 return self._files[path]
             if self.script.files.exists(path):
                 return self._evaluate_file(name, path)
-        if may_be_plain_folder and stem.is_dir():
+        if may_be_plain_folder and self.script.files.is_folder(stem):
             return self._new_file_module(name, stem / _PACKAGE_FILE)
         return MISSING
 

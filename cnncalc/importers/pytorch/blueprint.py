@@ -34,6 +34,7 @@ class ModuleBlueprint(Blueprint):
     wording = PyTorchWording()
     settles_axes = True
     takes_examples = True
+    runs_code = True
     cost = 6
 
     def __init__(self, model: Model) -> None:

@@ -1,8 +1,6 @@
 """Converts the variables of `--set` to the arguments of a model's class or function, and of its `forward`."""
 
-import ast
 from collections.abc import Collection, Mapping
-from fractions import Fraction
 from inspect import Parameter, getattr_static, signature
 from typing import Any
 
@@ -11,33 +9,9 @@ import torch
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import did_you_mean, listed, quoted
+from ..variables import FORWARD_PREFIX, python_value
 
-_CONSTANT_WORDS = {"true": True, "false": False, "null": None, "none": None}
 _STARRED = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
-_FORWARD_PREFIX = "forward."
-_MOST_DIGITS = 19  # of a 64-bit integer
-
-
-def python_value(value: object) -> object:
-    """Converts a variable to what Python code expects. Text is read as a literal, if it is one."""
-    if isinstance(value, Fraction):
-        return int(value) if value.denominator == 1 else float(value)
-    if not isinstance(value, str):
-        return value
-    if value.isdecimal() and len(value) <= _MOST_DIGITS:
-        return int(value)  # even with leading zeros, which Python refuses
-    try:
-        tree = ast.parse(value.strip(), mode="eval")
-        return ast.literal_eval(_BareWordsToConstants().visit(tree))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return value
-
-
-class _BareWordsToConstants(ast.NodeTransformer):
-    """Reads a word without quotes as text, or as one of YAML's constants, as a spec does."""
-
-    def visit_Name(self, node: ast.Name) -> ast.Constant:
-        return ast.Constant(_CONSTANT_WORDS.get(node.id.lower(), node.id))
 
 
 def constructor_parameters(constructor: Any) -> list[Parameter]:
@@ -88,7 +62,7 @@ class ModelArguments:
         forward_names = _names_of(parameters)[1:]  # the first is always an input
         keywords = {}
         for variable, value in self._values.items():
-            name = variable.removeprefix(_FORWARD_PREFIX)
+            name = variable.removeprefix(FORWARD_PREFIX)
             if variable in self._constructor_names or (self._constructor_takes(variable) and name not in forward_names):
                 continue
             # A name that `**kwargs` would swallow may be a misspelling, so it needs the prefix.
@@ -101,7 +75,7 @@ class ModelArguments:
         return keywords
 
     def _constructor_takes(self, variable: str) -> bool:
-        if variable.startswith(_FORWARD_PREFIX):
+        if variable.startswith(FORWARD_PREFIX):
             return False
         return variable in self._constructor_names or _takes_any(self._parameters)
 

@@ -14,7 +14,10 @@ def report_heading(report: Report) -> Heading:
     channels_last = report.network.channels_last
     inputs = _shapes_text(report.inputs, channels_last)
     outputs = _shapes_text(report.outputs, channels_last) or "?"
-    return Heading(report.name, f"{inputs} → {outputs}", report.source)
+    subtitle = f"{inputs} → {outputs}"
+    if report.network.input_origin:
+        subtitle += f" (input from {report.network.input_origin})"
+    return Heading(report.name, subtitle, report.source)
 
 
 def _shapes_text(tensors: Sequence[tuple[str, Shape]], channels_last: bool) -> str:

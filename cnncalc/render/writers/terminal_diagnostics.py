@@ -65,7 +65,7 @@ def _headline(diagnostic: Diagnostic) -> StyledLine:
 
 def _excerpt(span: Span, marker_style: str, width: int) -> list[StyledLine]:
     """Shows the first line of a span, cut to the width, with a marker under the span."""
-    line_number = str(span.start_as_saved[0])
+    line_number = str(span.line if span.file.cell else span.start_as_saved[0])
     gutter = f"  {line_number} | "
     room = max(width - len(gutter) - len("……"), _NARROWEST_EXCERPT)
     text = span.first_line_text.replace("\t", " ")

@@ -12,6 +12,10 @@ def parameter_names(function: Function) -> list[str]:
     return [parameter.arg for parameter in (*parameters.posonlyargs, *parameters.args, *parameters.kwonlyargs)]
 
 
+def required_parameters(function: Function) -> list[str]:
+    return [name for name in parameter_names(function) if name not in function.defaults]
+
+
 def bind_arguments(function: Function, args: Sequence[Value], kwargs: Keywords) -> Keywords:
     """Gives each parameter its value, or raises the `TypeError` that Python would."""
     parameters = function.parameters

@@ -12,7 +12,7 @@ from .changes import Writes, one_of
 from .expressions import Program
 from .operations import items_of
 from .syntax import DEFINITIONS, assigned_names, ends_the_program, mentioned_names
-from .values import CannotFollow, Function, Module, Raised, Scope, Undecided, Unknown, Value
+from .values import CannotFollow, Function, Module, Object, Raised, Scope, Undecided, Unknown, Value
 
 
 class Jump(Enum):
@@ -40,6 +40,11 @@ class ControlEvaluator(AssignmentEvaluator):
         values = [self.look_up(name) for name in names]
         if through_functions and any(isinstance(value, Function) for value in values):
             values += self.module.attributes.values()
+        if "exec" in names:
+            values += self.module.attributes.values()
+            for name, value in list(self.module.attributes.items()):
+                if not isinstance(value, Object) and not name.startswith("__"):
+                    self.runtime.changes.store(self.module, name, cause)
         self.runtime.changes.doubt_all(values, cause)
         for statement in statements:
             for name in assigned_names(statement):
@@ -58,9 +63,17 @@ class ControlEvaluator(AssignmentEvaluator):
             return self.run_block(node.body)
         return self.join([self.try_block(block, condition) for block in (node.body, node.orelse)], condition)
 
-    def try_block(self, block: Sequence[ast.stmt], cause: Unknown) -> tuple[Writes, Jump | None]:
-        """Evaluates a block on trial and undoes it. Returns what it assigned, and how it ended."""
+    def try_block(
+        self, block: Sequence[ast.stmt], cause: Unknown, after_part_of: Writes | None = None
+    ) -> tuple[Writes, Jump | None]:
+        """Evaluates a block on trial and undoes it. Returns what it assigned, and how it ended.
+
+        `after_part_of` is what a `try` body assigns, of which any part may have happened before its handler.
+        """
         depth = self.begin_trial(cause)
+        for (owner, name), value in (after_part_of or {}).items():
+            if name in owner.attributes or not isinstance(owner, Scope):
+                self.runtime.changes.store(owner, name, one_of([cause, value, owner.attributes.get(name)], cause))
         jump = None
         try:
             jump = self.run_block(block)
@@ -190,11 +203,12 @@ class ControlEvaluator(AssignmentEvaluator):
                 self.begin_trial(cause)
             return jump or self.run_block(node.orelse)
         jump = jump or self.run_block(node.orelse)
-        outcomes = [(runtime.changes.undo(depth), jump)]
+        body_writes = runtime.changes.undo(depth)
+        outcomes = [(body_writes, jump)]
         for handler in handlers:
             if handler.name:
                 self.set_variable(handler.name, cause.but(is_data=True))
-            outcomes.append(self.try_block(handler.body, cause))
+            outcomes.append(self.try_block(handler.body, cause, after_part_of=body_writes))
         return self.join(outcomes, cause)
 
     def _handle(self, node: ast.Try, error: Raised) -> Jump | None:

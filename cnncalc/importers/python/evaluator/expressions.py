@@ -257,6 +257,8 @@ class ExpressionEvaluator:
     def _call(self, node: ast.Call) -> Value:
         if isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args:
             return self._super(node)
+        if isinstance(node.func, ast.Name) and node.func.id == "globals":
+            return self.module.attributes
         callee = self.evaluate(node.func)
         args, unknown = self._items_as_far_as_known(node.args)
         kwargs = {}

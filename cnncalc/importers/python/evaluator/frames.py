@@ -10,7 +10,7 @@ from . import limits
 from .changes import one_of
 from .control import ControlEvaluator, Jump
 from .operations import known_now, special_method
-from .syntax import is_generator
+from .syntax import is_generator, is_main_guard
 from .values import (
     MISSING,
     CannotFollow,
@@ -43,18 +43,16 @@ class Frame(ControlEvaluator):
     def run_top_level(self, block: Sequence[ast.stmt]) -> None:
         """Runs a file's statements. One that fails makes unknown what it touches, and the rest go on."""
         for statement in block:
-            match statement:
-                case ast.If(ast.Compare(ast.Name("__name__"))):
-                    is_main = self.test(statement.test)
-                    if not isinstance(is_main, Unknown):
-                        self.run_top_level(statement.body if is_main else statement.orelse)
-                        continue
-            self._run_top_level_statement(statement)
+            if isinstance(statement, ast.If) and is_main_guard(statement):
+                self.run_top_level(statement.body if self.test(statement.test) is True else statement.orelse)
+            else:
+                self._run_top_level_statement(statement)
 
     def _run_top_level_statement(self, statement: ast.stmt) -> None:
         runtime = self.runtime
         depth = len(runtime.changes.trials)
         first_assignment = len(runtime.assignments)
+        first_instance = len(runtime.outermost_instances)
         work_set_aside = max(runtime.work_left - limits.STATEMENT_WORK, 0)
         runtime.work_left -= work_set_aside
         cause = None
@@ -77,7 +75,7 @@ class Frame(ControlEvaluator):
         if cause is not None:
             runtime.failures.append(cause)
             unfinished = [assignment.value for assignment in runtime.assignments[first_assignment:]]
-            runtime.changes.doubt_all(unfinished, cause)
+            runtime.changes.doubt_all([*unfinished, *runtime.outermost_instances[first_instance:]], cause)
             self.give_up([statement], cause, through_functions=cause.error is None)
 
     # Simple statements

@@ -113,6 +113,8 @@ def items_of(runtime: Runtime, value: Value) -> list[Value]:
     else:
         if isinstance(value, range):
             check_length(runtime, len(value[: limits.ITEMS + 1]))
+        if isinstance(value, set) and len(value) > 1 and not all(isinstance(item, int) for item in value):
+            raise runtime.cannot_follow("the order of a set differs from run to run")
         items = apply_real(runtime, list, value)
     runtime.spend(len(items) // 10)
     return [runtime.changes.current(item) for item in items]

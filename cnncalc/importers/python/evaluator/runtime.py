@@ -51,7 +51,10 @@ class Runtime:
         self.types = types  # the classes of Python's own values
         self.settings = settings  # from `--set`
         self.settable: set[str] = set()  # the names that a setting has reached, or would have
+        self.asked_for: set[str] = set()  # those of them that are options, or have no known value
+        self.argument_settings: Mapping[str, Value] = {}  # for the outermost calls that have such parameters
         self.changes = Changes()
+        self.outermost_instances: list[Instance] = []  # made by the script, and not by a constructor
         self.assignments: list[Assignment] = []
         self.failures: list[Unknown] = []  # why top-level statements were given up
         self.file = file
@@ -97,6 +100,7 @@ class Runtime:
     def setting(self, name: str, default: Value) -> Value:
         """The value that `--set` gives a name, or else `default`."""
         self.settable.add(name)
+        self.asked_for.add(name)
         return self.settings.get(name, default)
 
     # Calls
@@ -150,11 +154,28 @@ class Runtime:
         except Raised as error:
             error.at = self.at
             raise
+        argument_settings = self.argument_settings
+        if argument_settings:
+            self._apply_argument_settings(function, variables)
         self.callers.append((self.file, self.node))
         try:
             return function.run(variables)
         finally:
             self.file, self.node = self.callers.pop()
+            self.argument_settings = argument_settings
+
+    def _apply_argument_settings(self, function: Function, variables: Keywords) -> None:
+        """Replaces arguments of a call that the script makes, and keeps those settings from the calls inside it."""
+        is_constructor = (
+            len(self.under_construction) == 1 and self.under_construction[0].cls.find("__init__") is function
+        )
+        if self.is_inside_object and not is_constructor:
+            return
+        settings = self.argument_settings
+        names = settings.keys() & variables.keys()
+        self.settable.update(names)
+        variables.update({name: settings[name] for name in names})
+        self.argument_settings = {name: value for name, value in settings.items() if name not in names}
 
     def _call_builtin(self, builtin: Builtin, args: Sequence[Value], kwargs: Keywords) -> Value:
         try:
@@ -187,6 +208,8 @@ class Runtime:
                 return self.pass_over(base.unknown_base, [*args, *kwargs.values()])
         instance = Instance(cls, at=self.at)
         self.instances_made += 1
+        if not self.is_inside_object:
+            self.outermost_instances.append(instance)
         initializer = cls.find("__init__")
         if initializer is not MISSING:
             self.under_construction.append(instance)

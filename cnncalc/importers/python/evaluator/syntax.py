@@ -58,6 +58,13 @@ def is_generator(function: ast.FunctionDef) -> bool:
     return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_scope(function.body))
 
 
+def is_main_guard(statement: ast.If) -> bool:
+    match statement.test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+    return False
+
+
 def ends_the_program(block: list[ast.stmt]) -> bool:
     """Whether a block's last statement raises an exception or exits."""
     match block[-1:]:

@@ -75,7 +75,7 @@ def _remove(runtime: Runtime, items: list[Value], item: Value) -> None:
 
 
 def sort_items(runtime: Runtime, iterable: Value, /, *, key: Value = None, reverse: Value = False) -> list[Value]:
-    items = items_of(runtime, iterable)
+    items = list(iterable) if isinstance(iterable, set) else items_of(runtime, iterable)
     keys = sort_keys(runtime, items, key)
     order = apply_real(runtime, partial(sorted, key=keys.__getitem__), range(len(items)), reverse=bool(reverse))
     return [items[position] for position in order]

@@ -1,0 +1,92 @@
+"""Builds the network of a model in a script or a notebook."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ...core.blueprint import Blueprint, Outputs
+from ...core.builder import Builder
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
+from ...core.files import Files
+from ...core.network import Network
+from ...core.request import Request
+from ..variables import python_value
+from .evaluator.limits import OverLimit
+from .evaluator.values import CannotFollow, Instance, Undecided
+from .framework import BuildJob, Framework, error_for
+from .making import MadeModel, ModelMaker
+from .script import Script
+
+
+class ScriptBlueprint(Blueprint):
+    """A Python file, and the name of the model in it, if the user gave one. Each build evaluates the file afresh."""
+
+    cost = 10
+
+    def __init__(self, path: Path, files: Files, model_name: str | None = None) -> None:
+        self._script = Script(path, files)
+        self._model_name = model_name
+        self.name = model_name or path.stem
+        self.source = f"{self._script.name}:{model_name}" if model_name else self._script.name
+        self.paths = [path]
+        self.frameworks: list[type[Framework]] = []  # that the code has imported
+        self._runs_as_main: bool | None = None  # once a build has settled it
+        for framework in self._script.imported_frameworks():
+            self.settles_axes = self.settles_axes or framework.settles_axes
+
+    def build(self, request: Request) -> Network:
+        first_error = None
+        for as_main in self._ways_to_evaluate(request):
+            try:
+                model = self._make_model(request, as_main)
+            except SourceError as error:
+                first_error = first_error or error
+                continue
+            network = self._build_model(model, request, as_main)
+            self._runs_as_main = as_main
+            return network
+        if isinstance(first_error, UsageError):
+            raise first_error
+
+        def fail(builder: Builder) -> Outputs:
+            raise first_error or AssertionError
+
+        return self.run_build(Builder(self.name, self.source, request, self.wording), fail)
+
+    def _ways_to_evaluate(self, request: Request) -> list[bool]:
+        """Says whether to evaluate the file as a program, as an import, or as one and then the other.
+
+        A name means what it does on import. Only the program may have an example input, or some of the names.
+        """
+        if self._runs_as_main is not None:
+            return [self._runs_as_main]
+        if self._model_name is None or not self._script.has_main_guard:
+            return [True]
+        return [False, True] if request.inputs else [True, False]
+
+    def _make_model(self, request: Request, as_main: bool) -> MadeModel:
+        settings = {name: python_value(value) for name, value in request.variables.items()}
+        maker = ModelMaker(self._script, self._model_name, settings, as_main)
+        try:
+            return maker.make()
+        except (CannotFollow, Undecided) as error:
+            raise error_for(error.unknown) from None
+        except OverLimit as error:
+            raise SourceError(Code.LIMIT, f"cnncalc gave up on the model, since {error}") from None
+        except RecursionError:
+            raise SourceError(Code.LIMIT, "the model's code is nested too deeply") from None
+        finally:
+            self.paths = [self._script.path, *self._script.imported]
+            if maker.evaluation:
+                self.frameworks = list(maker.evaluation.frameworks)
+
+    def _build_model(self, model: MadeModel, request: Request, as_main: bool) -> Network:
+        def make_again() -> tuple[Framework, Instance]:
+            fresh = self._make_model(request, as_main)
+            return fresh.framework, fresh.instance
+
+        self.name = model.name
+        self.wording = model.framework.wording
+        job = BuildJob(self, request, model.framework.runtime, model.forward_arguments, make_again)
+        network = model.framework.build(model.instance, job)
+        return replace(network, input_origin=job.input_origin)

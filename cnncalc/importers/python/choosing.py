@@ -1,0 +1,170 @@
+"""Finds the model that a name stands for, or that a file builds."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ...core.codes import Code
+from ...core.errors import SourceError, UsageError
+from ...core.messages import did_you_mean, listed, quoted
+from .evaluator.arguments import required_parameters
+from .evaluator.limits import OverLimit
+from .evaluator.runtime import Assignment
+from .evaluator.syntax import DEFINITIONS, mentioned_names
+from .evaluator.values import (
+    MISSING,
+    CannotFollow,
+    Class,
+    Function,
+    Instance,
+    Undecided,
+    Unknown,
+    Value,
+    parts_of,
+    reachable_from,
+)
+from .script import Evaluation
+
+_MOST_LISTED = 8
+
+
+class Candidate(NamedTuple):
+    """A model, or a class or function that makes one. It is unknown if the code that builds it was not followed."""
+
+    name: str
+    value: Value
+
+
+def find_named(evaluation: Evaluation, name: str) -> Value:
+    """Gives a name's last definition that builds a model, be it a function's local variable. May give MISSING."""
+    value = evaluation.main.attributes.get(name, MISSING)
+    if isinstance(value, Class | Function):
+        return value
+    histories = _histories(evaluation)
+    scopes = [function for function, variable in histories if variable == name]
+    if None in scopes or (len(scopes) == 1 and value is MISSING):
+        model = _last_model(evaluation, histories[None if None in scopes else scopes[0], name])
+        if not isinstance(value, Instance | Unknown) or (
+            isinstance(value, Unknown) and not _models_in(evaluation, value)
+        ):
+            return model
+        if isinstance(value, Unknown) and isinstance(model, Unknown):
+            return model
+    if value is MISSING and evaluation.main.star_imports:
+        return evaluation.find_global(evaluation.main, name)
+    return value
+
+
+def no_such_name(evaluation: Evaluation, name: str) -> SourceError:
+    if evaluation.runtime.failures:
+        cause = evaluation.runtime.failures[0]
+        return SourceError(Code.UNSUPPORTED, f"cnncalc found no {quoted(name)}, and {cause.cause}", at=cause.at)
+    variables = evaluation.main.attributes
+    hint = did_you_mean(name, variables, _list_models(evaluation))
+    return UsageError(Code.USAGE, f"{evaluation.script.name} has no {quoted(name)}", hint)
+
+
+def find_only_model(evaluation: Evaluation) -> Candidate:
+    """Finds the model that a file builds and uses, or else the only one that it defines."""
+    candidates = _built_models(evaluation) or _defined_models(evaluation)
+    file_name = evaluation.script.name
+    if len(candidates) > 1:
+        names = [candidate.name for candidate in candidates]
+        message = f"{file_name} has {len(names)} models: {listed(names[:_MOST_LISTED])}"
+        if len(names) > _MOST_LISTED:
+            message = f"{file_name} has {len(names)} models, such as {listed(names[:_MOST_LISTED])}"
+        raise UsageError(Code.USAGE, message, f"name one, as in {file_name}:{names[-1]}")
+    if candidates:
+        return candidates[0]
+    if evaluation.runtime.failures:
+        raise CannotFollow(evaluation.runtime.failures[0])
+    hint = f"name its class, function or variable, as in {file_name}:Net"
+    models = _list_models(evaluation)
+    message = f"cnncalc found no PyTorch or Keras model that {file_name} builds"
+    raise UsageError(Code.USAGE, message, f"{hint}; {models}" if models else hint)
+
+
+def _list_models(evaluation: Evaluation) -> str | None:
+    names = [name for name, value in evaluation.main.attributes.items() if evaluation.framework_of(value)]
+    return f"it has {listed(names[:_MOST_LISTED])}" if names else None
+
+
+def _models_in(evaluation: Evaluation, value: Value) -> list[Instance]:
+    """The model that a value is, or those that it may be."""
+    choices = value.aliases if isinstance(value, Unknown) else [value]
+    return [choice for choice in choices if isinstance(choice, Instance) and evaluation.framework_of(choice)]
+
+
+def _histories(evaluation: Evaluation) -> dict[tuple[Function | None, str], list[Assignment]]:
+    """Lists the assignments to each variable that holds a model at some time, the last one assigned last."""
+    histories: dict[tuple[Function | None, str], list[Assignment]] = {}
+    for assignment in evaluation.runtime.assignments:
+        key = (assignment.function, assignment.name)
+        is_loaded = isinstance(assignment.value, Unknown) and assignment.value.is_data
+        if _models_in(evaluation, assignment.value) or (key in histories and not is_loaded):
+            histories[key] = [*histories.pop(key, []), assignment]
+    return histories
+
+
+def _last_model(evaluation: Evaluation, history: Sequence[Assignment]) -> Value:
+    """The last model that a variable is given. It is unknown if it is unknown which assignment is the last to run."""
+    *earlier, last = [
+        assignment
+        for assignment in history
+        if isinstance(assignment.value, Unknown) or _models_in(evaluation, assignment.value)
+    ]
+    has_rivals = any(other.at is not last.at and other.value is not last.value for other in earlier)
+    if last.condition is not None and has_rivals and not isinstance(last.value, Unknown):
+        return last.condition
+    return last.value
+
+
+def _built_models(evaluation: Evaluation) -> list[Candidate]:
+    """Lists the models that the file builds, less those that are replaced, are parts of others, or go unused."""
+    candidates: dict[Instance, Candidate] = {}
+    assigned: set[Instance] = set()
+    for (_, name), history in _histories(evaluation).items():
+        models = [model for assignment in history for model in _models_in(evaluation, assignment.value)]
+        assigned.update(models)
+        was_held = any(assignment.value is models[-1] for assignment in history)
+        if was_held or models[-1] not in candidates:
+            candidates[models[-1]] = Candidate(name, _last_model(evaluation, history))
+    used = [model for framework in evaluation.frameworks.values() for model in framework.used_models]
+    unassigned = used if used or candidates else evaluation.runtime.outermost_instances
+    for model in unassigned:
+        if model not in assigned and evaluation.framework_of(model):
+            candidates[model] = Candidate(model.cls.name, model)
+
+    wholes = _without_parts(candidates)
+    used_parts = set(map(id, used))
+    in_use = [model for model in wholes if not used_parts.isdisjoint(map(id, reachable_from([model])))]
+    return [candidates[model] for model in in_use or wholes]
+
+
+def _without_parts(models: Iterable[Instance]) -> list[Instance]:
+    parts = {model: set(map(id, reachable_from(parts_of(model)))) for model in models}
+    return [model for model in parts if not any(id(model) in parts[other] for other in parts if other is not model)]
+
+
+def _defined_models(evaluation: Evaluation) -> list[Candidate]:
+    """Lists the classes and functions that make a model, and that nothing else in the file refers to."""
+    defined: dict[str, None] = {}
+    mentioned: set[str] = set()
+    for block in evaluation.script.blocks:
+        for statement in block.statements:
+            names = mentioned_names(statement)
+            if isinstance(statement, DEFINITIONS):
+                defined[statement.name] = None
+                names.discard(statement.name)
+            mentioned |= names
+    unreferenced = [Candidate(name, evaluation.main.attributes.get(name)) for name in defined if name not in mentioned]
+    return [candidate for candidate in unreferenced if _makes_model(evaluation, candidate.value)]
+
+
+def _makes_model(evaluation: Evaluation, value: Value) -> bool:
+    if not isinstance(value, Function):
+        return evaluation.framework_of(value) is not None
+    arguments = {name: Unknown(f"{name} has no default", value.at, is_data=True) for name in required_parameters(value)}
+    try:
+        return bool(_models_in(evaluation, evaluation.runtime.call(value, (), arguments)))
+    except (SourceError, CannotFollow, Undecided, OverLimit, RecursionError):
+        return False

@@ -1,0 +1,87 @@
+"""Splits a Jupyter notebook into cells of code."""
+
+import json
+import re
+from functools import cached_property
+
+from ...core.codes import Code
+from ...core.errors import SourceError
+from ...core.spans import SourceFile, Span
+
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*:)?|[\[\]{}]', re.DOTALL)
+_JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.", re.DOTALL)
+_CELL_DEPTH = 3  # in the notebook, in its list of cells, in a cell
+
+# Cell magics whose body is ordinary code.
+_MAGIC_AROUND_CODE = re.compile(r"\A(\s*)%%(?:time|timeit|capture|prun)\b.*")
+_TIMED_STATEMENT = re.compile(r"^([ \t]*)%time (?=\S)", re.MULTILINE)
+_ASSIGNED_MAGIC = re.compile(r"^([ \t]*[\w, ]+= *)[!%].*", re.MULTILINE)
+_LINE_MAGIC = re.compile(
+    r"^([ \t]*)(?:(?:[!?]|%[a-zA-Z]|(?:pip3?|conda|cd|ls) +[^=\s(]|print +[^=\s(])(?:.*\\\n)*.*|[\w.]+\?+ *$)",
+    re.MULTILINE,
+)
+
+
+class NotebookCell(SourceFile):
+    """The code of one cell. Its lines count from the cell's start, and map to those of the notebook's JSON."""
+
+    def __init__(self, notebook: SourceFile, number: int, text: str) -> None:
+        super().__init__(notebook.name, text)
+        self.cell = number
+        self._notebook = notebook
+
+    def position_as_saved(self, line: int, column: int) -> tuple[int, int]:
+        if not line or not self._offsets:
+            return line, column
+        line, column = super().position_as_saved(line, column)
+        line_start = self._saved_line_starts[min(line, len(self._saved_line_starts)) - 1]
+        offset = self._offsets[min(line_start + max(column - 1, 0), len(self._offsets) - 1)]
+        text = self._notebook.text
+        return self._notebook.position_as_saved(text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        """Where each character of the cell stands in the notebook's text."""
+        offsets = []
+        path: list[str] = []  # the latest key at each depth
+        cell = 0
+        for token in _JSON_TOKEN.finditer(self._notebook.text):
+            if token[0] in "[{":
+                path.append("")
+                if len(path) == _CELL_DEPTH and path[0] == '"cells"':
+                    cell += 1
+            elif token[0] in "]}":
+                path.pop()
+            elif token[1]:
+                path[-1] = token[0].removesuffix(token[1])
+            elif cell == self.cell and path[:1] == ['"cells"'] and path[_CELL_DEPTH - 1 :][:1] == ['"source"']:
+                characters = _JSON_CHARACTER.finditer(self._notebook.text, token.start() + 1, token.end() - 1)
+                offsets += [character.start() for character in characters if character[0] != "\\r"]
+        return offsets
+
+
+def code_cells(notebook: SourceFile) -> list[NotebookCell]:
+    """Lists the cells of code. They are numbered from 1 among all cells, those of text included."""
+    try:
+        cells = json.loads(notebook.text, strict=False)["cells"]
+        return [
+            NotebookCell(notebook, number, "".join(cell["source"]))
+            for number, cell in enumerate(cells, 1)
+            if cell["cell_type"] == "code"
+        ]
+    except json.JSONDecodeError as error:
+        at = Span(notebook, error.lineno, error.colno)
+        raise SourceError(Code.SYNTAX, f"the notebook is not valid JSON: {error.msg}", at=at) from None
+    except (KeyError, TypeError, ValueError, RecursionError):
+        hint = "save it again in Jupyter, which writes format 4"
+        raise SourceError(Code.STRUCTURE, "the notebook has no list of cells", hint, Span(notebook)) from None
+
+
+def without_magics(text: str) -> str:
+    """Replaces IPython's own syntax with Python that does nothing. All other code keeps its lines and columns."""
+    text = _MAGIC_AROUND_CODE.sub(r"\1", text)
+    if text.lstrip().startswith("%%"):
+        return ""
+    text = _TIMED_STATEMENT.sub(r"\1if 1: ", text)
+    text = _ASSIGNED_MAGIC.sub(r"\1get_ipython()", text)
+    return _LINE_MAGIC.sub(lambda magic: f"{magic[1]}pass" + "\n" * magic[0].count("\n"), text)

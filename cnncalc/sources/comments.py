@@ -1,0 +1,116 @@
+"""The `# cnncalc:` comment, by which a Python file says which model to check, and how."""
+
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from ..core.blueprint import Blueprint
+from ..core.codes import Code
+from ..core.errors import SourceError, UsageError
+from ..core.expectations import Ceiling
+from ..core.files import Files
+from ..core.messages import listed, quoted
+from ..core.network import Network
+from ..core.request import Request
+from ..core.spans import Span
+from ..importers.python.parsing import code_files
+from ..spec.assertions import ceiling, warning_code
+from .broken import BrokenBlueprint
+from .inputs import with_overrides
+
+_COMMENT = re.compile(r"^# ?cnncalc:(.*)", re.MULTILINE)
+_OPTIONS = ("--input", "--layout", "--set", "--budget", "--ignore")
+_EXAMPLE = "as in # cnncalc: Net --input 3x32x32 --budget params=1M"
+
+
+class OptionsComment:
+    """A model's name and options, written as on the command line."""
+
+    def __init__(self, text: str, at: Span) -> None:
+        self.at = at
+        self.model_name: str | None = None
+        self.inputs: dict[str | int, object] = {}
+        self.layout: str | None = None
+        self.variables: dict[str, object] = {}
+        self.budget: list[Ceiling] = []
+        self.ignore: list[Code] = []
+        try:
+            self._read(shlex.split(text, comments=True))
+        except ValueError:
+            raise SourceError(Code.SYNTAX, "the comment has an unclosed quote", _EXAMPLE, at) from None
+        except SourceError as error:
+            raise SourceError(error.code, error.message, error.hint, at) from None
+
+    def _read(self, words: list[str]) -> None:
+        if words and not words[0].startswith("-"):
+            self.model_name = words.pop(0)
+        while words:
+            option, _, value = words.pop(0).partition("=")
+            if option not in _OPTIONS:
+                raise SourceError(Code.UNKNOWN_OPTION, f"the comment takes {listed(_OPTIONS)}, not {quoted(option)}")
+            if not value and not words:
+                raise SourceError(Code.MISSING_OPTION, f"{option} needs a value", _EXAMPLE)
+            self._add(option, value or words.pop(0))
+
+    def _add(self, option: str, text: str) -> None:
+        name, _, value = text.partition("=")
+        if option == "--input":
+            self.inputs[name if value else len(self.inputs)] = value or text
+        elif option == "--layout":
+            self.layout = text
+        elif option == "--ignore":
+            self.ignore += map(warning_code, text.split(","))
+        elif not value:
+            raise SourceError(Code.BAD_VALUE, f"{option} takes a name and a value, not {quoted(text)}", _EXAMPLE)
+        elif option == "--set":
+            self.variables[name] = value
+        else:
+            self.budget.append(ceiling(name, value)._replace(at=self.at))
+
+
+def find_comment(path: Path, files: Files) -> OptionsComment | None:
+    """Reads the comment of a script or a notebook, if it has one."""
+    comments = []
+    for file in code_files(files.read(path), path):
+        for match in _COMMENT.finditer(file.text):
+            line = file.text.count("\n", 0, match.start()) + 1
+            comments.append(OptionsComment(match[1], Span(file, line, 1, line, len(match[0]) + 1)))
+    if len(comments) > 1:
+        raise SourceError(Code.DUPLICATE_KEY, "a file can have only one # cnncalc: comment", at=comments[1].at)
+    return comments[0] if comments else None
+
+
+class CommentedBlueprint(Blueprint):
+    """A script with the options of its comment. Those of the command go on top of them."""
+
+    def __init__(self, script: Blueprint, comment: OptionsComment) -> None:
+        self._script = script
+        self._comment = comment
+        self.name = script.name
+        self.source = script.source = comment.at.file.name
+        self.paths = script.paths
+        self.settles_axes = script.settles_axes
+        self.cost = script.cost
+
+    def build(self, request: Request) -> Network:
+        comment = self._comment
+        try:
+            network = self._build_script(request)
+        except UsageError as error:
+            if request.inputs or request.variables:
+                raise
+            # What is wrong is in the file, and must not stop the check of other files.
+            in_file = SourceError(error.code, error.message, error.hint, comment.at)
+            return BrokenBlueprint(self.source, in_file).build(request)
+        self.paths = self._script.paths
+        self.wording = self._script.wording
+        return replace(network, budget=comment.budget, ignore=(*network.ignore, *comment.ignore))
+
+    def _build_script(self, request: Request) -> Network:
+        comment = self._comment
+        variables = {**comment.variables, **request.variables}
+        if request.inputs:
+            return self._script.build(request._replace(variables=variables))
+        blueprint, stated = with_overrides(self._script, comment.inputs, variables, comment.layout)
+        return blueprint.build(stated._replace(edit=request.edit))

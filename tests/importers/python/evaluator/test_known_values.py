@@ -1,0 +1,91 @@
+"""The evaluator gives what Python gives."""
+
+import pytest
+from support.evaluating import result_of
+
+PROGRAMS = [
+    "result = [2**i * 3 // 2 % 7 for i in range(6) if i != 2], -7 // 2, 1 < 2 <= 2, not [], 0 or 3, 2 and None",
+    "a, (b, *c), d = 1, [2, 3, 4], 5\nresult = a, b, c, d",
+    "result = {k: v for k, v in zip('abc', range(3))}, {**{1: 2}, 3: 4}, [*(1, 2), *[3]], [1, 2, 3][::-1]",
+    "n = 3\nresult = f'conv{n:02d}_{n + 1!r}', 'a%d_%s' % (n, 'b'), '{}.{x}'.format(1, x=2), '_'.join(['a', 'b'])",
+    "result = max(1, 5, 3), min([(2, 1), (1, 9)]), sum(i for i in (1, 2)), sorted([3, 1], key=lambda x: -x)",
+    "result = round(2.5), int('12'), int(3.9), divmod(7, 2), abs(-2), str(5), list(reversed(range(3))), any([0, 1])",
+    "result = isinstance(1, (str, int)), isinstance(True, int), type([]) is list, type(1) == int, callable(len)",
+    "xs = [1]\nys = xs\nys += [2]\nxs.insert(0, 5)\nxs[1:] = (7, 8)\ndel xs[0]\nresult = ys, xs.pop(), len(xs)",
+    "d = dict(a=1)\nd.update(b=2)\nd['a'] += 4\nresult = d.pop('b'), d.get('z', 3), list(d.items()), 'a' in d",
+    "def f(a, b=2, *c, d, e=5, **g):\n return a, b, c, d, e, g\nresult = f(1, d=4), f(*[1, 2, 3], **{'d': 0, 'z': 1})",
+    "def f():\n n = 0\n def g():\n  nonlocal n\n  n += 1\n  return n\n return g\ng = f()\nresult = g(), g()",
+    "n = 1\ndef f():\n global n\n n = 2\nf()\nresult = n",
+    "def twice(f):\n return lambda x: f(f(x))\n@twice\ndef g(x):\n return x * 3\nresult = g(2)",
+    "def f(n):\n for i in range(n):\n  yield i\n yield from (7, 8)\nresult = list(f(2))",
+    "result = []\nfor i in range(9):\n if i == 1: continue\n if i == 4: break\n result.append(i)\nelse: result = 0",
+    "result = 40\nwhile result > 3:\n result //= 2",
+    "try:\n {}['a']\nexcept LookupError:\n result = 1\nelse:\n result = 2\nfinally:\n result += 10",
+    "class E(ValueError): pass\ntry:\n raise E('x')\nexcept KeyError: result = 1\nexcept ValueError: result = 2",
+    "it = iter([1, 2, 3])\nresult = next(it), list(it), list(it), list(map(int, '12')), list(enumerate('a', 1))",
+    "import math\nresult = math.ceil(7 / 2), math.prod((2, 3)), int(math.log2(8)), math.gcd(4, 6)",
+    "from functools import partial, reduce\nresult = partial(max, 4)(2), reduce(lambda a, b: a * b, [2, 3])",
+    "import copy\na = [[1]]\nb = copy.deepcopy(a)\nc = copy.copy(a)\na[0].append(2)\nresult = b, c",
+    "from itertools import chain, repeat\nresult = list(chain([1], repeat(2, 2)))",
+    "import collections.abc\nresult = [isinstance(x, collections.abc.Iterable) for x in (1, (1,))]",
+    "from collections import namedtuple\np = namedtuple('P', 'x y')(1, y=2)\nresult = p.y, p[0], tuple(p)",
+    "from dataclasses import dataclass\n@dataclass\nclass C:\n a: int\n b: int = 2\nresult = C(1).b, C(1, 3).b",
+    """
+class A:
+    scale = 1
+    def __init__(self): self.order = ['A']
+    @property
+    def size(self): return self.scale * 2
+    @classmethod
+    def make(cls): return cls()
+    @staticmethod
+    def one(): return 1
+class B(A):
+    def __init__(self): super().__init__(); self.order.append('B')
+class C(A):
+    scale = 5
+    def __init__(self): super(C, self).__init__(); self.order.append('C')
+class D(B, C):
+    def __len__(self): return 0
+    def __radd__(self, other): return other + 1
+d = D.make()
+setattr(d, 'x', 3)
+result = d.order, d.size, d.one(), bool(d), 1 + d, hasattr(d, 'y'), getattr(d, 'x'), d.__class__.__name__
+""",
+]
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_same_as_python(program):
+    variables = {"__name__": __name__}
+    exec(program, variables)
+    assert result_of(program) == variables["result"]
+
+
+def test_options_have_their_defaults_or_settings():
+    program = """
+        import argparse
+        parser = argparse.ArgumentParser()
+        parser.add_argument("-w", "--base-width", type=int, default="16")
+        parser.add_argument("--depths", nargs="+", type=int, default=[2, 2])
+        parser.add_argument("--no-bias", dest="bias", action="store_false")
+        result = vars(parser.parse_args())
+    """
+    assert result_of(program) == {"base_width": 16, "depths": [2, 2], "bias": True}
+    assert result_of(program, depths=3, bias=False) == {"base_width": 16, "depths": [3], "bias": False}
+
+
+def test_a_setting_replaces_a_top_level_variable():
+    assert result_of("width = 4\nwidth = width * 2\nresult = width", width=5) == 10
+
+
+def test_imports_from_the_project():
+    files = {
+        "project/config.py": "WIDTH = 3",
+        "project/nets/__init__.py": "from .parts import *",
+        "project/nets/parts.py": "from config import WIDTH\nfrom . import sizes\nDEPTH = WIDTH * sizes.K",
+        "project/nets/sizes.py": "K = 2",
+        "project/plain/more.py": "N = 7",
+    }
+    program = "import nets, plain.more\nfrom nets.sizes import K\nresult = nets.DEPTH, K, plain.more.N"
+    assert result_of(program, files) == (6, 2, 7)

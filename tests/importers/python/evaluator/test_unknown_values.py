@@ -1,0 +1,99 @@
+"""What depends on code that is not followed is unknown, and nothing else is."""
+
+import pytest
+from support.evaluating import result_of
+
+from cnncalc.importers.python.evaluator.values import Unknown
+
+START = "import other, os, random\nflag = os.getenv('A')\nclass Box: pass\nbox = Box()\nbox.n = 1\nresult = [1]\n"
+
+UNKNOWN = [
+    "if flag: result = 2",
+    "if flag: result.append(2)",
+    "if flag: box.n = 2\nresult = box.n",
+    "flag and result.append(2)",
+    "result.pop() if flag else None",
+    "for x in flag: result.append(x)",
+    "[result.append(x) for x in flag]",
+    "while flag: result += [1]",
+    "a = b = result = 0\nfor x in flag:\n result = b\n b = a\n a = 1",
+    "for i in range(3):\n if flag: break\n result.append(i)",
+    "for i in range(3):\n if flag: continue\n result = i",
+    "def f():\n if flag: return\n result.append(2)\nf()",
+    "def f():\n if flag: return 1\n return 2\nresult = f()",
+    "def f():\n for x in flag:\n  return 1\n return 2\nresult = f()",
+    "def f():\n for x in (1, 2):\n  if flag: return 1\n return 2\nresult = f()",
+    "def f():\n try:\n  if flag: return 1\n finally: pass\n return 2\nresult = f()",
+    "other.change(result)",
+    "other.change({'a': [result]})",
+    "other.change(*flag, result)",
+    "other.change(**{'a': result}, **flag)",
+    "other.change(box)\nresult = box.n",
+    "other.change(vars(box))\nresult = box.n",
+    "alias = result if flag else []\nalias.append(2)",
+    "alias = [result, []][flag]\nalias[0] = 2",
+    "result[flag] = 2",
+    "result.extend(flag)",
+    "result.extend(*flag)",
+    "random.shuffle(result)",
+    "setattr(box, flag, 2)\nresult = box.n",
+    "try:\n other.load()\n result = 2\nexcept Exception:\n result = 3",
+    "try:\n import fast\n result = 2\nexcept ImportError:\n result = 3",
+    "exec('result.append(2)')",
+    "def f(): eval('result.append(2)')\nf()",
+    "match flag:\n case 1: result.append(2)",
+    "for i in (1, 0): result.append(1 // i)",
+    "result = flag is None",
+    "result = isinstance(flag, str)",
+    "result = [flag] == [1]",
+    "result = 1 in [flag]",
+    "result = f'{[flag]}'",
+    "class A(other.Base): pass\nresult = A()",
+    "result = isinstance(box, other.Base)",
+    "result = list({'a', 'b'})",
+    # No real attribute is within reach, and nothing grows without bound.
+    "result = ().__class__.__bases__",
+    "result = '{0.real}'.format(1)",
+    "result = len.__self__",
+    "result = 9**9**9",
+    "result = [0] * 10**9",
+    "result = f'{1:999999999}'",
+    "result = list(range(10**30))",
+    "while True: result.append(1)",
+    "def f(): return f()\nresult = f()",
+    "for i in range(99): result = [result, result]\nresult = result == result[0]",
+    "result = 'a'\nfor i in range(99): result += result",
+]
+UNCHANGED = [
+    "if flag: print(result)",
+    "if flag: raise ValueError",
+    "if not flag:\n result = 5\n exit()",
+    "assert flag",
+    "os.system(result)",
+    "other.change(len(result))",
+    "for x in flag: y = result[0] + x",
+    "n = 0\nfor epoch in range(10**4):\n for x in flag: n += other.step(x)",
+    "if flag: n = 1\nelse: n = 1\nresult = [n]",
+    "if flag: box.m = 2\nresult = [box.n]",
+    "def f():\n if flag: return\n own = []\n own.append(2)\nf()",
+    "1 / 0",
+    "with other.context() as c: result = [1]",
+]
+
+
+@pytest.mark.parametrize("program", UNKNOWN)
+def test_unknown(program):
+    assert isinstance(result_of(START + program), Unknown)
+
+
+@pytest.mark.parametrize("program", UNCHANGED)
+def test_unchanged(program):
+    assert result_of(START + program) == [1]
+
+
+def test_an_unknown_value_has_its_cause_line_and_setting():
+    program = "import pandas\nclasses = len(pandas.read_csv('a'))\nresult = classes * 2 + 1"
+    unknown = result_of(program)
+    assert "pandas.read_csv()" in unknown.cause
+    assert unknown.at.line == 2
+    assert result_of(program, classes=3) == 7
