@@ -122,7 +122,8 @@ class TensorBindings:
                 if self._is_new(parameter):
                     self._register(prefix + name, parameter, "parameter")
             for name, buffer in module._buffers.items():
-                if self._is_new(buffer):
+                # Each batch norm has this counter. Only training reads it, and then it is bound as any outsider is.
+                if name != "num_batches_tracked" and self._is_new(buffer):
                     self._register(prefix + name, buffer, "buffer" if name in _COUNTED_BUFFERS else "constant")
 
     def _is_new(self, torch_tensor: Any) -> bool:

@@ -4,10 +4,10 @@ import linecache
 import os
 import sysconfig
 from collections.abc import Iterable, Iterator
-from enum import Enum, auto
 from itertools import islice
 from pathlib import Path
 from types import CodeType, FrameType, TracebackType
+from typing import Literal
 
 import torch
 
@@ -16,16 +16,12 @@ from ...core.errors import SourceError
 from ...core.spans import SourceFile, Span
 
 _Instruction = tuple[CodeType, int]  # the code, and an offset in its bytes
+# A library is an installed package, such as torchvision. The framework is PyTorch, cnncalc and Python.
+_FileOwner = Literal["user", "library", "framework"]
 
 _BYTES_PER_INSTRUCTION = 2
 _LONGEST_MESSAGE = 400
 _FRAMEWORK_PREFIXES = (f"{Path(torch.__file__).parent}{os.sep}", f"{Path(__file__).parents[2]}{os.sep}", "<frozen")
-
-
-class _FileOwner(Enum):
-    USER = auto()
-    LIBRARY = auto()  # an installed package, such as torchvision
-    FRAMEWORK = auto()  # PyTorch, cnncalc or Python
 
 
 def is_installed(file: str) -> bool:
@@ -67,23 +63,23 @@ class SourceLocator:
         in_library = None
         for instruction in instructions:
             file = instruction[0].co_filename
-            if file not in self._owners:
-                self._owners[file] = self._owner_of(file)
-            owner = self._owners[file]
-            if owner is _FileOwner.USER:
+            owner = self._owners.get(file)
+            if owner is None:
+                owner = self._owners[file] = self._owner_of(file)
+            if owner == "user":
                 return self._span_of(*instruction)
-            if owner is _FileOwner.LIBRARY and in_library is None:
+            if owner == "library" and in_library is None:
                 in_library = instruction
         return self._span_of(*in_library) if in_library else self.whole_source
 
     def _owner_of(self, file: str) -> _FileOwner:
         if file.startswith(_FRAMEWORK_PREFIXES):
-            return _FileOwner.FRAMEWORK
+            return "framework"
         if is_installed(file):
-            return _FileOwner.LIBRARY
+            return "library"
         if file.startswith(self._standard_library):
-            return _FileOwner.FRAMEWORK
-        return _FileOwner.USER
+            return "framework"
+        return "user"
 
     def _span_of(self, code: CodeType, offset: int) -> Span:
         key = (id(code), offset)

@@ -32,7 +32,11 @@ class ModuleCopy:
         if id(value) in self.copies:
             return self.copies[id(value)]
         if value_type is OrderedDict or value_type is dict:
-            return self._copy_dict(value)
+            # Filled here and not in a method of its own, since each module has a dozen dicts of hooks.
+            copied = self.copies[id(value)] = value_type()
+            for key, member in value.items():
+                copied[key] = member if type(member) in _IMMUTABLE_TYPES else self._copy(member)
+            return copied
         if value_type is list:
             return self._copy_list(value)
         if value_type is tuple or value_type is set:
@@ -46,12 +50,6 @@ class ModuleCopy:
         return self._copy_other(value)
 
     # A container is recorded before it is filled, since its members may refer back to it.
-
-    def _copy_dict(self, original: dict[Any, Any]) -> Any:
-        copied = self.copies[id(original)] = type(original)()
-        for key, member in original.items():
-            copied[key] = self._copy(member)
-        return copied
 
     def _copy_list(self, original: list[Any]) -> Any:
         copied: list[Any] = []
