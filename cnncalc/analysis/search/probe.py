@@ -4,6 +4,7 @@ from math import inf
 
 from ...core.blueprint import Blueprint
 from ...core.network import Network
+from ...core.node import Node
 from ...core.request import Request
 from ...core.shapes import Shape
 from .effort import REBUILD_COST, Effort
@@ -26,7 +27,7 @@ class SizeProbe:
         self.request = request
         self.network = network  # at the stated size
         self.effort = Effort(effort)
-        self.stated_sizes = network.inputs[0].shape[1:] if network.inputs else ()
+        self.stated_sizes = self._spatial_sizes(network.inputs[0]) if network.inputs else ()
         self.fullest_network = network  # of all the builds so far, the one that got furthest
         self.rebuild_count = 0
         self._hasty = hasty
@@ -46,11 +47,18 @@ class SizeProbe:
         """The shape of every input at these spatial sizes."""
         shapes = []
         for node in self.network.inputs:
-            if node.shape[1:] == self.stated_sizes:
-                shapes.append((*node.shape[:1], *sizes))
-            else:
+            if self._spatial_sizes(node) != self.stated_sizes:
                 shapes.append(node.shape)
+            elif node.name in self.blueprint.channels_last_inputs:
+                shapes.append((*sizes, *node.shape[-1:]))
+            else:
+                shapes.append((*node.shape[:1], *sizes))
         return shapes
+
+    def _spatial_sizes(self, input: Node) -> Shape:
+        if input.name in self.blueprint.channels_last_inputs:
+            return input.shape[:-1]
+        return input.shape[1:]
 
     def request_for(self, sizes: Shape) -> Request:
         return self.request.with_inputs(dict(enumerate(self.input_shapes(sizes))))

@@ -62,6 +62,7 @@ class OnnxBlueprint(Blueprint):
     def _use_batch_size(self, batch_size: int) -> None:
         self._batch_size = batch_size
         self._inputs = describe_inputs(self._model.graph, self._data_inputs, batch_size)
+        self.channels_last_inputs = [input.name for input in self._inputs if input.channels_last]
 
     def _mixes_samples(self) -> bool:
         """Whether layers work across the supposed batch axis, as on an image without one, or a time-first sequence."""

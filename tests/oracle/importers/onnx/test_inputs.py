@@ -112,3 +112,9 @@ def test_a_hint_names_no_size_if_none_is_found_to_work(tmp_path):
     model = model_of("f = Flatten(x) y = Gemm(f, w)", "float[n,1,s,s] x", w=(37 * 37, 2))
     with pytest.raises(SpecError, match="give its size with --input, without"):
         report_of(model, tmp_path)
+
+
+def test_sizes_varies_the_height_and_width_of_an_input_with_its_channels_last(tmp_path, cli):
+    path = saved(model_of(CHANNELS_LAST_CONV, "float[1,20,30,3] x", w=(8, 3, 2, 7)), tmp_path)
+    axes = cli("sizes", path, "--json").json["axes"]
+    assert [(axis["axis"], axis["min"], axis["max"]) for axis in axes] == [("height", 2, None), ("width", 7, None)]
