@@ -84,6 +84,7 @@ class OnnxBlueprint(Blueprint):
         """Builds the network for as many samples as the file is written for."""
         builder = OnnxBuilder(self._model, self._file, request)
         builder.batch_size = self._batch_size
+        builder.initializers = self._initializers
         builder.stays_quantised = self._stays_quantised
         return self.run_build(builder, self._add_graph)
 

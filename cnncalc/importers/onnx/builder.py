@@ -4,12 +4,12 @@ Exporters merge equal tensors into one initializer, so two layers that read the 
 
 - A kernel, matrix or table is rarely equal to another by chance. A layer that reads one again shares it, along with
   any bias that both layers read.
-- Other weights, such as a norm's ones and zeros, often are. They count for each layer, unless the exporter's notes show
-  that the same module is called again.
+- A vector that repeats one value, such as an untrained norm's ones, often is. It counts for each layer, unless the
+  exporter's notes show that the same module is called again. A vector of differing values is shared.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import ClassVar
@@ -31,6 +31,8 @@ from ..operators.tensors import Tensor
 from ..operators.traces import TraceBuilder
 from .initializers import is_module_attribute, module_of_kernel
 from .model import OnnxModel
+from .tensor_data import UnknownValues
+from .values import OnnxValue
 
 LayerWeights = tuple[WeightTensor, ...]
 
@@ -46,11 +48,13 @@ class OnnxBuilder(TraceBuilder):
         self.model = model
         self.file = file
         self.ignored_warnings = (Code.CANCELLED_BIAS, Code.DOUBLE_NORM)
+        self.initializers: Mapping[str, OnnxValue] = {}  # of the main graph
         self.stays_quantised: frozenset[str] = frozenset()  # see `rules.quantised.tensors_quantised_again`
         self.modules_sharing_kernels: list[str] = []  # with an earlier module of another name
         self._values_read: Counter[WeightTensor] = Counter()  # of each stored kernel
         self._first_readers: dict[WeightTensor, str] = {}  # the module of each stored kernel
         self._weights_by_kernel: dict[tuple[object, ...], LayerWeights] = {}
+        self._weights_by_vectors: dict[LayerWeights, LayerWeights] = {}
         self._first_calls: dict[tuple[str, WeightTensor], tuple[Group, LayerWeights]] = {}
 
     def name_from_weight(self, weight: WeightTensor) -> str | None:
@@ -69,7 +73,7 @@ class OnnxBuilder(TraceBuilder):
             return _joined(own_weights)
         if _is_kernel(layer, first):
             return self._shared_by_kernel(stored, own_weights)
-        return self._shared_by_module(first, _joined(own_weights))
+        return self._shared_vectors(stored, _joined(own_weights))
 
     def _own_weights(self, layer: Layer, tensors: Sequence[Tensor]) -> list[LayerWeights]:
         """Makes new weights for each of a layer's tensors, in the dtype that the file stores it in."""
@@ -111,13 +115,28 @@ class OnnxBuilder(TraceBuilder):
         """Names the running module, without the number that a later call of it has."""
         return self.group.name.partition("#")[0] if self.group else ""
 
-    def _shared_by_module(self, tensor: Tensor, own_weights: LayerWeights) -> LayerWeights:
-        """Gives the weights of an earlier call of the running module, if that call read the same tensor."""
+    def _shared_vectors(self, tensors: Sequence[Tensor], own_weights: LayerWeights) -> LayerWeights:
+        """Gives the weights of an earlier layer that read the same vectors, if that cannot be by chance."""
+        stored = tuple(_main_weight(tensor) for tensor in tensors if tensor.weights)
+        first_weights = self._weights_by_vectors.setdefault(stored, own_weights)
+        if first_weights is not own_weights and self._has_differing_values(tensors[0]):
+            return first_weights
         if self.group is None:
             return own_weights
-        key = (self._module_name(), _main_weight(tensor))
+        key = (self._module_name(), stored[0])
         first_call, first_weights = self._first_calls.setdefault(key, (self.group, own_weights))
         return own_weights if first_call is self.group else first_weights
+
+    def _has_differing_values(self, tensor: Tensor) -> bool:
+        """Whether a tensor is a whole initializer that is known to hold more than one value."""
+        weight = _main_weight(tensor)
+        if weight.name not in self.initializers or weight.size != tensor.value_count:
+            return False
+        try:
+            array = self.initializers[weight.name].array()
+        except UnknownValues:
+            return False
+        return bool(array.size and array.min() < array.max())
 
 
 def _is_kernel(layer: Layer, tensor: Tensor) -> bool:

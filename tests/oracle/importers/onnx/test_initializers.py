@@ -1,11 +1,13 @@
 """Which of an ONNX file's stored tensors count as parameters."""
 
+import numpy as np
 import onnx
 import pytest
 from support.onnx_models import model_of, report_of
 
 KERNEL = (6, 4, 3, 3)
 CHANNELS = (4, 1, 1)
+TRAINED = np.float32([0.9, 1.2, 1.1, 0.7])
 
 
 def with_constant_nodes(model):
@@ -55,7 +57,7 @@ def test_a_mean_and_a_deviation_are_known_by_their_use(nodes, shape, tmp_path):
     ids=["named as a weight", "after the first layer", "also a factor"],
 )
 def test_other_vectors_are_parameters(nodes, name, tmp_path):
-    assert report_of(model_of(nodes, w=KERNEL, **{name: CHANNELS}), tmp_path).totals.params == 216 + 4
+    assert report_of(model_of(nodes, w=KERNEL, **{name: TRAINED.reshape(CHANNELS)}), tmp_path).totals.params == 216 + 4
 
 
 @pytest.mark.parametrize(("opset", "size"), [(18, 2), (21, 4)])
@@ -67,3 +69,9 @@ def test_a_group_norm_counts_the_weights_that_are_stored(opset, size, tmp_path):
 def test_the_peepholes_of_an_lstm_count(tmp_path):
     model = model_of("y = LSTM(x, w, r, , , , , p)", "float[7,1,4] x", w=(1, 8, 4), r=(1, 8, 2), p=(1, 6))
     assert report_of(model, tmp_path).totals.params == 32 + 16 + 6
+
+
+@pytest.mark.parametrize(("scale", "params"), [((4,), 16), (TRAINED, 8)], ids=["untrained", "trained"])
+def test_norms_share_a_vector_only_if_its_values_differ(scale, params, tmp_path):
+    nodes = "n = InstanceNormalization(x, a, b) r = Relu(n) y = InstanceNormalization(r, a, b)"
+    assert report_of(model_of(nodes, a=scale, b=(4,)), tmp_path).totals.params == params
