@@ -51,6 +51,7 @@ class ReadOrRunBlueprint(Blueprint):
     """A named model. The first build with each set of variables decides whether it is read or run."""
 
     settles_axes = True
+    takes_examples = True
 
     def __init__(self, reader: ScriptBlueprint) -> None:
         self._reader = reader
@@ -66,6 +67,8 @@ class ReadOrRunBlueprint(Blueprint):
 
     def build(self, request: Request) -> Network:
         variables = repr(request.variables)
+        if any(shape.example is not None for shape in request.written.values()):
+            self._chosen[variables] = self.for_running()  # only PyTorch can take its tensors
         blueprint = self._chosen.get(variables, self._reader)
         network = blueprint.build(request)
         if variables not in self._chosen:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from ...core.spans import SourceFile
-from .evaluator.syntax import DEFINITIONS, assigned_names, is_main_guard, mentioned_names, walk_scope
+from .evaluator.syntax import DEFINITIONS, assigned_names, declared_global, is_main_guard, mentioned_names, walk_scope
 from .script import Script
 
 # Methods that use a model or a container, and leave its architecture as it is.
@@ -71,7 +71,7 @@ def _free_names(tree: ast.AST) -> set[str]:
     names = set().union(*map(_free_names, ast.iter_child_nodes(tree)))
     if isinstance(tree, ast.FunctionDef):
         parameters = {node.arg for node in ast.walk(tree.args) if isinstance(node, ast.arg)}
-        declared = {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}
+        declared = declared_global(tree)
         local_names = parameters.union(*map(assigned_names, tree.body)) - declared
         return (names - local_names) | mentioned_names(tree.args)
     return names
@@ -123,6 +123,6 @@ def _changed_by_call(call: ast.Call, functions: dict[str, ast.FunctionDef]) -> s
         return given
     others = {name: other for name, other in functions.items() if other is not function}
     changed = set().union(*[_changed_names(statement, others) for statement in function.body])
-    declared = {name for node in ast.walk(function) if isinstance(node, ast.Global) for name in node.names}
+    declared = declared_global(function)
     changes_parameters = any(isinstance(node, ast.arg) and node.arg in changed for node in ast.walk(function.args))
     return declared | (changed & _free_names(function)) | (given if changes_parameters else set())

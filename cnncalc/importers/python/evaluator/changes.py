@@ -38,7 +38,6 @@ class Changes:
     def __init__(self) -> None:
         self.trials: list[Trial] = []
         self.doubts: dict[int, Unknown] = {}  # by id; each has its object as an alias, which keeps the id taken
-        self.losses = 0  # counts the variables and objects that have become unknown
         self._owners: dict[int, Instance] = {}
 
     def store(self, owner: Object, name: str, value: Value) -> None:
@@ -58,7 +57,6 @@ class Changes:
         """Makes an object unknown, through every name that it has."""
         if id(value) not in self.doubts and isinstance(value, list | dict | set | Instance | Iterator):
             self.doubts[id(value)] = cause.but(aliases=(value,), is_data=False, path="")
-            self.losses += 1
             if id(value) in self._owners:
                 self.doubt(self._owners[id(value)], cause)
 
@@ -115,10 +113,7 @@ class Changes:
             if isinstance(owner, Scope):
                 # Code that works reads a variable only after a branch that has set it.
                 values = [value for value in values if value is not MISSING] or [MISSING]
-            value = one_of(values, cause)
-            if value is not old_value and not isinstance(old_value, Unknown):
-                self.losses += 1
-            self.store(owner, name, value)
+            self.store(owner, name, one_of(values, cause))
 
 
 def one_of(values: Sequence[Value], cause: Unknown) -> Value:

@@ -11,7 +11,7 @@ from .assignments import AssignmentEvaluator
 from .changes import Writes, one_of
 from .expressions import Program
 from .operations import items_of
-from .syntax import DEFINITIONS, assigned_names, ends_the_program, mentioned_names
+from .syntax import DEFINITIONS, assigned_names, declared_global, ends_the_program, mentioned_names
 from .values import CannotFollow, Function, Module, Object, Raised, Scope, Undecided, Unknown, Value
 
 
@@ -38,8 +38,10 @@ class ControlEvaluator(AssignmentEvaluator):
         """Makes unknown all that some statements might set or change, since they were not followed to their end."""
         names = set().union(*[mentioned_names(node) for node in statements if not isinstance(node, DEFINITIONS)])
         values = [self.look_up(name) for name in names]
-        if through_functions and any(isinstance(value, Function) for value in values):
-            values += self.module.attributes.values()
+        if any(isinstance(value, Function) for value in values):
+            self._forget_global_variables(cause)
+            if through_functions:
+                values += self.module.attributes.values()
         if "exec" in names:
             values += self.module.attributes.values()
             for name, value in list(self.module.attributes.items()):
@@ -49,6 +51,13 @@ class ControlEvaluator(AssignmentEvaluator):
         for statement in statements:
             for name in assigned_names(statement):
                 self.assign(ast.copy_location(ast.Name(name), statement), cause)
+
+    def _forget_global_variables(self, cause: Unknown) -> None:
+        """Makes unknown each variable that a function of the file declares `global`."""
+        for value in list(self.module.attributes.values()):
+            if isinstance(value, Function) and value.at.file.name == self.file.name:
+                for name in declared_global(value.definition):
+                    self.runtime.changes.store(self.module, name, cause)
 
     # Branches
 
@@ -160,16 +169,23 @@ class ControlEvaluator(AssignmentEvaluator):
         changes = self.runtime.changes
         item = one_of([cause, *iterable] if isinstance(iterable, list) else [cause, iterable], cause)
         outer_jumps = self.possible_jumps
+        new_doubts: list[int] = []
         for _ in range(limits.UNKNOWN_LOOP_PASSES):
-            losses = changes.losses
+            doubts = len(changes.doubts)
             self.possible_jumps = {}
             if isinstance(node, ast.For):
                 self.assign(node.target, item.but(path=""))
             writes, jump = self.try_block(node.body, cause)
+            were_known = _known_variables(writes)
             changes.merge([writes, {}], cause)
             if jump is Jump.RETURN or Jump.RETURN in self.possible_jumps:
                 outer_jumps[Jump.RETURN] = cause
-            if changes.losses == losses:
+            new_doubts.append(len(changes.doubts) - doubts)
+            # A body may put in doubt the objects that it makes itself, as many in each pass.
+            is_steady = (
+                not new_doubts[-1] or new_doubts[-limits.STEADY_PASSES :].count(new_doubts[-1]) == limits.STEADY_PASSES
+            )
+            if is_steady and were_known == _known_variables(writes):
                 break
         else:
             raise Undecided(cause)
@@ -225,6 +241,15 @@ class ControlEvaluator(AssignmentEvaluator):
                 self.set_variable(handler.name, exception)
             return self.run_block(handler.body)
         raise error
+
+
+def _known_variables(writes: Writes) -> set[tuple[Object, str]]:
+    """Which of the variables that a trial assigned have a known value now."""
+    return {
+        (owner, name)
+        for owner, name in writes
+        if name in owner.attributes and not isinstance(owner.attributes[name], Unknown)
+    }
 
 
 def _may_let_the_program_go_on(handler: ast.ExceptHandler) -> bool:

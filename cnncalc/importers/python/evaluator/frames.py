@@ -139,7 +139,7 @@ class Frame(ControlEvaluator):
         ]
         defaults = {parameter.arg: self.evaluate(default) for parameter, default in with_defaults if default}
         name = node.name if isinstance(node, ast.FunctionDef) else "<lambda>"
-        function = Function(name, parameters, defaults, self.runtime.span(self.file, node))
+        function = Function(name, node, defaults, self.runtime.span(self.file, node))
         function.run = partial(self._run_call, function, node, self._enclosing_scope())
         if self.class_functions is not None:
             self.class_functions.append(function)

@@ -10,7 +10,8 @@ PACKAGE_DEPTH = 8  # folders above a file that are searched for the top of its p
 # A loop that passes over unknown calls this many times in a row, and builds nothing, is taken for a training loop.
 IDLE_ITERATIONS = 3
 SHORT_LOOP = 8  # a loop with no more iterations left than this is finished all the same
-UNKNOWN_LOOP_PASSES = 8  # to find all that a loop of unknown length changes
+STEADY_PASSES = 3  # over a loop of unknown length that are alike, after which more would show nothing new
+UNKNOWN_LOOP_PASSES = 12  # to find all that a loop of unknown length changes
 
 
 class OverLimit(Exception):

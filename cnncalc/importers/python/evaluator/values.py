@@ -182,10 +182,11 @@ class Instance(Object):
 class Function(Object):
     """A function or lambda in source code."""
 
-    def __init__(self, name: str, parameters: ast.arguments, defaults: Keywords, at: Span) -> None:
+    def __init__(self, name: str, definition: ast.FunctionDef | ast.Lambda, defaults: Keywords, at: Span) -> None:
         super().__init__({"__name__": name})
         self.name = name
-        self.parameters = parameters
+        self.definition = definition
+        self.parameters = definition.args
         self.defaults = defaults
         self.at = at
         self.run: Callable[[Keywords], Value]  # evaluates the body, given the parameters' values
