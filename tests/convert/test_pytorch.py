@@ -20,7 +20,7 @@ def code_of(text):
 
 
 def classes_of(code):
-    return [each.name for each in ast.parse(code).body if isinstance(each, ast.ClassDef)]
+    return [statement.name for statement in ast.parse(code).body if isinstance(statement, ast.ClassDef)]
 
 
 def test_every_layer_type_can_be_written():
@@ -36,7 +36,7 @@ def test_a_block_is_one_class_with_arguments_for_what_differs():
 
 def test_only_what_is_used_is_imported_or_defined():
     code = code_of(flow("3x8x8", "conv: {filters: 4, kernel: 3}"))
-    assert [ast.unparse(each).partition("\n")[0] for each in ast.parse(code).body[1:]] == [
+    assert [ast.unparse(statement).partition("\n")[0] for statement in ast.parse(code).body[1:]] == [
         "from torch import nn",
         "class Network(nn.Module):",
     ]

@@ -17,8 +17,8 @@ from cnncalc.spec.builtins import builtin_names
 def figures(report):
     layers = report.to_dict()["layers"]
     keys = ("type", "shape", "params", "buffers", "macs", "connections", "receptive_field")
-    outputs = [each.shape for each in report.outputs]
-    return [[each[key] for key in keys] for each in layers], outputs, report.totals, report.memory.peak_activations
+    outputs = [output.shape for output in report.outputs]
+    return [[layer[key] for key in keys] for layer in layers], outputs, report.totals, report.memory.peak_activations
 
 
 def converted(report):

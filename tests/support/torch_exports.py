@@ -6,15 +6,14 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from cnncalc.convert.pytorch.file import write_pytorch
+from support.conversions import instantiate
 
 BATCH = 2  # a batch norm without statistics refuses 1
 
 
 def model_of(network, device="meta"):
-    namespace = {"__name__": "exported"}
-    exec(compile(write_pytorch(network), "exported.py", "exec"), namespace)
     with torch.device(device):
-        return list(namespace.values())[-1]().eval()
+        return instantiate(write_pytorch(network))
 
 
 def inputs_of(network, device="meta", batch=BATCH):
@@ -26,20 +25,20 @@ def as_tuple(outputs):
 
 
 def weights_of(model):
-    """Params, trainable params and buffers, less the step counter."""
+    """Counts the parameters, the trainable ones, and the buffers without a norm's step counter."""
     return (
-        sum(each.numel() for each in model.parameters()),
-        sum(each.numel() for each in model.parameters() if each.requires_grad),
-        sum(each.numel() for each in model.buffers() if each.is_floating_point()),
+        sum(parameter.numel() for parameter in model.parameters()),
+        sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad),
+        sum(buffer.numel() for buffer in model.buffers() if buffer.is_floating_point()),
     )
 
 
 def check_totals(network, device="meta"):
-    """Only on the meta device does flop_counter see inside attention and LSTMs."""
+    """Checks the output shapes and the counts. MACs are checked on the meta device, where attention and LSTMs show."""
     model, totals = model_of(network, device), network.total()
     with FlopCounterMode(display=False) as counter, torch.no_grad():
         outputs = as_tuple(model(*inputs_of(network, device)))
-    assert [each.shape for each in outputs] == [
+    assert [output.shape for output in outputs] == [
         (BATCH * node.batch_multiplier, *node.shape) for node in network.outputs.values()
     ]
     assert weights_of(model) == (totals.params, totals.trainable, totals.buffers)
@@ -48,17 +47,17 @@ def check_totals(network, device="meta"):
 
 
 def check_every_shape(network, device="meta"):
-    """Makes every layer an output."""
+    """Checks the shape of every layer, by making each an output."""
     opened = replace(network, outputs={node.name: node for node in network.nodes})
     with torch.no_grad():
         outputs = as_tuple(model_of(opened, device)(*inputs_of(network, device)))
-    found = {name: tuple(each.shape[1:]) for name, each in zip(opened.outputs, outputs, strict=True)}
-    assert found == {node.name: node.shape for node in network.nodes}
+    shapes = {name: tuple(output.shape[1:]) for name, output in zip(opened.outputs, outputs, strict=True)}
+    assert shapes == {node.name: node.shape for node in network.nodes}
 
 
 def check_every_layer(network):
-    """Each kind of layer in the network, as a network of its own."""
-    kinds = {(repr(node.layer), *(source.shape for source in node.inputs)): node for node in network.nodes}
+    """Checks the counts of each distinct layer, as a network of its own."""
+    kinds = {(repr(node.layer), *(input.shape for input in node.inputs)): node for node in network.nodes}
     for node in kinds.values():
         if node.outcome.weight_shapes or node.macs:
             inputs = tuple(map(replace, node.inputs))

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from support import report_of
@@ -41,14 +42,16 @@ def test_random_blocks(seed):
 
 
 def values_of(network, inputs):
-    """With weights that depend only on the order in which the layers run."""
-    model, dice, seen = model_of(network, "cpu").double(), torch.Generator().manual_seed(0), set()
+    """Runs a network's code with weights that depend only on the order in which the layers run."""
+    model = model_of(network, "cpu").double()
+    generator = torch.Generator().manual_seed(0)
+    seen = set()
 
     def fill(module, _):
         for weights in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
             if weights.is_floating_point() and id(weights) not in seen:
                 seen.add(id(weights))
-                weights.uniform_(0.05, 0.5, generator=dice)
+                weights.uniform_(0.05, 0.5, generator=generator)
 
     for module in model.modules():
         module.register_forward_pre_hook(fill)
@@ -59,8 +62,9 @@ def values_of(network, inputs):
 @pytest.mark.parametrize("seed", range(40))
 def test_blocks_and_a_written_spec_compute_what_the_flat_network_does(seed):
     network = report_of(convertible_spec(seed, WITH_BLOCKS if seed % 2 else None)).network
-    inputs = [each.double() for each in inputs_of(network, "cpu")]
-    in_blocks, from_spec = values_of(network, inputs), values_of(report_of(write_spec(network)).network, inputs)
+    inputs = [tensor.double() for tensor in inputs_of(network, "cpu")]
+    in_blocks = values_of(network, inputs)
+    from_spec = values_of(report_of(write_spec(network)).network, inputs)
     ungrouped = replace_nodes(network, {node: replace(node, group=None) for node in network.nodes})
     every_node = {f"also {node.name}": node for node in ungrouped.nodes}  # which leaves no block to be found
     flat = values_of(replace(ungrouped, outputs=ungrouped.outputs | every_node), inputs)[: len(in_blocks)]
@@ -71,14 +75,15 @@ def test_blocks_and_a_written_spec_compute_what_the_flat_network_does(seed):
 def test_every_weight_that_leads_to_an_output_learns(seed):
     network = report_of(convertible_spec(seed)).network
     model = model_of(network, "cpu")
-    inputs = [each.requires_grad_() for each in inputs_of(network, "cpu")]
+    inputs = [tensor.requires_grad_() for tensor in inputs_of(network, "cpu")]
     outputs = as_tuple(model(*inputs))
-    sum(each.sum() for each in outputs).backward()
+    sum(output.sum() for output in outputs).backward()
     needed = set(network.outputs.values())
     for node in reversed(network.nodes):
-        needed.update(node.inputs if node in needed else ())
+        if node in needed:
+            needed.update(node.inputs)
     owners = {network.shares_with(node) or node for node in needed if node.layer.type != "unused_weights"}
-    learning = sum(each.numel() for each in model.parameters() if each.grad is not None)
+    learning = sum(parameter.numel() for parameter in model.parameters() if parameter.grad is not None)
     assert learning == network.total(owners).trainable
     may_not_be_finite = any(node.layer.type in ("exp", "log", "sqrt", "divide") for node in network.nodes)
     assert may_not_be_finite or all(output.isfinite().all() for output in outputs)
@@ -117,8 +122,8 @@ def test_a_local_layer_of_one_region_is_a_convolution(sizes):
     conv = exported([4, *sizes], {"conv": options})
     local = exported([4, *sizes], {"local": options | {"region": 9}})
     with torch.no_grad():
-        for mine, theirs in zip(local.parameters(), conv.parameters(), strict=True):
-            mine.copy_(theirs.view_as(mine))
+        for parameter, original in zip(local.parameters(), conv.parameters(), strict=True):
+            parameter.copy_(original.view_as(parameter))
     x = torch.randn(2, 4, *sizes)
     torch.testing.assert_close(local(x), conv(x))
 
@@ -136,15 +141,37 @@ def test_a_table_reads_only_its_channels():
     assert reads.abs().sum((1, 3)).bool().tolist() == [[True, False, True], [False, True, False]]
 
 
+def test_subsampling_sums_its_window():
+    model = exported([1, 4], {"subsample": 2})
+    torch.nn.init.ones_(model.subsample1.weight)
+    assert model(torch.tensor([[[1.0, 2.0, 3.0, 4.0]]])).flatten().tolist() == [3, 7]
+
+
+@pytest.mark.parametrize("variant", ["values", "channels", "samples", "alpha", "gaussian"])
+def test_dropout_acts_only_in_training(variant):
+    model = exported([4, 5], {"dropout": {"rate": 0.5, "variant": variant}})
+    x = torch.randn(8, 4, 5)
+    assert torch.equal(model(x), x)
+    assert not torch.equal(model.train()(x), x)
+
+
+def test_symmetric_padding_is_numpys():
+    model = exported([2, 4, 5], {"pad": {"padding": [[1, 2], [3, 0]], "mode": "symmetric"}})
+    x = torch.randn(2, 2, 4, 5)
+    assert model(x).tolist() == np.pad(x.numpy(), [(0, 0), (0, 0), (1, 2), (3, 0)], "symmetric").tolist()
+
+
 def test_an_rbf_is_the_squared_distance():
-    model, x = exported([5], {"rbf": 3}), torch.randn(2, 5)
+    model = exported([5], {"rbf": 3})
+    x = torch.randn(2, 5)
     torch.testing.assert_close(model(x), torch.cdist(x, model.rbf1.centres) ** 2)
 
 
 def test_attention_is_pytorchs():
-    model, reference = exported([8, 5], {"attention": 2}), torch.nn.MultiheadAttention(8, 2)
-    for mine, theirs in zip(model.parameters(), reference.parameters(), strict=True):
-        mine.data = theirs.data
+    model = exported([8, 5], {"attention": 2})
+    reference = torch.nn.MultiheadAttention(8, 2)
+    for parameter, original in zip(model.parameters(), reference.parameters(), strict=True):
+        parameter.data = original.data
     x = torch.randn(5, 3, 8)
     torch.testing.assert_close(model(x.permute(1, 2, 0)), reference(x, x, x)[0].permute(1, 2, 0))
 

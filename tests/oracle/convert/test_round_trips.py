@@ -25,7 +25,7 @@ def read_back(network, device="meta"):
 
 def figures(report):
     totals = report.totals
-    return [each.shape for each in report.outputs], totals.params, totals.trainable, totals.buffers, totals.macs
+    return [output.shape for output in report.outputs], totals.params, totals.trainable, totals.buffers, totals.macs
 
 
 @pytest.mark.parametrize("name", builtin_names())
@@ -99,7 +99,7 @@ HEAVY = ("alexnet", "vgg16", "vgg19", "resnet101", "resnet152", "densenet201")
 def test_builtin_through_onnx(name, dynamo, tmp_path):
     report = analyze(name)
     imported = through_onnx(report.network, tmp_path / "model.onnx", dynamo)
-    assert [each.shape for each in imported.outputs] == [each.shape for each in report.outputs]
+    assert [output.shape for output in imported.outputs] == [output.shape for output in report.outputs]
     assert imported.totals.macs == report.totals.macs
     # Exporters fold batch norms and store fixed weights like any others. The newer also stores a repeated bias in full.
     if not (report.totals.buffers or dynamo):
@@ -115,9 +115,9 @@ def trips_the_exporter(node):
 @pytest.mark.parametrize("seed", range(45))
 def test_random_spec_through_onnx(seed, tmp_path):
     network = report_of(convertible_spec(seed, ONNX_TYPES.split(), trips_the_exporter)).network
-    outputs = {node.name: node for node in network.nodes if not any(node in each.inputs for each in network.nodes)}
+    outputs = {node.name: node for node in network.nodes if not any(node in reader.inputs for reader in network.nodes)}
     network = replace(network, outputs=outputs)
     imported = through_onnx(network, tmp_path / "model.onnx")
     # The exporter makes one output of those that differ only by an identity.
-    assert {each.shape for each in imported.outputs} == {node.shape for node in network.outputs.values()}
+    assert {output.shape for output in imported.outputs} == {node.shape for node in network.outputs.values()}
     assert imported.totals.macs == sum(node.macs for node in network.nodes)

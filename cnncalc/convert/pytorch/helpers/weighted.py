@@ -8,16 +8,19 @@ from .functions import each_axis, windows
 
 
 class Scale(nn.Module):
-    """Multiplies each channel by a weight of its own."""
+    """Multiplies each channel by a weight of its own, and by a fixed factor."""
 
-    def __init__(self, channels, bias=False):
+    def __init__(self, channels, bias=False, factor=1):
         super().__init__()
-        self.weight = nn.Parameter(torch.ones(channels))
+        self.factor = factor
+        self.weight = nn.Parameter(torch.ones(channels) / factor)
         self.bias = nn.Parameter(torch.zeros(channels)) if bias else None
 
     def forward(self, x):
         shape = (-1,) + (1,) * (x.dim() - 2)
         x = x * self.weight.view(shape)
+        if self.factor != 1:
+            x = x * self.factor
         return x if self.bias is None else x + self.bias.view(shape)
 
 

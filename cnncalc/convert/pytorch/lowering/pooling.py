@@ -1,6 +1,6 @@
 """Pooling."""
 
-from math import inf
+from math import inf, prod
 
 from ....core.node import Node
 from ....core.options import REQUIRED
@@ -138,12 +138,15 @@ def _average_pool(node: Node, layer: AvgPool) -> list[TorchOperation]:
 
 @lowers(Subsample)
 def _subsample(node: Node, layer: Subsample) -> list[TorchOperation]:
-    if _module_can_pad(node, layer):
+    """The sum of a window is its mean times its area, as long as it is padded as far as it reaches."""
+    windows = node.outcome.windows
+    if _module_can_pad(node, layer) and not layer.ceil:
         operations = [TorchOperation(_module(node, layer, pads=True))]
     else:
         operations = _padded_pool(node, layer, 0)
     *padding, pooling = operations
-    scale = call("Scale", channels_argument("channels", node.shape[0]), "bias=True")
+    area = Argument("area", prod(window.kernel for window in windows), default=1)
+    scale = call("Scale", channels_argument("channels", node.shape[0]), "bias=True", factor=area)
     return [*padding, pooling._replace(suffix="_pool"), TorchOperation(scale, weight_names=weight_and_bias(True))]
 
 
