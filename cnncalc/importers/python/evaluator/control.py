@@ -1,18 +1,16 @@
-"""Evaluates branches, loops and `try`, also where it is unknown which way they go."""
+"""Evaluates branches and `try`, also where it is unknown which way they go."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import Enum
 
 from ....core.errors import SourceError, UsageError
 from ....core.spans import SourceFile
-from . import limits
 from .assignments import AssignmentEvaluator
 from .changes import Writes, one_of
 from .expressions import Program
-from .operations import items_of
 from .syntax import DEFINITIONS, assigned_names, declared_global, ends_the_program, mentioned_names
-from .values import CannotFollow, Function, Module, Object, Raised, Scope, Undecided, Unknown, Value
+from .values import Function, Module, Object, Raised, Scope, Undecided, Unknown, Value
 
 
 class Jump(Enum):
@@ -106,92 +104,6 @@ class ControlEvaluator(AssignmentEvaluator):
             self.begin_trial(cause)  # for the rest of the loop or function, which ends it
         return None
 
-    # Loops
-
-    def run_for(self, node: ast.For) -> Jump | None:
-        iterable = self.evaluate(node.iter)
-        try:
-            items = items_of(self.move_to(node.iter), iterable)
-        except CannotFollow as error:
-            return self._run_unknown_loop(node, error.unknown, iterable)
-        if isinstance(iterable, list):
-            items = iterable  # the loop may add to it
-        remaining = iter(items)
-
-        def advance() -> bool:
-            for item in remaining:
-                self.assign(node.target, self.runtime.changes.current(item))
-                return True
-            return False
-
-        return self._run_loop(node, advance, items)
-
-    def run_while(self, node: ast.While) -> Jump | None:
-        return self._run_loop(node, lambda: self.test(node.test), None)
-
-    def _run_loop(self, node: ast.For | ast.While, advance: Callable[[], bool | Unknown], items: Value) -> Jump | None:
-        runtime = self.runtime
-        outer_jumps = self.possible_jumps
-        depth = len(runtime.changes.trials)
-        idle_iterations = 0
-        iterations = 0
-        while True:
-            goes_on = advance()
-            if isinstance(goes_on, Unknown):
-                return self._run_unknown_loop(node, goes_on, items)
-            if not goes_on:
-                return self.run_block(node.orelse)
-            passed_over, instances_made = runtime.passed_over, runtime.instances_made
-            self.possible_jumps = {}
-            try:
-                jump = self.run_block(node.body)
-            finally:
-                runtime.changes.settle(depth)
-                possible_jumps, self.possible_jumps = self.possible_jumps, outer_jumps
-            if Jump.RETURN in possible_jumps:
-                self.possible_jumps[Jump.RETURN] = possible_jumps[Jump.RETURN]
-            if jump in (Jump.BREAK, Jump.RETURN) and not possible_jumps:
-                return Jump.RETURN if jump is Jump.RETURN else None
-            if jump is not Jump.BREAK and jump is not Jump.RETURN:
-                possible_jumps.pop(Jump.CONTINUE, None)
-            if possible_jumps:
-                return self._run_unknown_loop(node, next(iter(possible_jumps.values())), items)
-            iterations += 1
-            if runtime.passed_over > passed_over and runtime.instances_made == instances_made:
-                idle_iterations += 1
-            is_long = not isinstance(items, list) or len(items) - iterations > limits.SHORT_LOOP
-            if idle_iterations >= limits.IDLE_ITERATIONS and is_long and not runtime.is_inside_object:
-                cause = self.move_to(node).unknown("it depends on a long loop over values that are not known")
-                return self._run_unknown_loop(node, cause, items)
-
-    def _run_unknown_loop(self, node: ast.For | ast.While, cause: Unknown, iterable: Value) -> Jump | None:
-        """Evaluates a loop's body on trial, until another pass makes nothing more unknown."""
-        changes = self.runtime.changes
-        item = one_of([cause, *iterable] if isinstance(iterable, list) else [cause, iterable], cause)
-        outer_jumps = self.possible_jumps
-        new_doubts: list[int] = []
-        for _ in range(limits.UNKNOWN_LOOP_PASSES):
-            doubts = len(changes.doubts)
-            self.possible_jumps = {}
-            if isinstance(node, ast.For):
-                self.assign(node.target, item.but(path=""))
-            writes, jump = self.try_block(node.body, cause)
-            were_known = _known_variables(writes)
-            changes.merge([writes, {}], cause)
-            if jump is Jump.RETURN or Jump.RETURN in self.possible_jumps:
-                outer_jumps[Jump.RETURN] = cause
-            new_doubts.append(len(changes.doubts) - doubts)
-            # A body may put in doubt the objects that it makes itself, as many in each pass.
-            is_steady = (
-                not new_doubts[-1] or new_doubts[-limits.STEADY_PASSES :].count(new_doubts[-1]) == limits.STEADY_PASSES
-            )
-            if is_steady and were_known == _known_variables(writes):
-                break
-        else:
-            raise Undecided(cause)
-        self.possible_jumps = outer_jumps
-        return self.join([self.try_block(node.orelse, cause), ({}, None)], cause)
-
     # Exceptions
 
     def run_try(self, node: ast.Try) -> Jump | None:
@@ -241,15 +153,6 @@ class ControlEvaluator(AssignmentEvaluator):
                 self.set_variable(handler.name, exception)
             return self.run_block(handler.body)
         raise error
-
-
-def _known_variables(writes: Writes) -> set[tuple[Object, str]]:
-    """Which of the variables that a trial assigned have a known value now."""
-    return {
-        (owner, name)
-        for owner, name in writes
-        if name in owner.attributes and not isinstance(owner.attributes[name], Unknown)
-    }
 
 
 def _may_let_the_program_go_on(handler: ast.ExceptHandler) -> bool:

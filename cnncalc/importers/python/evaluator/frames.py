@@ -8,7 +8,8 @@ from typing import Any
 from ....core.errors import SourceError, UsageError
 from . import limits
 from .changes import one_of
-from .control import ControlEvaluator, Jump
+from .control import Jump
+from .loops import LoopEvaluator
 from .operations import known_now, special_method
 from .syntax import is_generator, is_main_guard
 from .values import (
@@ -27,7 +28,7 @@ from .values import (
 )
 
 
-class Frame(ControlEvaluator):
+class Frame(LoopEvaluator):
     """The evaluation of one scope's statements."""
 
     class_functions: list[Function] | None = None  # those defined so far, if the scope is a class body
@@ -123,6 +124,9 @@ class Frame(ControlEvaluator):
 
     def _run_function_definition(self, node: ast.FunctionDef) -> None:
         self.set_variable(node.name, self._decorated(node, self.make_function(node)))
+
+    def _run_coroutine_definition(self, node: ast.AsyncFunctionDef) -> None:
+        self.set_variable(node.name, self.runtime.unknown("cnncalc does not follow async functions"))
 
     def _decorated(self, node: ast.FunctionDef | ast.ClassDef, value: Value) -> Value:
         for expression in reversed(node.decorator_list):
@@ -234,6 +238,7 @@ _RUNNERS: dict[type, Callable[[Frame, Any], Any]] = {
     ast.Assert: Frame._run_assert,
     ast.Raise: Frame._run_raise,
     ast.FunctionDef: Frame._run_function_definition,
+    ast.AsyncFunctionDef: Frame._run_coroutine_definition,
     ast.ClassDef: Frame._run_class_definition,
     ast.Pass: lambda frame, node: None,
     ast.Break: lambda frame, node: Jump.BREAK,

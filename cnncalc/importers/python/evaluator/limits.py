@@ -7,9 +7,14 @@ ITEMS = 100_000  # in one container or string
 INTEGER_BITS = 1024
 FILES = 200  # imported from the project
 PACKAGE_DEPTH = 8  # folders above a file that are searched for the top of its package
-# A loop that passes over unknown calls this many times in a row, and builds nothing, is taken for a training loop.
-IDLE_ITERATIONS = 3
-SHORT_LOOP = 8  # a loop with no more iterations left than this is finished all the same
+
+# A loop of a script that makes no layer or model is taken for a training loop after this many steps.
+IDLE_WORK = 10_000
+# If it passes over unknown calls, fewer steps are enough, or a few iterations where many are left.
+IDLE_WORK_WITH_UNKNOWNS = 300
+IDLE_ITERATIONS = 2
+SHORT_LOOP = 8
+
 STEADY_PASSES = 3  # over a loop of unknown length that are alike, after which more would show nothing new
 UNKNOWN_LOOP_PASSES = 12  # to find all that a loop of unknown length changes
 

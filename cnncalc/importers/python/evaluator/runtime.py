@@ -63,9 +63,10 @@ class Runtime:
         self.under_construction: list[Instance] = []
         self.work_left = limits.WORK
         self.passed_over = 0  # counts the calls and imports that were not followed
-        self.instances_made = 0
+        self.library_objects = 0  # counts the layers, models and other objects of tables that have been constructed
         # While a model runs, this takes the errors of table functions, and no branch is evaluated on trial.
         self.report_error: Callable[[SourceError], None] | None = None
+        self._running: dict[Function, int | None] = {}  # how many trials were open at a function's innermost call
         self._spans: dict[ast.AST | None, Span] = {}
 
     # Places, work and unknown values
@@ -149,6 +150,11 @@ class Runtime:
     def _call_function(self, function: Function, args: Sequence[Value], kwargs: Keywords) -> Value:
         if len(self.callers) >= limits.CALL_DEPTH:
             raise limits.OverLimit(f"its calls are nested more than {limits.CALL_DEPTH} deep")
+        trial_depth = len(self.changes.trials)
+        outer_depth = self._running.get(function)
+        if outer_depth is not None and outer_depth < trial_depth:  # a recursion that may never be seen to end
+            cause = self.changes.trials[-1].cause.but(is_data=False, path="")
+            return self.pass_over(cause, [*args, *kwargs.values()])
         try:
             variables = bind_arguments(function, args, kwargs)
         except Raised as error:
@@ -157,12 +163,14 @@ class Runtime:
         argument_settings = self.argument_settings
         if argument_settings:
             self._apply_argument_settings(function, variables)
+        self._running[function] = trial_depth
         self.callers.append((self.file, self.node))
         try:
             return function.run(variables)
         finally:
             self.file, self.node = self.callers.pop()
             self.argument_settings = argument_settings
+            self._running[function] = outer_depth
 
     def _apply_argument_settings(self, function: Function, variables: Keywords) -> None:
         """Replaces arguments of a call that the script makes, and keeps those settings from the calls inside it."""
@@ -207,7 +215,6 @@ class Runtime:
             if base.unknown_base is not None:
                 return self.pass_over(base.unknown_base, [*args, *kwargs.values()])
         instance = Instance(cls, at=self.at)
-        self.instances_made += 1
         if not self.is_inside_object:
             self.outermost_instances.append(instance)
         initializer = cls.find("__init__")
@@ -217,6 +224,8 @@ class Runtime:
                 self.call(self._bind(initializer, instance, cls), args, kwargs)
             finally:
                 self.under_construction.pop()
+        if instance.state is not None:
+            self.library_objects += 1
         return self.changes.current(instance)
 
     # Attributes
