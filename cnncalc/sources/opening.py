@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from ..core import limits
 from ..core.blueprint import Blueprint
@@ -28,7 +28,16 @@ class TorchModule(Protocol):
     def named_parameters(self) -> Any: ...
 
 
-Source = str | os.PathLike[str] | SourceText | Mapping[str, Any] | TorchModule
+@runtime_checkable
+class KerasModel(Protocol):
+    """A Keras model, which is told by these methods so that Keras need not be imported."""
+
+    def to_json(self) -> str: ...
+
+    def count_params(self) -> int: ...
+
+
+Source = str | os.PathLike[str] | SourceText | Mapping[str, Any] | TorchModule | KerasModel
 
 STANDARD_INPUT = "-"
 SPEC_SUFFIXES = (".yaml", ".yml", ".json")
@@ -54,7 +63,7 @@ _UNSUPPORTED_SUFFIXES = {".pkl": _NAME_THE_CLASS, **CHECKPOINT_SUFFIXES}
 
 
 def open_source(source: Source, blocks: Sequence[Path] = ()) -> Blueprint:
-    """Reads a path, `-`, a built-in's name, `module:name`, a text, a dict or a PyTorch module.
+    """Reads a path, `-`, a built-in's name, `module:name`, a text, a dict, a PyTorch module or a Keras model.
 
     Raises a `UsageError` if there is no such source. One that does not parse gives a `BrokenBlueprint`.
     """
@@ -66,6 +75,8 @@ def open_source(source: Source, blocks: Sequence[Path] = ()) -> Blueprint:
         return _open_text(_read_standard_input(), blocks)
     if isinstance(source, str | os.PathLike):
         return _open_name(os.fsdecode(source), blocks)
+    if isinstance(source, KerasModel):  # which is a PyTorch module too, on that backend
+        return _open_text(SourceText(source.to_json(), f"<{type(source).__name__}>"), blocks)
     if hasattr(source, "named_parameters"):
         from ..importers.pytorch import read_module
 

@@ -40,15 +40,15 @@ def find_named(evaluation: Evaluation, name: str) -> Value:
     if isinstance(value, Class | Function):
         return value
     histories = _histories(evaluation)
-    scopes = [function for function, variable in histories if variable == name]
-    if None in scopes or (len(scopes) == 1 and value is MISSING):
-        model = _last_model(evaluation, histories[None if None in scopes else scopes[0], name])
-        if not isinstance(value, Instance | Unknown) or (
-            isinstance(value, Unknown) and not _models_in(evaluation, value)
-        ):
-            return model
-        if isinstance(value, Unknown) and isinstance(model, Unknown):
-            return model
+    history = histories.get((None, name))
+    if history is None and value is MISSING:
+        in_functions = [history for (_, variable), history in histories.items() if variable == name]
+        if len(in_functions) == 1:
+            history = in_functions[0]
+    if history is not None and not isinstance(value, Instance):
+        # A function may have changed a global variable, under a condition that is unknown.
+        may_be_another = isinstance(value, Unknown) and len(_models_in(evaluation, value)) > 1
+        return value if may_be_another else _last_model(history)
     if value is MISSING and evaluation.main.star_imports:
         return evaluation.find_global(evaluation.main, name)
     return value
@@ -99,19 +99,15 @@ def _histories(evaluation: Evaluation) -> dict[tuple[Function | None, str], list
     histories: dict[tuple[Function | None, str], list[Assignment]] = {}
     for assignment in evaluation.runtime.assignments:
         key = (assignment.function, assignment.name)
-        is_loaded = isinstance(assignment.value, Unknown) and assignment.value.is_data
-        if _models_in(evaluation, assignment.value) or (key in histories and not is_loaded):
+        may_be_model = isinstance(assignment.value, Unknown) and not assignment.value.is_data
+        if _models_in(evaluation, assignment.value) or (key in histories and may_be_model):
             histories[key] = [*histories.pop(key, []), assignment]
     return histories
 
 
-def _last_model(evaluation: Evaluation, history: Sequence[Assignment]) -> Value:
+def _last_model(history: Sequence[Assignment]) -> Value:
     """The last model that a variable is given. It is unknown if it is unknown which assignment is the last to run."""
-    *earlier, last = [
-        assignment
-        for assignment in history
-        if isinstance(assignment.value, Unknown) or _models_in(evaluation, assignment.value)
-    ]
+    *earlier, last = history
     has_rivals = any(other.at is not last.at and other.value is not last.value for other in earlier)
     if last.condition is not None and has_rivals and not isinstance(last.value, Unknown):
         return last.condition
@@ -127,7 +123,7 @@ def _built_models(evaluation: Evaluation) -> list[Candidate]:
         assigned.update(models)
         was_held = any(assignment.value is models[-1] for assignment in history)
         if was_held or models[-1] not in candidates:
-            candidates[models[-1]] = Candidate(name, _last_model(evaluation, history))
+            candidates[models[-1]] = Candidate(name, _last_model(history))
     used = [model for framework in evaluation.frameworks.values() for model in framework.used_models]
     unassigned = used if used or candidates else evaluation.runtime.outermost_instances
     for model in unassigned:

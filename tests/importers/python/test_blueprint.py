@@ -150,3 +150,8 @@ def test_a_comment_makes_check_cover_a_file(tmp_path):
     (tmp_path / "other.py").write_text("not python (")
     passed = {source.source.rpartition("/")[2]: source.passed for source in check([tmp_path]).files}
     assert passed == {"small.py": True, "large.py": False, "misnamed.py": False, "notes.ipynb": True}
+
+
+def test_a_loop_over_the_parts_of_a_model_is_never_taken_for_training():
+    code = "model = Chain(3)\nfor part in [model] * 50:\n os.log(part)\n part.fit()"
+    assert widths(code) == [3]

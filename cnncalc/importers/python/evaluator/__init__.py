@@ -8,6 +8,8 @@ operations  truth, iteration, indexing and operators
 text        formatting of strings
 arguments   the binding of a call's arguments to parameters
 syntax      which names a piece of code reads and assigns
-expressions, assignments, control, loops, frames   the walk over the syntax tree, each built on the one before
 library/    Python's builtins and standard library
+
+The walk over the syntax tree is a chain of classes, each built on the one before: `scopes`, `containers`,
+`expressions`, `assignments`, `control`, `loops` and `frames`.
 """

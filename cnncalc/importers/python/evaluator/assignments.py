@@ -4,8 +4,9 @@ import ast
 
 from ....core.spans import SourceFile
 from . import operations
-from .expressions import OPERATORS, ExpressionEvaluator, Program
+from .expressions import OPERATORS, ExpressionEvaluator
 from .runtime import Assignment
+from .scopes import Program
 from .syntax import assigned_names, mentioned_names
 from .values import MISSING, SCALARS, CannotFollow, Instance, Module, Raised, Scope, Unknown, Value
 
@@ -53,7 +54,8 @@ class AssignmentEvaluator(ExpressionEvaluator):
             trials = runtime.changes.trials
             condition = trials[-1].cause if trials else None
             at = runtime.span(self.file, target)
-            runtime.assignments.append(Assignment(target.id, value, at, self.function, condition))
+            function = None if self.outer_names.get(target.id) is self.module else self.function
+            runtime.assignments.append(Assignment(target.id, value, at, function, condition))
         self.set_variable(target.id, value)
 
     def _unpack(self, target: ast.Tuple | ast.List, value: Value) -> list[Value]:

@@ -8,7 +8,7 @@ from ....core.errors import SourceError, UsageError
 from ....core.spans import SourceFile
 from .assignments import AssignmentEvaluator
 from .changes import Writes, one_of
-from .expressions import Program
+from .scopes import Program
 from .syntax import DEFINITIONS, assigned_names, declared_global, ends_the_program, mentioned_names
 from .values import Function, Module, Object, Raised, Scope, Undecided, Unknown, Value
 

@@ -1,26 +1,20 @@
 """Evaluates expressions."""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
-from ....core.errors import SourceError, UsageError
-from ....core.spans import SourceFile
 from . import operations
 from .changes import one_of
-from .operations import binary, items_of, truth
+from .containers import ContainerEvaluator
+from .operations import binary, truth
 from .runtime import Runtime
 from .text import format_value
 from .values import (
     MISSING,
     Builtin,
     CannotFollow,
-    Function,
-    Iterator,
-    Keywords,
-    Module,
-    Scope,
     Super,
     Undecided,
     Unknown,
@@ -35,39 +29,9 @@ OPERATORS = {
     ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
 }  # fmt: skip
 
-Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
-
-class Program(Protocol):
-    """What the code of any file needs from the evaluation as a whole."""
-
-    runtime: Runtime
-    main: Module  # the file that the user named
-
-    def find_global(self, module: Module, name: str) -> Value:
-        """Looks up a name that no scope has: in star imports, the builtins and the settings."""
-
-    def import_module(self, name: str, level: int, importer: Module) -> Value: ...
-
-
-class ExpressionEvaluator:
-    """Evaluates the expressions of one scope. An expression that cannot be followed gives an unknown value."""
-
-    def __init__(self, program: Program, file: SourceFile, module: Module, scope: Scope) -> None:
-        self.program = program
-        self.runtime = program.runtime
-        self.file = file
-        self.module = module
-        self.scope = scope
-        self.function: Function | None = None
-        self.receiver: Value = MISSING  # the function's first argument, for `super()`
-        self.yielded: list[Value] = []
-
-    def assign(self, target: ast.expr, value: Value) -> None:
-        raise NotImplementedError
-
-    def make_function(self, node: ast.FunctionDef | ast.Lambda) -> Function:
-        raise NotImplementedError
+class ExpressionEvaluator(ContainerEvaluator):
+    """Evaluates expressions. One that cannot be followed gives an unknown value."""
 
     def evaluate(self, node: ast.expr) -> Value:
         try:
@@ -75,51 +39,8 @@ class ExpressionEvaluator:
         except CannotFollow as error:
             return error.unknown
 
-    def move_to(self, node: ast.AST) -> Runtime:
-        """Makes a node the place of whatever happens next."""
-        runtime = self.runtime
-        runtime.file = self.file
-        runtime.node = node
-        return runtime
-
-    def test(self, node: ast.expr) -> bool | Unknown:
-        """Evaluates a condition."""
-        value = self.evaluate(node)
-        try:
-            return truth(self.move_to(node), value)
-        except CannotFollow as error:
-            return error.unknown
-
-    def begin_trial(self, cause: Unknown) -> int:
-        """Opens a trial of code that may not run. While a model runs there is none, since it would add layers."""
-        if self.runtime.report_error is not None:
-            raise Undecided(cause)
-        self.runtime.passed_over += 1
-        return self.runtime.changes.begin(cause)
-
-    def _on_trial(self, cause: Unknown, evaluate: Callable[[], Value]) -> Value:
-        depth = self.begin_trial(cause)
-        try:
-            return evaluate()
-        except UsageError:
-            raise
-        except SourceError:
-            return cause
-        finally:
-            self.runtime.changes.settle(depth)
-
     def _unsupported(self, node: ast.expr) -> Value:
         raise Undecided(self.move_to(node).unknown("cnncalc does not follow this kind of expression"))
-
-    # Names and containers
-
-    def look_up(self, name: str) -> Value:
-        scope: Scope | None = self.scope
-        while scope is not None:
-            if name in scope.attributes:
-                return self.runtime.changes.current(scope.attributes[name])
-            scope = scope.parent
-        return self.program.find_global(self.module, name)
 
     def _name(self, node: ast.Name) -> Value:
         self.move_to(node)
@@ -127,115 +48,6 @@ class ExpressionEvaluator:
 
     def _constant(self, node: ast.Constant) -> Value:
         return node.value
-
-    def _items(self, nodes: Sequence[ast.expr]) -> list[Value]:
-        """Evaluates the items of a display or the arguments of a call, with `*` spread out."""
-        items, unknown = self._items_as_far_as_known(nodes)
-        if unknown is not None:
-            raise CannotFollow(unknown.but(aliases=(*unknown.aliases, *items), is_data=False))
-        return items
-
-    def _items_as_far_as_known(self, nodes: Sequence[ast.expr]) -> tuple[list[Value], Unknown | None]:
-        self.runtime.spend(len(nodes))
-        items = []
-        unknown = None
-        for node in nodes:
-            if not isinstance(node, ast.Starred):
-                items.append(self.evaluate(node))
-                continue
-            iterable = self.evaluate(node.value)
-            try:
-                items += items_of(self.move_to(node), iterable)
-                operations.check_length(self.runtime, len(items))
-            except CannotFollow as error:
-                unknown = error.unknown
-                items.append(iterable)
-        return items, unknown
-
-    def _list(self, node: ast.List) -> Value:
-        return self._items(node.elts)
-
-    def _tuple(self, node: ast.Tuple) -> Value:
-        return tuple(self._items(node.elts))
-
-    def _set(self, node: ast.Set) -> Value:
-        return self._make_set(self._items(node.elts))
-
-    def _make_set(self, items: list[Value]) -> Value:
-        operations.is_plain(self.runtime, items)
-        return operations.apply_real(self.runtime, set, items)
-
-    def _dict(self, node: ast.Dict) -> Value:
-        pairs: list[Value] = []
-        for key, value in zip(node.keys, node.values):
-            if key is None:
-                pairs += self._mapping(self.evaluate(value)).items()
-            else:
-                pairs.append((self.evaluate(key), self.evaluate(value)))
-        return self._make_dict(pairs)
-
-    def _make_dict(self, pairs: list[Value]) -> Value:
-        operations.is_plain(self.runtime, [key for key, _ in pairs])
-        return operations.apply_real(self.runtime, dict, pairs)
-
-    def _mapping(self, value: Value) -> Keywords:
-        """Reads what follows `**`."""
-        if isinstance(value, dict):
-            return value
-        keys = items_of(self.runtime, self.runtime.call_method(value, "keys"))
-        return {key: operations.get_item(self.runtime, value, key) for key in keys}
-
-    def _comprehension(self, node: Comprehension) -> Value:
-        items: list[Value] = []
-        outer_scope = self.scope
-        iterable = self.evaluate(node.generators[0].iter)
-        self.scope = Scope(outer_scope)
-        try:
-            self._generate(node, 0, iterable, items)
-        finally:
-            self.scope = outer_scope
-        if isinstance(node, ast.GeneratorExp):
-            return Iterator(lambda: items, items)
-        if isinstance(node, ast.DictComp):
-            return self._make_dict(items)
-        return self._make_set(items) if isinstance(node, ast.SetComp) else items
-
-    def _generate(self, node: Comprehension, level: int, iterable: Value, items: list[Value]) -> None:
-        """Runs one `for` clause of a comprehension, and those inside it."""
-        try:
-            for item in items_of(self.move_to(node), iterable):
-                self._generate_for_item(node, level, item, items)
-        except CannotFollow as error:
-            cause = error.unknown
-            item = cause.but(aliases=(*cause.aliases, iterable), path="")
-            if self.runtime.report_error is None:
-                self._on_trial(cause, partial(self._try_item, node, level, item, items))
-            raise CannotFollow(one_of([cause, *items], cause)) from None
-
-    def _try_item(self, node: Comprehension, level: int, item: Value, items: list[Value]) -> None:
-        """Evaluates a comprehension's body for an unknown item, to see what it changes."""
-        self.assign(node.generators[level].target, item)
-        for condition in node.generators[level].ifs:
-            self.evaluate(condition)
-        try:
-            self._generate_inner(node, level, items)
-        except CannotFollow:
-            return
-
-    def _generate_for_item(self, node: Comprehension, level: int, item: Value, items: list[Value]) -> None:
-        self.runtime.spend()
-        clause = node.generators[level]
-        self.assign(clause.target, item)
-        if all(self.test(condition) for condition in clause.ifs):
-            self._generate_inner(node, level, items)
-
-    def _generate_inner(self, node: Comprehension, level: int, items: list[Value]) -> None:
-        if level + 1 < len(node.generators):
-            self._generate(node, level + 1, self.evaluate(node.generators[level + 1].iter), items)
-        elif isinstance(node, ast.DictComp):
-            items.append((self.evaluate(node.key), self.evaluate(node.value)))
-        else:
-            items.append(self.evaluate(node.elt))
 
     # Attributes, items and calls
 
