@@ -25,7 +25,8 @@ _OPEN_BATCH_SIZE = re.compile(r"^(\s*[(\[]?\s*)(?:none|null|batch(?:_size)?|[nb?
 MOST_IMAGE_CHANNELS = 4  # as in RGBA
 # Ratios of an image's sides.
 _WIDEST_USUAL_ASPECT = 2
-_UNUSUAL_ASPECT = 5
+_UNUSUAL_ASPECT = 10
+_SMALLEST_PHOTO_SIDE = 128  # below it, as in 64x49x5, three sizes are as likely a narrow feature map
 
 
 class Layout(NamedTuple):
@@ -154,7 +155,8 @@ def may_be_channels_last(sizes: Shape) -> bool:
     shorter_side, longer_side = sorted((first, second))
     if last <= MOST_IMAGE_CHANNELS < shorter_side or first == second != last:
         return True
-    return longer_side <= _WIDEST_USUAL_ASPECT * shorter_side and shorter_side >= _UNUSUAL_ASPECT * last
+    is_photo_sized = shorter_side >= _SMALLEST_PHOTO_SIDE and longer_side <= _WIDEST_USUAL_ASPECT * shorter_side
+    return is_photo_sized and shorter_side >= _UNUSUAL_ASPECT * last
 
 
 def _possible_readings(sizes: Shape) -> list[str]:

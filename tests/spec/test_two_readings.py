@@ -88,6 +88,7 @@ def test_a_last_axis_far_smaller_than_two_like_sides_needs_a_layout():
     assert "channels 16, height 480, width 640" in ambiguity_of(flow("480x640x16", "relu"))
     assert output_of(flow("256x64x48", "relu")) == (256, 64, 48)
     assert output_of(flow("512x40x8", "relu")) == (512, 40, 8)
+    assert output_of(flow("64x49x5", "relu")) == (64, 49, 5)
 
 
 @pytest.mark.parametrize(
