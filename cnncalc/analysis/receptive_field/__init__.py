@@ -9,7 +9,7 @@ The rest is imported only for a network that rearranges its axes:
 
 - `parts` describes where an input axis has gone in a tensor; start there
 - `moving` and `mixing` carry one part through an operation, and `paths` all those of a tensor
-- `layer_rules` says which operations each layer is made of
+- `layer_rules` and `operator_rules` say which operations each layer is made of
 - `rearranged` follows all the inputs of a node, and `merging` joins and measures their parts
 """
 

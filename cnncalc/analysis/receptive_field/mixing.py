@@ -12,9 +12,14 @@ from .patterns import UnknownField, WorkLimit
 AxisLabels = Sequence[Hashable]  # one for each axis, as the letters of an einsum
 
 
-def is_global(part: Part, mixed_axes: Collection[int]) -> bool:
+def sees_all_positions(part: Part, mixed_axes: Collection[int]) -> bool:
     """Whether a unit that reads these axes whole sees all positions."""
     return bool(part.digits) and all(digit.axis in mixed_axes for digit in part.digits)
+
+
+def sees_whole_extent(part: Part, mixed_axes: Collection[int]) -> bool:
+    """Whether a unit that reads these axes whole sees positions from end to end, as in attention over a sparse grid."""
+    return bool(part.digits) and part.digits[0].axis in mixed_axes
 
 
 def mix(part: Part, axes: Collection[int], new_shape: Shape, limit: WorkLimit) -> Part:

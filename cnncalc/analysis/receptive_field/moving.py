@@ -158,6 +158,8 @@ def slide(part: Part, axis: int, lengths: tuple[int, int], axis_map: AxisMap, li
     if part.shape[axis] == length:
         if length == new_length and isinstance(axis_map, Window) and axis_map == Window():
             return part
+        if isinstance(axis_map, Window) and _pads_merged_axis(part, axis, axis_map, new_length):
+            return part.with_span(axis, part.start[axis] + axis_map.before, length)
         return map_axis(part, axis, axis_map, new_length, limit)
 
     span = part.span(axis)
@@ -173,6 +175,13 @@ def slide(part: Part, axis: int, lengths: tuple[int, int], axis_map: AxisMap, li
         before = axis_map.before + span.start - outputs.start * axis_map.stride
         return slide(part, axis, (part.shape[axis], box_length), axis_map._replace(before=before, after=0), limit)
     return map_axis(part, axis, _ShiftedMap(axis_map, outputs.start, span.start), box_length, limit)
+
+
+def _pads_merged_axis(part: Part, axis: int, window: Window, new_length: int) -> bool:
+    """Whether a window only adds positions around tokens or the like, which then keep their rows and columns."""
+    length = part.shape[axis]
+    only_pads = window.kernel == window.stride == 1 and 0 <= window.before <= new_length - length
+    return only_pads and any(digit.axis == axis and digit.size < length for digit in part.digits)
 
 
 def _is_one_to_one(axis_map: AxisMap) -> bool:

@@ -1,13 +1,23 @@
 """All the parts of one tensor, and the operations that layers are made of."""
 
 from collections.abc import Callable, Collection, Sequence
+from math import prod
 
 from ...core.node import Node
-from ...core.shapes import Shape, with_axis
+from ...core.shapes import Shape, to_channels_first, to_channels_last, with_axis
 from ...core.window import AxisMap
 from . import mixing, moving
 from .parts import Part
 from .patterns import WorkLimit
+
+BATCH = 0
+CHANNELS = 1
+FIRST_SPATIAL_AXIS = 2
+
+
+def axes_with_batch(node_axes: Sequence[int]) -> list[int]:
+    """Converts a node's axes, which leave out the batch axis, to those of a `Paths`."""
+    return [axis + 1 for axis in node_axes]
 
 
 class Paths:
@@ -25,6 +35,22 @@ class Paths:
 
     def reshape(self, shape: Shape) -> None:
         self._change(lambda part: moving.reshape(part, self.shape, shape, self._limit), shape)
+
+    def reshape_as_source(self, shape: Shape, channels_last: bool, before_batch: tuple[int, int] = (1, 1)) -> None:
+        """Reshapes in the source's order of values. `before_batch` is as in `BatchReshape`, for input and output."""
+        if channels_last:
+            self.permute([BATCH, *to_channels_last(range(CHANNELS, len(self.shape)))])
+            shape = (shape[BATCH], *to_channels_last(shape[CHANNELS:]))
+        old_before, new_before = before_batch
+        if old_before > 1:
+            self.reshape((self.shape[BATCH], old_before, prod(self.shape[CHANNELS:]) // old_before))
+            self.permute([1, 0, 2])
+        if new_before > 1:
+            self.reshape((new_before, shape[BATCH], prod(shape[CHANNELS:]) // new_before))
+            self.permute([1, 0, 2])
+        self.reshape(shape)
+        if channels_last:
+            self.permute([BATCH, *to_channels_first(range(CHANNELS, len(shape)))])
 
     def flip(self, axis: int) -> None:
         self._change(lambda part: moving.flip(part, axis, self.shape[axis], self._limit), self.shape)
@@ -55,7 +81,7 @@ class Paths:
 
     def mix(self, axes: Collection[int], new_shape: Shape) -> None:
         """Lets each output read some axes whole. They get the lengths that they have in `new_shape`."""
-        self._drop_global_parts(axes)
+        self._drop_global_parts(lambda part: mixing.sees_all_positions(part, axes))
         shape = tuple([new_shape[axis] if axis in axes else length for axis, length in enumerate(self.shape)])
         self._change(lambda part: mixing.mix(part, axes, shape, self._limit), shape)
 
@@ -63,7 +89,7 @@ class Paths:
         """Lets each value read statistics along some axes. Where those are global, its own path remains."""
 
         def normalised(part: Part) -> Part:
-            if mixing.is_global(part, axes):
+            if mixing.sees_whole_extent(part, axes):
                 self.has_global_path = True
                 return part
             return mixing.mix(part, axes, self.shape, self._limit)
@@ -72,7 +98,8 @@ class Paths:
 
     def contract(self, labels: mixing.AxisLabels, new_labels: mixing.AxisLabels, shape: Shape) -> None:
         """Makes the tensor an operand of an einsum, whose result has this shape."""
-        self._drop_global_parts(mixing.summed_axes(labels, new_labels))
+        summed_axes = mixing.summed_axes(labels, new_labels)
+        self._drop_global_parts(lambda part: mixing.sees_whole_extent(part, summed_axes))
         self._change(lambda part: mixing.contract(part, self.shape, labels, shape, new_labels, self._limit), shape)
 
     def varies_along(self, axis: int) -> bool:
@@ -82,11 +109,11 @@ class Paths:
                 return True
         return False
 
-    def _drop_global_parts(self, mixed_axes: Collection[int]) -> None:
+    def _drop_global_parts(self, is_global: Callable[[Part], bool]) -> None:
         for input_axis, parts in enumerate(self.parts):
             local_parts = []
             for part in parts:
-                if mixing.is_global(part, mixed_axes):
+                if is_global(part):
                     self.has_global_path = True
                     self.global_axes.add((part.pattern.origin, input_axis))
                 else:

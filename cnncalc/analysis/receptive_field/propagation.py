@@ -31,58 +31,60 @@ def receptive_fields(network: Network) -> dict[Node, ReceptiveField]:
         reaches[node] = Reach(patterns=((own_pixel,),) * (node.rank - 1))
         fields[node] = _measure(node, reaches[node], limit)
     for node in network.nodes:
-        outcome = node.outcome
-        if outcome.axis_maps == POINTWISE and len(node.inputs) == 1 and not any(outcome.normalised_axes):
-            reach = reaches[node.inputs[0]]
-            if not reach.parts or _works_value_by_value(node):
-                reaches[node] = reach
-                fields[node] = fields[node.inputs[0]]
-                continue
-        reaches[node] = _reach_of(network, node, reaches, limit)
-        fields[node] = _measure(node, reaches[node], limit)
+        is_pointwise = node.outcome.axis_maps == POINTWISE and len(node.inputs) == 1
+        if is_pointwise and _keeps_reach(node, reaches[node.inputs[0]]):
+            reaches[node] = reaches[node.inputs[0]]
+            fields[node] = fields[node.inputs[0]]
+            continue
+        try:
+            reach = _reach_of(network, node, reaches, limit)
+        except UnknownField:
+            reach = _unknown_reach([reaches[input] for input in node.inputs])
+        reaches[node] = reach
+        fields[node] = _measure(node, reach, limit)
     return fields
 
 
-def _works_value_by_value(node: Node) -> bool:
-    return isinstance(node.layer, Elementwise) and not node.outcome.normalised_axes
+def _keeps_reach(node: Node, input: Reach) -> bool:
+    """Whether each unit of a pointwise layer sees just what the same unit of that input does."""
+    outcome = node.outcome
+    if input.parts:  # the channels may hold positions
+        return isinstance(node.layer, Elementwise) and not outcome.normalised_axes
+    return not any(outcome.normalised_axes)  # axis 0 is the channels
 
 
 def _reach_of(network: Network, node: Node, reaches: dict[Node, Reach], limit: WorkLimit) -> Reach:
-    inputs = [reaches[input] for input in node.inputs]
-    has_global_path = False
-    has_patterns = False
-    has_parts = False
-    is_unknown = False
-    for input in inputs:
-        if input.has_global_path:
-            has_global_path = True
+    """Works out what reaches a node. Raises `UnknownField` if a path cannot be followed."""
+    axis_maps = node.outcome.axis_maps
+    if axis_maps and node.outcome.windows and len(node.inputs) == 1:  # the commonest case: convolution and pooling
+        input = reaches[node.inputs[0]]
         if input.patterns:
-            has_patterns = True
-        elif input.parts:
-            has_parts = True
-        elif input.is_unknown:
-            is_unknown = True
-    if not (has_patterns or has_parts or is_unknown):
+            return Reach(_for_each_axis(_map_patterns, input.patterns, axis_maps[0], limit), (), input.has_global_path)
+
+    inputs = [reaches[input] for input in node.inputs]
+    has_global_path = any(input.has_global_path for input in inputs)
+    local_inputs = [input for input in inputs if input.has_local_path]
+    if not local_inputs:
         return Reach(has_global_path=has_global_path)
     if node.layer.is_global and node.batch_multiplier == 1:
         return ONLY_GLOBAL
-    if is_unknown:
-        return Reach(has_global_path=has_global_path, is_unknown=True)
-    try:
-        if not has_parts and _keeps_feature_maps(node):
-            has_spatial_statistics = any(node.outcome.normalised_axes)  # axis 0 is the channels
+    if all(input.patterns for input in local_inputs):
+        if _keeps_feature_maps(node):
+            has_spatial_statistics = any(node.outcome.normalised_axes)
             return Reach(_map_feature_maps(node, inputs, limit), (), has_global_path or has_spatial_statistics)
-        if not has_parts and _pools_all_positions(node):
+        if _pools_all_positions(node):
             return ONLY_GLOBAL
-        if _is_flattened_for_global_layer(network, node):
-            # Nothing needs these paths, so an ordinary classifier is spared the import below.
-            return Reach(has_global_path=has_global_path, is_unknown=True)
+    # Nothing needs the paths of such a flatten, so an ordinary classifier is spared the import below.
+    if any(input.is_unknown for input in inputs) or _is_flattened_for_global_layer(network, node):
+        return _unknown_reach(inputs)
 
-        from .rearranged import follow_parts
+    from .rearranged import follow_parts
 
-        return follow_parts(node, reaches, limit)
-    except UnknownField:
-        return Reach(has_global_path=has_global_path, is_unknown=True)
+    return follow_parts(node, reaches, limit)
+
+
+def _unknown_reach(inputs: list[Reach]) -> Reach:
+    return Reach(has_global_path=any(input.has_global_path for input in inputs), is_unknown=True)
 
 
 def _keeps_feature_maps(node: Node) -> bool:

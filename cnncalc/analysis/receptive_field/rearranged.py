@@ -8,10 +8,10 @@ from ...core.node import Node
 from ...core.shapes import Shape
 from ...layers.joins import Concat
 from ...layers.reshaping import Slice
-from .layer_rules import FIRST_SPATIAL_AXIS, apply_layer, shape_with_batch
+from .layer_rules import apply_layer, shape_with_batch
 from .merging import merge_parts
 from .parts import Digit, Part, with_one_digit
-from .paths import Paths
+from .paths import FIRST_SPATIAL_AXIS, Paths
 from .patterns import UnknownField, WorkLimit, merge_patterns
 from .reach import AxisPatterns, Reach
 

@@ -46,6 +46,7 @@ def operation(
         shape=order.node_shape(shape),
         batch_multiplier=batch_multiplier,
         macs=macs // batch_multiplier,
+        channels_last=order.channels_last,
         axes=tuple(_node_axis_or_batch(inputs[0], axis) for axis in axes),
         constants=tuple(constants),
         arguments=tuple(arguments.items()),

@@ -102,6 +102,8 @@ class Function(StrEnum):
     EXPAND = auto()
     PAD = auto()  # with `padding` before and after each axis, `mode` and `value`
     RESIZE = auto()
+    UNFOLD = auto()  # windows of a `size`, a `step` apart, along a `dimension` that counts the batch axis as 0
+    IM2COL = auto()  # the windows of a convolution, with `kernel_size`, `stride`, `padding` and `dilation`
     GATHER = auto()
     MATMUL = auto()  # with an `equation`, as DOT and EINSUM
     DOT = auto()

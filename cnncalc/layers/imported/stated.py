@@ -81,6 +81,7 @@ class StatedOperation(StatedShape, AppliesFunction, type="operation", internal=T
 
     axes: tuple[int, ...] = option("order", "the first input's axes that it works along, if any", default=())
     macs: int = option("position", "for each entry of the batch axis", default=0)
+    channels_last: bool = option("flag", "the model has the result's channels last", default=False)
 
     def infer(self, *shapes: Shape) -> Outcome:
         return super().infer(*shapes)._replace(macs=self.macs, connections=self.macs)

@@ -186,6 +186,15 @@ MODULES = {
     "shifted windows": lambda: nn.Sequential(
         residual(in_windows(6, attention("fused"))), residual(roll(-3), in_windows(6, attention()), roll(3))
     ),
+    "unfold": lambda: step(lambda x: x.unfold(2, 5, 2).unfold(3, 3, 3).tanh().sum((-1, -2))),
+    "one tap of an unfold": lambda: step(lambda x: x[..., :-4] + x.unfold(3, 5, 1)[..., 3]),
+    "im2col": lambda: nn.Sequential(
+        nn.Unfold((3, 2), dilation=(2, 1), padding=(2, 0), stride=2),
+        nn.Unflatten(2, (SIZE // 2, SIZE // 2)),
+        conv(1, channels=6 * CHANNELS),
+    ),
+    "padded tokens": lambda: as_tokens(step(lambda tokens: F.pad(tokens, (0, 0, 2, 1)).tanh()[:, 2:-1])),
+    "padded between shuffled pixels": lambda: step(lambda x: F.pad(x[..., None], (0, 1)).flatten(3)),
     "antialiased": lambda: resize(scale_factor=0.25, mode="bilinear", antialias=True),
     "antialiased bicubic": lambda: resize(size=(29, 100), mode="bicubic", antialias=True),
     "area": lambda: resize(size=(20, 100), mode="area"),
@@ -252,6 +261,7 @@ def test_random_programs(seed):
         lambda: step(lambda x: x * x.mean(3, keepdim=True)),
         lambda: residual(attention()),
         lambda: residual(attention("fused")),
+        lambda: residual(in_windows(4, attention(), order=(0, 3, 5, 1, 2, 4))),
         lambda: residual(step(lambda x: x.cumsum(2))),
         lambda: nn.GroupNorm(2, 4),
         lambda: nn.InstanceNorm2d(4),

@@ -49,7 +49,7 @@ TIMM_MODELS = {
     "hiera_tiny_224": (224, 1, False),
 }
 # Their global attention has no branch to cut, so the gradient can only confirm the mark.
-TIMM_MODELS_WITH_ATTENTION = ["vit_tiny_patch16_224", "pvt_v2_b0", "mixer_s32_224", "levit_128s"]
+TIMM_MODELS_WITH_ATTENTION = ["vit_tiny_patch16_224", "pvt_v2_b0", "mobilevit_xxs", "mixer_s32_224", "levit_128s"]
 UNITS_MEASURED = 8  # along the diagonal, since the field depends on a unit's place in its window
 
 

@@ -12,6 +12,7 @@ from . import kinds
 from .pointwise import plain_value
 from .table import OperatorCall
 
+_WINDOW_FUNCTIONS = {"unfold": Function.UNFOLD, "im2col": Function.IM2COL}
 # The function of each result, where that is not one function of the operator's own name.
 _REDUCTIONS: dict[str, tuple[AnyFunction, ...]] = {
     "max": (Function.MAX, Function.ARGMAX),
@@ -83,7 +84,7 @@ def _add_result(builder: TraceBuilder, call: OperatorCall, result: ResultType) -
             return stated_ops.roll(builder, tensor, shifts, axes)
         case "cumsum", {"dim": axis} if tensor.rank:
             return stated_ops.cumsum(builder, tensor, axis)
-    function = OtherFunction(call.name.strip("_"))
+    function = _WINDOW_FUNCTIONS.get(call.name) or OtherFunction(call.name.strip("_"))
     return stated_ops.operation(builder, function, call.tensors, result.shape, dtype=result.dtype, **_options(call))
 
 
