@@ -7,9 +7,11 @@ from fractions import Fraction
 from math import ceil, floor
 
 import pytest
-from support import flow, good
+from support import flow, good, keras_models
 
 from cnncalc.analysis.explain.field_formulas import field_statements
+from cnncalc.analysis.report import Report
+from cnncalc.core.request import Request
 from cnncalc.render.documents.columns import column_cells
 
 SIZE = 480
@@ -227,6 +229,21 @@ def test_a_field_too_intricate_to_follow_is_unknown():
 def test_a_huge_axis_costs_no_more_than_a_small_one():
     steps = [SWAP, "maxpool: 2x3", "tokens", "reshape: 4x500_000_000x100_000_000", SWAP]
     assert last_layer(*steps, input="4x300_000_000x1_000_000_000").receptive_field == (3, 2)
+
+
+def test_a_reshape_with_the_channels_last():
+    # Two neighbouring pixels of a row become the channels of one.
+    model = keras_models.sequential(
+        (8, 8, 4), keras_models.layer("Reshape", target_shape=[8, 4, 8]), keras_models.layer("Dense", units=2)
+    )
+    last = Report(keras_models.blueprint_of(model), Request()).layers[-1]
+    assert last.receptive_field == (1, 2)
+    assert last.effective_stride == (1, 2)
+
+
+def test_a_reduction_of_channels_that_are_last():
+    model = keras_models.one_call((8, 8, 4), keras_models.operation("Max", axis=-1, keepdims=False), "x")
+    assert Report(keras_models.blueprint_of(model), Request()).layers[-1].receptive_field == (1, 1)
 
 
 # How it is shown

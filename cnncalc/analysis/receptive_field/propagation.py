@@ -13,7 +13,8 @@ from ...layers.activations import Elementwise
 from ...layers.attention import ClassToken, Select
 from ...layers.joins import Concat
 from ...layers.pooling import AdaptivePooling, GlobalPooling
-from ...layers.reshaping import Flatten
+from ...layers.resampling import PixelShuffle
+from ...layers.reshaping import Flatten, Permute, Reshape, Slice
 from .patterns import FieldPattern, UnknownField, WorkLimit, map_pattern, measure_patterns, merge_patterns
 from .reach import ONLY_GLOBAL, AxisPatterns, Reach, ReceptiveField
 
@@ -69,7 +70,7 @@ def _reach_of(network: Network, node: Node, reaches: dict[Node, Reach], limit: W
     if node.layer.is_global and node.batch_multiplier == 1:
         return ONLY_GLOBAL
     if all(input.patterns for input in local_inputs):
-        if _keeps_feature_maps(node):
+        if _keeps_feature_maps(network, node):
             has_spatial_statistics = any(node.outcome.normalised_axes)
             return Reach(_map_feature_maps(node, inputs, limit), (), has_global_path or has_spatial_statistics)
         if _pools_all_positions(node):
@@ -87,15 +88,26 @@ def _unknown_reach(inputs: list[Reach]) -> Reach:
     return Reach(has_global_path=any(input.has_global_path for input in inputs), is_unknown=True)
 
 
-def _keeps_feature_maps(node: Node) -> bool:
+def _keeps_feature_maps(network: Network, node: Node) -> bool:
     """Whether each spatial axis of the output reads the same axis of the inputs, and all of it in the same way."""
     layer = node.layer
     if node.outcome.axis_maps is None or isinstance(layer, (ClassToken, Select)):
         return False
     if isinstance(layer, Concat):
-        return axis_index(layer.axis, node.shape) == 0
+        return axis_index(layer.axis, node.shape) == 0 and not _is_taken_apart(network, node)
     has_computed_weights = len(node.inputs) > 1 and layer.role in ("weighted", "norm", "activation")
     return not has_computed_weights
+
+
+def _is_taken_apart(network: Network, node: Node) -> bool:
+    """Whether a node's channels are sliced or moved before they are mixed, so that each needs a field of its own."""
+    for first_reader in network.readers(node):
+        reader: Node | None = first_reader
+        while reader and reader.layer.storage == "in place" and len(reader.inputs) == 1:
+            reader = network.only_reader(reader)
+        if reader and isinstance(reader.layer, (Slice, Reshape, Permute, PixelShuffle)):
+            return True
+    return False
 
 
 def _pools_all_positions(node: Node) -> bool:

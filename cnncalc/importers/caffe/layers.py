@@ -61,6 +61,10 @@ class MeanVarianceNorm(Elementwise, type="mvn", internal=True):
     across_channels: bool = option("flag", "take all channels together", default=False, value_only=True)
     eps: Real = option("number", "added to the standard deviation")
 
+    def apply(self, shape: Shape) -> Outcome:
+        first_axis = 0 if self.across_channels else 1
+        return Outcome(shape, axis_maps=POINTWISE, normalised_axes=tuple(range(first_axis, len(shape))))
+
 
 class WeightedSum(Broadcasting, type="weighted_sum", internal=True):
     """The sum of the inputs, each times a fixed number."""

@@ -169,6 +169,7 @@ MODULES = {
     "stack on the batch axis": lambda: stacked(0, torch.sum),
     "stack last": lambda: stacked(-1, torch.mean),
     "one of a stack": lambda: stacked(1, lambda x, axis: x.select(axis, 0)),
+    "half of a concatenation": lambda: step(lambda x, a: torch.cat([x, a(x)], 1).tanh().chunk(2, 1)[0], a=conv(5)),
     "interleaved": lambda: stacked(-1, lambda x, axis: x.flatten(3)),
     "strided slice": lambda: step(lambda x: x[:, ::2, 1::3, ::2].repeat(1, 2, 1, 1)),
     "mean of channels": lambda: step(lambda x, a: x * a(x).mean(1).unsqueeze(1), a=conv(5)),
