@@ -6,6 +6,7 @@ a period. So a pattern holds one period of intervals, and how far the next perio
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from math import gcd, lcm
 from typing import NamedTuple
 
@@ -52,7 +53,10 @@ class FieldPattern(NamedTuple):
 
     @property
     def stride(self) -> int | Fraction:
-        """The input pixels from one position to the next."""
+        """The input pixels from one position to the next. In a pattern that does not advance, the smallest step."""
+        if self.shift == 0:
+            firsts = sorted({first for first, _ in filter(None, self.intervals)})
+            return min([after - before for before, after in pairwise(firsts)], default=0)
         stride = Fraction(abs(self.shift), len(self.intervals))
         return stride.numerator if stride.denominator == 1 else stride
 

@@ -77,10 +77,10 @@ FROZEN = SmallNetwork("frozen weights", (3, 7, 9), [
 
 REARRANGED = SmallNetwork("reshape, transpose and slice", (3, 4, 5), [
     StatedLayer("maps", "conv", conv(6, 1), (6, 4, 5), params=(3 + 1) * 6, macs=3 * 6 * 20, field=1),
-    StatedLayer("reshaped", "reshape", {"shape": (2, 12, 5)}, (2, 12, 5)),
-    StatedLayer("transposed", "permute", {"order": (1, 2, 0)}, (12, 5, 2)),
-    StatedLayer("part", "slice", {"start": 4, "stop": 12}, (8, 5, 2)),
-    StatedLayer("head", "conv", conv(3, 1), (3, 5, 2), params=(8 + 1) * 3, macs=8 * 3 * 10),
+    StatedLayer("reshaped", "reshape", {"shape": (2, 12, 5)}, (2, 12, 5), field=1),
+    StatedLayer("transposed", "permute", {"order": (1, 2, 0)}, (12, 5, 2), field=1),
+    StatedLayer("part", "slice", {"start": 4, "stop": 12}, (8, 5, 2), field=1),
+    StatedLayer("head", "conv", conv(3, 1), (3, 5, 2), params=(8 + 1) * 3, macs=8 * 3 * 10),  # it mixes all rows
 ], peak_values=2 * 120, not_in=("darknet", "ultralytics", *CHANNELS_LAST_KERAS))
 
 # It is multiplied from left to right: 2×20 by 20×4, and then 2×4 by 4×20.
