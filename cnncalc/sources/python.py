@@ -1,6 +1,7 @@
 """Opens Python source. It is read, and run only if the user named the model and reading cannot follow it."""
 
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -73,6 +74,8 @@ class ReadOrRunBlueprint(Blueprint):
         network = blueprint.build(request)
         if variables not in self._chosen:
             obstacle = self._reason_to_run(network)
+            if obstacle and find_spec("torch") is None:
+                return _with_advice_to_install(network, obstacle)
             if obstacle:
                 self._announce(obstacle)
                 blueprint = self.for_running()
@@ -86,7 +89,7 @@ class ReadOrRunBlueprint(Blueprint):
         if frameworks and not any(framework.can_run for framework in frameworks):
             return None
         for diagnostic in network.diagnostics:
-            if diagnostic.code in _CANNOT_FOLLOW and find_spec("torch"):
+            if diagnostic.code in _CANNOT_FOLLOW:
                 return diagnostic
         return None
 
@@ -102,3 +105,9 @@ class ReadOrRunBlueprint(Blueprint):
         self.wording = blueprint.wording
         self.cost = blueprint.cost
         self.runs_code = blueprint.runs_code
+
+
+def _with_advice_to_install(network: Network, obstacle: Diagnostic) -> Network:
+    hint = obstacle.hint or "to have the model run instead, pip install torch"
+    diagnostics = [obstacle._replace(hint=hint) if other is obstacle else other for other in network.diagnostics]
+    return replace(network, diagnostics=diagnostics)

@@ -10,17 +10,22 @@ import pytest
     ("source", "module", "package"),
     [
         ("torchvision.models:resnet50", "torch", "torch"),
-        ("model.py:Net", "torch", "torch"),
         ("model.onnx", "numpy", "onnx"),
     ],
 )
 def test_a_missing_framework_gets_its_install_command(source, module, package, cli, write, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
-    write("model.py", "raise SystemExit('this must not run')")
     write("model.onnx", b"")
     outcome = cli(source, "--input", "3x224x224")
     assert outcome.status == 2
     assert f"pip install {package}" in outcome.err
+
+
+def test_a_model_that_can_only_be_run_says_what_that_needs(cli, write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    write("model.py", "import other\nnet = other.create()")
+    assert "pip install torch" in cli("model.py:net", "--input", "3x224x224").out
+    assert "pip install torch" in cli("model.py:net", "--input", "3x224x224", "--run").err
 
 
 def test_a_spec_imports_no_framework():

@@ -66,6 +66,7 @@ def test_the_model_of_a_file(code):
         "def main():\n if os.flag: model = Chain(3)\n else: model = Chain(2)\nmain()",
         "def main():\n model = Chain(3)\n exec(os.text)\nmain()",
         "model = Chain(3)\nmodel = Chain(os.width)",
+        "def main():\n model = Chain(3)\n exit('no such depth')\n model.add(2)\nmain()",
         "n = 1\nfor fold in os.folds():\n model = Chain(n)\n n += 1",
     ],
 )

@@ -97,7 +97,10 @@ class ExpressionEvaluator(ContainerEvaluator):
 
     def _named(self, node: ast.NamedExpr) -> Value:
         value = self.evaluate(node.value)
+        inner_scope = self.scope
+        self.scope = self.own_scope
         self.assign(node.target, value)
+        self.scope = inner_scope
         return value
 
     def _yield(self, node: ast.Yield | ast.YieldFrom) -> None:

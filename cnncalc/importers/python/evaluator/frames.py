@@ -62,7 +62,7 @@ class Frame(LoopEvaluator):
         except UsageError:
             raise
         except SourceError as error:
-            if not isinstance(error, Raised) or error.type_name != "SystemExit":
+            if not isinstance(error, Raised) or not error.is_success:
                 cause = Unknown(error.message, error.at, error=error)
         except (Undecided, CannotFollow) as error:
             cause = error.unknown.but(is_data=False, path="")

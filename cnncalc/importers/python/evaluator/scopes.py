@@ -41,6 +41,7 @@ class ScopeEvaluator:
         self.file = file
         self.module = module
         self.scope = scope
+        self.own_scope = scope  # which `scope` differs from inside a comprehension
         self.function: Function | None = None
         self.receiver: Value = MISSING  # the function's first argument, for `super()`
         self.yielded: list[Value] = []

@@ -270,6 +270,7 @@ class Raised(SourceError):
         super().__init__(Code.MODEL_FAILED, f"the code raises {message}", at=at)
         self.type_name = type_name
         self.exception = exception
+        self.is_success = type_name == "SystemExit" and not text  # the program ends, having done its work
 
     def __reduce__(self) -> tuple[object, ...]:
         return SourceError, (self.code, self.message, self.hint, self.at)

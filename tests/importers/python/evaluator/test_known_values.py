@@ -15,6 +15,7 @@ PROGRAMS = [
     "d = dict(a=1)\nd.update(b=2)\nd['a'] += 4\nresult = d.pop('b'), d.get('z', 3), list(d.items()), 'a' in d",
     "def f(a, b=2, *c, d, e=5, **g):\n return a, b, c, d, e, g\nresult = f(1, d=4), f(*[1, 2, 3], **{'d': 0, 'z': 1})",
     "def f():\n n = 0\n def g():\n  nonlocal n\n  n += 1\n  return n\n return g\ng = f()\nresult = g(), g()",
+    "n = 0\n[n := i for i in range(3)]\nresult = n",
     "n = 1\ndef f():\n global n\n n = 2\nf()\nresult = n",
     "def twice(f):\n return lambda x: f(f(x))\n@twice\ndef g(x):\n return x * 3\nresult = g(2)",
     "def f(n):\n for i in range(n):\n  yield i\n yield from (7, 8)\nresult = list(f(2))",

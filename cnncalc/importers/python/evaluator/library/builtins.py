@@ -42,7 +42,8 @@ def unknown_data(runtime: Runtime, /, *args: Value, **kwargs: Value) -> Unknown:
 
 
 def exit_program(runtime: Runtime, status: Value = None) -> None:
-    raise Raised("SystemExit", "")
+    is_failure = isinstance(status, int | str) and status
+    raise Raised("SystemExit", str(status) if is_failure else "")
 
 
 def _zip(runtime: Runtime, *iterables: Value, strict: bool = False) -> Iterator:

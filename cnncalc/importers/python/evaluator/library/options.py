@@ -79,7 +79,7 @@ def argparse_members() -> Keywords:
         "parse_args": _parse,
         "parse_known_args": lambda runtime, parser, args=None: (_parse(runtime, parser, args), []),
         "print_help": ignore,
-        "error": lambda runtime, parser, message: exit_program(runtime),
+        "error": lambda runtime, parser, message: exit_program(runtime, message),
     }
     members = {name: Method(function, name) for name, function in methods.items()}
     parser = Class("ArgumentParser", attributes=members, unlisted=None)

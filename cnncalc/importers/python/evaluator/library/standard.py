@@ -229,7 +229,7 @@ _MODULES: dict[str, Callable[[Runtime], Keywords]] = {
     "numpy": _numpy,
     "operator": _operators,
     "sys": lambda runtime: _builtins(exit=exit_program),
-    "tqdm": _progress_bars,
+    **dict.fromkeys(("tqdm", "tqdm.auto", "tqdm.autonotebook", "tqdm.notebook"), _progress_bars),
     "types": lambda runtime: {"SimpleNamespace": records.namespace_class("SimpleNamespace")},
     "typing": _typing,
 }
@@ -239,4 +239,4 @@ def standard_module(runtime: Runtime, name: str) -> Module | None:
     """Makes the stand-in for a module, if there is one."""
     if name not in _MODULES:
         return None
-    return Module(name, _MODULES[name](runtime), is_data=name in DATA_LIBRARIES or name == "typing")
+    return Module(name, _MODULES[name](runtime), is_data=name.partition(".")[0] in (*DATA_LIBRARIES, "typing"))
