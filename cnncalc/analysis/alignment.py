@@ -6,8 +6,12 @@ This is sequence alignment by dynamic programming, as for two texts, but with a 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ..core.layer import axis_index
 from ..core.network import Network
 from ..core.node import Node
+from ..core.options import Option, one_or_per_axis
+from ..core.shapes import axis_names
+from ..layers.reshaping import Permute
 from .outline import Outline
 
 # Past this many cells, the table of scores takes too long to fill, and rows are paired by name.
@@ -61,8 +65,20 @@ def structural_options(node: Node) -> dict[str, Any]:
     options = {}
     for name, declared in layer.options.items():
         if not (declared.value_only or name in _RESTATE_THE_INPUT or name in window_options):
-            options[name] = getattr(layer, name)
+            options[name] = _in_one_form(getattr(layer, name), declared, node)
     return options | window_options
+
+
+def _in_one_form(value: Any, declared: Option, node: Node) -> Any:
+    """Writes an option so that a scale of 2×2 equals one of 2, and an order of numbered axes one of named axes."""
+    if not isinstance(value, tuple):
+        return value
+    if declared.kind in ("sizes", "ratios"):
+        return one_or_per_axis(value)
+    if isinstance(node.layer, Permute):
+        names = axis_names(node.rank)
+        return tuple(names[axis_index(axis, node.shape)] for axis in value)
+    return value
 
 
 def _padding(before: int, after: int) -> int | tuple[int, int]:

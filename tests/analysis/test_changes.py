@@ -1,8 +1,9 @@
 """Which rows a diff pairs, and what it says about each pair."""
 
 import pytest
-from support import flow, report_of
+from support import caffe_files, flow, report_of
 
+from cnncalc import SourceText, analyze
 from cnncalc.analysis.diff import Diff
 
 CONV = "conv: {filters: 4, kernel: 3, padding: 1, activation: relu}"
@@ -112,3 +113,14 @@ def test_between_formats_only_what_changes_a_figure_is_compared(cli, write):
         spec = write("net.yaml", flow("4x8x8", f"lrn: {{size: {size}, alpha: 0.25}}"))
         (diff,) = cli("diff", caffe, spec, "--json").json["diffs"]
         assert [name for row in diff["layers"] for name in row["options"]] == options
+
+
+def test_one_scale_equals_the_same_scale_for_each_axis():
+    assert changes(["upsample: 2"], ["upsample: {scale: [2, 2]}"]) == []
+
+
+def test_an_order_of_named_axes_equals_that_of_an_imported_model():
+    spec = report_of(flow("4x6x6", "permute: [height, width, channels]"))
+    permute = caffe_files.layer("Permute", "permute_param { order: [0, 2, 3, 1] }")
+    imported = analyze(SourceText(caffe_files.INPUT + permute, "net.prototxt"))
+    assert Diff(spec, imported).to_dict()["layers"] == []
