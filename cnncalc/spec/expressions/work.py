@@ -38,6 +38,8 @@ class WorkMeter:
 def characters_of(item: Item) -> int:
     """Estimates how slow an item is to evaluate, as the length of an equally slow plain expression."""
     if isinstance(item, Scalar):
+        if item.text.isalnum():  # as most are, and then it has no power
+            return len(item.text)
         powers = item.text.count("**") + item.text.count("sqrt")
         return len(item.text) + _POWER_CHARACTERS * powers
     children = item.items if isinstance(item, ListItem) else [value for _, value in item.pairs]

@@ -93,9 +93,10 @@ class _ItemParser:
         line, column = self._position(event.start_mark)
         if type(event) is events.ScalarEvent:
             self._end = self._position(event.end_mark)
-            if self._end == (line, column):  # a value that was left out, which has no text to point at
+            end_line, end_column = self._end
+            if end_column == column and end_line == line:  # a value that was left out, which has no text to point at
                 return Scalar(self._file, line, column, "")
-            return Scalar(self._file, line, column, event.value, *self._end)
+            return Scalar(self._file, line, column, event.value, end_line, end_column)
         self._reach_depth(depth, event)
         children = self._read_children(depth + 1)
         if type(event) is events.SequenceStartEvent:

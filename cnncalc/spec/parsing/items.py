@@ -20,7 +20,12 @@ class Scalar(Span):
     def __init__(
         self, file: SourceFile, line: int, column: int, text: str, end_line: int = 0, end_column: int = 0
     ) -> None:
-        Span.__init__(self, file, line, column, end_line, end_column)
+        # Calling `Span.__init__` would slow down parsing, since nearly all of a file is scalars.
+        self.file = file
+        self.line = line
+        self.column = column
+        self.end_line = end_line
+        self.end_column = end_column
         self.text = text
 
 
