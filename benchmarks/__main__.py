@@ -29,7 +29,8 @@ def main():
 
     os.environ["KERAS_BACKEND"] = "torch"
     print(f"Python {platform.python_version()} on {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
-    for part in arguments.parts or PARTS:
+    # In this order, since a child's peak memory is never below that of a parent that has imported PyTorch.
+    for part in sorted(arguments.parts or PARTS, key=PARTS.index):
         module = import_module(part)  # only now, since most parts import PyTorch
         with TemporaryDirectory() as folder:
             module.print_table(Path(folder), arguments.pairs)

@@ -4,7 +4,6 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
-from inputs import write_inputs
 from processes import ProcessTimer, cnncalc_arguments
 from tables import format_target, print_headings, print_row
 
@@ -42,14 +41,15 @@ BROKEN_SPEC = "skip.yaml"
 
 
 def print_table(folder, pairs):
-    write_inputs(folder)
+    timer = ProcessTimer(folder)
+    # A child's peak memory is never below its parent's, so the large files are not made in this process.
+    timer.run([str(Path(__file__).resolve().with_name("inputs.py"))])
     targets = dict(TARGETS)
     ultralytics = find_spec("ultralytics")
     if ultralytics:
         shutil.copy(Path(ultralytics.origin).parent / "cfg/models/11/yolo11.yaml", folder / "yolo11x.yaml")
         targets |= YOLO_TARGETS
 
-    timer = ProcessTimer(folder)
     print_headings("`cnncalc`", "time", "floors", "memory", "target")
     for command, target in targets.items():
         expected_status = 1 if command == BROKEN_SPEC else 0

@@ -1,6 +1,7 @@
 """Writes the specs to time. They are seeded, and differ from each other and from the built-ins."""
 
 import random
+from pathlib import Path
 
 FILES_PER_FOLDER = 1000
 OTHER_SEED = FILES_PER_FOLDER  # the first that no file in a folder has
@@ -135,3 +136,7 @@ def write_inputs(folder):
     }
     for name, text in specs.items():
         (folder / name).write_text(text)
+
+
+if __name__ == "__main__":
+    write_inputs(Path.cwd())
