@@ -1,0 +1,161 @@
+"""Applies a function of tensors to the code's values, in place or not."""
+
+from functools import partial
+
+from ....core.codes import Code
+from ....core.errors import AlreadyReported, SourceError
+from ...operators.tensors import Tensor, constant_tensor
+from ...operators.traces import TraceBuilder
+from ..evaluator.operations import items_of, known_now
+from ..evaluator.values import SCALARS, CannotFollow, Instance, Iterator, Keywords, Unknown, Value
+from .context import TableFunction, TorchContext
+from .functions import FUNCTIONS
+from .functions.table import DType, NamedResults, Permuted, TorchFunction, pytorch_error
+from .size_class import SizeState
+from .tensor_state import CONTIGUOUS, MemoryOrder, TensorState, have_same_shape, is_tensor, permuted_order
+
+_NUMPY_KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}  # which PyTorch takes too
+_STORAGE_KEYWORDS = ("device", "pin_memory", "non_blocking", "requires_grad")  # they have no bearing on a result
+_UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
+
+
+def table_function(name: str) -> TableFunction:
+    return partial(_call_by_name, name)
+
+
+def _call_by_name(name: str, context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:
+    return call_function(context, name, *args, **kwargs)
+
+
+def call_function(context: TorchContext, name: str, /, *args: Value, **kwargs: Value) -> Value:
+    """Calls one of `FUNCTIONS`, or its variant that works in place if the name ends in an underscore."""
+    function = FUNCTIONS[name.removesuffix("_")]
+    keywords = {_NUMPY_KEYWORDS.get(key, key): kwargs[key] for key in kwargs if key not in _STORAGE_KEYWORDS}
+    try:
+        return _Application(context, function).apply(args, keywords, name.endswith("_"))
+    except CannotFollow as error:
+        unknown = error.unknown
+    except _UNEXPECTED_ARGUMENTS:
+        unknown = context.runtime.unknown(f"cnncalc cannot follow {name.rpartition('.')[2]}() with these arguments")
+    if name.endswith("_") and args and is_tensor(args[0]):
+        if function.is_view:
+            context.runtime.changes.doubt(args[0], unknown)
+        args[0].state.root.was_overwritten = True
+    return not_followed(context, unknown)
+
+
+def not_followed(context: TorchContext, unknown: Unknown) -> Unknown:
+    """Gives the result of an operation that cannot be followed. That is a tensor, and so it holds no weights."""
+    context.runtime.passed_over += 1
+    if context.builder is not None and context.not_followed is None and not unknown.is_reported:
+        context.not_followed = unknown
+    return unknown.but(is_data=True, aliases=(), path="")
+
+
+def plain_argument(context: TorchContext, value: Value) -> Value:
+    """Converts one of the code's values to what the functions take."""
+    return _Application(context, FUNCTIONS["clone"]).unwrap(value)
+
+
+class _Application:
+    """One call of a function."""
+
+    def __init__(self, context: TorchContext, function: TorchFunction) -> None:
+        self._context = context
+        self._function = function
+        self._operands: list[Instance] = []
+
+    def apply(self, args: tuple[Value, ...], keywords: Keywords, in_place: bool) -> Value:
+        builder = self._context.located_builder()
+        arguments = [self.unwrap(value) for value in args]
+        keywords = {key: self.unwrap(value) for key, value in keywords.items()}
+        try:
+            result = self._function.apply(builder, *arguments, **keywords)
+        except SourceError as error:
+            error.at = error.at or builder.at
+            raise
+        except AlreadyReported:
+            if self._context.builder is None:
+                raise first_error(builder) from None
+            raise
+        if in_place or self._function.is_told_in_place(arguments, keywords):
+            return self._write(builder, self._operands[0], result)
+        return self._wrap(result)
+
+    def unwrap(self, value: Value) -> Value:
+        if type(value) in SCALARS:
+            return value
+        value = known_now(self._context.runtime, value)
+        if type(value) in (list, tuple):
+            return type(value)([self.unwrap(item) for item in value])
+        if isinstance(value, slice):
+            return slice(*self.unwrap([value.start, value.stop, value.step]))
+        if is_tensor(value):
+            self._operands.append(value)
+            return self._context.tensor_of(value.state)
+        if isinstance(value, Instance) and isinstance(value.state, SizeState):
+            return value.state.sizes()
+        if isinstance(value, Instance) and value.cls is self._context.classes["dtype"]:
+            return DType(value.state)
+        if isinstance(value, Iterator):
+            return self.unwrap(items_of(self._context.runtime, value))
+        return value
+
+    def _wrap(self, result: Value) -> Value:
+        if isinstance(result, Tensor):
+            return self._wrap_tensor(result, self._memory_order(result))
+        if isinstance(result, Permuted):
+            return self._wrap_tensor(result.tensor, permuted_order(self._operands[0].state.memory_order, result.axes))
+        if isinstance(result, NamedResults):
+            runtime = self._context.runtime
+            return runtime.call(self._context.classes["ValuesAndIndices"], [self._wrap(part) for part in result])
+        if isinstance(result, list | tuple):
+            return tuple([self._wrap(part) for part in result])
+        return result
+
+    def _wrap_tensor(self, tensor: Tensor, memory_order: MemoryOrder) -> Instance:
+        context = self._context
+        if context.builder is None and tensor.node:
+            tensor = constant_tensor(tensor.shape, dtype=tensor.dtype)
+        instance = context.new_tensor(tensor, memory_order)
+        context.mark_computed(instance.state)
+        if self._function.is_view and self._operands:
+            instance.state.base = self._operands[0].state.root
+        return instance
+
+    def _memory_order(self, result: Tensor) -> MemoryOrder:
+        orders: list[MemoryOrder] = [operand.state.memory_order for operand in self._operands]
+        if self._function.keeps_memory_order and len(orders) == 1:
+            return orders[0]
+        if self._function.checks_view and orders[0]:
+            self._function.checks_view(self._operands[0].state.tensor, orders[0], result)
+        if self._function.may_leave_gaps or any(order != CONTIGUOUS for order in orders):
+            return None
+        return CONTIGUOUS
+
+    def _write(self, builder: TraceBuilder, target: Instance, result: Tensor | Permuted) -> Instance:
+        state: TensorState = target.state
+        if isinstance(result, Permuted):
+            state.memory_order = permuted_order(state.memory_order, result.axes)
+            result = result.tensor
+        if self._function.is_view:
+            self._context.runtime.changes.changing(target)
+            state.tensor = result
+            return target
+        if not have_same_shape(state.tensor, result):
+            shapes = f"{builder.describe(state.tensor)}, cannot hold the result of {builder.describe(result)}"
+            raise pytorch_error(f"the tensor that is changed in place, {shapes}")
+        state.root.was_overwritten = True
+        if self._context.builder is not None and not (state.is_parameter and result.is_static):
+            state.tensor = result.cast(state.tensor.dtype)
+            if state.base is not None and not result.is_constant:
+                state.base.pending_writes.append(result)
+        return target
+
+
+def first_error(builder: TraceBuilder) -> SourceError:
+    """Gives the error of an operation outside the forward pass, whose builder is thrown away."""
+    for diagnostic in builder.diagnostics:
+        if diagnostic.severity == "error":
+            return SourceError(diagnostic.code, diagnostic.message, diagnostic.hint, diagnostic.at)
+    return SourceError(Code.MODEL_FAILED, "an operation on tensors fails here", at=builder.at)

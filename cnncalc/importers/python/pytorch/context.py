@@ -1,0 +1,143 @@
+"""The state that the table's functions share during one evaluation."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from ....core.dtypes import DEFAULT_DTYPE
+from ....core.request import Request
+from ....core.shapes import Shape
+from ....core.spans import Span
+from ....core.weights import WeightKind, WeightTensor
+from ....layers.imported.functions import OtherFunction
+from ...operators import stated_ops
+from ...operators.tensors import Tensor, constant_tensor, weight_tensor
+from ...operators.traces import TraceBuilder
+from ...pytorch.conventions import STYLE_WARNINGS, is_installed
+from ...pytorch.wording import PyTorchWording
+from ..evaluator.runtime import Runtime
+from ..evaluator.values import Builtin, Class, Instance, Keywords, Method, Property, Unknown, Value
+from .tensor_state import CONTIGUOUS, MemoryOrder, TensorState, without_values
+
+# Takes the context, and then the arguments that the code gives.
+TableFunction = Callable[..., Value]
+
+
+class InputClue(NamedTuple):
+    """Something in the script that shows what a model is given."""
+
+    model: Instance | None  # None for a data set, which names no model
+    shapes: tuple[Shape, ...] | None  # of one sample of each input; None if they are not known
+    origin: str
+    at: Span
+
+
+class TorchContext:
+    """PyTorch's classes and the forward pass at hand, in one evaluation of a file."""
+
+    def __init__(self, runtime: Runtime, mark_used: Callable[[Instance], None]) -> None:
+        self.runtime = runtime
+        self.mark_used = mark_used
+        self.classes: dict[str, Class] = {}
+        self.input_clues: list[InputClue] = []
+        self.builder: TraceBuilder | None = None  # while the model's forward pass runs
+        self.module_names: dict[Instance, str] = {}  # of the modules of that model
+        self.not_followed: Unknown | None = None  # the first operation of that pass that could not be followed
+        self.unregistered_parameters: dict[TensorState, WeightTensor] = {}  # which that pass uses
+        self._registered: set[TensorState] = set()
+        self._dtypes: dict[str, Instance] = {}
+
+    # Members of the table
+
+    def builtin(self, function: TableFunction, name: str) -> Builtin:
+        return Builtin(lambda _, /, *args, **kwargs: function(self, *args, **kwargs), name)
+
+    def builtins(self, functions: Mapping[str, TableFunction]) -> Keywords:
+        return {name: self.builtin(function, name) for name, function in functions.items()}
+
+    def methods(self, functions: Mapping[str, TableFunction], changes_receiver: bool = False) -> Keywords:
+        return {
+            name: Method(self.builtin(function, name).function, name, changes_receiver=changes_receiver)
+            for name, function in functions.items()
+        }
+
+    def properties(self, getters: Mapping[str, TableFunction], setters: Mapping[str, TableFunction]) -> Keywords:
+        methods = self.methods(setters, changes_receiver=True)
+        return {name: Property(self.builtin(getter, name), methods.get(name)) for name, getter in getters.items()}
+
+    def dtype(self, name: str) -> Instance:
+        """Gives the one object that stands for a dtype, such as `torch.float32`."""
+        if name not in self._dtypes:
+            self._dtypes[name] = Instance(self.classes["dtype"], name)
+        return self._dtypes[name]
+
+    def run_time_value(self, cause: str = "it is known only when the code runs") -> Unknown:
+        """Makes the result of work that is passed over, and that is no part of a model."""
+        self.runtime.passed_over += 1
+        return self.runtime.unknown(cause, is_data=True)
+
+    # Tensors
+
+    def new_tensor(self, tensor: Tensor, memory_order: MemoryOrder = CONTIGUOUS) -> Instance:
+        return Instance(self.classes["Tensor"], TensorState(tensor, memory_order))
+
+    def new_parameter(self, shape: Shape, dtype: str = DEFAULT_DTYPE, requires_grad: bool = True) -> Instance:
+        state = TensorState(constant_tensor(shape, dtype=dtype))
+        state.is_parameter = True
+        state.requires_grad = requires_grad
+        return Instance(self.classes["Parameter"], state)
+
+    def tensor_of(self, state: TensorState) -> Tensor:
+        """Gives what a tensor stands for now, after any writes in place."""
+        if state.is_lazy:
+            raise self.runtime.cannot_follow("a lazy module's weights have no shape until it has run")
+        if self.builder is not None:
+            if state.is_parameter and state not in self._registered:
+                self.unregistered_parameters[state] = self.register(state, "", "parameter")
+            if state.pending_writes:
+                operands = [state.tensor, *state.pending_writes]
+                state.pending_writes = []
+                assign = OtherFunction("assign")
+                state.tensor = stated_ops.operation(self.builder, assign, operands, state.tensor.shape)
+            if state.tensor.is_constant and state not in self._registered:
+                self.register(state, "", "constant")
+        return without_values(state.tensor) if state.root.was_overwritten else state.tensor
+
+    def is_registered(self, state: TensorState) -> bool:
+        return state in self._registered
+
+    def mark_computed(self, state: TensorState) -> None:
+        """Notes that the forward pass has made a tensor, so that it is none of the model's constants."""
+        if self.builder is not None:
+            self._registered.add(state)
+
+    def register(self, state: TensorState, name: str, kind: WeightKind) -> WeightTensor:
+        """Makes a tensor one of the weights or constants of the model whose forward pass runs."""
+        assert self.builder is not None
+        old = state.tensor
+        weight = WeightTensor(name, old.shape, kind, old.dtype, frozen=not state.requires_grad)
+        self.builder.model_weights.append(weight)
+        self._registered.add(state)
+        if kind == "parameter" or "float" in old.dtype:  # a mask or a table of indices never counts
+            state.tensor = weight_tensor(weight)
+            if kind == "constant":
+                state.tensor.values = old.values
+        return weight
+
+    # Builders
+
+    def located_builder(self) -> TraceBuilder:
+        """Gives the builder for an operation at the line at hand. Outside the forward pass, it is thrown away."""
+        builder = self.builder or TraceBuilder("", self.runtime.file.name, Request(), PyTorchWording())
+        builder.at = self.users_span()
+        builder.ignored_warnings = STYLE_WARNINGS if is_installed(builder.at.file.name) else ()
+        return builder
+
+    def users_span(self) -> Span:
+        """The innermost call in the user's own files, or else the innermost of all."""
+        runtime = self.runtime
+        if is_installed(runtime.file.name):
+            callers = runtime.callers[1:] if self.builder else runtime.callers  # the script does not call `forward`
+            for file, node in reversed(callers):
+                if not is_installed(file.name):
+                    return runtime.span(file, node)
+        return runtime.at

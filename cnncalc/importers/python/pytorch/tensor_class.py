@@ -1,0 +1,256 @@
+"""`torch.Tensor` and `nn.Parameter`."""
+
+from functools import partial
+
+from ....core.dtypes import is_floating_point
+from ...operators.tensors import constant_tensor
+from ..evaluator.operations import get_item, known_now, truth
+from ..evaluator.values import CannotFollow, Class, Instance, Unknown, Value
+from .calls import call_function, table_function
+from .context import TableFunction, TorchContext
+from .functions import FUNCTIONS
+from .functions.constants import nested_values
+from .size_class import size_of
+from .tensor_state import CONTIGUOUS, is_tensor
+
+_OPERATORS = {
+    **{name: name for name in ("add", "sub", "mul", "pow", "matmul")},
+    "truediv": "div",
+    "floordiv": "floor_divide",
+    "mod": "remainder",
+    "and": "bitwise_and",
+    "or": "bitwise_or",
+    "xor": "bitwise_xor",
+}
+_WITH_ONE_FORM = {
+    **{name: name for name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs")},
+    "invert": "bitwise_not",
+    "getitem": "Tensor.getitem",
+}
+CASTS = {
+    "float": "float32",
+    "double": "float64",
+    "half": "float16",
+    "bfloat16": "bfloat16",
+    "long": "int64",
+    "int": "int32",
+    "short": "int16",
+    "byte": "int8",
+    "bool": "bool",
+}
+# Classes such as `torch.FloatTensor`, with their dtypes.
+TENSOR_TYPES = {f"{name.capitalize()}Tensor": dtype for name, dtype in CASTS.items() if name != "bfloat16"}
+
+
+def _reflected(name: str, context: TorchContext, tensor: Instance, other: Value) -> Value:
+    """Applies an operator whose left operand is a number, as PyTorch does."""
+    if name == "sub":
+        return call_function(context, "rsub", tensor, other)
+    if name == "div":
+        return call_function(context, "mul", call_function(context, "reciprocal", tensor), other)
+    if name in ("add", "mul"):
+        return call_function(context, name, tensor, other)
+    return call_function(context, name, other, tensor)
+
+
+def _set_item(context: TorchContext, tensor: Instance, key: Value, value: Value) -> None:
+    if context.builder is None:
+        tensor.state.root.was_overwritten = True
+        return
+    part = call_function(context, "Tensor.basic_getitem", tensor, key)
+    call_function(context, "copy_" if is_tensor(value) or isinstance(value, Unknown) else "fill_", part, value)
+
+
+def _size(context: TorchContext, tensor: Instance, dim: Value = None) -> Value:
+    size = size_of(context, context.tensor_of(tensor.state))
+    return size if dim is None else get_item(context.runtime, size, dim)
+
+
+def _rank(context: TorchContext, tensor: Instance) -> int:
+    return context.tensor_of(tensor.state).rank
+
+
+def _value_count(context: TorchContext, tensor: Instance) -> int:
+    return context.tensor_of(tensor.state).value_count
+
+
+def _to_list(context: TorchContext, tensor: Instance) -> Value:
+    values = nested_values(context.tensor_of(tensor.state))
+    if values is None:
+        return context.run_time_value("it depends on the values in a tensor")
+    return values
+
+
+def _item(context: TorchContext, tensor: Instance) -> Value:
+    value = _to_list(context, tensor)
+    while isinstance(value, list):
+        (value,) = value
+    return value
+
+
+def _converted(convert: type, context: TorchContext, tensor: Instance) -> Value:
+    value = _item(context, tensor)
+    return value if isinstance(value, Unknown) else convert(value)
+
+
+def _rows(context: TorchContext, tensor: Instance) -> Value:
+    return call_function(context, "unbind", tensor)
+
+
+def _itself(context: TorchContext, tensor: Instance, /, *args: Value, **kwargs: Value) -> Instance:
+    return tensor
+
+
+def _run_time_value(context: TorchContext, /, *args: Value, **kwargs: Value) -> Unknown:
+    return context.run_time_value("it depends on the values in a tensor")
+
+
+def _contiguous(context: TorchContext, tensor: Instance, *, memory_format: Value = None) -> Value:
+    if memory_format is None and tensor.state.memory_order == CONTIGUOUS:
+        return tensor
+    copied = call_function(context, "clone", tensor)
+    if is_tensor(copied):
+        copied.state.memory_order = CONTIGUOUS if memory_format is None else None
+    return copied
+
+
+def _cast(dtype: str, context: TorchContext, tensor: Instance) -> Value:
+    if dtype == tensor.state.tensor.dtype:
+        return tensor
+    return call_function(context, "Tensor.cast", tensor, dtype)
+
+
+def dtype_among(context: TorchContext, values: list[Value]) -> str | None:
+    """Finds the dtype that the arguments of `to` or `type` ask for. The others say on which device."""
+    for value in values:
+        if is_tensor(value):
+            return str(value.state.tensor.dtype)
+        if isinstance(value, Instance) and value.cls is context.classes["dtype"]:
+            return str(value.state)
+        name = value.name if isinstance(value, Class) else value
+        if isinstance(name, str) and name.rpartition(".")[2] in TENSOR_TYPES:
+            return TENSOR_TYPES[name.rpartition(".")[2]]
+    return None
+
+
+def _to(context: TorchContext, tensor: Instance, /, *args: Value, **kwargs: Value) -> Value:
+    if "memory_format" in kwargs:
+        tensor = _contiguous(context, tensor, memory_format=True)
+    dtype = dtype_among(context, [*args, *kwargs.values()])
+    return tensor if dtype is None else _cast(dtype, context, tensor)
+
+
+def _type(context: TorchContext, tensor: Instance, dtype: Value = None) -> Value:
+    if dtype is None:
+        names = {dtype: name for name, dtype in TENSOR_TYPES.items()}
+        return f"torch.{names[tensor.state.tensor.dtype]}"
+    return _to(context, tensor, known_now(context.runtime, dtype))
+
+
+def set_requires_grad(context: TorchContext, tensor: Instance, requires_grad: Value = True) -> Instance:
+    if tensor.state.is_parameter and truth(context.runtime, requires_grad) != tensor.state.requires_grad:
+        context.runtime.changes.changing(tensor)
+        tensor.state.requires_grad = not tensor.state.requires_grad
+    return tensor
+
+
+def _set_data(context: TorchContext, tensor: Instance, data: Value) -> None:
+    new = context.tensor_of(known_now(context.runtime, data).state)
+    old = context.tensor_of(tensor.state)
+    tensor.state.was_overwritten = True
+    if context.builder is not None and not (new.is_static and new.shape == old.shape):
+        raise context.runtime.cannot_follow("cnncalc cannot follow a change of .data in the forward pass")
+    if new.shape != old.shape or new.dtype != old.dtype:
+        context.runtime.changes.changing(tensor)
+        tensor.state.tensor = constant_tensor(new.shape, dtype=new.dtype)
+
+
+def _make_parameter(context: TorchContext, data: Value = None, requires_grad: Value = True) -> Instance:
+    data = context.runtime.changes.current(data)
+    for argument in (data, requires_grad):
+        if isinstance(argument, Unknown):
+            raise CannotFollow(argument.but(is_data=False))
+    tensor = constant_tensor((0,)) if data is None else context.tensor_of(data.state)
+    return context.new_parameter(tensor.shape, tensor.dtype, truth(context.runtime, requires_grad))
+
+
+def _function_methods() -> dict[str, TableFunction]:
+    """Lists the functions that are also methods, and the operators."""
+    methods = {}
+    for name, function in FUNCTIONS.items():
+        if function.is_method:
+            method_name = name.removeprefix("Tensor.")
+            methods[method_name] = table_function(name)
+            methods[f"{method_name}_"] = table_function(f"{name}_")
+    for operator, name in _OPERATORS.items():
+        methods[f"__{operator}__"] = table_function(name)
+        methods[f"__r{operator}__"] = partial(_reflected, name)
+        if name != "matmul":
+            methods[f"__i{operator}__"] = table_function(f"{name}_")
+    methods.update({f"__{operator}__": table_function(name) for operator, name in _WITH_ONE_FORM.items()})
+    return methods
+
+
+_METHODS: dict[str, TableFunction] = {
+    **_function_methods(),
+    **{name: partial(_cast, dtype) for name, dtype in CASTS.items()},
+    **dict.fromkeys(("cuda", "cpu", "pin_memory", "detach_", "share_memory_", "__pos__"), _itself),
+    **dict.fromkeys(("numpy", "backward", "retain_grad", "register_hook", "get_device"), _run_time_value),
+    **dict.fromkeys(("dim", "ndimension"), _rank),
+    **dict.fromkeys(("numel", "nelement"), _value_count),
+    **dict.fromkeys(("to", "type_as"), _to),
+    "type": _type,
+    "contiguous": _contiguous,
+    "size": _size,
+    "item": _item,
+    "tolist": _to_list,
+    "is_floating_point": lambda context, tensor: is_floating_point(tensor.state.tensor.dtype),
+    "__setitem__": _set_item,
+    "__iter__": _rows,
+    "__len__": lambda context, tensor: _size(context, tensor, 0),
+    "__bool__": partial(_converted, bool),
+    "__float__": partial(_converted, float),
+    "__int__": partial(_converted, int),
+    "__index__": _item,
+}
+_GETTERS: dict[str, TableFunction] = {
+    "shape": _size,
+    "ndim": _rank,
+    "data": table_function("detach"),
+    "T": table_function("Tensor.reversed_axes"),
+    "mT": lambda context, tensor: call_function(context, "transpose", tensor, -2, -1),
+    "dtype": lambda context, tensor: context.dtype(tensor.state.tensor.dtype),
+    "device": lambda context, tensor: context.runtime.call(context.classes["device"], ["cpu"]),
+    "requires_grad": lambda context, tensor: tensor.state.requires_grad,
+    "is_cuda": lambda context, tensor: False,
+    "grad": _run_time_value,
+}
+_SETTERS: dict[str, TableFunction] = {
+    "data": _set_data,
+    "requires_grad": set_requires_grad,
+    "grad": lambda context, tensor, value: None,
+}
+
+
+def typed_tensor_class(context: TorchContext, name: str) -> Class:
+    """Makes a class such as `torch.FloatTensor`, which takes either sizes or values."""
+    cls = Class(name, unlisted=None)
+    cls.convert = context.builtin(partial(_make_typed, TENSOR_TYPES[name]), name)
+    return cls
+
+
+def _make_typed(dtype: str, context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:
+    are_sizes = all(isinstance(value, Instance) and value.cls is context.classes["Size"] for value in args)
+    if args and are_sizes:
+        return call_function(context, "empty", *args, dtype=context.dtype(dtype), **kwargs)
+    return call_function(context, "Tensor.legacy_constructor", dtype, *args, **kwargs)
+
+
+def add_tensor_classes(context: TorchContext) -> None:
+    members = context.methods(_METHODS) | context.properties(_GETTERS, _SETTERS)
+    members |= context.methods({"requires_grad_": set_requires_grad}, changes_receiver=True)
+    tensor = Class("Tensor", attributes=members, unlisted=None)
+    tensor.convert = context.builtin(partial(_make_typed, "float32"), "Tensor")
+    parameter = Class("Parameter", [tensor])
+    parameter.convert = context.builtin(_make_parameter, "Parameter")
+    context.classes.update(Tensor=tensor, Parameter=parameter)

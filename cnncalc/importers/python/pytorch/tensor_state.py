@@ -1,0 +1,79 @@
+"""What is known of one of the code's tensors."""
+
+from collections.abc import Sequence
+from copy import copy
+from math import prod
+from typing import Any
+
+from ...operators.tensors import Tensor, peek_shape
+from ..evaluator.values import Instance, Value
+
+# The axes from the outermost in memory to the innermost. It is empty for the usual order, and None if it is not known.
+MemoryOrder = tuple[int, ...] | None
+CONTIGUOUS: MemoryOrder = ()
+
+
+class TensorState:
+    """The state of a `torch.Tensor`. An operation in place replaces its `tensor`."""
+
+    def __init__(self, tensor: Tensor, memory_order: MemoryOrder = CONTIGUOUS) -> None:
+        self.tensor = tensor
+        self.memory_order = memory_order
+        self.is_parameter = False
+        self.is_lazy = False  # a lazy module's weight, which has no shape yet
+        self.requires_grad = False
+        self.base: TensorState | None = None  # the tensor that this is a view of
+        self.was_overwritten = False  # through itself or a view
+        self.pending_writes: list[Tensor] = []  # that went in through its views, and have no node yet
+
+    @property
+    def root(self) -> "TensorState":
+        """The tensor that owns the memory."""
+        return self.base or self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "TensorState":
+        duplicate = copy(self)
+        duplicate.pending_writes = list(self.pending_writes)
+        duplicate.was_overwritten = self.root.was_overwritten
+        duplicate.base = None
+        return duplicate
+
+
+def is_tensor(value: Value) -> bool:
+    return isinstance(value, Instance) and isinstance(value.state, TensorState)
+
+
+def is_parameter(value: Value) -> bool:
+    return is_tensor(value) and value.state.is_parameter
+
+
+def without_values(tensor: Tensor) -> Tensor:
+    """Makes the same tensor, with values that are not known."""
+    if tensor.values is None:
+        return tensor
+    return Tensor(tensor.shape, tensor.dtype, weights=tensor.weights)
+
+
+def have_same_shape(first: Tensor, second: Tensor) -> bool:
+    """Compares shapes for a check of PyTorch's own, which decides no layer."""
+    return peek_shape(first) == peek_shape(second)
+
+
+def permuted_order(order: MemoryOrder, axes: Sequence[int]) -> MemoryOrder:
+    """Works out the memory order of a tensor whose axes are put in the order of `axes`."""
+    if order is None:
+        return None
+    permuted = tuple(axes.index(axis) for axis in order or range(len(axes)))
+    return CONTIGUOUS if permuted == tuple(range(len(axes))) else permuted
+
+
+def can_view(shape: Sequence[int], order: Sequence[int], new_shape: Sequence[int]) -> bool:
+    """Whether a new shape merges only axes that are neighbours in memory, which is what `view` asks."""
+    in_memory = [axis for axis in order if shape[axis] > 1]
+    axes = sorted(in_memory)
+    boundaries = {prod(new_shape[:axis]) for axis in range(len(new_shape))}
+    for previous, axis in zip(axes, axes[1:]):
+        are_neighbours = in_memory.index(axis) == in_memory.index(previous) + 1
+        if not are_neighbours and prod(shape[:axis]) not in boundaries:
+            return False
+    return True
