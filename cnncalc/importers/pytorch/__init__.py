@@ -5,13 +5,14 @@
   shape.
 - `models` makes the module, with `importing` and `variables`. `module_copy` copies it.
 - `devices` lets code that was written for a GPU run without one.
-- `forward` makes the arguments of `forward`, and names its results.
+- `inputs` and `forward` make the arguments of `forward`, and the latter names its results.
 - `tracer` sees each operator. `schemas` describes it, `rules/` adds its layers, and `runner` makes its result.
 - `bindings` knows what each of PyTorch's tensors stands for, and `size_tracking` which sizes the model reads.
 - `modules` says which module is running, and `locator` which line of the user's code.
 - `notes` points out a slip that PyTorch lets through, and `wording` puts fixes in PyTorch's terms.
 
-PyTorch is imported only when a module is read.
+PyTorch is imported only when a module is read. `rules/`, `conventions`, `inputs`, `calling`, `axes`, `notes` and
+`wording` never import it, since the reader of source code uses them too.
 """
 
 from importlib.util import find_spec

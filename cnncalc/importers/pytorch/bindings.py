@@ -3,7 +3,6 @@
 Here and in the tracer, a `torch_tensor` is PyTorch's, and a `tensor` is the `Tensor` of the shared operators.
 """
 
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -16,12 +15,10 @@ from ...layers.imported.functions import OtherFunction
 from ..operators import stated_ops
 from ..operators.tensors import Tensor, constant_tensor, peek_shape, weight_tensor
 from ..operators.traces import TraceBuilder
-from ..operators.weights import weights_in_use
+from .conventions import MOST_KEPT_VALUES, kind_of_buffer
 from .module_copy import ModuleCopy
+from .notes import count_as_buffers
 from .size_tracking import track_sizes
-
-_COUNTED_BUFFERS = ("running_mean", "running_var", "weight", "bias")  # the last two are buffers in a frozen norm
-_MOST_KEPT_VALUES = 64  # of a constant: enough for the means of an image's channels, or a small kernel
 
 
 @cache
@@ -36,7 +33,7 @@ def dtype_name(dtype: Any) -> str:
 
 def values_of(torch_tensor: Any) -> tuple[Real, ...] | None:
     """Reads the values of a small tensor of real numbers. None for any other, or for one on the meta device."""
-    if torch_tensor.is_meta or torch_tensor.numel() > _MOST_KEPT_VALUES:
+    if torch_tensor.is_meta or torch_tensor.numel() > MOST_KEPT_VALUES:
         return None
     if torch_tensor.layout != torch.strided or torch_tensor.is_complex() or torch_tensor.is_quantized:
         return None
@@ -124,7 +121,7 @@ class TensorBindings:
             for name, buffer in module._buffers.items():
                 # Each batch norm has this counter. Only training reads it, and then it is bound as any outsider is.
                 if name != "num_batches_tracked" and self._is_new(buffer):
-                    self._register(prefix + name, buffer, "buffer" if name in _COUNTED_BUFFERS else "constant")
+                    self._register(prefix + name, buffer, kind_of_buffer(name))
 
     def _is_new(self, torch_tensor: Any) -> bool:
         if torch_tensor is None or self.is_bound(torch_tensor):
@@ -156,21 +153,9 @@ class TensorBindings:
         """Counts the parameters that the module lacked before its pass as buffers, unless it has them now."""
         if not self._unregistered_parameters:
             return
-        builder = self.builder
         registered = {id(parameter) for parameter in self._module_copy.module.parameters()}
-        used = weights_in_use(builder.nodes)
-        missed_count = 0
-        for parameter, weight in self._unregistered_parameters:
-            if id(parameter) in registered:
-                continue
-            builder.replace_weight(weight, replace(weight, kind="constant"))
-            builder.model_weights.remove(weight)
-            if weight in used and weight.trainable:
-                missed_count += weight.size
-        if missed_count:
-            message = f"{missed_count:,} weights are missing from parameters(), so no optimiser sees them"
-            hint = "make layers in __init__, and keep a list of them in nn.ModuleList"
-            builder.note(f"{message}; they count as buffers", hint)
+        missed = [weight for parameter, weight in self._unregistered_parameters if id(parameter) not in registered]
+        count_as_buffers(self.builder, missed)
 
 
 def record_all_sizes(tensor: Tensor) -> None:

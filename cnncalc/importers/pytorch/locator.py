@@ -14,6 +14,7 @@ import torch
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.spans import SourceFile, Span
+from .conventions import is_installed
 
 _Instruction = tuple[CodeType, int]  # the code, and an offset in its bytes
 # A library is an installed package, such as torchvision. The framework is PyTorch, cnncalc and Python.
@@ -24,8 +25,6 @@ _LONGEST_MESSAGE = 400
 _FRAMEWORK_PREFIXES = (f"{Path(torch.__file__).parent}{os.sep}", f"{Path(__file__).parents[2]}{os.sep}", "<frozen")
 
 
-def is_installed(file: str) -> bool:
-    return "site-packages" in file or "dist-packages" in file
 
 
 class SourceLocator:

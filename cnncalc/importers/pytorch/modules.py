@@ -6,11 +6,10 @@ from typing import Any
 import torch
 
 from ...core.errors import AlreadyReported, SourceError
-from ...layers.attention import Attention
-from ...layers.imported.functions import Function
 from ...layers.norm import Lrn
-from ..operators import math_ops, stated_ops, weighted_ops
+from ..operators import math_ops
 from ..operators.tensors import Tensor, peek_shape
+from .rules.attention import attention_scores, self_attention
 from .tracer import Tracer
 
 # Takes the tracer, the module and the arguments of its `forward`. Returns None to have that traced after all.
@@ -84,32 +83,16 @@ def _self_attention(
         return None
     look_up = tracer.bindings.look_up
     parameters = (module.in_proj_weight, module.in_proj_bias, module.out_proj.weight, module.out_proj.bias)
-    weights = [look_up(parameter) for parameter in parameters if parameter is not None]
+    weights = [None if parameter is None else look_up(parameter) for parameter in parameters]
     given_masks = {"key_padding_mask": key_padding_mask, "attn_mask": attn_mask}
     masks = {name: look_up(mask) for name, mask in given_masks.items() if mask is not None}
-    layer = Attention(
-        heads=module.num_heads,
-        bias=module.in_proj_bias is not None,
-        in_channels=module.embed_dim,
-        dropout=module.dropout,
-        not_understood=tuple((name, "a mask") for name in masks),
-    )
-    output = weighted_ops.apply_to_sequence(
-        tracer.builder, layer, look_up(query), module.batch_first, weights, list(masks.values())
-    )
+    options = {"heads": module.num_heads, "in_channels": module.embed_dim, "dropout": module.dropout}
+    output = self_attention(tracer.builder, look_up(query), weights, masks, module.batch_first, **options)
     scores = None
     if need_weights:
-        scores = _new_result(tracer, query, _attention_scores(tracer, module, output, average_attn_weights))
+        heads = None if average_attn_weights else module.num_heads
+        scores = _new_result(tracer, query, attention_scores(tracer.builder, output, module.batch_first, heads))
     return _new_result(tracer, query, output), scores
-
-
-def _attention_scores(tracer: Tracer, module: Any, output: Tensor, are_averaged: bool) -> Tensor:
-    if module.batch_first:
-        batch_size, length, _ = output.shape
-    else:
-        length, batch_size, _ = output.shape
-    heads = () if are_averaged else (module.num_heads,)
-    return stated_ops.operation(tracer.builder, Function.SCORES, [output], (batch_size, *heads, length, length))
 
 
 def _local_response_norm(tracer: Tracer, module: Any, input: Any) -> Any:

@@ -1,11 +1,15 @@
-"""Points out a reshape that cuts samples apart, which PyTorch runs without an error."""
+"""Points out slips that PyTorch runs without an error: samples that are cut apart, and unregistered weights."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 
 from ...core.node import Node
+from ...core.weights import WeightTensor
 from ...layers.imported.stated import BatchReshape
 from ..operators.tensors import Tensor
 from ..operators.traces import TraceBuilder
+from ..operators.weights import weights_in_use
 
 
 def note_split_samples(builder: TraceBuilder, output: Tensor) -> None:
@@ -37,3 +41,18 @@ def _add_note(builder: TraceBuilder, reshape: Node) -> None:
     )
     hint = f"to keep samples whole, use flatten(1), and {value_count} features in the next layer"
     builder.note(message, hint, reshape.at)
+
+
+def count_as_buffers(builder: TraceBuilder, weights: Sequence[WeightTensor]) -> None:
+    """Counts parameters that the model uses but has not registered as buffers, and says so."""
+    used = weights_in_use(builder.nodes)
+    missed_count = 0
+    for weight in weights:
+        builder.replace_weight(weight, replace(weight, kind="constant"))
+        builder.model_weights.remove(weight)
+        if weight in used and weight.trainable:
+            missed_count += weight.size
+    if missed_count:
+        message = f"{missed_count:,} weights are missing from parameters(), so no optimiser sees them"
+        hint = "make layers in __init__, and keep a list of them in nn.ModuleList"
+        builder.note(f"{message}; they count as buffers", hint)

@@ -14,21 +14,19 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, SourceError
-from ...core.node import Input, Node
 from ...core.shapes import format_shape
 from ..operators.casts import round_for_cast
 from ..operators.tensors import Tensor, derived_tensor, peek_shape, rearranged_tensor
 from ..operators.traces import TraceBuilder
 from .bindings import TensorBindings, dtype_name, record_all_sizes, values_of, with_values
-from .locator import SourceLocator, is_installed
+from .conventions import STYLE_WARNINGS, is_installed, is_view_of_input
+from .locator import SourceLocator
 from .module_copy import ModuleCopy
 from .rules import kinds, pointwise, without_macs
 from .rules.table import OperatorCall
 from .runner import OperatorRunner, empty_like_tensor, map_torch_tensors, torch_tensors_in
 from .schemas import OperatorSchema, schema_of
 
-# Users cannot act on these where the code is a library's.
-_STYLE_WARNINGS = (Code.CANCELLED_BIAS, Code.DOUBLE_NORM, Code.UNUSED_OUTPUT)
 # Indexing skips a slice that covers its whole axis, so `x[:, :100, 0]` depends on sizes that none of these is told of.
 _INDEXING = ("alias", "slice", "select")
 
@@ -63,7 +61,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         """Points the builder at the line of the model's code that is running."""
         at = self._locator.span_of_call(sys._getframe(2), self._outermost_frame)
         self.builder.at = at
-        self.builder.ignored_warnings = _STYLE_WARNINGS if is_installed(at.file.name) else ()
+        self.builder.ignored_warnings = STYLE_WARNINGS if is_installed(at.file.name) else ()
 
     def note_leaving_pytorch(self, torch_tensor: Any) -> None:
         """Says that the counts may be too low, if a tensor that depends on the input goes to NumPy."""
@@ -193,8 +191,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             raise SourceError(Code.UNSUPPORTED, message)
         dtype = dtype_name(torch_tensor.dtype)
         if dtype != output.dtype:
-            # A made-up input is left alone, since a real one would be of the dtype that the model casts it to.
-            if operator.name in kinds.ALIASES and not _is_view_of_input(output.node):
+            if operator.name in kinds.ALIASES and not is_view_of_input(output.node):
                 output = round_for_cast(self.builder, output, dtype)
             output = output.cast(dtype)
         if output.is_constant and not torch_tensor.is_meta and operator.is_deterministic and call.has_known_values:
@@ -215,12 +212,6 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             message += f", which {self.builder.group.name} uses"
         hint = "give the model as it was before quantising" if "quantize" in operator.full_name else None
         return SourceError(Code.UNSUPPORTED, message, hint)
-
-
-def _is_view_of_input(node: Node | None) -> bool:
-    while node and node.layer.storage == "view" and node.inputs:
-        node = node.inputs[0]
-    return node is not None and isinstance(node.layer, Input)
 
 
 def _rearranges_weights(operator: OperatorSchema, call: OperatorCall) -> bool:

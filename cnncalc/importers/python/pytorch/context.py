@@ -34,9 +34,12 @@ class InputClue(NamedTuple):
 class TorchContext:
     """PyTorch's classes and the forward pass at hand, in one evaluation of a file."""
 
-    def __init__(self, runtime: Runtime, mark_used: Callable[[Instance], None]) -> None:
+    def __init__(
+        self, runtime: Runtime, mark_used: Callable[[Instance], None], import_library: Callable[[str], Value]
+    ) -> None:
         self.runtime = runtime
         self.mark_used = mark_used
+        self.import_library = import_library
         self.classes: dict[str, Class] = {}
         self.input_clues: list[InputClue] = []
         self.builder: TraceBuilder | None = None  # while the model's forward pass runs

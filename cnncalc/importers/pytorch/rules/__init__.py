@@ -2,6 +2,7 @@
 
 - `table` holds the rules, which `products`, `layers` and `shapes` fill in.
 - `kinds` lists the operators that need no rule of their own. `pointwise` and `without_macs` add their layers.
+- `attention` adds a whole `nn.MultiheadAttention`.
 """
 
 from . import layers, products, shapes

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import torch
-
 from ....core.layer import Layer
 from ....core.options import one_or_per_axis
 from ....layers.activations import Dropout, LeakyRelu, LogSoftmax, Softmax
@@ -19,6 +17,8 @@ from ...operators.traces import TraceBuilder
 from .table import add_rule, rule
 
 _IMAGE_BATCH_RANK = 4
+_FLOAT32_EPS = 2**-23
+_FLOAT64_EPS = 2**-52
 
 # Norms
 
@@ -52,7 +52,7 @@ def _rms_norm(
     builder: TraceBuilder, tensor: Tensor, sizes: list[int], scale: Tensor | None, eps: float | None
 ) -> Tensor:
     if eps is None:  # PyTorch takes that of the dtype that it computes in
-        eps = torch.finfo(torch.float64 if tensor.dtype == "float64" else torch.float32).eps
+        eps = _FLOAT64_EPS if tensor.dtype == "float64" else _FLOAT32_EPS
     return weighted_ops.layer_norm(builder, RmsNorm, tensor, sizes, scale, None, eps=eps)
 
 

@@ -7,10 +7,10 @@ from math import ceil, prod
 from typing import Any
 
 from .....core.dtypes import DEFAULT_DTYPE, is_floating_point
+from ....operators.casts import round_for_cast
 from ....operators.tensors import Tensor, constant_tensor
 from ....operators.traces import TraceBuilder
-from ....pytorch.conventions import MOST_KEPT_VALUES
-from ....pytorch.rules.pointwise import round_for_cast
+from ....pytorch.conventions import MOST_KEPT_VALUES, is_view_of_input
 from .table import DType, add_function, apply_rule, function, pytorch_error, whole_number, whole_numbers
 
 _FILL_VALUES = {"zeros": 0, "ones": 1, "empty": None, "rand": None, "randn": None}
@@ -100,8 +100,8 @@ def _new_tensor(builder: TraceBuilder, like: Tensor, data: Any, dtype: DType | N
 def _cast(builder: TraceBuilder, tensor: Tensor, dtype: str) -> Tensor:
     if tensor.values is not None and not tensor.weights:
         return constant(tensor.shape, values_of(tensor), dtype)
-    if dtype == tensor.dtype:
-        return tensor
+    if dtype == tensor.dtype or is_view_of_input(tensor.node):
+        return tensor.cast(dtype)
     return round_for_cast(builder, tensor, dtype).cast(dtype)
 
 
@@ -167,7 +167,9 @@ def _identity_matrix(builder: TraceBuilder, n: int, m: int | None = None, *, dty
 
 
 @function("arange", is_method=False)
-def _arange(builder: TraceBuilder, start: Any = 0, end: Any = None, step: Any = 1, dtype: DType | None = None) -> Tensor:
+def _arange(
+    builder: TraceBuilder, start: Any = 0, end: Any = None, step: Any = 1, dtype: DType | None = None
+) -> Tensor:
     if end is None:
         end = start
         start = 0

@@ -150,7 +150,9 @@ add_function("triu", partial(_triangle, "triu"))
 def _windows(builder: TraceBuilder, input: Tensor, dimension: int, size: int, step: int) -> Tensor:
     axis = builder.axis(input, dimension)
     if whole_number(size) > input.size(axis):
-        raise SourceError(Code.OUT_OF_RANGE, f"a window of {size} is longer than axis {axis} of {builder.describe(input)}")
+        raise SourceError(
+            Code.OUT_OF_RANGE, f"a window of {size} is longer than axis {axis} of {builder.describe(input)}"
+        )
     starts = range(0, input.size(axis) - size + 1, whole_number(step))
     shape = (*with_axis(input.shape, axis, len(starts)), size)
     return add_without_macs(builder, "unfold", [input], shape, dimension=dimension, size=size, step=step)

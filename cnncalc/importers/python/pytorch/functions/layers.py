@@ -14,7 +14,16 @@ from ....operators import math_ops
 from ....operators.tensors import Tensor
 from ....operators.traces import TraceBuilder
 from .pointwise import of_one
-from .table import add_function, add_without_macs, apply_rule, function, per_axis, pytorch_error, whole_number, whole_numbers
+from .table import (
+    add_function,
+    add_without_macs,
+    apply_rule,
+    function,
+    per_axis,
+    pytorch_error,
+    whole_number,
+    whole_numbers,
+)
 
 Weight = Tensor | None
 
@@ -69,13 +78,20 @@ def _group_norm(
 
 @function("F.layer_norm")
 def _layer_norm(
-    builder: TraceBuilder, input: Tensor, normalized_shape: Any, weight: Weight = None, bias: Weight = None, eps: float = 1e-5
+    builder: TraceBuilder,
+    input: Tensor,
+    normalized_shape: Any,
+    weight: Weight = None,
+    bias: Weight = None,
+    eps: float = 1e-5,
 ) -> Any:
     return apply_rule(builder, "layer_norm", input, whole_numbers(normalized_shape), weight, bias, eps, False)
 
 
 @function("F.rms_norm")
-def _rms_norm(builder: TraceBuilder, input: Tensor, normalized_shape: Any, weight: Weight = None, eps: Any = None) -> Any:
+def _rms_norm(
+    builder: TraceBuilder, input: Tensor, normalized_shape: Any, weight: Weight = None, eps: Any = None
+) -> Any:
     return apply_rule(builder, "rms_norm", input, whole_numbers(normalized_shape), weight, eps)
 
 
@@ -97,7 +113,9 @@ def _softmax(operator: str, builder: TraceBuilder, input: Tensor, dim: int | Non
 
 add_function("softmax F.softmax", partial(_softmax, "softmax"))
 add_function("log_softmax F.log_softmax", partial(_softmax, "log_softmax"))
-add_function("F.softmin", lambda builder, input, dim=None: _softmax("softmax", builder, of_one("neg", builder, input), dim))
+add_function(
+    "F.softmin", lambda builder, input, dim=None: _softmax("softmax", builder, of_one("neg", builder, input), dim)
+)
 add_function("F.prelu", lambda builder, input, weight: apply_rule(builder, "prelu", input, weight))
 
 
@@ -183,7 +201,9 @@ def _adaptive_average_pool(rank: int, builder: TraceBuilder, input: Tensor, outp
     return apply_rule(builder, f"adaptive_avg_pool{rank}d", input, _adaptive_sizes(rank, input, output_size))
 
 
-def _adaptive_max_pool(rank: int, builder: TraceBuilder, input: Tensor, output_size: Any, return_indices: bool = False) -> Any:
+def _adaptive_max_pool(
+    rank: int, builder: TraceBuilder, input: Tensor, output_size: Any, return_indices: bool = False
+) -> Any:
     maxima, indices = apply_rule(builder, f"adaptive_max_pool{rank}d", input, _adaptive_sizes(rank, input, output_size))
     return (maxima, indices.cast("int64")) if return_indices else maxima
 
@@ -223,7 +243,9 @@ for _rank in (2, 3):
 
 
 @function("F.unfold")
-def _patches(builder: TraceBuilder, input: Tensor, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1) -> Any:
+def _patches(
+    builder: TraceBuilder, input: Tensor, kernel_size: Any, dilation: Any = 1, padding: Any = 0, stride: Any = 1
+) -> Any:
     """Lists the patches of an image, which lie where the windows of a pooling would."""
     batch_size, channels, *_ = input.shape
     given = {"kernel_size": kernel_size, "dilation": dilation, "padding": padding, "stride": stride}
@@ -268,7 +290,9 @@ def _interpolate(
     given = scale_factor if size is None else size
     amounts = list(given) if isinstance(given, list | tuple) else [given] * rank
     if len(amounts) != rank:
-        raise SourceError(Code.RANK, f"{tuple(amounts)} has no number for each spatial axis of {builder.describe(input)}")
+        raise SourceError(
+            Code.RANK, f"{tuple(amounts)} has no number for each spatial axis of {builder.describe(input)}"
+        )
     sizes = None if size is None else whole_numbers(amounts)
     scales = None if sizes else [float(amount) for amount in amounts]
     if scales and (recompute_scale_factor or mode == "area"):

@@ -94,7 +94,9 @@ add_function("bmm", partial(_product_of_rank, "bmm", 3))
 
 
 @function("addmm baddbmm")
-def _add_product(builder: TraceBuilder, input: Tensor, left: Tensor, right: Tensor, *, beta: Any = 1, alpha: Any = 1) -> Any:
+def _add_product(
+    builder: TraceBuilder, input: Tensor, left: Tensor, right: Tensor, *, beta: Any = 1, alpha: Any = 1
+) -> Any:
     return apply_rule(builder, "addmm", input, left, right, beta, alpha)
 
 

@@ -143,7 +143,9 @@ def _expand(builder: TraceBuilder, input: Tensor, *sizes: Any, size: Any = ()) -
             shape[axis] = old_size
         fits = fits and old_size in (1, shape[axis])
     if not fits:
-        raise SourceError(Code.JOIN_MISMATCH, f"{builder.describe(input)} does not expand to {format_shape(tuple(shape))}")
+        raise SourceError(
+            Code.JOIN_MISMATCH, f"{builder.describe(input)} does not expand to {format_shape(tuple(shape))}"
+        )
     return stated_ops.expand(builder, input, shape)
 
 

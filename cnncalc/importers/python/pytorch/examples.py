@@ -1,0 +1,118 @@
+"""Finds a model's input in the script: the tensors that it is called on, and the sizes that a summary is given."""
+
+from collections.abc import Sequence
+
+from ....core.codes import Code
+from ....core.errors import SourceError
+from ....core.messages import listed
+from ....core.shapes import Shape, format_shape
+from ..evaluator.values import CannotFollow, Instance, Keywords, Unknown, Value
+from ..framework import describe_line
+from .calls import plain_argument
+from .context import InputClue, TableFunction, TorchContext
+from .tensor_state import is_tensor
+
+_EXAMPLE = "the example tensor"
+_SUMMARY = "the summary call"
+
+
+def note_call(context: TorchContext, model: Value, args: Sequence[Value], kwargs: Keywords | None = None) -> Unknown:
+    """Stands for the script's own call of a model, which is not followed."""
+    shapes = None
+    if args and not kwargs and all(is_tensor(context.runtime.changes.current(value)) for value in args):
+        shapes = [value.state.tensor.shape[1:] or (1,) for value in args]
+    return _note(context, model, shapes, _EXAMPLE)
+
+
+def _note(context: TorchContext, model: Value, shapes: Sequence[Shape] | None, origin: str) -> Unknown:
+    if isinstance(model, Instance) and not context.runtime.is_inside_object:
+        context.mark_used(model)
+        context.input_clues.append(InputClue(model, tuple(shapes) if shapes else None, origin, context.runtime.at))
+    return context.run_time_value("it comes from running a model")
+
+
+def _sizes(context: TorchContext, value: Value) -> list[Shape]:
+    """Reads one shape or a list of shapes. It is empty if they are not known."""
+    try:
+        sizes = plain_argument(context, value)
+    except CannotFollow:
+        return []
+    if not isinstance(sizes, list | tuple) or not sizes:
+        return []
+    shapes = sizes if isinstance(sizes[0], list | tuple) else [sizes]
+    if not all(isinstance(shape, list | tuple) and all(type(size) is int for size in shape) for shape in shapes):
+        return []
+    return [tuple(shape) for shape in shapes]
+
+
+def _summary_of_sample(
+    context: TorchContext, model: Value, input_size: Value = None, *args: Value, **kwargs: Value
+) -> Unknown:
+    """Stands for a function that takes a shape without the batch axis, as torchsummary's does."""
+    return _note(context, model, _sizes(context, kwargs.get("input_res", input_size)), _SUMMARY)
+
+
+def _summary_of_batch(
+    context: TorchContext,
+    model: Value,
+    input_size: Value = None,
+    input_data: Value = None,
+    *args: Value,
+    **kwargs: Value,
+) -> Unknown:
+    """Stands for torchinfo's summary, whose shapes have a batch axis unless `batch_dim` is given."""
+    if input_data is not None:
+        return _call_on_examples(context, model, input_data)
+    shapes = _sizes(context, input_size)
+    if kwargs.get("batch_dim") is None:
+        shapes = [shape[1:] or (1,) for shape in shapes]
+    return _note(context, model, shapes, _SUMMARY)
+
+
+def _call_on_examples(
+    context: TorchContext, model: Value, inputs: Value = None, /, *args: Value, **kwargs: Value
+) -> Unknown:
+    """Stands for a function that runs a model on one tensor or a tuple of them, as an export does."""
+    for name in ("inputs", "args", "example_inputs"):
+        inputs = kwargs.get(name, inputs)
+    return note_call(context, model, inputs if isinstance(inputs, list | tuple) else [inputs])
+
+
+def _trace(context: TorchContext, model: Value, /, *args: Value, **kwargs: Value) -> Value:
+    _call_on_examples(context, model, *args, **kwargs)
+    return model
+
+
+# By the module that has them.
+EXAMPLE_FUNCTIONS: dict[str, dict[str, TableFunction]] = {
+    "torchsummary": {"summary": _summary_of_sample},
+    "ptflops": {"get_model_complexity_info": _summary_of_sample},
+    "torchinfo": {"summary": _summary_of_batch},
+    "thop": {"profile": _call_on_examples},
+    "torch.onnx": {"export": _call_on_examples},
+    "torch.jit": {"trace": _trace},
+}
+
+
+def clues_for(context: TorchContext, model: Instance) -> list[InputClue]:
+    """Lists the script's calls of a model, or else of the others of its class, if that is the user's own."""
+    clues = [clue for clue in context.input_clues if clue.model is model]
+    if not clues and model.cls.at is not None:
+        return [clue for clue in context.input_clues if clue.model and clue.model.cls is model.cls]
+    return clues
+
+
+def only_input(clues: Sequence[InputClue]) -> InputClue | None:
+    """Gives the input on which the clues agree, if any states one. Raises a `SourceError` if they disagree."""
+    by_shapes: dict[tuple[Shape, ...], InputClue] = {}
+    for clue in clues:
+        if clue.shapes and all(min(shape, default=0) > 0 for shape in clue.shapes):
+            by_shapes.setdefault(clue.shapes, clue)
+    if len(by_shapes) > 1:
+        inputs = [
+            f"{listed(list(map(format_shape, shapes)))} at {describe_line(clue.at)}"
+            for shapes, clue in by_shapes.items()
+        ]
+        message = f"the file gives the model several inputs: {listed(inputs)}"
+        raise SourceError(Code.STRUCTURE, message, "choose one with --input", next(iter(by_shapes.values())).at)
+    return next(iter(by_shapes.values()), None)

@@ -1,0 +1,164 @@
+"""Follows one forward pass of a model, and adds its layers to a network."""
+
+from collections.abc import Iterator
+from inspect import Parameter
+
+from ....core.blueprint import Outputs
+from ....core.codes import Code
+from ....core.dtypes import DEFAULT_DTYPE, is_floating_point
+from ....core.errors import SourceError, UsageError
+from ...operators import views
+from ...operators.traces import TraceBuilder
+from ...pytorch.calling import CallingConvention
+from ...pytorch.conventions import kind_of_buffer
+from ...pytorch.inputs import ForwardInputs
+from ...pytorch.notes import count_as_buffers, note_split_samples
+from ..evaluator.operations import known_now
+from ..evaluator.values import CannotFollow, Function, Instance, Keywords, Value
+from .calls import not_followed
+from .context import TorchContext
+from .nn.containers import WRAPPERS
+from .nn.members import BUFFERS, PARAMETERS, dotted, named_modules, named_weights, registry
+from .tensor_state import CONTIGUOUS, is_tensor
+
+
+def forward_parameters(model: Instance) -> list[Parameter]:
+    """Lists the parameters of a model's `forward`, without `self`."""
+    forward = model.cls.find("forward")
+    if not isinstance(forward, Function):
+        is_wrapper = model.cls.name in WRAPPERS
+        return [Parameter("input", Parameter.VAR_POSITIONAL if is_wrapper else Parameter.POSITIONAL_OR_KEYWORD)]
+    declared = forward.parameters
+    groups = (
+        (Parameter.POSITIONAL_OR_KEYWORD, [*declared.posonlyargs, *declared.args][1:]),
+        (Parameter.VAR_POSITIONAL, [declared.vararg] if declared.vararg else []),
+        (Parameter.KEYWORD_ONLY, declared.kwonlyargs),
+        (Parameter.VAR_KEYWORD, [declared.kwarg] if declared.kwarg else []),
+    )
+    parameters = []
+    for kind, arguments in groups:
+        for argument in arguments:
+            default = None if argument.arg in forward.defaults else Parameter.empty
+            parameters.append(Parameter(argument.arg, kind, default=default))
+    return parameters
+
+
+class _ReadInputs(ForwardInputs):
+    """Makes the arguments of `forward` out of the table's tensors."""
+
+    context: TorchContext
+
+    def _add_input(self, name: str, position: int) -> Value:
+        tensor = self._builder.add_input(name, self._unknown_shape_error(name, position), 0, self._builder.dtype)
+        if tensor is None:
+            return None
+        return self.context.new_tensor(self._by_convention(tensor), memory_order=CONTIGUOUS)
+
+
+class ForwardPass:
+    """One forward pass of a model that has had none."""
+
+    def __init__(
+        self, context: TorchContext, model: Instance, convention: CallingConvention, keywords: Keywords
+    ) -> None:
+        self._context = context
+        self._model = model
+        self._convention = convention
+        self._keywords = keywords
+
+    def add_layers(self, builder: TraceBuilder) -> Outputs:
+        whole_source = builder.at
+        builder.batch_size = self._convention.batch_size
+        self._context.builder = builder
+        self._register_weights(builder)
+        try:
+            result = self._call_forward(builder)
+        except UsageError:
+            raise
+        except SourceError as error:
+            self._check_all_was_followed()
+            builder.report_error(error)
+            return {}
+        builder.at = whole_source
+        builder.group = None
+        self._check_all_was_followed()
+        outputs = self._outputs(builder, result)
+        if builder.batch_size > 1:
+            builder.note(f"{builder.name} fails on a batch of 1, so it was read with 2; the figures are for one sample")
+        if builder.complete:
+            self._settle_weights(builder)
+            builder.add_unused_weights()
+        return outputs
+
+    def _register_weights(self, builder: TraceBuilder) -> None:
+        context = self._context
+        context.module_names = named_modules(context, self._model)
+        for module, prefix in context.module_names.items():
+            module.attributes["training"] = False
+            for kind in (PARAMETERS, BUFFERS):
+                for name, weight in registry(context, module, kind).items():
+                    if known_now(context.runtime, weight) is None:
+                        continue
+                    if not weight.state.is_lazy and not context.is_registered(weight.state):
+                        weight_kind = "parameter" if kind == PARAMETERS else kind_of_buffer(name)
+                        context.register(weight.state, dotted(prefix, name), weight_kind)
+        dtypes = [weight.dtype for weight in builder.model_weights if weight.kind == "parameter"]
+        builder.dtype = next(filter(is_floating_point, dtypes), DEFAULT_DTYPE)
+
+    def _call_forward(self, builder: TraceBuilder) -> Value:
+        runtime = self._context.runtime
+        inputs = _ReadInputs(builder, forward_parameters(self._model), self._convention, self._keywords)
+        inputs.context = self._context
+        args, kwargs = inputs.make_arguments()
+        old_doubts = set(runtime.changes.doubts)
+        runtime.node = None
+        try:
+            return runtime.call(self._model, args, kwargs)
+        finally:
+            for key, doubt in runtime.changes.doubts.items():
+                if key not in old_doubts:
+                    not_followed(self._context, doubt)
+            if self._context.not_followed is None:
+                inputs.check_packed_inputs_were_read()
+
+    def _check_all_was_followed(self) -> None:
+        """Refuses a pass with an operation that was not followed, which has MACs even if no output depends on it."""
+        if self._context.not_followed is not None:
+            raise CannotFollow(self._context.not_followed)
+
+    def _settle_weights(self, builder: TraceBuilder) -> None:
+        """Deals with the parameters that the model lacked before its pass."""
+        context = self._context
+        modules = named_modules(context, self._model)
+        registered = {parameter.state for _, parameter in named_weights(context, modules, PARAMETERS)}
+        missed = [weight for state, weight in context.unregistered_parameters.items() if state not in registered]
+        count_as_buffers(builder, missed)
+
+    def _outputs(self, builder: TraceBuilder, result: Value) -> Outputs:
+        outputs = {}
+        for name, tensor in self._named_tensors(result, ""):
+            outputs[name] = views.as_output(builder, self._context.tensor_of(tensor.state))
+        if not outputs:
+            hint = "is a return missing?" if result is None else None
+            raise SourceError(Code.MODEL_FAILED, f"{builder.name}'s forward returns no tensor", hint)
+        for output in outputs.values():
+            note_split_samples(builder, output)
+        return {name: output.node for name, output in outputs.items()}
+
+    def _named_tensors(self, value: Value, name: str) -> Iterator[tuple[str, Instance]]:
+        """Finds the tensors in what `forward` returns, and names each by its keys and positions, as in `boxes.0`."""
+        runtime = self._context.runtime
+        runtime.spend()
+        value = known_now(runtime, value)
+        if is_tensor(value):
+            yield name or "output", value
+        elif isinstance(value, dict):
+            for key, member in value.items():
+                yield from self._named_tensors(member, dotted(name, str(key)))
+        elif isinstance(value, list | tuple):
+            for position, member in enumerate(value):
+                yield from self._named_tensors(member, f"{name or 'output'}.{position}")
+        elif isinstance(value, Instance) and value.cls is self._context.classes["ValuesAndIndices"]:
+            yield from self._named_tensors(tuple(value.attributes.values()), name)
+        elif isinstance(value, Instance) and any("__annotations__" in cls.attributes for cls in value.cls.mro):
+            yield from self._named_tensors(value.attributes, name)

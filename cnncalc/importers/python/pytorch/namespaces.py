@@ -1,0 +1,205 @@
+"""The members of `torch` and of its modules."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from ..evaluator.library import records
+from ..evaluator.operations import known_now
+from ..evaluator.values import MISSING, Class, Instance, Keywords, Module, StaticMethod, Value
+from .calls import call_function, not_followed, table_function
+from .context import TableFunction, TorchContext
+from .examples import EXAMPLE_FUNCTIONS
+from .functions import FUNCTIONS
+from .nn import MODULE_CLASSES, find_module_class
+from .nn.module_class import itself, make_module_class, passed_over
+from .nn.utilities import GRADIENT_CLIPS, INITIALIZERS, WEIGHT_NORMS
+from .size_class import make_size_class
+from .tensor_class import CASTS, TENSOR_TYPES, add_tensor_classes, typed_tensor_class
+from .tensor_state import is_tensor
+
+_DTYPES = {
+    **{name: dtype for name, dtype in CASTS.items() if name != "byte"},
+    **{dtype: dtype for dtype in CASTS.values()},
+    "uint8": "int8",
+}
+# Modules whose functions never change a model's structure.
+_DATA_MODULES = tuple(
+    f"torch.{name}"
+    for name in "optim utils.data utils.tensorboard utils.model_zoo backends cuda amp distributed multiprocessing "
+    "profiler random mps version onnx distributions autograd nn.init".split()
+)
+_PASSED_OVER = (
+    "save manual_seed seed initial_seed set_num_threads get_num_threads set_printoptions set_float32_matmul_precision "
+    "use_deterministic_algorithms from_numpy Generator multinomial equal allclose _assert get_rng_state set_rng_state"
+).split()
+_OF_OTHER_LIBRARIES = ("Rearrange", "Reduce", "DropPath", "LightningModule")
+_SETTINGS = ("channels_last", "contiguous_format", "preserve_format")
+
+
+def add_basic_classes(context: TorchContext) -> None:
+    """Makes the classes that every evaluation needs."""
+    classes = context.classes
+    classes["dtype"] = Class("dtype", unlisted=None)
+    classes["device"] = Class("device", attributes={"type": "cpu", "index": None})
+    classes["device"].convert = context.builtin(lambda _, *args, **kwargs: Instance(classes["device"]), "device")
+    classes["Size"] = make_size_class(context)
+    classes["Module"] = make_module_class(context)
+    classes["ValuesAndIndices"] = records.namedtuple(context.runtime, "ValuesAndIndices", "values indices")
+    add_tensor_classes(context)
+
+
+def _mode_class(context: TorchContext) -> Class:
+    """Makes a class like `torch.no_grad`, which may be a context manager or a decorator, with or without a call."""
+
+    def make(context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:
+        decorates = bool(args) and not isinstance(args[0], Instance) and hasattr(args[0], "attributes")
+        return args[0] if decorates else Instance(cls)
+
+    methods = {"__enter__": itself, "__exit__": lambda *_: None, "__call__": lambda context, mode, function: function}
+    cls = Class("no_grad", attributes=context.methods(methods))
+    cls.convert = context.builtin(make, "no_grad")
+    return cls
+
+
+def constant_functions(context: TorchContext, names: str, value: Value) -> Keywords:
+    return context.builtins(dict.fromkeys(names.split(), lambda context, /, *args, **kwargs: value))
+
+
+def _find_function(prefix: str, context: TorchContext, name: str) -> Value:
+    if name.removesuffix("_") in ("", "copy") or f"{prefix}{name.removesuffix('_')}" not in FUNCTIONS:
+        return MISSING
+    return context.builtin(table_function(prefix + name), name)
+
+
+def _find_in_torch(context: TorchContext, name: str) -> Value:
+    if name in _DTYPES:
+        return context.dtype(_DTYPES[name])
+    if name in TENSOR_TYPES:
+        return typed_tensor_class(context, name)
+    if name in _SETTINGS:
+        return name
+    return _find_function("", context, name)
+
+
+def _find_in_functional(context: TorchContext, name: str) -> Value:
+    function = _find_function("F.", context, name)
+    if function is MISSING and name.endswith(("_loss", "entropy", "kl_div")):
+        return context.builtin(partial(_uncounted_loss, name), name)
+    return function
+
+
+def _uncounted_loss(name: str, context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:
+    return not_followed(context, context.runtime.unknown(f"cnncalc does not follow {name}() in a model"))
+
+
+def _find_in_nn(context: TorchContext, name: str) -> Value:
+    if name in ("Module", "Parameter") or (name in MODULE_CLASSES and name not in _OF_OTHER_LIBRARIES):
+        cls = find_module_class(context, name)
+        if name == "SyncBatchNorm":
+            cls.attributes["convert_sync_batchnorm"] = StaticMethod(context.builtin(itself, name))
+        return cls
+    return MISSING
+
+
+def _load(context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:
+    """Stands for `torch.load`. That may give a whole model, so the result is not mere data."""
+    context.runtime.passed_over += 1
+    return context.runtime.unknown("it is loaded from a file")
+
+
+def _variable(context: TorchContext, data: Value, /, *args: Value, **kwargs: Value) -> Value:
+    return call_function(context, "detach", data)
+
+
+def _call_through(context: TorchContext, function: Value, /, *args: Value, use_reentrant: Value = None) -> Value:
+    return context.runtime.call(function, args)
+
+
+def as_tuple(length: int, context: TorchContext, value: Value) -> Value:
+    """Repeats a value that is no sequence, as `_pair` does."""
+    return tuple(value) if isinstance(known_now(context.runtime, value), list | tuple) else (value,) * length
+
+
+def _torch(context: TorchContext) -> Keywords:
+    functions: dict[str, TableFunction] = {
+        **dict.fromkeys(_PASSED_OVER, passed_over),
+        "load": _load,
+        "compile": itself,
+        "is_tensor": lambda context, value: is_tensor(known_now(context.runtime, value)),
+        "numel": lambda context, tensor: context.runtime.call_method(tensor, "numel"),
+    }
+    modes = ("no_grad", "enable_grad", "inference_mode", "set_grad_enabled", "autocast")
+    return {
+        **context.builtins(functions),
+        **{name: context.classes[name] for name in ("Tensor", "Size", "device", "dtype")},
+        **dict.fromkeys(modes, _mode_class(context)),
+        **constant_functions(context, "is_grad_enabled is_autocast_enabled", False),
+        "pi": math.pi,
+        "inf": math.inf,
+    }
+
+
+def _cuda(context: TorchContext) -> Keywords:
+    """Gives `torch.cuda` as it is on a machine without a GPU."""
+    return {
+        **constant_functions(context, "is_available", False),
+        **constant_functions(context, "device_count", 0),
+        **{name: typed_tensor_class(context, name) for name in TENSOR_TYPES},
+    }
+
+
+def _jit(context: TorchContext) -> Keywords:
+    decorators = dict.fromkeys(("script", "script_method", "export", "unused", "_overload_method"), itself)
+    functions: dict[str, TableFunction] = {
+        **decorators,
+        "ignore": lambda context, function=None, **options: function or context.builtin(itself, "ignore"),
+        "annotate": lambda context, annotation, value: value,
+        "save": passed_over,
+    }
+    return context.builtins(functions) | constant_functions(context, "is_scripting is_tracing", False)
+
+
+def _tuple_makers(context: TorchContext) -> Keywords:
+    names = ("_single", "_pair", "_triple", "_quadruple")
+    return context.builtins({name: partial(as_tuple, length) for length, name in enumerate(names, 1)})
+
+
+_MEMBERS: dict[str, Callable[[TorchContext], Keywords]] = {
+    "torch": _torch,
+    "torch.cuda": _cuda,
+    "torch.backends.mps": lambda context: constant_functions(context, "is_available is_built", False),
+    "torch.amp": lambda context: {"autocast": _mode_class(context)},
+    "torch.cuda.amp": lambda context: {"autocast": _mode_class(context)},
+    "torch.jit": _jit,
+    "torch.fx": lambda context: context.builtins({"wrap": itself}),
+    "torch.hub": lambda context: context.builtins({"load_state_dict_from_url": passed_over}),
+    "torch.autograd": lambda context: context.builtins({"Variable": _variable}),
+    "torch.autograd.variable": lambda context: context.builtins({"Variable": _variable}),
+    "torch.utils": lambda context: {},
+    "torch.utils.checkpoint": lambda context: context.builtins({"checkpoint": _call_through}),
+    "torch.nn.init": lambda context: context.builtins(INITIALIZERS),
+    "torch.nn.utils": lambda context: context.builtins(WEIGHT_NORMS | GRADIENT_CLIPS),
+    "torch.nn.utils.parametrizations": lambda context: context.builtins(WEIGHT_NORMS),
+    "torch.nn.modules.utils": _tuple_makers,
+}
+_NN_FILES = "activation batchnorm container conv dropout flatten instancenorm linear loss module normalization padding pooling upsampling"
+_FINDERS: dict[str, Callable[[TorchContext, str], Value]] = {
+    "torch": _find_in_torch,
+    "torch.linalg": partial(_find_function, "linalg."),
+    "torch.nn.functional": _find_in_functional,
+    **dict.fromkeys(("torch.nn", "torch.nn.modules", "torch.nn.parallel", "torch.nn.parameter"), _find_in_nn),
+    **dict.fromkeys([f"torch.nn.modules.{name}" for name in _NN_FILES.split()], _find_in_nn),
+}
+
+
+def torch_module(context: TorchContext, name: str) -> Module | None:
+    """Makes the table for `torch` or one of its modules."""
+    is_data = name in _DATA_MODULES
+    if name not in _MEMBERS and name not in _FINDERS and not is_data:
+        return None
+    module = Module(name, _MEMBERS[name](context) if name in _MEMBERS else {}, is_data=is_data)
+    module.attributes.update(context.builtins(EXAMPLE_FUNCTIONS.get(name, {})))
+    if name in _FINDERS:
+        module.find_member = partial(_FINDERS[name], context)
+    return module

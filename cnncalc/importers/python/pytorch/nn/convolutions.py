@@ -1,0 +1,174 @@
+"""The modules that convolve."""
+
+from functools import partial
+
+from .....core.codes import Code
+from .....core.errors import SourceError
+from ...evaluator.values import Instance, Value
+from ..calls import call_function, plain_argument
+from ..context import TorchContext
+from ..functions.table import per_axis, pytorch_error, whole_numbers
+from .members import attributes_of
+from .weights import (
+    add_private_base,
+    add_weight,
+    add_weighted_class,
+    is_lazy,
+    materialize,
+    shape_if,
+    size_argument,
+)
+
+_PADDING_MODES = ("zeros", "reflect", "replicate", "circular")
+
+
+def _set_up_convolution(
+    context: TorchContext, module: Instance, rank: int, bias: Value, dtype: Value, **options: Value
+) -> None:
+    for name in ("in_channels", "out_channels", "groups"):
+        options[name] = size_argument(context, options[name])
+    for name in ("kernel_size", "stride", "padding", "dilation", "output_padding"):
+        value = plain_argument(context, options[name])
+        options[name] = value if isinstance(value, str) else _window_option(name, value, rank)
+    groups = options["groups"]
+    for name in ("in_channels", "out_channels"):
+        if groups < 1 or options[name] % groups:
+            raise SourceError(Code.BAD_VALUE, f"{name}={options[name]} is not divisible by groups={groups}")
+    if options["padding_mode"] not in _PADDING_MODES[: 1 if options["transposed"] else None]:
+        raise pytorch_error(f"{module.cls.name} has no padding_mode {options['padding_mode']!r}")
+    if isinstance(options["padding"], str) and (options["transposed"] or options["padding"] not in ("same", "valid")):
+        raise pytorch_error(f"{module.cls.name} does not take padding={options['padding']!r}")
+    module.attributes.update(options)
+    add_weight(context, module, "weight", _kernel_shape(module), dtype)
+    add_weight(context, module, "bias", shape_if(context, bias, options["out_channels"]), dtype)
+
+
+def _window_option(name: str, value: Value, rank: int) -> tuple[int, ...]:
+    """Expands one number to all axes. PyTorch checks the length of a sequence only when the module runs."""
+    return tuple(whole_numbers(value) if isinstance(value, list | tuple) else per_axis(value, rank))
+
+
+def _kernel_shape(module: Instance) -> tuple[int, ...]:
+    options = module.attributes
+    channels = [options["out_channels"], options["in_channels"]]
+    first, second = reversed(channels) if options["transposed"] else channels
+    return (first, second // options["groups"], *options["kernel_size"])
+
+
+def _make_convolution(
+    rank: int,
+    context: TorchContext,
+    module: Instance,
+    in_channels: Value,
+    out_channels: Value,
+    kernel_size: Value,
+    stride: Value = 1,
+    padding: Value = 0,
+    dilation: Value = 1,
+    groups: Value = 1,
+    bias: Value = True,
+    padding_mode: str = "zeros",
+    device: Value = None,
+    dtype: Value = None,
+) -> None:
+    channels = {"in_channels": in_channels, "out_channels": out_channels, "groups": groups}
+    window = {"kernel_size": kernel_size, "stride": stride, "padding": padding, "dilation": dilation}
+    others = {"output_padding": 0, "padding_mode": padding_mode, "transposed": False}
+    _set_up_convolution(context, module, rank, bias, dtype, **channels, **window, **others)
+
+
+def _make_transposed_convolution(
+    rank: int,
+    context: TorchContext,
+    module: Instance,
+    in_channels: Value,
+    out_channels: Value,
+    kernel_size: Value,
+    stride: Value = 1,
+    padding: Value = 0,
+    output_padding: Value = 0,
+    groups: Value = 1,
+    bias: Value = True,
+    dilation: Value = 1,
+    padding_mode: str = "zeros",
+    device: Value = None,
+    dtype: Value = None,
+) -> None:
+    channels = {"in_channels": in_channels, "out_channels": out_channels, "groups": groups}
+    window = {"kernel_size": kernel_size, "stride": stride, "padding": padding, "dilation": dilation}
+    others = {"output_padding": output_padding, "padding_mode": padding_mode, "transposed": True}
+    _set_up_convolution(context, module, rank, bias, dtype, **channels, **window, **others)
+
+
+def _convolve(rank: int, context: TorchContext, module: Instance, input: Value) -> Value:
+    if is_lazy(module):
+        _materialize_convolution(rank, context, module, input)
+    return _convolve_with(rank, context, module, input, *attributes_of(context, module, "weight bias"))
+
+
+def _convolve_with(
+    rank: int, context: TorchContext, module: Instance, input: Value, weight: Value, bias: Value
+) -> Value:
+    stride, padding, dilation, groups, mode = attributes_of(
+        context, module, "stride padding dilation groups padding_mode"
+    )
+    if mode != "zeros":
+        input = call_function(context, "F.pad", input, _explicit_padding(module, rank), mode)
+        padding = 0
+    return call_function(context, f"F.conv{rank}d", input, weight, bias, stride, padding, dilation, groups)
+
+
+def _explicit_padding(module: Instance, rank: int) -> list[int]:
+    """Writes a convolution's padding as `F.pad` takes it."""
+    padding = module.attributes["padding"]
+    if padding == "same":
+        windows = zip(module.attributes["kernel_size"], module.attributes["dilation"])
+        totals = [dilation * (size - 1) for size, dilation in windows]
+    else:
+        totals = [2 * amount for amount in per_axis(0 if padding == "valid" else padding, rank)]
+    return [amount for total in reversed(totals) for amount in (total // 2, total - total // 2)]
+
+
+def _convolve_transposed(
+    rank: int, context: TorchContext, module: Instance, input: Value, output_size: Value = None
+) -> Value:
+    if is_lazy(module):
+        _materialize_convolution(rank, context, module, input)
+    names = "weight bias stride padding output_padding groups dilation"
+    arguments = dict(zip(names.split(), attributes_of(context, module, names)))
+    function = f"F.conv_transpose{rank}d"
+    if output_size is not None:
+        sizes = whole_numbers(plain_argument(context, output_size))[-rank:]
+        arguments["output_padding"] = _output_padding(context, module, input, sizes)
+    return call_function(context, function, input, **arguments)
+
+
+def _output_padding(context: TorchContext, module: Instance, input: Value, sizes: list[int]) -> list[int]:
+    old_sizes = plain_argument(context, input).shape[-len(sizes) :]
+    windows = zip(sizes, old_sizes, *attributes_of(context, module, "kernel_size stride padding dilation"), strict=True)
+    amounts = []
+    for size, old_size, kernel, stride, padding, dilation in windows:
+        smallest = (old_size - 1) * stride - 2 * padding + dilation * (kernel - 1) + 1
+        if not smallest <= size < smallest + stride:
+            raise pytorch_error(f"output_size asks for {size}, but it can be {smallest} to {smallest + stride - 1}")
+        amounts.append(size - smallest)
+    return amounts
+
+
+def _materialize_convolution(rank: int, context: TorchContext, module: Instance, input: Value) -> None:
+    module.attributes["in_channels"] = plain_argument(context, input).size(-rank - 1)
+    materialize(context, module, _kernel_shape(module))
+
+
+add_private_base("_ConvNd")
+for _rank in (1, 2, 3):
+    _convolution = partial(_make_convolution, _rank)
+    add_weighted_class(
+        f"Conv{_rank}d",
+        _convolution,
+        partial(_convolve, _rank),
+        "_ConvNd",
+        _conv_forward=partial(_convolve_with, _rank),
+    )
+    _transposed = partial(_make_transposed_convolution, _rank)
+    add_weighted_class(f"ConvTranspose{_rank}d", _transposed, partial(_convolve_transposed, _rank), "_ConvNd")

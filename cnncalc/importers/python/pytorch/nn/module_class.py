@@ -1,0 +1,266 @@
+"""`nn.Module`."""
+
+from functools import partial
+
+from ....operators.tensors import constant_tensor
+from ....pytorch.conventions import kind_of_buffer
+from ...evaluator.library.builtins import iterator_over
+from ...evaluator.operations import known_now, truth
+from ...evaluator.values import MISSING, CannotFollow, Class, Function, Instance, Raised, Unknown, Value
+from ..calls import not_followed
+from ..context import TableFunction, TorchContext
+from ..examples import note_call
+from ..tensor_class import CASTS, dtype_among, set_requires_grad
+from ..tensor_state import is_parameter, is_tensor
+from . import members
+from .members import BUFFERS, CHILDREN, PARAMETERS, REGISTRIES, is_module, named_modules, register, registry
+
+HOOKS_BEFORE = "_forward_pre_hooks"
+_HOOKS_AFTER = "_forward_hooks"
+_UNLISTED = "_apply _get_name __repr__ get_parameter get_buffer set_submodule _forward_hooks _forward_pre_hooks".split()
+
+# Attributes
+
+
+def _get_attribute(context: TorchContext, module: Instance, name: str) -> Value:
+    for kind in REGISTRIES:
+        if kind in module.attributes and name in registry(context, module, kind):
+            return module.attributes[kind][name]
+    return MISSING
+
+
+def set_attribute(context: TorchContext, module: Instance, name: str, value: Value) -> None:
+    changes = context.runtime.changes
+    value = changes.current(value)
+    holders = [kind for kind in REGISTRIES if name in module.attributes.get(kind, ())]
+    if is_parameter(value) or is_module(context, value):
+        kind = PARAMETERS if is_parameter(value) else CHILDREN
+        if holders != [kind]:
+            _remove(context, module, name)
+        register(context, module, kind, name, value)
+    elif not holders:
+        changes.store(module, name, value)
+    elif value is None or isinstance(value, Unknown) or (holders == [BUFFERS] and is_tensor(value)):
+        register(context, module, holders[0], name, value)
+    else:
+        raise Raised(
+            "TypeError", f"cannot assign this value to '{name}', which is a module or a weight", context.runtime.at
+        )
+
+
+def _remove(context: TorchContext, module: Instance, name: str) -> None:
+    if name in module.attributes:
+        context.runtime.changes.store(module, name, MISSING)
+    for kind in REGISTRIES:
+        if name in registry(context, module, kind):
+            context.runtime.changes.changing(module)
+            del module.attributes[kind][name]
+
+
+def add_child(context: TorchContext, parent: Instance, name: Value, module: Value) -> None:
+    if known_now(context.runtime, module) is not None and not is_module(context, module):
+        cls = module if isinstance(module, Class) else context.runtime.class_of(module)
+        error = Raised("TypeError", f"{cls.name if cls else 'a function'} is not a Module", context.runtime.at)
+        if isinstance(module, Class | list):
+            error.hint = "unpack a list of layers with *" if isinstance(module, list) else f"write {module.name}()"
+        raise error
+    if not name or "." in name:
+        raise Raised("KeyError", f"a module cannot have the name '{name}'", context.runtime.at)
+    register(context, parent, CHILDREN, name, module)
+
+
+def _register_buffer(
+    context: TorchContext, module: Instance, name: str, tensor: Value, persistent: bool = True
+) -> None:
+    if isinstance(tensor, Unknown) and kind_of_buffer(name) == "constant":  # which counts only where a layer uses it
+        context.runtime.changes.store(module, name, tensor.but(is_data=True))
+    else:
+        register(context, module, BUFFERS, name, tensor)
+
+
+def _register_parameter(context: TorchContext, module: Instance, name: str, param: Value) -> None:
+    register(context, module, PARAMETERS, name, param)
+
+
+# Calls
+
+
+def _call(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> Value:
+    runtime = context.runtime
+    builder = context.builder
+    if builder is None:
+        has_unknown_input = any(isinstance(value, Unknown) for value in (*args, *kwargs.values()))
+        if has_unknown_input or not runtime.under_construction:
+            return note_call(context, module, args, kwargs)
+    name = context.module_names.get(module)
+    if builder is None or not name:
+        return _run_with_hooks(context, module, args, kwargs)
+    is_leaf = not module.attributes[CHILDREN] or module.cls.name == "MultiheadAttention"
+    call = builder.enter_module(name, module.cls.name, is_leaf)
+    try:
+        result = _run_with_hooks(context, module, args, kwargs)
+    except CannotFollow as error:
+        result = not_followed(context, error.unknown)
+    builder.leave_module(call)
+    return result
+
+
+def _run_with_hooks(context: TorchContext, module: Instance, args: tuple[Value, ...], kwargs: Value) -> Value:
+    runtime = context.runtime
+    for hook in list(module.attributes.get(HOOKS_BEFORE, {}).values()):
+        replacement = known_now(runtime, runtime.call(hook, (module, args)))
+        if replacement is not None:
+            args = replacement if isinstance(replacement, tuple) else (replacement,)
+    result = runtime.call(runtime.get_attribute(module, "forward"), args, kwargs)
+    for hook in list(module.attributes.get(_HOOKS_AFTER, {}).values()):
+        replacement = runtime.call(hook, (module, args, result))
+        if replacement is not None:
+            result = replacement
+    if isinstance(result, Unknown) and context.builder is not None:
+        return not_followed(context, result)
+    return result
+
+
+def _missing_forward(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> None:
+    error = Raised("NotImplementedError", f"{module.cls.name} has no forward method", context.runtime.at)
+    error.hint = "check the name and the indentation of forward, and call the members of a ModuleList one by one"
+    raise error
+
+
+def add_hook(kind: str, context: TorchContext, module: Instance, hook: Value) -> Instance:
+    """Registers a hook, and gives the handle that removes it."""
+    hooks = module.attributes.setdefault(kind, {})
+    key = max(hooks, default=0) + 1
+    context.runtime.changes.changing(module)
+    hooks[key] = hook
+
+    def remove(context: TorchContext, handle: Instance) -> None:
+        context.runtime.changes.changing(module)
+        hooks.pop(key, None)
+
+    return Instance(Class("RemovableHandle", attributes=context.methods({"remove": remove})))
+
+
+# Walking
+
+
+def _named_modules(context: TorchContext, module: Instance, prefix: str = "") -> Value:
+    return iterator_over([(name, member) for member, name in named_modules(context, module, prefix).items()])
+
+
+def _named_children(context: TorchContext, module: Instance) -> Value:
+    return iterator_over([(name, child) for child, name in members.named_children(context, module).items()])
+
+
+def _weights(kind: str, context: TorchContext, module: Instance, prefix: str, recurse: bool) -> list[tuple[str, Value]]:
+    modules = named_modules(context, module, prefix) if recurse else {module: prefix}
+    return list(members.named_weights(context, modules, kind))
+
+
+def _named_weights(kind: str, context: TorchContext, module: Instance, prefix: str = "", recurse: bool = True) -> Value:
+    return iterator_over(_weights(kind, context, module, prefix, recurse))
+
+
+def _unnamed_weights(kind: str, context: TorchContext, module: Instance, recurse: bool = True) -> Value:
+    if not context.runtime.is_inside_object:
+        context.mark_used(module)
+    return iterator_over([weight for _, weight in _weights(kind, context, module, "", recurse)])
+
+
+def _apply(context: TorchContext, module: Instance, fn: Value) -> Instance:
+    for child in members.named_children(context, module):
+        _apply(context, child, fn)
+    context.runtime.call(fn, (module,))
+    return module
+
+
+def _get_submodule(context: TorchContext, module: Instance, target: str) -> Value:
+    for name in target.split(".") if target else ():
+        module = context.runtime.get_attribute(module, name)
+    return module
+
+
+# Modes and dtypes
+
+
+def _train(context: TorchContext, module: Instance, mode: Value = True) -> Instance:
+    """Sets the mode. That is no change to the report, which is always of the mode for evaluation."""
+    module.attributes["training"] = mode
+    for child in registry(context, module, CHILDREN).values():
+        if isinstance(child, Instance) and isinstance(child.cls.find("train"), Function):
+            context.runtime.call_method(child, "train", mode)
+        elif isinstance(child, Instance):
+            _train(context, child, mode)
+    return module
+
+
+def _set_requires_grad(context: TorchContext, module: Instance, requires_grad: Value = True) -> Instance:
+    for _, parameter in _weights(PARAMETERS, context, module, "", recurse=True):
+        set_requires_grad(context, parameter, truth(context.runtime, requires_grad))
+    return module
+
+
+def _cast(dtype: str, context: TorchContext, module: Instance) -> Instance:
+    for kind in (PARAMETERS, BUFFERS):
+        for _, weight in _weights(kind, context, module, "", recurse=True):
+            tensor = weight.state.tensor
+            if "float" in tensor.dtype and tensor.dtype != dtype:
+                context.runtime.changes.changing(weight)
+                weight.state.tensor = constant_tensor(tensor.shape, tensor.values, dtype)
+    return module
+
+
+def _to(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> Instance:
+    dtype = dtype_among(context, [*args, *kwargs.values()])
+    return module if dtype is None else _cast(dtype, context, module)
+
+
+def itself(context: TorchContext, value: Value, /, *args: Value, **kwargs: Value) -> Value:
+    return value
+
+
+def passed_over(context: TorchContext, /, *args: Value, **kwargs: Value) -> Unknown:
+    """Stands for a function that changes no model's structure, and whose result no model needs."""
+    return context.run_time_value()
+
+
+_READING: dict[str, TableFunction] = {
+    "__getattr__": _get_attribute,
+    "__call__": _call,
+    "forward": _missing_forward,
+    "modules": lambda context, module: iterator_over(list(named_modules(context, module))),
+    "children": lambda context, module: iterator_over(list(members.named_children(context, module))),
+    "named_modules": _named_modules,
+    "named_children": _named_children,
+    "parameters": partial(_unnamed_weights, PARAMETERS),
+    "buffers": partial(_unnamed_weights, BUFFERS),
+    "named_parameters": partial(_named_weights, PARAMETERS),
+    "named_buffers": partial(_named_weights, BUFFERS),
+    "get_submodule": _get_submodule,
+    "train": _train,
+    "eval": lambda context, module: context.runtime.call_method(module, "train", False),
+    **dict.fromkeys(("cuda", "cpu", "share_memory", "to_empty"), itself),
+    **dict.fromkeys(("zero_grad", "state_dict", "load_state_dict", "extra_repr", "compile"), passed_over),
+    **dict.fromkeys(("register_backward_hook", "register_full_backward_hook"), passed_over),
+}
+_CHANGING: dict[str, TableFunction] = {
+    "__init__": lambda context, module: members.initialize(module),
+    "__setattr__": set_attribute,
+    "__delattr__": _remove,
+    "add_module": add_child,
+    "register_module": add_child,
+    "register_buffer": _register_buffer,
+    "register_parameter": _register_parameter,
+    "register_forward_hook": partial(add_hook, _HOOKS_AFTER),
+    "register_forward_pre_hook": partial(add_hook, HOOKS_BEFORE),
+    "apply": _apply,
+    "requires_grad_": _set_requires_grad,
+    "to": _to,
+    "type": _to,
+    **{name: partial(_cast, dtype) for name, dtype in CASTS.items() if "float" in dtype},
+}
+
+
+def make_module_class(context: TorchContext) -> Class:
+    attributes = context.methods(_READING) | context.methods(_CHANGING, changes_receiver=True)
+    return Class("Module", attributes=attributes, unlisted=_UNLISTED)

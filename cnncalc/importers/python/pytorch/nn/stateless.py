@@ -1,0 +1,157 @@
+"""Modules without weights, each of which passes its options to a function."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from ...evaluator.values import MISSING, Instance, Raised, Value
+from ..calls import call_function, not_followed, plain_argument
+from ..context import TorchContext
+from ..functions.pointwise import ACTIVATIONS
+from ..functions.table import per_axis
+from .members import attributes_of
+from .table import add_module_class
+
+Options = Mapping[str, Value]  # a constructor's parameters in order, with their defaults; MISSING for none
+
+_IN_PLACE = {"inplace": False}
+_WINDOW = {"kernel_size": MISSING, "stride": None, "padding": 0}
+_ACTIVATION_CLASSES = "ReLU ReLU6 SELU SiLU Mish Hardswish Hardsigmoid ELU CELU Hardtanh"
+_PADDING_MODES = {"Reflection": "reflect", "Replication": "replicate", "Circular": "circular"}
+# The losses that a model may work out in its forward pass, with their functions.
+_COUNTED_LOSSES = {"MSELoss": "mse_loss", "L1Loss": "l1_loss", "BCELoss": "binary_cross_entropy"}
+_OTHER_LOSSES = (
+    "CrossEntropyLoss NLLLoss NLLLoss2d BCEWithLogitsLoss SmoothL1Loss HuberLoss KLDivLoss CTCLoss TripletMarginLoss "
+    "MarginRankingLoss CosineEmbeddingLoss MultiMarginLoss MultiLabelSoftMarginLoss SoftMarginLoss HingeEmbeddingLoss"
+)
+
+
+def _store_options(options: Options, context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> None:
+    names = list(options)
+    extra = [name for name in kwargs if name not in names[len(args) :]]
+    values = {**options, **dict(zip(names, args)), **kwargs}
+    missing = [name for name in names if values[name] is MISSING]
+    if len(args) > len(names) or extra or missing:
+        takes = ", ".join(names) or "no arguments"
+        raise Raised("TypeError", f"{module.cls.name}() takes {takes}", context.runtime.at)
+    if "stride" in values and values["stride"] is None:
+        values["stride"] = values["kernel_size"]
+    module.attributes.update(values)
+
+
+def _apply_function(
+    function: str, options: Options, context: TorchContext, module: Instance, /, *inputs: Value, **kwargs: Value
+) -> Value:
+    values = {name: context.runtime.get_attribute(module, name) for name in options}
+    if "input" in kwargs:
+        inputs = (kwargs.pop("input"), *inputs)
+    return call_function(context, function, *inputs, **values, **kwargs)
+
+
+def _add(name: str, function: str, options: Options | None = None, base: str = "Module") -> None:
+    options = options or {}
+    add_module_class(name, partial(_store_options, options), base, forward=partial(_apply_function, function, options))
+
+
+def _add_activations() -> None:
+    for name in _ACTIVATION_CLASSES.split():
+        _add(name, f"F.{name.lower()}", ACTIVATIONS[name.lower()] | _IN_PLACE)
+    for name in ("GELU", "Softplus", "Hardshrink", "Softshrink"):
+        _add(name, f"F.{name.lower()}", ACTIVATIONS[name.lower()])
+    for name in ("Sigmoid", "Tanh", "LogSigmoid", "Softsign", "Tanhshrink"):
+        _add(name, f"F.{name.lower()}")
+    _add("LeakyReLU", "F.leaky_relu", {"negative_slope": 0.01, **_IN_PLACE})
+    _add("RReLU", "F.rrelu", {"lower": 1 / 8, "upper": 1 / 3, **_IN_PLACE})
+    _add("Threshold", "F.threshold", {"threshold": MISSING, "value": MISSING, **_IN_PLACE})
+    _add("GLU", "F.glu", {"dim": -1})
+    _add("Softmax", "F.softmax", {"dim": None})
+    _add("Softmin", "F.softmin", {"dim": None})
+    _add("LogSoftmax", "F.log_softmax", {"dim": None})
+    add_module_class("Softmax2d", forward=lambda context, module, input: call_function(context, "softmax", input, -3))
+    for name in ("Dropout", "Dropout1d", "Dropout2d", "Dropout3d"):
+        _add(name, f"F.{name.lower()}", {"p": 0.5, **_IN_PLACE})
+    _add("AlphaDropout", "F.alpha_dropout", {"p": 0.5, **_IN_PLACE})
+
+
+def _pad(mode: str, rank: int, context: TorchContext, module: Instance, input: Value) -> Value:
+    padding, value = attributes_of(context, module, "padding value")
+    amounts = plain_argument(context, padding)
+    if not isinstance(amounts, list | tuple):
+        amounts = per_axis(amounts, 2 * rank)
+    return call_function(context, "F.pad", input, amounts, mode, value)
+
+
+def _make_padding(context: TorchContext, module: Instance, padding: Value) -> None:
+    module.attributes.update(padding=padding, value=0)
+
+
+def _unpool(
+    rank: int, context: TorchContext, module: Instance, input: Value, indices: Value, output_size: Value = None
+) -> Value:
+    window = attributes_of(context, module, "kernel_size stride padding")
+    return call_function(context, f"F.max_unpool{rank}d", input, indices, *window, output_size)
+
+
+def _add_for_rank(rank: int) -> None:
+    maximum = {**_WINDOW, "dilation": 1, "return_indices": False, "ceil_mode": False}
+    average = {**_WINDOW, "ceil_mode": False, "count_include_pad": True, "divisor_override": None}
+    _add(f"MaxPool{rank}d", f"F.max_pool{rank}d", maximum)
+    _add(f"AvgPool{rank}d", f"F.avg_pool{rank}d", average)
+    _add(f"AdaptiveAvgPool{rank}d", f"F.adaptive_avg_pool{rank}d", {"output_size": MISSING})
+    _add(f"AdaptiveMaxPool{rank}d", f"F.adaptive_max_pool{rank}d", {"output_size": MISSING, "return_indices": False})
+    add_module_class(f"MaxUnpool{rank}d", partial(_store_options, _WINDOW), forward=partial(_unpool, rank))
+    for name, mode in {**_PADDING_MODES, "Zero": "constant"}.items():
+        add_module_class(f"{name}Pad{rank}d", _make_padding, forward=partial(_pad, mode, rank))
+    constructor = partial(_store_options, {"padding": MISSING, "value": MISSING})
+    add_module_class(f"ConstantPad{rank}d", constructor, forward=partial(_pad, "constant", rank))
+
+
+def _unflatten(context: TorchContext, module: Instance, input: Value) -> Value:
+    return call_function(context, "unflatten", input, *attributes_of(context, module, "dim unflattened_size"))
+
+
+def _keep_arguments(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> None:
+    module.state = (args, kwargs)
+
+
+def _apply_with_arguments(function: str, context: TorchContext, module: Instance, /, *inputs: Value) -> Value:
+    args, kwargs = module.state
+    return call_function(context, function, *inputs, *args, **kwargs)
+
+
+def _uncounted_loss(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> Value:
+    return not_followed(context, context.runtime.unknown(f"cnncalc does not follow {module.cls.name} in a model"))
+
+
+def _add_others() -> None:
+    resizing = {"size": None, "scale_factor": None}
+    _add(
+        "Upsample",
+        "F.interpolate",
+        {**resizing, "mode": "nearest", "align_corners": None, "recompute_scale_factor": None},
+    )
+    _add("UpsamplingNearest2d", "F.upsample_nearest", resizing, base="Upsample")
+    _add("UpsamplingBilinear2d", "F.upsample_bilinear", resizing, base="Upsample")
+    _add("PixelShuffle", "F.pixel_shuffle", {"upscale_factor": MISSING})
+    _add("PixelUnshuffle", "F.pixel_unshuffle", {"downscale_factor": MISSING})
+    _add("ChannelShuffle", "F.channel_shuffle", {"groups": MISSING})
+    _add("LocalResponseNorm", "F.local_response_norm", {"size": MISSING, "alpha": 1e-4, "beta": 0.75, "k": 1.0})
+    _add("Flatten", "flatten", {"start_dim": 1, "end_dim": -1})
+    _add("Unfold", "F.unfold", {"kernel_size": MISSING, "dilation": 1, "padding": 0, "stride": 1})
+    add_module_class(
+        "Unflatten", partial(_store_options, {"dim": MISSING, "unflattened_size": MISSING}), forward=_unflatten
+    )
+    for name in ("Identity", "DropPath"):  # timm's DropPath does nothing outside training
+        add_module_class(name, _keep_arguments, forward=lambda context, module, input: input)
+    add_module_class("Rearrange", _keep_arguments, forward=partial(_apply_with_arguments, "einops.rearrange"))
+    add_module_class("Reduce", _keep_arguments, forward=partial(_apply_with_arguments, "einops.reduce"))
+    add_module_class("_Loss", _keep_arguments, forward=_uncounted_loss)
+    for name in _OTHER_LOSSES.split():
+        add_module_class(name, base="_Loss")
+    for name, function in _COUNTED_LOSSES.items():
+        add_module_class(name, base="_Loss", forward=partial(_apply_with_arguments, f"F.{function}"))
+
+
+_add_activations()
+_add_others()
+for _rank in (1, 2, 3):
+    _add_for_rank(_rank)

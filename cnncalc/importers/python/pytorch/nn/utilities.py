@@ -1,0 +1,70 @@
+"""`nn.init`, which changes only values, and the norms of weights in `nn.utils`."""
+
+from ....operators.tensors import derived_tensor
+from ...evaluator.operations import known_now
+from ...evaluator.values import Instance, Value
+from ..context import TableFunction, TorchContext
+from ..tensor_state import is_tensor
+from .members import PARAMETERS, attributes_of, register, registry
+from .module_class import HOOKS_BEFORE, add_hook, passed_over
+
+_FILLS = "uniform normal trunc_normal constant ones zeros eye dirac xavier_uniform xavier_normal kaiming_uniform kaiming_normal orthogonal sparse"
+
+
+def fill(context: TorchContext, /, tensor: Value, *args: Value, **kwargs: Value) -> Value:
+    """Stands for a function that gives a tensor other values."""
+    if is_tensor(tensor):
+        tensor.state.root.was_overwritten = True
+    return tensor
+
+
+INITIALIZERS: dict[str, TableFunction] = {
+    **dict.fromkeys(_FILLS.split(), fill),
+    **dict.fromkeys([f"{name}_" for name in _FILLS.split()], fill),
+}
+
+
+def _take_parameter(context: TorchContext, module: Instance, name: str) -> tuple[int, ...]:
+    """Removes a parameter that is to be worked out from others, and gives its shape."""
+    parameters = registry(context, known_now(context.runtime, module), PARAMETERS)
+    shape = context.tensor_of(parameters[name].state).shape
+    context.runtime.changes.changing(module)
+    del parameters[name]
+    return shape
+
+
+def _derive_before_each_call(
+    context: TorchContext, module: Instance, name: str, shape: tuple[int, ...], parts: str
+) -> None:
+    def derive(context: TorchContext, module: Instance, inputs: Value) -> None:
+        tensors = [context.tensor_of(part.state) for part in attributes_of(context, module, parts)]
+        weight = context.new_tensor(derived_tensor(shape, tensors))
+        context.mark_computed(weight.state)
+        context.runtime.changes.store(module, name, weight)
+
+    derive(context, module, ())
+    add_hook(HOOKS_BEFORE, context, module, context.builtin(derive, name))
+
+
+def _spectral_norm(
+    context: TorchContext, module: Instance, name: str = "weight", n_power_iterations: int = 1, eps: float = 1e-12
+) -> Instance:
+    shape = _take_parameter(context, module, name)
+    register(context, module, PARAMETERS, f"{name}_orig", context.new_parameter(shape))
+    _derive_before_each_call(context, module, name, shape, f"{name}_orig")
+    return module
+
+
+def _weight_norm(context: TorchContext, module: Instance, name: str = "weight", dim: int | None = 0) -> Instance:
+    shape = _take_parameter(context, module, name)
+    lengths = () if dim in (None, -1) else tuple(size if axis == dim else 1 for axis, size in enumerate(shape))
+    if dim is not None and not -1 <= dim < len(shape):
+        raise TypeError("an axis from the end")
+    register(context, module, PARAMETERS, f"{name}_g", context.new_parameter(lengths))
+    register(context, module, PARAMETERS, f"{name}_v", context.new_parameter(shape))
+    _derive_before_each_call(context, module, name, shape, f"{name}_v {name}_g")
+    return module
+
+
+WEIGHT_NORMS: dict[str, TableFunction] = {"spectral_norm": _spectral_norm, "weight_norm": _weight_norm}
+GRADIENT_CLIPS = dict.fromkeys(("clip_grad_norm", "clip_grad_norm_", "clip_grad_value_"), passed_over)

@@ -1,0 +1,141 @@
+"""The table for PyTorch, and how it builds a model's network."""
+
+from collections.abc import Collection
+from functools import partial
+
+from ....core.blueprint import Outputs
+from ....core.errors import SourceError, UsageError
+from ....core.network import Network
+from ....core.request import Request
+from ....core.spans import SourceFile, Span
+from ...operators.passes import mixes_samples, to_one_sample
+from ...operators.traces import TraceBuilder
+from ...pytorch.axes import settle_axes
+from ...pytorch.calling import CallingConvention, TrialRun, run_until_complete
+from ...pytorch.wording import PyTorchWording
+from ..evaluator.runtime import Runtime
+from ..evaluator.values import CannotFollow, Class, Instance, Keywords, Module
+from ..framework import BuildJob, Framework
+from .context import InputClue, TorchContext
+from .examples import clues_for, only_input
+from .forward_pass import ForwardPass, forward_parameters
+from .libraries import SOURCE_PACKAGES, library_module, replaced_members
+from .namespaces import add_basic_classes, torch_module
+from .nn.members import CHILDREN, PARAMETERS, named_modules
+
+
+class PyTorchFramework(Framework):
+    """Stands for PyTorch and the packages around it."""
+
+    wording = PyTorchWording()
+    settles_axes = True
+    can_run = True
+    source_packages = SOURCE_PACKAGES
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self.context = TorchContext(runtime, self.mark_used, lambda name: self.import_library(name))
+        add_basic_classes(self.context)
+
+    def module(self, name: str) -> Module | None:
+        return torch_module(self.context, name) or library_module(self.context, name)
+
+    def replaced_members(self, name: str) -> Keywords:
+        return replaced_members(self.context, name)
+
+    def is_model_class(self, cls: Class) -> bool:
+        return self.context.classes["Module"] in cls.mro and not any(base.name.endswith("Loss") for base in cls.mro)
+
+    def is_model(self, instance: Instance) -> bool:
+        """Takes any module with children or weights, other than a loss or a list of layers."""
+        if not self.is_model_class(instance.cls) or instance.cls.name in ("ModuleList", "ModuleDict"):
+            return False
+        if CHILDREN not in instance.attributes:
+            return True
+        return bool(
+            instance.attributes[CHILDREN]
+            or instance.attributes[PARAMETERS]
+            or instance.cls.name == "Sequential"
+            or id(instance) in self.runtime.changes.doubts
+        )
+
+    def can_build(self, instance: Instance) -> bool:
+        return self.context.classes["Module"] in instance.cls.mro
+
+    def forward_parameters(self, model: Instance) -> Collection[str]:
+        return [parameter.name for parameter in forward_parameters(model)]
+
+    def build(self, model: Instance, job: BuildJob) -> Network:
+        runs = _Runs(self, model, job)
+        request = job.request
+        try:
+            if not request.inputs:
+                return runs.on_own_input(request)
+            if not request.written:
+                return runs.until_complete(request).network
+            return settle_axes(request, lambda shapes: runs.until_complete(request._replace(inputs=shapes)))[1]
+        except UsageError:
+            raise
+        except SourceError as error:
+            error.at = error.at or Span(SourceFile("--input"))
+            return job.run(runs.new_builder(request), partial(_raise, error))
+
+
+def _raise(error: SourceError, builder: TraceBuilder) -> Outputs:
+    raise error
+
+
+class _Runs:
+    """The forward passes of one build. Each but the first needs a fresh model."""
+
+    def __init__(self, framework: PyTorchFramework, model: Instance, job: BuildJob) -> None:
+        self._framework = framework
+        self._model = model
+        self._job = job
+        self._is_fresh = True
+
+    def new_builder(self, request: Request) -> TraceBuilder:
+        return TraceBuilder(self._job.name, self._job.source, request, self._framework.wording)
+
+    def until_complete(self, request: Request) -> TrialRun:
+        return run_until_complete(partial(self._run, request))
+
+    def _run(self, request: Request, convention: CallingConvention) -> TrialRun:
+        if not self._is_fresh:
+            framework, self._model = self._job.fresh()
+            assert isinstance(framework, PyTorchFramework)
+            self._framework = framework
+        self._is_fresh = False
+        builder = self.new_builder(request)
+        forward_pass = ForwardPass(self._framework.context, self._model, convention, self._job.arguments)
+        network = self._job.run(builder, forward_pass.add_layers)
+        if mixes_samples(network, convention.batch_size):
+            return TrialRun(network, convention, mixes_samples=True)
+        return TrialRun(to_one_sample(network, convention.batch_size), convention, builder.has_unbatched_convolution)
+
+    def on_own_input(self, request: Request) -> Network:
+        """Builds the network for the input that the file gives the model, or else the error that asks for one."""
+        context = self._framework.context
+        clue = only_input(clues_for(context, self._model)) or self._dataset_clue()
+        if clue and clue.shapes:
+            self._job.input_came_from(clue.origin, clue.at)
+            request = request.with_inputs(dict(enumerate(clue.shapes)))
+        return self.until_complete(request).network
+
+    def _dataset_clue(self) -> InputClue | None:
+        """Takes the file's images, if all its data sets are known and the model starts with a convolution of them."""
+        context = self._framework.context
+        clues = [clue for clue in context.input_clues if clue.model is None]
+        if not clues or not all(clue.shapes for clue in clues):
+            return None
+        try:
+            modules = named_modules(context, self._model)
+        except CannotFollow:
+            return None
+        first = next((module for module in modules if any(module.attributes[PARAMETERS].values())), None)
+        if first is None or not any(cls.name == "Conv2d" for cls in first.cls.mro):
+            return None
+        clue = only_input(clues)
+        if clue is None or clue.shapes is None or first.attributes["in_channels"] not in (0, clue.shapes[0][0]):
+            return None
+        return clue
