@@ -13,7 +13,7 @@ from ...core.wording import Wording
 from ..operators.builder import GraphBuilder, GraphWording
 from .evaluator.limits import OverLimit
 from .evaluator.runtime import Runtime
-from .evaluator.values import CannotFollow, Class, Instance, Keywords, Module, Undecided, Unknown
+from .evaluator.values import CannotFollow, Class, Instance, Keywords, Module, Undecided, Unknown, Value
 
 BuilderT = TypeVar("BuilderT", bound=GraphBuilder)
 
@@ -29,10 +29,15 @@ class Framework:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.used_models: list[Instance] = []
+        self.import_library: Callable[[str], Value]  # gives a module by its dotted name, as an import does
 
     def module(self, name: str) -> Module | None:
         """Makes the table for a dotted import name, if there is one."""
         raise NotImplementedError
+
+    def replaced_members(self, name: str) -> Keywords:
+        """Gives the members that stand in for some of those in a file of the `source_packages`."""
+        return {}
 
     def is_model_class(self, cls: Class) -> bool:
         raise NotImplementedError

@@ -13,6 +13,7 @@ from .evaluator.arguments import parameter_names, required_parameters
 from .evaluator.values import (
     MISSING,
     BoundMethod,
+    Builtin,
     Class,
     Function,
     Instance,
@@ -146,6 +147,8 @@ class ModelMaker:
 
 
 def _parameters_of(callee: Value) -> Parameters:
+    if isinstance(callee, Builtin):
+        callee = callee.attributes.get("__wrapped__", callee)
     bound_count = 0
     if isinstance(callee, Class | BoundMethod):
         bound_count = 1

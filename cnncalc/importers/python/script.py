@@ -74,6 +74,7 @@ class Evaluation:
         self.frameworks: dict[type[Framework], Framework] = {}
         self._builtins = Builtins(types)
         self._libraries: dict[str, Value] = {}
+        self._installed_names: set[str] = set()
         self._files: dict[Path, Module] = {}
         self._folders: dict[Module, Path] = {}
         self.main = self._new_file_module(name, script.path)
@@ -133,7 +134,9 @@ class Evaluation:
 
     def import_module(self, name: str, level: int, importer: Module) -> Value:
         """Gives a module, or an unknown value. `level` counts the dots of a relative import."""
-        if level:
+        if level and self._is_installed(importer):
+            module = self._import_absolute(self._absolute_name(name, level, importer))
+        elif level:
             folder = normalized(self._folders[importer].joinpath(*[".."] * (level - 1)))
             module = self._import_from(folder, name) if name else self._load(folder.name, folder)
         else:
@@ -143,6 +146,16 @@ class Evaluation:
         self.runtime.passed_over += 1
         is_data = name.partition(".")[0] in DATA_LIBRARIES and not level
         return self.runtime.unknown(f"cnncalc does not read the module {name}", is_data=is_data).but(path=name)
+
+    def _is_installed(self, module: Module) -> bool:
+        """Whether a file is a library's, so that its relative imports may lead to tables."""
+        return module.name in self._installed_names
+
+    def _absolute_name(self, name: str, level: int, importer: Module) -> str:
+        parts = importer.name.split(".")
+        if self._folders[importer].name == parts[-1]:  # it is a package's own file
+            level -= 1
+        return ".".join(filter(None, [*parts[: len(parts) - level], name]))
 
     def _import_absolute(self, name: str) -> Value:
         library = name.partition(".")[0]
@@ -168,7 +181,7 @@ class Evaluation:
                 module.find_member = partial(self._library_member, name, module.find_member)
                 self._libraries[name] = module
             elif framework and any(f"{name}.".startswith(f"{package}.") for package in framework.source_packages):
-                self._libraries[name] = self._import_installed(name)
+                self._libraries[name] = self._import_installed(name, framework)
             else:
                 self._libraries[name] = MISSING
         return self._libraries[name]
@@ -183,11 +196,15 @@ class Evaluation:
             return None
         if table not in self.frameworks:
             self.frameworks[table] = table(self.runtime)
+            self.frameworks[table].import_library = self._import_absolute
         return self.frameworks[table]
 
-    def _import_installed(self, name: str) -> Value:
+    def _import_installed(self, name: str, framework: Framework) -> Value:
+        self._installed_names.add(name)
         for folder in filter(None, sys.path):
             module = self._load(name, Path(folder, *name.split(".")), may_be_plain_folder=False)
+            if isinstance(module, Module):
+                module.attributes.update(framework.replaced_members(name))
             if module is not MISSING:
                 return module
         return MISSING

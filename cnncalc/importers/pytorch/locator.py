@@ -25,8 +25,6 @@ _LONGEST_MESSAGE = 400
 _FRAMEWORK_PREFIXES = (f"{Path(torch.__file__).parent}{os.sep}", f"{Path(__file__).parents[2]}{os.sep}", "<frozen")
 
 
-
-
 class SourceLocator:
     """Picks the innermost frame in the user's own files, or else in a library of models, and gives its span."""
 

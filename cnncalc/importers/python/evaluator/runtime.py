@@ -61,6 +61,8 @@ class Runtime:
         self.node: ast.AST | None = None
         self.callers: list[tuple[SourceFile, ast.AST | None]] = []
         self.under_construction: list[Instance] = []
+        # The `__init__` of each class of an instance, with its variables, which Lightning takes for hyperparameters.
+        self.constructor_calls: dict[Instance, list[tuple[Function, Keywords]]] = {}
         self.work_left = limits.WORK
         self.passed_over = 0  # counts the calls and imports that were not followed
         self.library_objects = 0  # counts the layers, models and other objects of tables that have been constructed
@@ -163,6 +165,8 @@ class Runtime:
         argument_settings = self.argument_settings
         if argument_settings:
             self._apply_argument_settings(function, variables)
+        if function.name == "__init__" and self.under_construction:
+            self.constructor_calls.setdefault(self.under_construction[-1], []).append((function, variables))
         self._running[function] = trial_depth
         self.callers.append((self.file, self.node))
         try:

@@ -1,6 +1,6 @@
 """Stands for PyTorch while source code is read. It imports no part of PyTorch.
 
-- `table` is the `Framework`. `namespaces` lists the members of `torch`, and `libraries` those of the packages around it.
+- `table` is the `Framework`. `namespaces` has the members of `torch`, and `libraries` those of the packages around it.
 - `context` holds the state of one evaluation, and `tensor_state` that of one tensor.
 - `functions/` has the functions of tensors, which `calls` applies to the code's values.
 - `tensor_class` and `size_class` are `torch.Tensor` and `torch.Size`, and `nn/` has the modules.

@@ -6,6 +6,7 @@ torchvision's models are read from its installed source. The table stands only f
 from collections.abc import Callable
 from functools import partial
 
+from ..evaluator.arguments import parameter_names
 from ..evaluator.operations import known_now, truth
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Module, StaticMethod, Value
 from .calls import table_function
@@ -134,9 +135,18 @@ def _train_with_lightning(context: TorchContext, /, *args: Value, **kwargs: Valu
     return note_call(context, kwargs.get("model", args[1] if len(args) > 1 else None), ())
 
 
+def _constructor_arguments(context: TorchContext, module: Instance) -> Keywords:
+    arguments: Keywords = {}
+    for function, variables in reversed(context.runtime.constructor_calls.get(module, [])):
+        arguments.update({name: variables[name] for name in parameter_names(function)[1:]})
+        if function.parameters.kwarg:
+            arguments.update(variables[function.parameters.kwarg.arg])
+    return arguments
+
+
 def _lightning_module_class(context: TorchContext) -> Class:
     def save_hyperparameters(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> None:
-        arguments = dict(context.runtime.constructor_arguments.get(module, {}))
+        arguments = _constructor_arguments(context, module)
         if len(args) == 1 and isinstance(args[0], dict | Instance):
             arguments = dict(args[0] if isinstance(args[0], dict) else args[0].attributes)
         hyperparameters = Instance(Class("AttributeDict", attributes=context.methods(by_key), unlisted=None))

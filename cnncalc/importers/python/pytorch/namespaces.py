@@ -183,7 +183,10 @@ _MEMBERS: dict[str, Callable[[TorchContext], Keywords]] = {
     "torch.nn.utils.parametrizations": lambda context: context.builtins(WEIGHT_NORMS),
     "torch.nn.modules.utils": _tuple_makers,
 }
-_NN_FILES = "activation batchnorm container conv dropout flatten instancenorm linear loss module normalization padding pooling upsampling"
+_NN_FILES = (
+    "activation batchnorm container conv dropout flatten instancenorm linear loss module normalization padding "
+    "pooling upsampling"
+)
 _FINDERS: dict[str, Callable[[TorchContext, str], Value]] = {
     "torch": _find_in_torch,
     "torch.linalg": partial(_find_function, "linalg."),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from itertools import pairwise
 from math import prod
 from typing import Any
 
@@ -72,7 +73,7 @@ def can_view(shape: Sequence[int], order: Sequence[int], new_shape: Sequence[int
     in_memory = [axis for axis in order if shape[axis] > 1]
     axes = sorted(in_memory)
     boundaries = {prod(new_shape[:axis]) for axis in range(len(new_shape))}
-    for previous, axis in zip(axes, axes[1:]):
+    for previous, axis in pairwise(axes):
         are_neighbours = in_memory.index(axis) == in_memory.index(previous) + 1
         if not are_neighbours and prod(shape[:axis]) not in boundaries:
             return False

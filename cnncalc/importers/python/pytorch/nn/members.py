@@ -18,6 +18,7 @@ def is_module(context: TorchContext, value: Value) -> bool:
 
 def initialize(module: Instance) -> None:
     """Does what `nn.Module.__init__` does."""
+    module.state = ()  # any state marks it as a library's object
     module.attributes.update({"training": True, PARAMETERS: {}, BUFFERS: {}, CHILDREN: {}})
 
 

@@ -82,9 +82,10 @@ def _add_affine(
 def _check_rank(context: TorchContext, module: Instance, input: Value, ranks: Sequence[int]) -> None:
     if ranks and _rank_of(context, input) not in ranks:
         builder = context.located_builder()
+        name = builder.name_for(module.cls.name, has_weights=True)
         axes = " or ".join(map(str, ranks))
         given = builder.describe(plain_argument(context, input))
-        message = f"{builder.name_for(module.cls.name, True)} is a {module.cls.name}, which needs {axes} axes, but gets {given}"
+        message = f"{name} is a {module.cls.name}, which needs {axes} axes, but gets {given}"
         raise SourceError(Code.RANK, message, WITHOUT_BATCH_HINT, builder.at)
 
 

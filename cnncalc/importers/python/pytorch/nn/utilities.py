@@ -8,7 +8,10 @@ from ..tensor_state import is_tensor
 from .members import PARAMETERS, attributes_of, register, registry
 from .module_class import HOOKS_BEFORE, add_hook, passed_over
 
-_FILLS = "uniform normal trunc_normal constant ones zeros eye dirac xavier_uniform xavier_normal kaiming_uniform kaiming_normal orthogonal sparse"
+_FILLS = (
+    "uniform normal trunc_normal constant ones zeros eye dirac xavier_uniform xavier_normal kaiming_uniform "
+    "kaiming_normal orthogonal sparse"
+)
 
 
 def fill(context: TorchContext, /, tensor: Value, *args: Value, **kwargs: Value) -> Value:
