@@ -24,7 +24,7 @@ def test_a_missing_framework_gets_its_install_command(source, module, package, c
 def test_a_model_that_can_only_be_run_says_what_that_needs(cli, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     write("model.py", "import other\nnet = other.create()")
-    assert "pip install torch" in cli("model.py:net", "--input", "3x224x224").out
+    assert "pip install torch" in cli("model.py:net", "--input", "3x224x224").err
     assert "pip install torch" in cli("model.py:net", "--input", "3x224x224", "--run").err
 
 
