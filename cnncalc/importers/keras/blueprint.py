@@ -5,13 +5,12 @@ from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.messages import quoted
 from ...core.network import Network
-from ...core.node import Node
 from ...core.request import Request
 from .builder import KerasBuilder
 from .document import HALF_PRECISION, KerasDocument, SavedLayer
 from .graph import ModelGraph, read_graph
 from .inputs import add_input, fixed_batch_size
-from .runner import ModelRunner
+from .runner import ModelRunner, named_outputs
 
 
 class KerasBlueprint(Blueprint):
@@ -51,9 +50,4 @@ class KerasBlueprint(Blueprint):
         inputs = [add_input(builder, self._graph.inputs, position) for position in range(len(self._graph.inputs))]
         runner = ModelRunner(builder, self._graph_of)
         results = runner.run_model(self._graph, inputs, group=None, is_frozen=not self.document.model.is_trainable)
-        outputs: dict[str, Node | None] = {}
-        for number, (name, tensor) in enumerate(results, start=1):
-            if name in outputs:
-                name = f"{name}#{number}"
-            outputs[name] = tensor.node if tensor else None
-        return outputs
+        return named_outputs(results)

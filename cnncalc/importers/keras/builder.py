@@ -14,7 +14,7 @@ from ...core.sharing import share_weights
 from ...core.wording import Wording
 from ..operators.builder import GraphBuilder
 from ..operators.tensors import AxisOrder, Tensor
-from .document import KerasDocument, SavedLayer
+from .document import ModelDocument, SavedLayer
 
 MOST_AXES = 16  # besides the batch
 
@@ -37,7 +37,7 @@ def unsupported_error(name: str, what_it_does: str) -> SourceError:
 class KerasBuilder(GraphBuilder):
     """Collects the nodes of one build. Rules add them inside `adding`, which says whose they are."""
 
-    def __init__(self, document: KerasDocument, request: Request, wording: Wording) -> None:
+    def __init__(self, document: ModelDocument, request: Request, wording: Wording) -> None:
         super().__init__(document.model.name, document.file.name, request, wording)
         self.document = document
         self.channels_last = document.data_format != "channels_first"
@@ -88,9 +88,9 @@ class KerasBuilder(GraphBuilder):
 
     def on_added(self, node: Node, weights: Sequence[Tensor | None]) -> None:
         """Counts a layer's weights once, however often it is called."""
-        if not node.outcome.weight_shapes:
-            return
         site = self._site
+        if not node.outcome.weight_shapes or site.layer.is_operation:  # whose weights are its operands
+            return
         owner = self._weight_owners.setdefault((site.layer.identity, site.part), node)
         if owner is not node:
             share_weights(self, [node], [owner], owner.name, is_block=False)
@@ -100,8 +100,10 @@ class KerasBuilder(GraphBuilder):
         self._note_possible_sharing(site.layer)
 
     def _note_possible_sharing(self, layer: SavedLayer) -> None:
+        if self.document.marks_shared_layers:
+            return
         first = self._first_of_name.setdefault(layer.name, layer)
-        if first.identity != layer.identity and first.config == layer.config and not self.document.is_archived:
+        if first.identity != layer.identity and first.config == layer.config:
             message = f"two layers are called {quoted(layer.name)} and have the same options; each one's weights count"
             hint = "to_json() does not say whether they are one shared layer; a .keras archive does"
             self.note(message, hint, self.document.model.at)

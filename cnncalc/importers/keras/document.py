@@ -1,7 +1,7 @@
 """A saved model's JSON, and the layers that it lists."""
 
 import json
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ...core.codes import Code
 from ...core.dtypes import DEFAULT_DTYPE
@@ -99,6 +99,19 @@ class SavedLayer(NamedTuple):
         return policy if policy in HALF_PRECISION else DEFAULT_DTYPE
 
 
+class ModelDocument(Protocol):
+    """What a builder and the rules need to know of the place that a model comes from."""
+
+    file: SourceFile
+    model: SavedLayer
+    data_format: object
+    is_from_keras_2: bool
+    marks_shared_layers: bool
+
+    def layer(self, fields: object, near: Span) -> SavedLayer:
+        """Reads a layer that another one holds among its options."""
+
+
 class KerasDocument:
     """The parsed JSON of a model."""
 
@@ -106,6 +119,7 @@ class KerasDocument:
         # A line of the JSON in an archive is no place in the user's file.
         self.file = SourceFile(file.name) if is_archived else file
         self.is_archived = is_archived
+        self.marks_shared_layers = is_archived
         self.is_from_keras_2 = '"batch_input_shape"' in file.text or '"keras_version": "2' in file.text
         self.data_format: object = None  # of the first layer that has one
         self._identities = _LayerIdentities()

@@ -26,7 +26,7 @@ def fixed_batch_size(input: SavedLayer) -> int | None:
 def add_input(builder: KerasBuilder, inputs: Sequence[SavedLayer], position: int) -> Tensor | None:
     input = inputs[position]
     builder.at = input.at
-    error = _saved_shape_error(input)
+    error = saved_shape_error(input.name, _saved_shape(input))
     if error:
         return builder.add_input(input.name, error)
     sizes = _saved_shape(input)[1:]
@@ -47,14 +47,14 @@ def _saved_shape(input: SavedLayer) -> list[Any]:
     return shape if isinstance(shape, list) else []
 
 
-def _saved_shape_error(input: SavedLayer) -> SourceError | None:
-    shape = _saved_shape(input)
+def saved_shape_error(name: str, shape: list[Any]) -> SourceError | None:
+    """Makes the error for an input's shape, with its batch axis, if it is missing or is not made of sizes."""
     if not shape:
         return SourceError(Code.STRUCTURE, "the model was saved before it had an input", "give its shape with --input")
     sizes = shape[1:]
     are_sizes_valid = all(size is None or (type(size) is int and 1 <= size <= limits.NUMBER) for size in sizes)
     if len(sizes) > _MOST_INPUT_AXES or not are_sizes_valid:
-        message = f"the input {input.name} must have at most {_MOST_INPUT_AXES} sizes, each null or a number from 1"
+        message = f"the input {name} must have at most {_MOST_INPUT_AXES} sizes, each null or a number from 1"
         return SourceError(Code.BAD_VALUE, message)
     return None
 

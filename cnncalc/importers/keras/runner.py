@@ -8,7 +8,7 @@ from ...core import limits
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, LimitError, SourceError
 from ...core.messages import quoted
-from ...core.node import Group
+from ...core.node import Group, Node
 from ..operators.tensors import Tensor
 from .builder import CallSite, KerasBuilder
 from .call import CallOutput, KerasRule, LayerCall
@@ -51,14 +51,55 @@ class ModelTensors:
         return output if isinstance(output, Tensor) else output()
 
 
-class ModelRunner:
+class CallRunner:
+    """Applies the rule for each call that it is given."""
+
+    def __init__(self, builder: KerasBuilder) -> None:
+        self._builder = builder
+        self._reported_classes: set[str] = set()
+        self._depth = 0
+
+    def run_call(self, call: LayerCall) -> Sequence[CallOutput]:
+        """Applies the rule for a call's layer. Raises a `SourceError`, or `AlreadyReported`."""
+        layer = call.site.layer
+        rule = self.rule_for(call.site)
+        if call.config.get("lora_rank"):
+            raise call.unsupported("has a LoRA adapter")
+        if "_from_" in layer.dtype_policy:
+            raise call.unsupported(f"is quantised, as {quoted(layer.dtype_policy)}")
+        # Keras 3 freezes a nested model by freezing each of its layers, any of which may be thawed again.
+        if self._builder.document.is_from_keras_2 and not layer.is_trainable:
+            call.site = call.site._replace(is_frozen=True)
+        if self._depth >= limits.NESTING:
+            raise LimitError(f"models are nested more than {limits.NESTING} deep", layer.at)
+        self._depth += 1
+        try:
+            with self._builder.adding(call.site):
+                outputs = rule(call)
+        finally:
+            self._depth -= 1
+        return [outputs] if isinstance(outputs, Tensor) else outputs
+
+    def rule_for(self, site: CallSite) -> KerasRule:
+        """Finds the rule for a layer. Each class that has none is reported once."""
+        layer = site.layer
+        rule = find_rule(layer)
+        if rule:
+            return rule
+        class_name = operation_name(layer) if layer.is_operation else layer.class_name
+        if class_name in self._reported_classes:
+            raise AlreadyReported
+        self._reported_classes.add(class_name)
+        hint = "build it from Keras's own layers, or write this network as a spec"
+        raise SourceError(Code.UNSUPPORTED, f"{site.name} is {_describe_unknown(layer, class_name)}", hint)
+
+
+class ModelRunner(CallRunner):
     """Adds the layers of a model and of those nested in it. It goes on after an error, to report the others too."""
 
     def __init__(self, builder: KerasBuilder, graph_of: Callable[[SavedLayer], ModelGraph]) -> None:
-        self._builder = builder
+        super().__init__(builder)
         self._graph_of = graph_of
-        self._reported_classes: set[str] = set()
-        self._depth = 0
         self._work = 0
 
     def run_model(
@@ -71,7 +112,9 @@ class ModelRunner:
         call_counts: Counter[str] = Counter()
         for call in graph.calls:
             call_counts[call.layer.name] += 1
-            site = CallSite(call.layer, _call_name(call.layer, call_counts[call.layer.name], group), group, is_frozen)
+            site = CallSite(
+                call.layer, call_name(call.layer.name, call_counts[call.layer.name], group), group, is_frozen
+            )
             tensors.outputs_by_call[call.key] = self._try_call(call, site, tensors)
         outputs = graph.outputs or _all_outputs(graph.calls[-1], tensors)
         return [(output.layer, tensors.get(output, graph.inputs[0])) for output in outputs]
@@ -82,7 +125,7 @@ class ModelRunner:
         self._count_work(call, site.name, len(inputs))
         try:
             if None in inputs.values():
-                self._rule_for(site)  # so that one run names every layer that cannot be counted
+                self.rule_for(site)  # so that one run names every layer that cannot be counted
                 return None
             return self.run_call(self._with_tensors(call, site, inputs))
         except SourceError as error:
@@ -109,41 +152,8 @@ class ModelRunner:
         arguments, keywords = replace_parts([call.arguments, call.keywords], tensor_for)
         return LayerCall(self._builder, self.run_call, site, arguments, keywords)
 
-    def run_call(self, call: LayerCall) -> Sequence[CallOutput]:
-        """Applies the rule for a call's layer. Raises a `SourceError`, or `AlreadyReported`."""
-        layer = call.site.layer
-        rule = self._rule_for(call.site)
-        if call.config.get("lora_rank"):
-            raise call.unsupported("has a LoRA adapter")
-        if "_from_" in layer.dtype_policy:
-            raise call.unsupported(f"is quantised, as {quoted(layer.dtype_policy)}")
-        # Keras 3 freezes a nested model by freezing each of its layers, any of which may be thawed again.
-        if self._builder.document.is_from_keras_2 and not layer.is_trainable:
-            call.site = call.site._replace(is_frozen=True)
-        if self._depth >= limits.NESTING:
-            raise LimitError(f"models are nested more than {limits.NESTING} deep", layer.at)
-        self._depth += 1
-        try:
-            with self._builder.adding(call.site):
-                outputs = rule(call)
-        finally:
-            self._depth -= 1
-        return [outputs] if isinstance(outputs, Tensor) else outputs
-
-    def _rule_for(self, site: CallSite) -> KerasRule:
-        """Finds the rule for a layer. Each class that has none is reported once."""
-        layer = site.layer
-        if layer.is_model:
-            return self._run_nested_model
-        rule = find_rule(layer)
-        if rule:
-            return rule
-        class_name = operation_name(layer) if layer.is_operation else layer.class_name
-        if class_name in self._reported_classes:
-            raise AlreadyReported
-        self._reported_classes.add(class_name)
-        hint = "build it from Keras's own layers, or write this network as a spec"
-        raise SourceError(Code.UNSUPPORTED, f"{site.name} is {_describe_unknown(layer, class_name)}", hint)
+    def rule_for(self, site: CallSite) -> KerasRule:
+        return self._run_nested_model if site.layer.is_model else super().rule_for(site)
 
     def _run_nested_model(self, call: LayerCall) -> Sequence[CallOutput]:
         site = call.site
@@ -158,9 +168,20 @@ class ModelRunner:
         return [tensor for tensor in outputs if tensor]
 
 
-def _call_name(layer: SavedLayer, count: int, group: Group | None) -> str:
-    name = layer.name if count == 1 else f"{layer.name}#{count}"
+def call_name(layer_name: str, count: int, group: Group | None) -> str:
+    """Names a layer's first, second or later call within a model."""
+    name = layer_name if count == 1 else f"{layer_name}#{count}"
     return f"{group.name}.{name}" if group else name
+
+
+def named_outputs(results: Sequence[tuple[str, Tensor | None]]) -> dict[str, Node | None]:
+    """Names a model's outputs after the layers that make them, and numbers those of a layer that makes several."""
+    outputs: dict[str, Node | None] = {}
+    for number, (name, tensor) in enumerate(results, start=1):
+        if name in outputs:
+            name = f"{name}#{number}"
+        outputs[name] = tensor.node if tensor else None
+    return outputs
 
 
 def _all_outputs(call: SavedCall, tensors: ModelTensors) -> list[TensorReference]:

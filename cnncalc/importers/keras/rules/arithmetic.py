@@ -17,12 +17,12 @@ ELEMENTWISE_NAMES = """add subtract multiply divide divide_no_nan floor_divide m
     greater greater_equal less less_equal equal not_equal logical_and logical_or logical_not squared_difference
     normalize l2_normalize nan_to_num ones_like zeros_like bias_add arcsin arccos arctan2 arcsinh arccosh arctanh
     erfc exp2 logaddexp logical_xor trunc isnan isinf isfinite""".split()
-_REDUCTION_NAMES = "mean sum max min prod std var variance any all argmax argmin logsumexp norm median".split()
+REDUCTION_NAMES = "mean sum max min prod std var variance any all argmax argmin logsumexp norm median".split()
 _RENAMED = {"mod": "remainder", "power": "pow", "clip": "clamp", "variance": "var"}
 _WHERE_OPERANDS = 3
 
 
-def _function(name: str) -> AnyFunction:
+def keras_function(name: str) -> AnyFunction:
     """Finds a function by its name in `keras.ops`, where `asin` is `arcsin`."""
     if name.startswith("arc"):
         return function_named("a" + name.removeprefix("arc"))
@@ -113,8 +113,8 @@ LAYERS: dict[str, KerasRule] = {
     "CustomScaleLayer": _scaled_sum,
 }
 OPERATIONS: dict[str, KerasRule] = {
-    **{name: partial(_elementwise, _function(name)) for name in ELEMENTWISE_NAMES},
-    **{name: partial(_reduce, _function(name)) for name in _REDUCTION_NAMES},
+    **{name: partial(_elementwise, keras_function(name)) for name in ELEMENTWISE_NAMES},
+    **{name: partial(_reduce, keras_function(name)) for name in REDUCTION_NAMES},
     "clip": _clip,
     "where": _where,
     "round": _round,

@@ -1,0 +1,22 @@
+"""Stands for Keras 2 and 3, and for the parts of TensorFlow that their models use, while source code is evaluated.
+
+As in Keras, calling a layer only records the call. The network is built afterwards, by the rules for saved models.
+
+Recording:
+- `graph`: layers, calls and symbolic tensors; `recorder`: the state of one evaluation
+- `signatures` and `options`: what each layer takes, and the config that Keras would save for it; `keras_1`: old calls
+- `calling`: what a call of a layer or model does; `sequential`: what adding a layer does
+- `layers`, `models` and `tensors`: the classes that the code sees; `layer_order`: the order of `model.layers`
+- `functions`: the functions of `keras.ops`, the backend and TensorFlow; `constants`: tensors that have no input
+- `applications` and `modules`: what each import gives
+
+Building:
+- `framework`: the entry point; `building`: a model's inputs, outputs and weights; `inputs`: `--input`
+- `replay`: runs recorded calls; `rules`: those that no saved model has
+- `shapes`: works out a shape that the code reads back
+- `wording`: hints and fixes in Keras's words
+"""
+
+from .framework import KerasFramework
+
+FRAMEWORK = KerasFramework

@@ -1,0 +1,277 @@
+"""What calling a layer or a model does: it records the call, and the calls that this is made of."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from ....core.codes import Code
+from ....core.errors import SourceError
+from ..evaluator.arguments import parameter_names, required_parameters
+from ..evaluator.values import (
+    MISSING,
+    Builtin,
+    CannotFollow,
+    Function,
+    Instance,
+    Keywords,
+    Raised,
+    Undecided,
+    Unknown,
+    Value,
+    known,
+)
+from . import constants, rules
+from .graph import (
+    Example,
+    ExampleShape,
+    FunctionalGraph,
+    LayerState,
+    RecordedCall,
+    SymbolicTensor,
+    first_unknown,
+    is_layer,
+    layer_state,
+    leaves_of,
+    map_leaves,
+    producers_of,
+    running_order,
+    tensors_of,
+)
+from .recorder import OpenCall, Recorder
+from .signatures import LAYER_SIGNATURES
+from .tensors import static_shape
+
+_KEYWORDS_WITHOUT_BEARING = ("training", "mask", "query_mask", "value_mask", "key_mask")
+_ATTENTION_KEYWORDS = "query value key attention_mask return_attention_scores use_causal_mask".split()
+_CALL_KEYWORDS = ("inputs", "sequences", "initial_state", *_ATTENTION_KEYWORDS)
+
+
+def call_layer(recorder: Recorder, instance: Instance, /, *args: Value, **kwargs: Value) -> Value:
+    """Stands for `layer(...)`."""
+    layer = layer_state(instance)
+    args, kwargs = recorder.snapshot([args, kwargs])
+    if not tensors_of([args, kwargs]):
+        return _call_without_input(recorder, layer, args, kwargs)
+    if has_own_method(instance, "call") or has_own_method(instance, "build"):
+        return trace(recorder, layer, args, kwargs, lambda: _run_custom_layer(recorder, instance, args, kwargs))
+    if layer.error is None and not _has_rule(layer):
+        return trace(recorder, layer, args, kwargs, lambda: run_layer(recorder, instance, *args, **kwargs))
+    return run_layer(recorder, instance, *args, **kwargs)
+
+
+def run_layer(recorder: Recorder, instance: Instance, /, *args: Value, **kwargs: Value) -> Value:
+    """Stands for the `call` method of Keras's own classes."""
+    layer = layer_state(instance)
+    args, kwargs = recorder.snapshot([args, kwargs])
+    layer.is_built = True
+    if layer.error or _has_rule(layer):
+        return _record_layer(recorder, layer, args, kwargs)
+    inputs = args[0] if args else kwargs["inputs"]
+    if layer.is_sequential:
+        for inner in layer.layers:
+            inputs = call_at(recorder, inner, inputs)
+        return inputs
+    if layer.graph:
+        return _run_graph(recorder, layer, layer.graph, inputs)
+    if layer.class_name == "Lambda":
+        return recorder.runtime.call(layer.config["function"], [inputs], layer.config["arguments"])
+    if layer.class_name == "TimeDistributed":
+        return _run_on_frames(recorder, layer.config["layer"], inputs)
+    if "activation" in layer.config:
+        return _run_with_own_activation(recorder, layer, inputs)
+    raise recorder.runtime.cannot_follow(f"{instance.cls.name} has no call method")
+
+
+def call_at(recorder: Recorder, layer: Value, inputs: Value) -> Value:
+    """Calls a layer of a Sequential model. An error in it is shown where the layer was made."""
+    outputs = recorder.runtime.call(layer, [inputs])
+    for call in producers_of(tensors_of(outputs)):
+        if call.layer.instance is layer:
+            call.at = call.layer.at
+    return outputs
+
+
+def has_own_method(instance: Instance, name: str) -> bool:
+    return isinstance(instance.cls.find(name), Function | Unknown)
+
+
+def _has_rule(layer: LayerState) -> bool:
+    """Whether the rules for saved models take the layer as a whole."""
+    if layer.class_name not in LAYER_SIGNATURES or layer.class_name == "Lambda":
+        return False
+    inner: Value = layer.config.get("layer" if layer.class_name == "TimeDistributed" else "activation")
+    if is_layer(inner):
+        return inner.cls.at is None and _has_rule(inner.state)
+    return not isinstance(inner, Function | Builtin) or "recurrent_activation" in layer.config
+
+
+def _record_layer(recorder: Recorder, layer: LayerState, args: Sequence[Value], kwargs: Keywords) -> Value:
+    keywords = {key: value for key, value in kwargs.items() if key not in _KEYWORDS_WITHOUT_BEARING}
+    for key in keywords:
+        if key not in _CALL_KEYWORDS:
+            raise recorder.runtime.cannot_follow(f"cnncalc does not know the argument {key} of a call of {layer.name}")
+    count = 2 if keywords.get("return_attention_scores") else _output_count(layer)
+    return recorder.record(layer, args, keywords, [None] * count if count > 1 else None)
+
+
+def _output_count(layer: LayerState) -> int:
+    config = layer.config
+    if layer.class_name == "Bidirectional" and is_layer(config.get("layer")):
+        states = _output_count(config["layer"].state) - 1
+        return 2 * states + (2 if config["merge_mode"] is None else 1)
+    if not config.get("return_state"):
+        return 1
+    cell = config["cell"].state if is_layer(config.get("cell")) else layer
+    return 3 if "LSTM" in cell.class_name else 2
+
+
+def _call_without_input(recorder: Recorder, layer: LayerState, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """Deals with a call on data, on an example, or on something that is not known."""
+    unknown = first_unknown([args, kwargs])
+    is_model = recorder.model_class in layer.instance.cls.mro
+    if is_model and not recorder.open_calls and (unknown is None or unknown.is_data):
+        recorder.mark_used(layer.instance)
+        if unknown is None and args:
+            note_example(recorder, layer, map_leaves(_example_shape, args[0]))
+        return recorder.data("what a model gives for data")
+    if unknown is not None:
+        return unknown
+    if layer.class_name == "Embedding" and layer.error is None and layer.instance.cls.at is None:
+        return constants.look_up_constant(recorder, layer, args[0])
+    raise recorder.runtime.cannot_follow(f"{layer.name} is called on something that does not come from an input")
+
+
+def _example_shape(example: Value) -> Value:
+    if isinstance(example, SymbolicTensor) and example.static is not None:
+        return ExampleShape(example.static.shape[1:])
+    return None
+
+
+def note_example(recorder: Recorder, model: LayerState, shapes: Value) -> None:
+    """Remembers the first input that a model is given, since that settles its weights."""
+    if model.example is None and all(isinstance(shape, ExampleShape) for shape in leaves_of(shapes)):
+        model.example = Example(shapes, recorder.runtime.at)
+
+
+# Calls that are made of others
+
+
+def trace(
+    recorder: Recorder, layer: LayerState, args: Sequence[Value], kwargs: Keywords, run: Callable[[], Value]
+) -> Value:
+    """Records a call together with those that `run` makes."""
+    call = RecordedCall(layer, args, kwargs, recorder.runtime.at)
+    recorded: list[RecordedCall] = []
+    recorder.open_calls.append(OpenCall(recorded, Counter()))
+    try:
+        outputs = recorder.snapshot(run())
+    except (CannotFollow, Undecided) as error:
+        outputs = error.unknown
+    except Raised as error:
+        if recorder.runtime.changes.trials:
+            raise
+        outputs = Unknown(error.message, error.at, error=error)
+    finally:
+        recorder.open_calls.pop()
+    call.inner_outputs = [_checked_output(recorder, layer, output) for output in leaves_of(outputs)]
+    call.inner_calls = _needed_calls(recorded, outputs)
+    return recorder.finish(call, outputs)
+
+
+def _checked_output(recorder: Recorder, layer: LayerState, output: Value) -> Value:
+    if isinstance(output, SymbolicTensor | Unknown):
+        return output
+    return recorder.runtime.unknown(f"{layer.name} returns something that is no tensor")
+
+
+def _needed_calls(recorded: list[RecordedCall], outputs: Value) -> list[RecordedCall]:
+    """Leaves out the functions that no output or layer needs, such as those that work out a loss."""
+    members = set(recorded)
+
+    def needs(call: RecordedCall) -> list[RecordedCall]:
+        return [needed for needed in producers_of(call.inputs) if needed in members]
+
+    wanted = [call for call in producers_of(tensors_of(outputs)) if call in members]
+    wanted += [call for call in recorded if not call.layer.is_operation]
+    needed = set(running_order(wanted, needs))
+    return [call for call in recorded if call in needed]
+
+
+def _run_custom_layer(recorder: Recorder, instance: Instance, args: Sequence[Value], kwargs: Keywords) -> Value:
+    runtime = recorder.runtime
+    layer = layer_state(instance)
+    if not layer.is_built and has_own_method(instance, "build"):
+        inputs = args[0] if args else next(iter(kwargs.values()))
+        shapes = map_leaves(lambda tensor: _shape_for_build(recorder, tensor), inputs)
+        runtime.call_method(instance, "build", shapes)
+    layer.is_built = True
+    method = known(instance.cls.find("call"))
+    if isinstance(method, Function):
+        kwargs = _with_keras_keywords(method, len(args), kwargs)
+    return runtime.call(runtime.get_attribute(instance, "call"), args, kwargs)
+
+
+def _shape_for_build(recorder: Recorder, tensor: Value) -> Value:
+    try:
+        return static_shape(recorder, tensor)
+    except CannotFollow as error:
+        return error.unknown
+
+
+def _with_keras_keywords(method: Function, positional_count: int, kwargs: Keywords) -> Keywords:
+    """Passes `training` and `mask` as Keras does: to a method that needs them, and not to one that lacks them."""
+    names = parameter_names(method)[1 + positional_count :]
+    keywords = dict(kwargs)
+    for name, value in (("training", False), ("mask", None)):
+        if name in names and name in required_parameters(method):
+            keywords.setdefault(name, value)
+        elif name not in names and method.parameters.kwarg is None:
+            keywords.pop(name, MISSING)
+    return keywords
+
+
+def _run_graph(recorder: Recorder, model: LayerState, graph: FunctionalGraph, inputs: Value) -> Value:
+    """Makes a functional model's calls again, on other tensors."""
+    own_inputs = tensors_of(graph.inputs)
+    if isinstance(inputs, dict) and not isinstance(graph.inputs, dict):
+        inputs = [inputs[call.layer.name] for call in producers_of(own_inputs)]
+    given = leaves_of(inputs)
+    if len(given) != len(own_inputs):
+        message = f"{model.name} has {len(own_inputs)} inputs, but is given {len(given)}"
+        raise CannotFollow(Unknown(message, error=SourceError(Code.STRUCTURE, message, at=recorder.runtime.at)))
+    replacements: dict[SymbolicTensor, Value] = dict(zip(own_inputs, given))
+
+    def replaced(value: Value) -> Value:
+        return replacements.get(value, value) if isinstance(value, SymbolicTensor) else value
+
+    for call in graph.calls:
+        if call.is_input:
+            raise recorder.runtime.cannot_follow(f"{model.name} needs {call.layer.name}, which is not among its inputs")
+        args, kwargs = map_leaves(replaced, [call.arguments, call.keywords])
+        if call.inner_calls is None:
+            outputs = recorder.record(call.layer, args, kwargs, call.outputs)
+        else:
+            outputs = call_layer(recorder, call.layer.instance, *args, **kwargs)
+        for new_call in producers_of(tensors_of(outputs)):
+            new_call.at = call.at
+        new_outputs = leaves_of(outputs)
+        for tensor in tensors_of(call.outputs):
+            replacements[tensor] = new_outputs[min(tensor.position, len(new_outputs) - 1)]
+    outputs = map_leaves(replaced, graph.outputs)
+    return outputs[0] if isinstance(outputs, list | tuple) and len(outputs) == 1 else outputs
+
+
+def _run_on_frames(recorder: Recorder, inner: Value, sequence: Value) -> Value:
+    """Stands for a TimeDistributed around a model or a custom layer."""
+    to_frames = recorder.new_operation("frames", {})
+    to_frames.rule = rules.join_time_to_batch
+    results = recorder.runtime.call(inner, [recorder.record(to_frames, [sequence], {})])
+    to_sequence = recorder.new_operation("sequence", {})
+    to_sequence.rule = rules.split_time_from_batch
+    return recorder.record(to_sequence, [results, sequence], {})
+
+
+def _run_with_own_activation(recorder: Recorder, layer: LayerState, inputs: Value) -> Value:
+    """Runs a layer without its activation, and then the function or custom layer that is its activation."""
+    if layer.class_name != "Activation":
+        inputs = recorder.record(layer, [inputs], {"activation": None})
+    return recorder.runtime.call(layer.config["activation"], [inputs])

@@ -1,0 +1,96 @@
+"""The table for Keras, as the reader of source code sees it."""
+
+from collections.abc import Mapping
+from contextvars import ContextVar
+from functools import partial
+
+from ....core.blueprint import Outputs
+from ....core.network import Network
+from ....core.shapes import Shape
+from ...keras.builder import KerasBuilder
+from ..evaluator.runtime import Runtime
+from ..evaluator.values import Class, Function, Instance, Module
+from ..framework import BuildJob, Framework
+from . import applications
+from .building import add_model, data_format_of, input_layers, model_graph, stated_ranks
+from .calling import has_own_method
+from .graph import is_layer, layer_state
+from .inputs import in_keras_order, settle_axes
+from .modules import KerasModules
+from .recorder import Recorder
+from .replay import SourceDocument
+from .wording import KerasWording
+
+# For the evaluation that is about to start; see `Recorder`.
+_INPUT_SHAPES: ContextVar[Mapping[int, Shape]] = ContextVar("input_shapes")
+
+
+class KerasFramework(Framework):
+    """Keras 2 and 3, with TensorFlow."""
+
+    wording = KerasWording()
+    settles_axes = True
+    source_packages = (applications.SOURCE_PACKAGE,)
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self._recorder = Recorder(runtime, self.mark_used, _INPUT_SHAPES.get({}))
+        self._modules = KerasModules(self._recorder, lambda name: self.import_library(name))
+
+    def module(self, name: str) -> Module | None:
+        return self._modules.module(name)
+
+    def is_model_class(self, cls: Class) -> bool:
+        return self._recorder.model_class in cls.mro and isinstance(cls.find("call"), Function)
+
+    def is_model(self, instance: Instance) -> bool:
+        """A subclass without `call` only trains the models that it holds."""
+        if self._recorder.model_class not in instance.cls.mro:
+            return False
+        if not is_layer(instance):
+            return True
+        model = layer_state(instance)
+        return model.is_sequential or model.graph is not None or has_own_method(instance, "call")
+
+    def can_build(self, instance: Instance) -> bool:
+        return self._recorder.layer_class in instance.cls.mro
+
+    def build(self, model: Instance, job: BuildJob) -> Network:
+        job.request = settle_axes(job.request, data_format_of(self._recorder, model), stated_ranks(model))
+        framework, model = self._for_requested_inputs(model, job)
+        recorder = framework._recorder
+        at = model.at or self.runtime.at
+        document = SourceDocument(job.name, at, data_format_of(recorder, model), recorder.is_keras_2)
+        builder = KerasBuilder(document, job.request, self.wording)
+        builder.source = job.source
+        return job.run(builder, partial(framework._add_layers, model, job))
+
+    def _add_layers(self, model: Instance, job: BuildJob, builder: KerasBuilder) -> Outputs:
+        recorder = self._recorder
+        self.runtime.report_error = None  # a call is only recorded, and its errors come to light in the replay
+        example = layer_state(model).example
+        if example and not job.request.inputs and not layer_state(model).graph:
+            job.input_came_from("the example", example.at)
+        graph = model_graph(recorder, model, job.request, builder.document.data_format)
+        builder.sees_all_size_reads = not recorder.shapes.has_read_sizes
+        return add_model(recorder, model, graph, builder)
+
+    def _for_requested_inputs(self, model: Instance, job: BuildJob) -> tuple["KerasFramework", Instance]:
+        """Evaluates the file again with the requested shapes in its `Input`s, if it has read any shape back."""
+        recorder = self._recorder
+        if not recorder.shapes.has_read_sizes:
+            return self, model
+        shapes = {}
+        for position, layer in enumerate(input_layers(model)):
+            shape = job.request.input_shape(layer.name, position)
+            if shape and layer in recorder.inputs:
+                shapes[recorder.inputs.index(layer)] = in_keras_order(shape, data_format_of(recorder, model))
+        if not shapes:
+            return self, model
+        token = _INPUT_SHAPES.set(shapes)
+        try:
+            framework, fresh_model = job.fresh()
+        finally:
+            _INPUT_SHAPES.reset(token)
+        assert isinstance(framework, KerasFramework)
+        return framework, fresh_model

@@ -1,0 +1,264 @@
+"""The functions of `keras.ops`, `keras.activations`, the backend and TensorFlow, and the operators of tensors."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ...keras.rules import activations as activation_rules
+from ...keras.rules import shapes as shape_rules
+from ...keras.rules.arithmetic import ELEMENTWISE_NAMES, REDUCTION_NAMES
+from ..evaluator.values import MISSING, Keywords, Value, known
+from . import constants, rules
+from .graph import first_unknown, leaves_of, tensors_of
+from .recorder import Recorder
+from .signatures import WrongArguments, bind, defaults_of
+from .tensors import dynamic_shape, is_batch_size, rank_of, static_shape
+
+_BINARY = """add subtract multiply divide divide_no_nan floor_divide mod power maximum minimum greater greater_equal
+    less less_equal equal not_equal logical_and logical_or logical_xor squared_difference arctan2 logaddexp""".split()
+ACTIVATIONS = """relu6 sigmoid tanh softplus softsign selu silu swish mish hard_sigmoid hard_silu hard_swish log_sigmoid
+    exp""".split()
+
+# Each function's operation and signature. Its operands are called x, y and z, and the others are its config.
+_COMMON = {
+    **{name: f"{name}: x" for name in (*ELEMENTWISE_NAMES, *ACTIVATIONS, "abs", "identity", "stop_gradient")},
+    **{name: f"{name}: x y" for name in _BINARY},
+    **{name: f"{name}: x axis=None keepdims=False" for name in REDUCTION_NAMES},
+    "pow": "power: x y",
+    "negative": "neg: x",
+    "absolute": "abs: x",
+    "true_divide": "divide: x y",
+    "truediv": "divide: x y",
+    "bias_add": "add: x y",
+    "where": "where: x y z",
+    "clip": "clip: x x_min x_max",
+    "l2_normalize": "l2_normalize: x axis=None epsilon=None",
+    "normalize": "normalize: x axis=-1 order=2 epsilon=None",
+    "norm": "norm: x ord=None axis=None keepdims=False",
+    "cast": "cast: x dtype",
+    "relu": "relu: x",
+    "leaky_relu": "leaky_relu: x negative_slope=0.2",
+    "elu": "elu: x alpha=1.0",
+    "gelu": "gelu: x approximate=False",
+    "softmax": "softmax: x axis=-1",
+    "log_softmax": "log_softmax: x axis=-1",
+    "reshape": "reshape: x shape",
+    "expand_dims": "expand_dims: x axis",
+    "squeeze": "squeeze: x axis=None",
+    "transpose": "transpose: x axes=None",
+    "stack": "stack: x axis=0",
+    "unstack": "unstack: x num=None axis=0",
+    "tile": "tile: x repeats",
+    "repeat": "repeat: x repeats axis=None",
+    "roll": "roll: x shift axis=None",
+    "matmul": "matmul: x y transpose_a=False transpose_b=False",
+}
+_RELU = "relu: x negative_slope=0.0 max_value=None threshold=0.0"
+KERAS_OPS = _COMMON | {
+    "gelu": "gelu: x approximate=True",
+    "concatenate": "concatenate: x axis=0",
+    "split": "split: x indices_or_sections axis=0",
+    "swapaxes": "swapaxes: x axis1 axis2",
+    "moveaxis": "moveaxis: x source destination",
+    "flip": "flip: x axis=None",
+    "cumsum": "cumsum: x axis=None",
+    "pad": "pad: x pad_width mode='constant' constant_values=None",
+    "resize": "resize: x size interpolation='bilinear' antialias=False",
+    "max_pool": "max_pool: x pool_size strides=None padding='valid'",
+    "average_pool": "average_pool: x pool_size strides=None padding='valid'",
+    "conv": "conv: x y strides=1 padding='valid' data_format=None dilation_rate=1",
+}
+KERAS_ACTIVATIONS = {name: _COMMON[name] for name in (*ACTIVATIONS, "leaky_relu", "elu", "gelu", "softmax")} | {
+    "relu": _RELU,
+    "linear": "identity: x",
+    "exponential": "exp: x",
+    "log_softmax": _COMMON["log_softmax"],
+}
+BACKEND = {name: entry for name, entry in _COMMON.items() if name != "repeat"} | {
+    "relu": _RELU,
+    "concatenate": "concatenate: x axis=-1",
+    "expand_dims": "expand_dims: x axis=-1",
+    "permute_dimensions": "transpose: x axes",
+    "repeat_elements": "repeat: x repeats axis",
+    "batch_flatten": "batch_flatten: x",
+    "argmax": "argmax: x axis=-1",
+    "dot": "matmul: x y",
+    "conv2d": KERAS_OPS["conv"],
+}
+TENSORFLOW = _COMMON | {
+    **{f"reduce_{name}": _COMMON[name] for name in REDUCTION_NAMES},
+    "argmax": "argmax: x axis=0 output_type=None",
+    "concat": "concatenate: x axis",
+    "split": "split: x num_or_size_splits axis=0",
+    "clip_by_value": "clip: x clip_value_min clip_value_max",
+    "reverse": "flip: x axis",
+    "pad": "pad: x paddings mode='constant' constant_values=None",
+    "resize": "resize: x size method='bilinear' * antialias=False",
+    "depth_to_space": "depth_to_space: x block_size data_format='NHWC'",
+    "space_to_depth": "space_to_depth: x block_size data_format='NHWC'",
+    "conv2d": "conv: x y strides padding data_format=None dilation_rate=1",
+}
+_OTHER_KEYWORDS = {
+    **dict.fromkeys(
+        "input inputs input_tensor tensor tensors values value xs x1 a features logits images".split(), "x"
+    ),
+    **dict.fromkeys(("x2", "b", "filters", "kernel"), "y"),
+    **dict.fromkeys(("perm", "pattern"), "axes"),
+    **dict.fromkeys(("multiples", "rep", "n"), "repeats"),
+    "newshape": "shape",
+    "alpha": "negative_slope",
+    "keep_dims": "keepdims",
+    "dilations": "dilation_rate",
+    "min_value": "x_min",
+    "max_value": "x_max",
+}
+_OPERANDS = ("x", "y", "z")
+_OWN_RULES = {"conv": rules.convolve_with_kernel, "batch_flatten": shape_rules.LAYERS["Flatten"]}
+_OPERATORS = {
+    "add": "add",
+    "sub": "subtract",
+    "mul": "multiply",
+    "truediv": "true_divide",
+    "floordiv": "floor_divide",
+    "mod": "mod",
+    "pow": "power",
+    "matmul": "matmul",
+    "and": "logical_and",
+    "or": "logical_or",
+}
+_COMPARISONS = {
+    "lt": "less",
+    "le": "less_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
+    "eq": "equal",
+    "ne": "not_equal",
+}
+
+
+def find_function(recorder: Recorder, table: dict[str, str], name: str) -> Value:
+    """Makes the function of this name in one of the tables, or gives MISSING."""
+    if name not in table:
+        return MISSING
+    operation, _, signature = table[name].partition(": ")
+    is_listed = table is TENSORFLOW or table is BACKEND
+    function = recorder.function(partial(_call_function, operation, signature, is_listed), name)
+    if name in KERAS_ACTIVATIONS and table[name] != KERAS_OPS["gelu"]:
+        function.attributes["activation_name"] = name
+    function.attributes["__name__"] = name
+    return function
+
+
+def _call_function(
+    operation: str, signature: str, is_listed: bool, recorder: Recorder, /, *args: Value, **kwargs: Value
+) -> Value:
+    parameters = defaults_of(signature)
+    kwargs.pop("name", None)
+    keywords = {key if key in parameters else _OTHER_KEYWORDS.get(key, key): value for key, value in kwargs.items()}
+    try:
+        config = bind(signature, *recorder.snapshot([args, keywords]))
+    except WrongArguments as problem:
+        if not tensors_of([args, kwargs]):
+            return recorder.data(f"{operation} of data")
+        raise recorder.runtime.cannot_follow(f"{operation} {problem}") from None
+    operands = [config.pop(name) for name in _OPERANDS if name in config]
+    return apply(recorder, operation, operands, config, is_listed)
+
+
+def apply(recorder: Recorder, name: str, operands: Sequence[Value], config: Keywords, is_listed: bool = False) -> Value:
+    """Records one use of an operation, by its name in `keras.ops`."""
+    if not tensors_of(operands):
+        return _apply_without_input(recorder, name, operands, config)
+    if name == "reshape":
+        config["shape"] = _reshape_sizes(recorder, operands[0], config["shape"])
+    layer = recorder.new_operation(name, config)
+    layer.is_listed = is_listed
+    layer.rule = _OWN_RULES.get(name)
+    if name == "relu" and config:
+        layer.rule = activation_rules.LAYERS["ReLU"]
+    if name == "reshape" and is_batch_size(config["shape"][0]):
+        layer.rule = rules.reshape_with_batch
+    elif any(map(is_batch_size, leaves_of([operands, config]))):
+        raise recorder.runtime.cannot_follow(f"{name} is given the batch size, which is not known")
+    keywords = {"dtype": config["dtype"]} if name == "cast" else {}
+    return recorder.record(layer, operands, keywords, _outputs(recorder, name, operands[0], config))
+
+
+def _apply_without_input(recorder: Recorder, name: str, operands: Sequence[Value], config: Keywords) -> Value:
+    unknown = first_unknown(operands)
+    if unknown is not None:
+        return unknown
+    if name == "cast" and isinstance(operands[0], int | float):
+        return int(operands[0]) if "int" in known(config["dtype"]) else float(operands[0])
+    return constants.apply_to_constants(recorder, name, operands, config)
+
+
+def _reshape_sizes(recorder: Recorder, tensor: Value, sizes: Value) -> list[Value]:
+    """Takes a first size of None for the batch size, since it was read from a shape."""
+    first, *others = sizes
+    if any(map(is_batch_size, others)):
+        raise recorder.runtime.cannot_follow("a reshape moves the batch axis")
+    if first is None:
+        first = dynamic_shape(recorder, tensor)[0]
+    return [first, *others]
+
+
+def _outputs(recorder: Recorder, name: str, tensor: Value, config: Keywords) -> list[None] | None:
+    """Gives a place for each output of an operation that makes several."""
+    if name == "unstack":
+        count = static_shape(recorder, tensor)[config["axis"]]
+    elif name != "split":
+        return None
+    elif isinstance(config.get("indices_or_sections"), list | tuple):
+        count = len(config["indices_or_sections"]) + 1
+    else:
+        parts = config.get("indices_or_sections", config.get("num_or_size_splits"))
+        count = len(parts) if isinstance(parts, list | tuple) else parts
+    recorder.runtime.spend(abs(count))
+    return [None] * count
+
+
+def einsum(recorder: Recorder, /, equation: Value, *operands: Value) -> Value:
+    return apply(recorder, "einsum", recorder.snapshot(operands), {"equation": equation})
+
+
+def add_all(recorder: Recorder, /, inputs: Value) -> Value:
+    """Stands for `tf.add_n`."""
+    total, *others = recorder.snapshot(inputs)
+    for tensor in others:
+        total = apply(recorder, "add", [total, tensor], {}, is_listed=True)
+    return total
+
+
+def fill_tensor_class(recorder: Recorder) -> None:
+    members: Keywords = {
+        "__neg__": recorder.method(lambda _, tensor: apply(recorder, "neg", [tensor], {})),
+        "__abs__": recorder.method(lambda _, tensor: apply(recorder, "abs", [tensor], {})),
+        "__getitem__": recorder.method(lambda _, tensor, key: apply(recorder, "get_item", [tensor], {"key": key})),
+        "__bool__": recorder.method(_refuse_truth),
+        "get_shape": recorder.method(static_shape),
+        "set_shape": recorder.method(lambda _, tensor, shape: None),
+        "shape": recorder.property(static_shape),
+        "_keras_shape": recorder.property(static_shape),
+        "ndim": recorder.property(rank_of),
+        "dtype": "float32",
+        "name": recorder.property(lambda _, tensor: recorder.data("the name of a tensor")),
+        "numpy": recorder.method(lambda _, tensor: recorder.data("the values of a tensor")),
+    }
+    for method, name in (_OPERATORS | _COMPARISONS).items():
+        members[f"__{method}__"] = recorder.method(partial(_operator, name, False), name)
+    for method, name in _OPERATORS.items():
+        members[f"__r{method}__"] = recorder.method(partial(_operator, name, True), name)
+    recorder.tensor_class.attributes.update(members)
+
+
+def _operator(name: str, is_reflected: bool, recorder: Recorder, tensor: Value, other: Value) -> Value:
+    if other is None and name in ("equal", "not_equal"):
+        return name == "not_equal"
+    operands = [other, tensor] if is_reflected else [tensor, other]
+    if name == "true_divide" and not tensors_of(operands):
+        name = "divide"
+    return apply(recorder, name, recorder.snapshot(operands), {})
+
+
+def _refuse_truth(recorder: Recorder, tensor: Value) -> Value:
+    raise recorder.runtime.cannot_follow("the code branches on the values of a tensor")

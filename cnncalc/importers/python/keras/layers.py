@@ -1,0 +1,173 @@
+"""The class `Layer` and Keras's own subclasses of it, as the code sees them."""
+
+from functools import partial
+
+from ..evaluator.runtime import ignore
+from ..evaluator.values import MISSING, Class, Instance, Keywords, Method, Unknown, Value, known, reachable_from
+from . import constants
+from .calling import call_layer, run_layer
+from .graph import LayerState, RecordedCall, is_layer, layer_state, map_leaves
+from .options import as_shape, configure, set_base_options, with_batch_size
+from .recorder import Recorder
+from .tensors import static_shape
+
+_WITHOUT_BEARING = "add_loss add_metric add_update set_weights adapt reset_states reset_state".split()
+_DATA_METHODS = "get_weights count_params get_config".split()
+_DATA_ATTRIBUTES = """trainable_weights trainable_variables non_trainable_weights non_trainable_variables losses
+    metrics updates""".split()
+_WEIGHT_ATTRIBUTES = "weights variables kernel bias".split()
+_UNLISTED = """compute_output_shape compute_output_spec compute_mask from_config input_spec supports_masking path
+    dtype_policy inbound_nodes _inbound_nodes outbound_nodes _outbound_nodes get_input_at get_output_at quantize
+    enable_lora add_variable submodules _layers _flatten_layers activity_regularizer stateful gamma beta moving_mean
+    moving_variance embeddings depthwise_kernel pointwise_kernel kernel_regularizer bias_regularizer
+    kernel_initializer bias_initializer kernel_constraint bias_constraint forward_layer""".split()
+
+
+def fill_layer_class(recorder: Recorder) -> None:
+    members: Keywords = {
+        "__init__": recorder.method(_start_custom_layer, "Layer", changes_receiver=True),
+        "__call__": recorder.method(call_layer),
+        "__getattr__": recorder.method(_option),
+        "__setattr__": recorder.method(_set_attribute, changes_receiver=True),
+        "call": recorder.method(run_layer),
+        "build": Method(ignore),
+        "add_weight": recorder.method(constants.add_weight, changes_receiver=True),
+        "name": recorder.property(lambda _, layer: layer_state(layer).name, _rename),
+        "trainable": recorder.property(lambda _, layer: layer_state(layer).trainable, set_trainable),
+        "built": recorder.property(lambda _, layer: layer_state(layer).is_built, _set_built),
+        "input": recorder.property(input_of),
+        "output": recorder.property(output_of),
+        "input_shape": recorder.property(lambda _, layer: _shapes(recorder, input_of(recorder, layer))),
+        "output_shape": recorder.property(lambda _, layer: _shapes(recorder, output_of(recorder, layer))),
+        **dict.fromkeys(("dtype", "compute_dtype", "variable_dtype"), recorder.property(_dtype)),
+        **dict.fromkeys(_WITHOUT_BEARING, Method(ignore)),
+        **dict.fromkeys(_DATA_METHODS, recorder.method(weight_values)),
+        **dict.fromkeys(_DATA_ATTRIBUTES, recorder.property(weight_values)),
+    }
+    members["_name"] = members["name"]
+    recorder.layer_class.attributes.update(members)
+    recorder.layer_class.unlisted = _UNLISTED
+    recorder.input_layer_class.attributes["__init__"] = recorder.method(_start_input_layer, changes_receiver=True)
+
+
+def make_layer_class(recorder: Recorder, class_name: str) -> Class:
+    """Makes one of Keras's own layers."""
+    start = recorder.method(partial(_start_layer, class_name), class_name, changes_receiver=True)
+    return Class(class_name, [recorder.layer_class], {"__init__": start})
+
+
+def _start_layer(class_name: str, recorder: Recorder, instance: Instance, /, *args: Value, **kwargs: Value) -> None:
+    layer = recorder.start_layer(instance, class_name, kwargs.get("name"))
+    configure(recorder, layer, *recorder.snapshot([args, kwargs]))
+
+
+def _start_custom_layer(
+    recorder: Recorder, instance: Instance, /, trainable: Value = True, name: Value = None, **options: Value
+) -> None:
+    layer = recorder.start_layer(instance, "Layer", name)
+    set_base_options(layer, recorder.snapshot({"trainable": trainable, **options}))
+
+
+def _start_input_layer(
+    recorder: Recorder,
+    instance: Instance,
+    /,
+    shape: Value = None,
+    batch_size: Value = None,
+    dtype: Value = None,
+    *,
+    name: Value = None,
+    input_shape: Value = None,
+    batch_shape: Value = None,
+    batch_input_shape: Value = None,
+    sparse: Value = False,
+) -> None:
+    stated = [value for value in (batch_shape, batch_input_shape) if value is not None]
+    stated += [with_batch_size(value, batch_size) for value in (shape, input_shape) if value is not None]
+    (only_shape,) = stated
+    recorder.start_input(instance, as_shape(recorder.snapshot(only_shape)), name)
+
+
+def make_input(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Value:
+    """Stands for `keras.Input`."""
+    instance = Instance(recorder.input_layer_class, at=recorder.runtime.at)
+    _start_input_layer(recorder, instance, *args, **kwargs)
+    return layer_state(instance).calls[0].outputs
+
+
+def weight_values(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Unknown:
+    return recorder.data("the values of weights, or what training gives")
+
+
+def _option(recorder: Recorder, instance: Instance, name: str) -> Value:
+    """Gives an attribute that one of Keras's own layers has, such as `filters`."""
+    if not is_layer(instance):
+        return MISSING
+    layer = layer_state(instance)
+    has_kernel = "use_bias" in layer.config
+    if name in _WEIGHT_ATTRIBUTES and (has_kernel or name in ("weights", "variables")):
+        return weight_values(recorder).but(aliases=(instance,))  # since each can be frozen by itself
+    if name == "activation" and name in layer.config:
+        return recorder.data("a layer's activation function")
+    return layer.config.get(name, MISSING)
+
+
+def _set_attribute(recorder: Recorder, instance: Instance, name: str, value: Value) -> None:
+    is_option = is_layer(instance) and name in instance.state.config
+    if is_option and instance.state.config[name] is not value:
+        raise recorder.runtime.cannot_follow(f"the {name} of {instance.state.name} is changed after it is made")
+    recorder.runtime.changes.store(instance, name, value)
+
+
+def _rename(recorder: Recorder, instance: Instance, name: Value) -> None:
+    if isinstance(name, str):
+        layer_state(instance).name = name
+
+
+def _set_built(recorder: Recorder, instance: Instance, is_built: Value) -> None:
+    layer_state(instance).is_built = bool(is_built)
+
+
+def _dtype(recorder: Recorder, instance: Instance) -> Value:
+    dtype = known(layer_state(instance).dtype)
+    return dtype.removeprefix("mixed_")
+
+
+def set_trainable(recorder: Recorder, instance: Instance, trainable: Value) -> None:
+    """Freezes or thaws a layer, and all the layers and weights in it."""
+    for layer in layers_within(instance):
+        recorder.runtime.changes.changing(layer.instance)
+        layer.trainable = trainable
+
+
+def layers_within(instance: Instance) -> list[LayerState]:
+    """Lists a layer and those that it holds, at any depth."""
+    return [part.state for part in reachable_from([instance]) if is_layer(part)]
+
+
+def input_of(recorder: Recorder, instance: Instance) -> Value:
+    layer = layer_state(instance)
+    if layer.graph:
+        return _single(recorder.snapshot(layer.graph.inputs))
+    call = _first_call(recorder, layer)
+    return call.outputs if call.is_input else _single(call.inputs[:])
+
+
+def output_of(recorder: Recorder, instance: Instance) -> Value:
+    layer = layer_state(instance)
+    outputs = layer.graph.outputs if layer.graph else _first_call(recorder, layer).outputs
+    return _single(recorder.snapshot(outputs))
+
+
+def _first_call(recorder: Recorder, layer: LayerState) -> RecordedCall:
+    if not layer.calls:
+        raise recorder.runtime.cannot_follow(f"{layer.name} has not been called on an input yet")
+    return layer.calls[0]
+
+
+def _single(tensors: Value) -> Value:
+    return tensors[0] if isinstance(tensors, list | tuple) and len(tensors) == 1 else tensors
+
+
+def _shapes(recorder: Recorder, tensors: Value) -> Value:
+    return map_leaves(partial(static_shape, recorder), tensors)

@@ -1,0 +1,257 @@
+"""What each import of Keras or TensorFlow gives, under all the paths that their versions have had."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from ..evaluator.runtime import ignore
+from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Value, known
+from . import applications, constants, functions
+from .graph import SymbolicTensor
+from .layers import fill_layer_class, make_input, make_layer_class
+from .models import fill_model_class, make_sequential_class
+from .recorder import Recorder
+from .signatures import LAYER_SIGNATURES, LAYER_SYNONYMS
+from .tensors import add_shape_methods, dynamic_shape, rank_of, static_shape
+
+_KERAS_PREFIX = re.compile(
+    r"(tensorflow(\.compat\.v[12]|\.python|\.contrib)?\.keras|tf_keras|keras)(\.src|\.api)?(?=\.|$)"
+)
+_TENSORFLOW_PREFIX = re.compile(r"tensorflow(\.compat\.v[12])?(?=\.|$)")
+_LAYER_MODULES = """core convolutional pooling normalization advanced_activations merge merging recurrent embeddings
+    noise wrappers local convolutional_recurrent experimental preprocessing layer activation regularization reshaping
+    batch_normalization""".split()
+_KERAS_2_MODULES = {"convolutional", "advanced_activations", "recurrent", "embeddings", "engine", "python", "tf_keras"}
+_KERAS_DATA = """callbacks datasets optimizers losses metrics initializers regularizers constraints preprocessing utils
+    wrappers optimizer_v2 distribution""".split()
+_TENSORFLOW_DATA = """data io config summary train test distribute losses metrics optimizers initializers strings
+    logging saved_model lite debugging profiler errors version sysconfig tpu autograph app flags gfile""".split()
+_TENSORFLOW_FUNCTION_MODULES = ("", "nn", "math", "linalg", "image", "random", "dtypes")
+_DTYPES = "float16 bfloat16 float32 float64 int8 uint8 int16 int32 int64 bool string".split()
+_MERGING_FUNCTIONS = "add subtract multiply average maximum minimum concatenate dot".split()
+_FILLING = "zeros ones fill full normal uniform truncated_normal random_normal random_uniform".split()
+_SETUP = """set_seed set_random_seed get_logger enable_eager_execution disable_eager_execution disable_v2_behavior
+    set_session set_learning_phase print""".split()
+_SESSIONS = "Session ConfigProto GPUOptions GradientTape device name_scope get_session gradients function eval".split()
+_EPSILON = 1e-7
+
+Finder = Callable[[str], Value]
+
+
+class KerasModules:
+    """Makes the modules of one evaluation. Each class is made once, whichever path it is imported by."""
+
+    def __init__(self, recorder: Recorder, import_library: Callable[[str], Value]) -> None:
+        self._recorder = recorder
+        self._import_library = import_library
+        fill_layer_class(recorder)
+        fill_model_class(recorder)
+        functions.fill_tensor_class(recorder)
+        add_shape_methods(recorder)
+        self._classes: Keywords = {
+            "Layer": recorder.layer_class,
+            "InputLayer": recorder.input_layer_class,
+            "Input": recorder.function(make_input, "Input"),
+            "Model": recorder.model_class,
+            "Functional": recorder.model_class,
+            "Sequential": make_sequential_class(recorder),
+            "InputSpec": recorder.function(_data),
+        }
+        self._tensor_functions = _tensor_functions(recorder)
+
+    def module(self, name: str) -> Module | None:
+        if f"{name}.".startswith(f"{applications.SOURCE_PACKAGE}."):
+            return None
+        prefix = _KERAS_PREFIX.match(name)
+        if prefix:
+            is_inside_keras = name.startswith("keras.src")
+            self._recorder.may_be_keras_1 |= name.startswith("keras") and not is_inside_keras
+            self._recorder.is_keras_2 |= not _KERAS_2_MODULES.isdisjoint(name.split(".")) and not is_inside_keras
+            return self._keras_module(name, name[prefix.end() :].split(".")[1:])
+        prefix = _TENSORFLOW_PREFIX.match(name)
+        return self._tensorflow_module(name, name[prefix.end() + 1 :]) if prefix else None
+
+    def _keras_module(self, name: str, path: list[str]) -> Module | None:
+        recorder = self._recorder
+        match path:
+            case [] | ["models" | "engine" | "saving"] | ["engine" | "models", "topology" | "training" | "base_layer"]:
+                return _module(name, self._find_model_member)
+            case ["layers", "recurrent"]:
+                return _module(name, self._find_in_old_recurrent)
+            case ["layers", *inner] if set(inner) <= set(_LAYER_MODULES):
+                return _module(name, self._find_layer)
+            case ["backend" | "config"] | ["backend", "common" | "config" | "tensorflow_backend"]:
+                return self._function_module(name, functions.BACKEND, _backend_functions(recorder))
+            case ["ops" | "random"] | ["ops", "nn" | "numpy" | "image" | "operation_utils"]:
+                return self._function_module(name, functions.KERAS_OPS, {})
+            case ["activations"]:
+                return _module(name, self._find_activation)
+            case ["applications", *inner] if len(inner) < 2 and all(map(applications.is_application_module, inner)):
+                return _module(name, partial(applications.find_application, recorder, self._import_library, path[-1]))
+            case ["api_export"]:
+                return Module(name, {"keras_export": recorder.function(applications.unchanged_by_decorator)})
+            case ["mixed_precision"] | ["mixed_precision", "experimental"]:
+                return Module(name, _policy_functions(recorder), is_data=True)
+            case ["utils"]:
+                return Module(name, _utilities(recorder), is_data=True)
+            case [package] if package in _KERAS_DATA:
+                return Module(name, is_data=True)
+        return None
+
+    def _tensorflow_module(self, name: str, path: str) -> Module | None:
+        if path in _TENSORFLOW_DATA:
+            return Module(name, is_data=True)
+        if path in ("compat", "python", "contrib"):
+            return Module(name)
+        if path not in _TENSORFLOW_FUNCTION_MODULES:
+            return None
+        members = {dtype: dtype for dtype in _DTYPES} | {"newaxis": None, "Tensor": self._recorder.tensor_class}
+        module = self._function_module(name, functions.TENSORFLOW, members)
+        module.attributes["function"] = self._recorder.function(_compile_function)
+        module.attributes["__version__"] = self._recorder.data("the version of TensorFlow")
+        module.is_data = path in ("image", "random")
+        return module
+
+    def _function_module(self, name: str, table: dict[str, str], members: Keywords) -> Module:
+        module = _module(name, partial(functions.find_function, self._recorder, table))
+        module.attributes.update(self._tensor_functions | members)
+        return module
+
+    def _find_model_member(self, name: str) -> Value:
+        if name in ("load_model", "model_from_json", "save_model", "__version__"):
+            return self._recorder.data("a saved model; give cnncalc its .keras file").but(path=f"keras.{name}")
+        if name == "register_keras_serializable":
+            return self._recorder.function(applications.unchanged_by_decorator)
+        if name == "KerasTensor":
+            return self._recorder.tensor_class
+        return self._find_layer(name)
+
+    def _find_layer(self, name: str) -> Value:
+        name = LAYER_SYNONYMS.get(name, name)
+        if name in LAYER_SIGNATURES and name not in self._classes:
+            self._classes[name] = make_layer_class(self._recorder, name)
+        if name in _MERGING_FUNCTIONS:
+            return self._recorder.function(partial(_merge, self._find_layer(name.capitalize())), name)
+        return self._classes.get(name, MISSING)
+
+    def _find_in_old_recurrent(self, name: str) -> Value:
+        """This module's GRU has other weights than today's, unless it is told otherwise."""
+        layer_class = self._find_layer(name)
+        if name != "GRU":
+            return layer_class
+        return Builtin(
+            lambda runtime, *args, **kwargs: runtime.call(layer_class, args, {"reset_after": False} | kwargs)
+        )
+
+    def _find_activation(self, name: str) -> Value:
+        find = partial(functions.find_function, self._recorder, functions.KERAS_ACTIVATIONS)
+        if name != "get":
+            return find(name)
+
+        def get(recorder: Recorder, identifier: Value) -> Value:
+            if identifier is not None and not isinstance(identifier, str):
+                return identifier
+            if (identifier or "linear") not in functions.KERAS_ACTIVATIONS:
+                raise recorder.runtime.cannot_follow(f"cnncalc does not know the activation {identifier}")
+            return find(identifier or "linear")
+
+        return self._recorder.function(get)
+
+
+def _module(name: str, find: Finder) -> Module:
+    """Makes a module whose members are made when they are first read, and are the same objects from then on."""
+    module = Module(name)
+
+    def find_once(member: str) -> Value:
+        value = find(member)
+        if value is not MISSING:
+            module.attributes[member] = value
+        return value
+
+    module.find_member = find_once
+    return module
+
+
+def _merge(layer_class: Class, recorder: Recorder, /, inputs: Value, *args: Value, **kwargs: Value) -> Value:
+    """Stands for a function such as `layers.concatenate`, which makes a layer and calls it."""
+    return recorder.runtime.call(recorder.runtime.call(layer_class, args, kwargs), [inputs])
+
+
+def _data(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Value:
+    return recorder.data("what this part of TensorFlow gives")
+
+
+def _compile_function(recorder: Recorder, /, func: Value = None, **options: Value) -> Value:
+    """Stands for `tf.function`."""
+    return applications.unchanged_by_decorator(recorder) if func is None else func
+
+
+def _tensor_functions(recorder: Recorder) -> Keywords:
+    """Makes the functions that the backend, `keras.ops` and TensorFlow have in common, and that add no row."""
+    table: dict[str, Callable[..., Value]] = {
+        **dict.fromkeys(_FILLING, constants.filled),
+        **dict.fromkeys(("constant", "convert_to_tensor", "array"), constants.constant),
+        **dict.fromkeys(("range", "arange"), constants.arange),
+        **dict.fromkeys(("Variable", "variable"), constants.variable),
+        **dict.fromkeys(("ndim", "rank"), rank_of),
+        **dict.fromkeys((*_SETUP, *_SESSIONS), _data),
+        "shape": dynamic_shape,
+        "int_shape": static_shape,
+        "TensorShape": lambda _, sizes: tuple(sizes),
+        "einsum": functions.einsum,
+        "add_n": functions.add_all,
+        "get_source_inputs": applications.source_inputs,
+    }
+    return {name: recorder.function(function, name) for name, function in table.items()}
+
+
+def _backend_functions(recorder: Recorder) -> Keywords:
+    def set_data_format(recorder: Recorder, data_format: Value) -> None:
+        is_certain = isinstance(data_format, str) and not recorder.runtime.changes.trials
+        data_format = {"th": "channels_first", "tf": "channels_last"}.get(data_format, data_format)
+        if not is_certain and data_format != recorder.data_format:
+            data_format = recorder.runtime.unknown("it is not known whether the code sets the image data format")
+        recorder.data_format = data_format
+
+    def get_uid(recorder: Recorder, prefix: str = "") -> int:
+        recorder.name_counts[prefix] += 1
+        return recorder.name_counts[prefix]
+
+    table: dict[str, Callable[..., Value]] = {
+        "image_data_format": lambda _: recorder.data_format,
+        "image_dim_ordering": lambda _: "th" if recorder.data_format == "channels_first" else "tf",
+        "set_image_data_format": set_data_format,
+        "set_image_dim_ordering": set_data_format,
+        "standardize_data_format": lambda _, data_format: data_format or recorder.data_format,
+        "clear_session": lambda _, **options: recorder.name_counts.clear(),
+        "get_uid": get_uid,
+        "epsilon": lambda _: _EPSILON,
+        "floatx": lambda _: "float32",
+        "set_floatx": _set_policy,
+        "backend": lambda _: "tensorflow",
+        "is_keras_tensor": lambda _, value: isinstance(known(value), SymbolicTensor),
+        **dict.fromkeys(("get_value", "set_value", "count_params", "learning_phase"), _data),
+    }
+    return {name: recorder.function(function, name) for name, function in table.items()}
+
+
+def _set_policy(recorder: Recorder, policy: Value) -> None:
+    recorder.dtype_policy = policy
+
+
+def _policy_functions(recorder: Recorder) -> Keywords:
+    set_policy = recorder.function(_set_policy)
+    return {
+        "set_global_policy": set_policy,
+        "set_policy": set_policy,
+        "Policy": Builtin(lambda _, name: name, "Policy"),
+    }
+
+
+def _utilities(recorder: Recorder) -> Keywords:
+    return {
+        "register_keras_serializable": recorder.function(applications.unchanged_by_decorator),
+        "get_source_inputs": recorder.function(applications.source_inputs),
+        "multi_gpu_model": Builtin(lambda runtime, model, *args, **kwargs: model, "multi_gpu_model"),
+        "plot_model": Builtin(ignore),
+    }

@@ -1,0 +1,53 @@
+"""Reads the shapes of tensors for the code."""
+
+from ..evaluator.values import Builtin, Instance, Method, Property, Value, known
+from .graph import SymbolicTensor
+from .recorder import Recorder
+from .replay import BatchSize
+
+
+def add_shape_methods(recorder: Recorder) -> None:
+    """Gives tuples the methods of TensorFlow's shapes, since a shape is a tuple here, as it is in Keras 3."""
+    rank = Property(Builtin(lambda runtime, shape: len(shape), "rank"))
+    as_list = Method(lambda runtime, shape: list(shape), "as_list", changes_receiver=False)
+    recorder.runtime.types[tuple].attributes.update(as_list=as_list, rank=rank, ndims=rank)
+    times = recorder.method(_times)
+    recorder.batch_size_class.attributes.update(__mul__=times, __rmul__=times)
+
+
+def static_shape(recorder: Recorder, tensor: Value) -> tuple[Value, ...]:
+    """Stands for `x.shape`, which has None for the batch size."""
+    return tuple(None if isinstance(size, BatchSize) else size for size in _sizes(recorder, tensor))
+
+
+def dynamic_shape(recorder: Recorder, tensor: Value) -> tuple[Value, ...]:
+    """Stands for `tf.shape(x)`, whose batch size can be passed on to a reshape."""
+    sizes: list[Value] = []
+    for size in _sizes(recorder, tensor):
+        if isinstance(size, BatchSize):
+            sizes.append(Instance(recorder.batch_size_class, size))
+        elif size is None:
+            sizes.append(recorder.runtime.unknown("the input's sizes are left open; --input settles them"))
+        else:
+            sizes.append(size)
+    return tuple(sizes)
+
+
+def rank_of(recorder: Recorder, tensor: Value) -> int:
+    return len(_sizes(recorder, tensor))
+
+
+def is_batch_size(value: Value) -> bool:
+    return isinstance(value, Instance) and isinstance(value.state, BatchSize)
+
+
+def _sizes(recorder: Recorder, tensor: Value) -> tuple[Value, ...]:
+    if not isinstance(known(tensor), SymbolicTensor):
+        raise recorder.runtime.cannot_follow("the code reads the shape of something that is no tensor")
+    return recorder.shapes.shape(tensor)
+
+
+def _times(recorder: Recorder, batch_size: Instance, factor: Value) -> Instance:
+    if type(known(factor)) is not int:
+        raise recorder.runtime.cannot_follow("the batch size is not known")
+    return Instance(batch_size.cls, BatchSize(batch_size.state * factor))
