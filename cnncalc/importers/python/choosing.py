@@ -1,5 +1,6 @@
 """Finds the model that a name stands for, or that a file builds."""
 
+import ast
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -142,11 +143,26 @@ def _without_parts(models: Iterable[Instance]) -> list[Instance]:
 
 
 def _defined_models(evaluation: Evaluation) -> list[Candidate]:
-    """Lists the classes and functions that make a model, and that nothing else in the file refers to."""
+    """Lists the classes and functions that make a model, and that nothing else in the file refers to.
+
+    If there are none, a function that is never called, such as a test, may refer to them.
+    """
+    return _unreferenced_models(evaluation, ()) or _unreferenced_models(evaluation, _uncalled_functions(evaluation))
+
+
+def _uncalled_functions(evaluation: Evaluation) -> list[ast.stmt]:
+    statements = [statement for block in evaluation.script.blocks for statement in block.statements]
+    mentioned = set().union(*map(mentioned_names, statements))
+    return [node for node in statements if isinstance(node, ast.FunctionDef) and node.name not in mentioned]
+
+
+def _unreferenced_models(evaluation: Evaluation, left_out: Sequence[ast.stmt]) -> list[Candidate]:
     defined: dict[str, None] = {}
     mentioned: set[str] = set()
     for block in evaluation.script.blocks:
         for statement in block.statements:
+            if statement in left_out:
+                continue
             names = mentioned_names(statement)
             if isinstance(statement, DEFINITIONS):
                 defined[statement.name] = None

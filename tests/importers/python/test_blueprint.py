@@ -47,6 +47,7 @@ def error_of(code, name="", **variables):
         "Chain(3).fit()",
         "def build(): return Chain(3)\ndef plot(x): pass",
         NET,
+        NET + "def test(): Net(5).fit()",
     ],
 )
 def test_the_model_of_a_file(code):
