@@ -132,9 +132,13 @@ def _built_models(evaluation: Evaluation) -> list[Candidate]:
             candidates[model] = Candidate(model.cls.name, model)
 
     wholes = _without_parts(candidates)
-    used_parts = set(map(id, used))
-    in_use = [model for model in wholes if not used_parts.isdisjoint(map(id, reachable_from([model])))]
+    in_use = [model for model in wholes if any(_overlap(model, other) for other in set(used))]
     return [candidates[model] for model in in_use or wholes]
+
+
+def _overlap(first: Instance, second: Instance) -> bool:
+    """Whether two instances are the same, or one is a part of the other."""
+    return id(first) in map(id, reachable_from([second])) or id(second) in map(id, reachable_from([first]))
 
 
 def _without_parts(models: Iterable[Instance]) -> list[Instance]:
