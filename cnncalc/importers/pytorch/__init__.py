@@ -11,8 +11,8 @@
 - `modules` says which module is running, and `locator` which line of the user's code.
 - `notes` points out a slip that PyTorch lets through, and `wording` puts fixes in PyTorch's terms.
 
-PyTorch is imported only when a module is read. `rules/`, `conventions`, `inputs`, `calling`, `axes`, `notes` and
-`wording` never import it, since the reader of source code uses them too.
+PyTorch is imported only when a module is read. `rules/`, `conventions`, `inputs`, `calling`, `axes`, `notes`,
+`input_hints` and `wording` never import it, since the reader of source code uses them too.
 """
 
 from importlib.util import find_spec

@@ -4,7 +4,6 @@ import gc
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
-from dataclasses import replace
 from functools import partial
 
 import torch
@@ -15,14 +14,13 @@ from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.network import Network
 from ...core.request import Request
-from ...core.shapes import Shape
 from ...core.spans import SourceFile, Span
 from ..operators.passes import mixes_samples, to_one_sample
 from ..operators.traces import TraceBuilder
-from .axes import Shapes, input_options, settle_axes
+from .axes import Shapes, settle_axes
 from .calling import CallingConvention, TrialRun, run_on_a_device, run_until_complete
 from .examples import Examples, read_examples, with_sample_shapes
-from .input_hints import likely_input_shapes
+from .input_hints import likely_input_shapes, with_working_shape
 from .model_run import ModelRun
 from .models import Model
 from .wording import PyTorchWording
@@ -94,16 +92,10 @@ class ModuleBlueprint(Blueprint):
         if [diagnostic.code for diagnostic in network.diagnostics] != [Code.STRUCTURE]:
             return network
         module, _ = self.model.make(request.variables, "meta")
-        for shape in likely_input_shapes(module):
-            if self._works_on(request, shape):
-                hint = f"add one sample's shape, such as {input_options({0: shape})}"
-                return replace(network, diagnostics=[network.diagnostics[0]._replace(hint=hint)])
-        return network
-
-    def _works_on(self, request: Request, shape: Shape) -> bool:
-        """Whether the model runs on a shape, and keeps each sample whole."""
-        network = self._run_until_complete(request.with_inputs({0: shape})).network
-        return network.complete and all(node.batch_multiplier == 1 for node in network.outputs.values())
+        shapes = likely_input_shapes(module)
+        return with_working_shape(
+            network, shapes, lambda shape: self._run_until_complete(request.with_inputs({0: shape}))
+        )
 
     def _run_until_complete(self, request: Request) -> TrialRun:
         return run_until_complete(partial(self._run, request, self._examples))

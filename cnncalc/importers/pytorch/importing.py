@@ -13,7 +13,8 @@ from types import ModuleType
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import did_you_mean
-from .locator import SourceLocator, is_installed
+from .conventions import is_installed
+from .locator import SourceLocator
 
 _STANDARD_OUTPUT = 1
 _STANDARD_ERROR = 2

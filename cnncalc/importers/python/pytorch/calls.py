@@ -15,7 +15,13 @@ from .size_class import SizeState
 from .tensor_state import CONTIGUOUS, MemoryOrder, TensorState, have_same_shape, is_tensor, permuted_order
 
 _NUMPY_KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}  # which PyTorch takes too
-_STORAGE_KEYWORDS = ("device", "pin_memory", "non_blocking", "requires_grad")  # they have no bearing on a result
+_STORAGE_KEYWORDS = (
+    "device",
+    "pin_memory",
+    "non_blocking",
+    "requires_grad",
+    "layout",
+)  # they have no bearing on a result
 _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
@@ -54,7 +60,7 @@ def not_followed(context: TorchContext, unknown: Unknown) -> Unknown:
 
 def plain_argument(context: TorchContext, value: Value) -> Value:
     """Converts one of the code's values to what the functions take."""
-    return _Application(context, FUNCTIONS["clone"]).unwrap(value)
+    return _Application(context, FUNCTIONS["detach"]).unwrap(value)
 
 
 class _Application:

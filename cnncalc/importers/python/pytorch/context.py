@@ -29,6 +29,7 @@ class InputClue(NamedTuple):
     shapes: tuple[Shape, ...] | None  # of one sample of each input; None if they are not known
     origin: str
     at: Span
+    batch_size: int | None = None  # of an example, if its first axis is the batch
 
 
 class TorchContext:

@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..evaluator.values import Class, Instance, Keywords, Unknown, Value
+from .calls import call_function, table_function
 from .context import InputClue, TorchContext
 
 _DIGITS = (1, 28, 28)
@@ -31,6 +32,7 @@ _SHAPE_KEEPING = (
     "TrivialAugmentWide RandomRotation"
 ).split()
 _CROPS = ("CenterCrop", "RandomCrop", "RandomResizedCrop")
+_FUNCTIONS = {"CenterCrop": "center_crop", "Resize": "resize"}  # of those that a forward pass may use
 _TRANSFORMS = (*_SHAPE_KEEPING, *_CROPS, "Resize", "Grayscale", "Compose")
 
 
@@ -71,8 +73,24 @@ def _unknown_data(context: TorchContext, /, *args: Value, **kwargs: Value) -> Un
     return context.run_time_value("it comes from the data")
 
 
+def _apply_transform(context: TorchContext, transform: Instance, /, *images: Value) -> Value:
+    function = _FUNCTIONS.get(transform.cls.name)
+    if function is None or not context.runtime.is_inside_object:
+        return _unknown_data(context)
+    args, kwargs = transform.state
+    sizes = [kwargs["size"]] if "size" in kwargs else []
+    options = {name: value for name, value in kwargs.items() if name != "size"}
+    return call_function(context, f"transforms.{function}", *images, *args, *sizes, **options)
+
+
+def transform_functions(context: TorchContext) -> Keywords:
+    return context.builtins({name: table_function(f"transforms.{name}") for name in _FUNCTIONS.values()})
+
+
 def transform_classes(context: TorchContext) -> Keywords:
-    methods = context.methods({"__call__": _unknown_data, "__getattr__": _unknown_data})
+    methods = context.methods(
+        {**dict.fromkeys(("__call__", "forward"), _apply_transform), "__getattr__": _unknown_data}
+    )
     classes = {name: Class(name, attributes=methods) for name in _TRANSFORMS}
     for name, cls in classes.items():
         cls.convert = context.builtin(partial(_make_transform, cls), name)

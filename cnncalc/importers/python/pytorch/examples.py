@@ -2,12 +2,8 @@
 
 from collections.abc import Sequence
 
-from ....core.codes import Code
-from ....core.errors import SourceError
-from ....core.messages import listed
-from ....core.shapes import Shape, format_shape
+from ....core.shapes import Shape
 from ..evaluator.values import CannotFollow, Instance, Keywords, Unknown, Value
-from ..framework import describe_line
 from .calls import plain_argument
 from .context import InputClue, TableFunction, TorchContext
 from .tensor_state import is_tensor
@@ -18,16 +14,25 @@ _SUMMARY = "the summary call"
 
 def note_call(context: TorchContext, model: Value, args: Sequence[Value], kwargs: Keywords | None = None) -> Unknown:
     """Stands for the script's own call of a model, which is not followed."""
-    shapes = None
-    if args and not kwargs and all(is_tensor(context.runtime.changes.current(value)) for value in args):
-        shapes = [value.state.tensor.shape[1:] or (1,) for value in args]
-    return _note(context, model, shapes, _EXAMPLE)
+    if kwargs or not all(is_tensor(context.runtime.changes.current(value)) for value in args):
+        return _note(context, model, [], _EXAMPLE)
+    return _note_batches(context, model, [value.state.tensor.shape for value in args], _EXAMPLE)
 
 
-def _note(context: TorchContext, model: Value, shapes: Sequence[Shape] | None, origin: str) -> Unknown:
+def _note_batches(context: TorchContext, model: Value, shapes: Sequence[Shape], origin: str) -> Unknown:
+    """Notes inputs whose first axis is the batch, if they agree on its size."""
+    first_axes = {shape[:1] for shape in shapes}
+    if len(first_axes) != 1 or () in first_axes:
+        return _note(context, model, [], origin)
+    return _note(context, model, [shape[1:] or (1,) for shape in shapes], origin, batch_size=shapes[0][0])
+
+
+def _note(
+    context: TorchContext, model: Value, shapes: Sequence[Shape], origin: str, batch_size: int | None = None
+) -> Unknown:
     if isinstance(model, Instance) and not context.runtime.is_inside_object:
         context.mark_used(model)
-        context.input_clues.append(InputClue(model, tuple(shapes) if shapes else None, origin, context.runtime.at))
+        context.input_clues.append(InputClue(model, tuple(shapes) or None, origin, context.runtime.at, batch_size))
     return context.run_time_value("it comes from running a model")
 
 
@@ -65,7 +70,7 @@ def _summary_of_batch(
         return _call_on_examples(context, model, input_data)
     shapes = _sizes(context, input_size)
     if kwargs.get("batch_dim") is None:
-        shapes = [shape[1:] or (1,) for shape in shapes]
+        return _note_batches(context, model, shapes, _SUMMARY)
     return _note(context, model, shapes, _SUMMARY)
 
 
@@ -92,27 +97,3 @@ EXAMPLE_FUNCTIONS: dict[str, dict[str, TableFunction]] = {
     "torch.onnx": {"export": _call_on_examples},
     "torch.jit": {"trace": _trace},
 }
-
-
-def clues_for(context: TorchContext, model: Instance) -> list[InputClue]:
-    """Lists the script's calls of a model, or else of the others of its class, if that is the user's own."""
-    clues = [clue for clue in context.input_clues if clue.model is model]
-    if not clues and model.cls.at is not None:
-        return [clue for clue in context.input_clues if clue.model and clue.model.cls is model.cls]
-    return clues
-
-
-def only_input(clues: Sequence[InputClue]) -> InputClue | None:
-    """Gives the input on which the clues agree, if any states one. Raises a `SourceError` if they disagree."""
-    by_shapes: dict[tuple[Shape, ...], InputClue] = {}
-    for clue in clues:
-        if clue.shapes and all(min(shape, default=0) > 0 for shape in clue.shapes):
-            by_shapes.setdefault(clue.shapes, clue)
-    if len(by_shapes) > 1:
-        inputs = [
-            f"{listed(list(map(format_shape, shapes)))} at {describe_line(clue.at)}"
-            for shapes, clue in by_shapes.items()
-        ]
-        message = f"the file gives the model several inputs: {listed(inputs)}"
-        raise SourceError(Code.STRUCTURE, message, "choose one with --input", next(iter(by_shapes.values())).at)
-    return next(iter(by_shapes.values()), None)

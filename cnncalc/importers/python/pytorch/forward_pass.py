@@ -84,7 +84,8 @@ class ForwardPass:
         self._check_all_was_followed()
         outputs = self._outputs(builder, result)
         if builder.batch_size > 1:
-            builder.note(f"{builder.name} fails on a batch of 1, so it was read with 2; the figures are for one sample")
+            message = f"{builder.name} fails on a batch of 1, so it was given {builder.batch_size}"
+            builder.note(f"{message}; the figures are for one sample")
         if builder.complete:
             self._settle_weights(builder)
             builder.add_unused_weights()

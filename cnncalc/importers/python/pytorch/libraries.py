@@ -11,7 +11,7 @@ from ..evaluator.operations import known_now, truth
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Module, StaticMethod, Value
 from .calls import table_function
 from .context import TableFunction, TorchContext
-from .datasets import dataset_functions, transform_classes
+from .datasets import dataset_functions, transform_classes, transform_functions
 from .examples import EXAMPLE_FUNCTIONS, note_call
 from .namespaces import as_tuple
 from .nn import find_module_class
@@ -35,7 +35,16 @@ _OPERATOR_FILES = {
 }
 _FILES_THAT_ARE_FUNCTIONS = ("alexnet", "googlenet", "stochastic_depth")
 _DATA_LIBRARIES = ("torchmetrics", "torchsummary", "torchinfo", "thop", "ptflops")
-_DATA_MODULES = ("utils", "io", "datasets", "transforms", "transforms.v2", "transforms._presets", "models._meta")
+_DATA_MODULES = (
+    "utils",
+    "io",
+    "datasets",
+    "transforms",
+    "transforms.v2",
+    "transforms.functional",
+    "transforms._presets",
+    "models._meta",
+)
 _LIGHTNING = ("lightning", "lightning.pytorch", "pytorch_lightning")
 
 
@@ -65,7 +74,11 @@ def _weights_machinery(context: TorchContext) -> Keywords:
             return context.runtime.get_attribute(cls, weights.rpartition(".")[2])
         return weights
 
-    methods = {"__init__": make_weights, "get_state_dict": passed_over, "transforms": passed_over}
+    methods: dict[str, TableFunction] = {
+        "__init__": make_weights,
+        "get_state_dict": passed_over,
+        "transforms": passed_over,
+    }
     verifier = StaticMethod(context.builtin(verify, "verify"), takes_class=True)
     return {
         "Weights": Class("Weights", attributes=context.methods(methods)),
@@ -169,10 +182,13 @@ _MEMBERS: dict[str, Callable[[TorchContext], Keywords]] = {
     **dict.fromkeys(("torchvision", "timm", "timm.models", "einops.layers"), lambda context: {}),
     "torchvision.datasets": dataset_functions,
     "torchvision.transforms": transform_classes,
+    "torchvision.transforms.functional": transform_functions,
     "torchvision.transforms.v2": transform_classes,
     "torchvision.models._api": _weights_machinery,
     "torchvision.models._meta": _model_categories,
-    **dict.fromkeys(("timm.layers", "timm.models.layers", "timm.models.registry"), _timm_layers),
+    **dict.fromkeys(
+        ("timm.layers", "timm.models.layers", "timm.models.layers.helpers", "timm.models.registry"), _timm_layers
+    ),
     **dict.fromkeys(_LIGHTNING, _lightning),
     "einops": _einops,
     "einops.layers.torch": lambda context: {name: find_module_class(context, name) for name in ("Rearrange", "Reduce")},
@@ -186,6 +202,8 @@ def library_module(context: TorchContext, name: str) -> Module | None:
     if name == "torchvision.ops":
         return _lazy_package(context, name, _OPERATOR_FILES)
     is_data = name in _DATA_LIBRARIES or name in _LIGHTNING or name.removeprefix("torchvision.") in _DATA_MODULES
+    if name == "torchmetrics.image":  # some of its metrics hold a whole network
+        return Module(name)
     if name not in _MEMBERS and not is_data:
         return None
     members = _MEMBERS[name](context) if name in _MEMBERS else {}

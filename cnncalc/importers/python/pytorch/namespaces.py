@@ -6,7 +6,7 @@ from functools import partial
 
 from ..evaluator.library import records
 from ..evaluator.operations import known_now
-from ..evaluator.values import MISSING, Class, Instance, Keywords, Module, StaticMethod, Value
+from ..evaluator.values import MISSING, Class, Function, Instance, Keywords, Module, StaticMethod, Value
 from .calls import call_function, not_followed, table_function
 from .context import TableFunction, TorchContext
 from .examples import EXAMPLE_FUNCTIONS
@@ -27,7 +27,7 @@ _DTYPES = {
 _DATA_MODULES = tuple(
     f"torch.{name}"
     for name in "optim utils.data utils.tensorboard utils.model_zoo backends cuda amp distributed multiprocessing "
-    "profiler random mps version onnx distributions autograd nn.init".split()
+    "profiler random mps accelerator xpu version onnx distributions autograd nn.init".split()
 )
 _PASSED_OVER = (
     "save manual_seed seed initial_seed set_num_threads get_num_threads set_printoptions set_float32_matmul_precision "
@@ -53,10 +53,11 @@ def _mode_class(context: TorchContext) -> Class:
     """Makes a class like `torch.no_grad`, which may be a context manager or a decorator, with or without a call."""
 
     def make(context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:
-        decorates = bool(args) and not isinstance(args[0], Instance) and hasattr(args[0], "attributes")
+        decorates = bool(args) and isinstance(args[0], Function)
         return args[0] if decorates else Instance(cls)
 
-    methods = {"__enter__": itself, "__exit__": lambda *_: None, "__call__": lambda context, mode, function: function}
+    methods: dict[str, TableFunction] = {"__enter__": itself, "__exit__": lambda *_: None}
+    methods["__call__"] = lambda context, mode, function: function
     cls = Class("no_grad", attributes=context.methods(methods))
     cls.convert = context.builtin(make, "no_grad")
     return cls
@@ -103,9 +104,25 @@ def _find_in_nn(context: TorchContext, name: str) -> Value:
 
 
 def _load(context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:
-    """Stands for `torch.load`. That may give a whole model, so the result is not mere data."""
-    context.runtime.passed_over += 1
-    return context.runtime.unknown("it is loaded from a file")
+    """Stands for `torch.load`. In a constructor, that may give a part of the model."""
+    return context.run_time_value("it is loaded from a file").but(is_data=not context.runtime.is_inside_object)
+
+
+def _function_class(context: TorchContext) -> Class:
+    """Makes `torch.autograd.Function`, of which only the forward pass matters."""
+
+    def apply(context: TorchContext, cls: Class, /, *args: Value) -> Value:
+        if "setup_context" in cls.attributes:
+            return context.runtime.call(context.runtime.get_attribute(cls, "forward"), args)
+        return context.runtime.call(context.runtime.get_attribute(cls, "forward"), (Instance(saver), *args))
+
+    names = ("save_for_backward", "mark_dirty", "mark_non_differentiable")
+    saver = Class("FunctionCtx", attributes=context.methods(dict.fromkeys(names, passed_over)), unlisted=None)
+    return Class("Function", attributes={"apply": StaticMethod(context.builtin(apply, "apply"), takes_class=True)})
+
+
+def _autograd(context: TorchContext) -> Keywords:
+    return {**context.builtins({"Variable": _variable}), "Function": _function_class(context)}
 
 
 def _variable(context: TorchContext, data: Value, /, *args: Value, **kwargs: Value) -> Value:
@@ -123,12 +140,12 @@ def as_tuple(length: int, context: TorchContext, value: Value) -> Value:
 
 def _torch(context: TorchContext) -> Keywords:
     functions: dict[str, TableFunction] = {
-        **dict.fromkeys(_PASSED_OVER, passed_over),
         "load": _load,
         "compile": itself,
         "is_tensor": lambda context, value: is_tensor(known_now(context.runtime, value)),
         "numel": lambda context, tensor: context.runtime.call_method(tensor, "numel"),
     }
+    functions.update(dict.fromkeys(_PASSED_OVER, passed_over))
     modes = ("no_grad", "enable_grad", "inference_mode", "set_grad_enabled", "autocast")
     return {
         **context.builtins(functions),
@@ -149,15 +166,23 @@ def _cuda(context: TorchContext) -> Keywords:
     }
 
 
+def _absent_device(context: TorchContext) -> Keywords:
+    return constant_functions(context, "is_available is_built", False)
+
+
 def _jit(context: TorchContext) -> Keywords:
     decorators = dict.fromkeys(("script", "script_method", "export", "unused", "_overload_method"), itself)
     functions: dict[str, TableFunction] = {
-        **decorators,
         "ignore": lambda context, function=None, **options: function or context.builtin(itself, "ignore"),
         "annotate": lambda context, annotation, value: value,
         "save": passed_over,
     }
-    return context.builtins(functions) | constant_functions(context, "is_scripting is_tracing", False)
+    members = (
+        context.builtins(decorators)
+        | context.builtins(functions)
+        | constant_functions(context, "is_scripting is_tracing", False)
+    )
+    return {**members, "ScriptModule": context.classes["Module"]}
 
 
 def _tuple_makers(context: TorchContext) -> Keywords:
@@ -168,14 +193,13 @@ def _tuple_makers(context: TorchContext) -> Keywords:
 _MEMBERS: dict[str, Callable[[TorchContext], Keywords]] = {
     "torch": _torch,
     "torch.cuda": _cuda,
-    "torch.backends.mps": lambda context: constant_functions(context, "is_available is_built", False),
+    **dict.fromkeys(("torch.backends.mps", "torch.mps", "torch.accelerator", "torch.xpu"), _absent_device),
     "torch.amp": lambda context: {"autocast": _mode_class(context)},
     "torch.cuda.amp": lambda context: {"autocast": _mode_class(context)},
     "torch.jit": _jit,
     "torch.fx": lambda context: context.builtins({"wrap": itself}),
     "torch.hub": lambda context: context.builtins({"load_state_dict_from_url": passed_over}),
-    "torch.autograd": lambda context: context.builtins({"Variable": _variable}),
-    "torch.autograd.variable": lambda context: context.builtins({"Variable": _variable}),
+    **dict.fromkeys(("torch.autograd", "torch.autograd.variable", "torch.autograd.function"), _autograd),
     "torch.utils": lambda context: {},
     "torch.utils.checkpoint": lambda context: context.builtins({"checkpoint": _call_through}),
     "torch.nn.init": lambda context: context.builtins(INITIALIZERS),

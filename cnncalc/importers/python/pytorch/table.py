@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import partial
 
 from ....core.blueprint import Outputs
+from ....core.codes import Code
 from ....core.errors import SourceError, UsageError
 from ....core.network import Network
 from ....core.request import Request
@@ -12,16 +13,17 @@ from ...operators.passes import mixes_samples, to_one_sample
 from ...operators.traces import TraceBuilder
 from ...pytorch.axes import settle_axes
 from ...pytorch.calling import CallingConvention, TrialRun, run_until_complete
+from ...pytorch.input_hints import with_working_shape
 from ...pytorch.wording import PyTorchWording
 from ..evaluator.runtime import Runtime
-from ..evaluator.values import CannotFollow, Class, Instance, Keywords, Module
+from ..evaluator.values import Class, Instance, Keywords, Module
 from ..framework import BuildJob, Framework
-from .context import InputClue, TorchContext
-from .examples import clues_for, only_input
+from .context import TorchContext
 from .forward_pass import ForwardPass, forward_parameters
 from .libraries import SOURCE_PACKAGES, library_module, replaced_members
 from .namespaces import add_basic_classes, torch_module
-from .nn.members import CHILDREN, PARAMETERS, named_modules
+from .nn.members import CHILDREN, PARAMETERS
+from .own_input import find_own_input, likely_input_shapes
 
 
 class PyTorchFramework(Framework):
@@ -115,27 +117,28 @@ class _Runs:
 
     def on_own_input(self, request: Request) -> Network:
         """Builds the network for the input that the file gives the model, or else the error that asks for one."""
-        context = self._framework.context
-        clue = only_input(clues_for(context, self._model)) or self._dataset_clue()
-        if clue and clue.shapes:
-            self._job.input_came_from(clue.origin, clue.at)
-            request = request.with_inputs(dict(enumerate(clue.shapes)))
-        return self.until_complete(request).network
+        clue = find_own_input(self._framework.context, self._model)
+        if clue is None or clue.shapes is None:
+            return self._with_input_hint(request)
+        self._job.input_came_from(clue.origin, clue.at)
+        request = request.with_inputs(dict(enumerate(clue.shapes)))
+        trial = self.until_complete(request)
+        if clue.batch_size is None:
+            return trial.network
+        if trial.has_unbatched_convolution and len(clue.shapes) == 1:  # the example's first axis is its channels
+            unbatched = self.until_complete(request.with_inputs({0: (clue.batch_size, *clue.shapes[0])}))
+            if unbatched.network.complete and not trial.network.complete:
+                return unbatched.network
+        if not trial.network.complete and clue.batch_size > 1:  # the model may be written for that size of batch
+            batched = self._run(request, CallingConvention(batch_size=clue.batch_size))
+            if batched.network.complete and not batched.mixes_samples:
+                return batched.network
+        return trial.network
 
-    def _dataset_clue(self) -> InputClue | None:
-        """Takes the file's images, if all its data sets are known and the model starts with a convolution of them."""
-        context = self._framework.context
-        clues = [clue for clue in context.input_clues if clue.model is None]
-        if not clues or not all(clue.shapes for clue in clues):
-            return None
-        try:
-            modules = named_modules(context, self._model)
-        except CannotFollow:
-            return None
-        first = next((module for module in modules if any(module.attributes[PARAMETERS].values())), None)
-        if first is None or not any(cls.name == "Conv2d" for cls in first.cls.mro):
-            return None
-        clue = only_input(clues)
-        if clue is None or clue.shapes is None or first.attributes["in_channels"] not in (0, clue.shapes[0][0]):
-            return None
-        return clue
+    def _with_input_hint(self, request: Request) -> Network:
+        """Builds the error that asks for an input. It names a shape that works, if one can be guessed."""
+        network = self.until_complete(request).network
+        if [diagnostic.code for diagnostic in network.diagnostics] != [Code.STRUCTURE]:
+            return network
+        shapes = likely_input_shapes(self._framework.context, self._model)
+        return with_working_shape(network, shapes, lambda shape: self.until_complete(request.with_inputs({0: shape})))

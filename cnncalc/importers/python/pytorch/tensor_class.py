@@ -108,7 +108,7 @@ def _run_time_value(context: TorchContext, /, *args: Value, **kwargs: Value) -> 
 def _contiguous(context: TorchContext, tensor: Instance, *, memory_format: Value = None) -> Value:
     if memory_format is None and tensor.state.memory_order == CONTIGUOUS:
         return tensor
-    copied = call_function(context, "clone", tensor)
+    copied = call_function(context, "Tensor.relocate", tensor)
     if is_tensor(copied):
         copied.state.memory_order = CONTIGUOUS if memory_format is None else None
     return copied
@@ -222,6 +222,7 @@ _GETTERS: dict[str, TableFunction] = {
     "dtype": lambda context, tensor: context.dtype(tensor.state.tensor.dtype),
     "device": lambda context, tensor: context.runtime.call(context.classes["device"], ["cpu"]),
     "requires_grad": lambda context, tensor: tensor.state.requires_grad,
+    "layout": _run_time_value,
     "is_cuda": lambda context, tensor: False,
     "grad": _run_time_value,
 }

@@ -3,9 +3,7 @@
 import random
 
 import pytest
-
 from support.read_and_run import errors_of, figures_of, module_source, read_network, rows_of, run_network
-
 
 IMAGE = (4, 6, 8)
 
@@ -39,12 +37,13 @@ F.pad(x, (1, 2)); F.pad(x, [1, 1, 1, 1], "reflect"); F.pad(x, (0, 0, 0, 0, 1, 1)
 F.interpolate(x, scale_factor=2); F.interpolate(x, size=x.shape[2:], mode="bilinear", align_corners=True)
 F.interpolate(x, scale_factor=0.7, mode="bicubic"); F.interpolate(x, 3, mode="area"); F.layer_norm(x, [8])
 x @ x.transpose(2, 3); torch.bmm(x.flatten(2), x.flatten(2).mT); x.flatten(1).mm(torch.ones(192, 2))
+F.fold(F.unfold(x, 2), (6, 8), 2); F.grid_sample(x, F.affine_grid(x[:, 0, :2, :3], x.size())); x.clone()
 F.conv2d(x, torch.ones(4, 1, 3, 3), groups=4); F.scaled_dot_product_attention(x, x, x); torch.cdist(x, x)
 """
 # Of the same `x`. Reading gives the same figures, but may give other rows.
 EXPRESSIONS_IN_OTHER_ROWS = """
 torch.einsum("bhid,bhjd->bhij", x, x); torch.einsum("bchw,bdhw->bcd", x, x); torch.einsum("bchw,bc->bchw", x, x[:, :, 0, 0])
-torch.einsum("...w,vw->...v", x, torch.ones(3, 8)); F.local_response_norm(x, 2)
+torch.einsum("...w,vw->...v", x, torch.ones(3, 8)); F.local_response_norm(x, 2); F.cosine_similarity(x, x); F.pairwise_distance(x, x)
 """
 # Each is applied to that `x`.
 MODULES = """
@@ -115,10 +114,16 @@ def test_a_module_gives_the_same_rows(tmp_path, module):
     ("constructor", "forward"),
     [
         ("self.scale = nn.Parameter(torch.ones(4, 1, 1))", "return x * self.scale"),
-        ("self.token = nn.Parameter(torch.zeros(1, 1, 6, 8))", "return torch.cat([self.token.expand(1, -1, -1, -1), x], 1)"),
+        (
+            "self.token = nn.Parameter(torch.zeros(1, 1, 6, 8))",
+            "return torch.cat([self.token.expand(1, -1, -1, -1), x], 1)",
+        ),
         ("self.register_buffer('mean', torch.tensor([0.5]))", "return x - self.mean"),
         ("self.kernel = nn.Parameter(torch.Tensor(2, 4, 3, 3))", "return F.conv2d(x, self.kernel * 0.1)"),
-        ("self.a = nn.Linear(8, 8); self.b = nn.Linear(8, 8); self.b.weight = self.a.weight", "return self.b(self.a(x))"),
+        (
+            "self.a = nn.Linear(8, 8); self.b = nn.Linear(8, 8); self.b.weight = self.a.weight",
+            "return self.b(self.a(x))",
+        ),
         ("self.used = nn.Linear(8, 2); self.idle = nn.Linear(3, 3)", "return self.used(x)"),
         ("self.layers = [nn.Linear(8, 2)]", "return self.layers[0](x)"),
         ("pass", "return nn.Linear(8, 2)(x)"),
@@ -177,7 +182,9 @@ def random_program(generator):
         constructor.append(f"self.layer{position} = {layer}")
         result = f"self.layer{position}(x)"
         use = generator.choices(["plain", "add", "join"], weights=[8, 1, 1])[0]
-        forward.append({"plain": f"x = {result}", "add": f"x = x + {result}", "join": f"x = torch.cat([x, {result}], 1)"}[use])
+        forward.append(
+            {"plain": f"x = {result}", "add": f"x = x + {result}", "join": f"x = torch.cat([x, {result}], 1)"}[use]
+        )
         channels = channels + new_channels if use == "join" else new_channels
     constructor.append(f"self.head = nn.Linear({channels}, 3)")
     forward.append(generator.choice(["return self.head(x.mean((2, 3)))", "return x.view(x.size(0), -1)"]))

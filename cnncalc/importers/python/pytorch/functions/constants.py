@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import pairwise
 from math import ceil, prod
 from typing import Any
 
@@ -154,6 +155,19 @@ def _random_integers(builder: TraceBuilder, *args: Any, size: Any = None, **opti
     return _filled(None, builder, args[-1] if size is None else size, dtype=dtype)
 
 
+@function("normal", is_method=False)
+def _normal(builder: TraceBuilder, mean: float, std: float, size: Any) -> Tensor:
+    return constant(whole_numbers(size), None, DEFAULT_DTYPE)
+
+
+@function("diff")
+def _differences(builder: TraceBuilder, input: Tensor) -> Tensor:
+    values = values_of(input)
+    if not values or input.rank != 1:
+        raise TypeError("not a known vector")
+    return constant([len(values) - 1], [after - before for before, after in pairwise(values)], input.dtype)
+
+
 @function("randperm", is_method=False)
 def _random_order(builder: TraceBuilder, n: int) -> Tensor:
     return constant([whole_number(n)], None, "int64")
@@ -198,5 +212,5 @@ def _copy(builder: TraceBuilder, target: Tensor, src: Tensor) -> Any:
     return apply_rule(builder, "copy", target, src)
 
 
-add_function("clone", lambda builder, input: input, keeps_memory_order=True)
+add_function("Tensor.relocate", lambda builder, input: input, is_method=False)
 add_function("detach", lambda builder, input: input, keeps_memory_order=True, is_view=True)

@@ -146,6 +146,14 @@ add_function("tril", partial(_triangle, "tril"))
 add_function("triu", partial(_triangle, "triu"))
 
 
+@function("diag diag_embed")
+def _diagonal_matrix(builder: TraceBuilder, input: Tensor, diagonal: int = 0) -> Tensor:
+    (size,) = input.shape
+    if diagonal:
+        raise TypeError("another diagonal")
+    return add_without_macs(builder, "diag_embed", [input], (size, size))
+
+
 @function("Tensor.unfold", is_view=True, may_leave_gaps=True)
 def _windows(builder: TraceBuilder, input: Tensor, dimension: int, size: int, step: int) -> Tensor:
     axis = builder.axis(input, dimension)

@@ -20,7 +20,7 @@ _OF_ONE_REAL = (
     "sqrt rsqrt reciprocal exp exp2 expm1 log log2 log10 log1p erf erfc erfinv sin cos tan asin acos atan sinh cosh "
     "tanh asinh acosh atanh sigmoid"
 )
-_OF_ONE = f"{_OF_ONE_REAL} abs neg sign floor ceil round trunc frac square relu selu"
+_OF_ONE = f"{_OF_ONE_REAL} abs neg sign floor ceil round trunc frac square relu selu clone"
 _PREDICATES_OF_ONE = "isnan isinf isfinite logical_not"
 _OF_TWO = "mul floor_divide remainder fmod maximum minimum atan2 true_divide bitwise_and bitwise_or bitwise_xor"
 _PREDICATES_OF_TWO = "eq ne lt le gt ge logical_and logical_or logical_xor"
@@ -36,6 +36,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "rsub": lambda value, other: other - value,
     "reciprocal": lambda value: 1 / value,
     "round": round,
+    "clone": lambda value: value,
 }
 
 

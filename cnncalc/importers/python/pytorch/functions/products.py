@@ -8,7 +8,7 @@ from typing import Any
 from .....core.codes import Code
 from .....core.errors import SourceError
 from ....operators import einsum, shape_ops
-from ....operators.tensors import Tensor, constant_tensor
+from ....operators.tensors import Tensor, constant_tensor, derived_tensor
 from ....operators.traces import TraceBuilder
 from ....pytorch.rules.attention import attention_scores, self_attention
 from .pointwise import of_two
@@ -91,6 +91,13 @@ def _product_of_rank(name: str, rank: int, builder: TraceBuilder, input: Tensor,
 
 add_function("mm", partial(_product_of_rank, "mm", 2))
 add_function("bmm", partial(_product_of_rank, "bmm", 3))
+
+
+@function("mv dot")
+def _product_with_vector(builder: TraceBuilder, input: Tensor, vector: Tensor) -> Any:
+    if input.is_static and vector.is_static and input.size(-1) == vector.size(0):
+        return derived_tensor(input.shape[:-1], [input, vector])  # as in a spectral norm, which has no MACs
+    return _matmul(builder, input, vector)
 
 
 @function("addmm baddbmm")

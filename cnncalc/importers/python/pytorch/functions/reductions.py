@@ -97,6 +97,19 @@ def _normalize(builder: TraceBuilder, input: Tensor, p: float = 2.0, dim: Any = 
     return of_two("div", builder, input, stated_ops.expand(builder, lengths, input.shape))
 
 
+@function("F.cosine_similarity cosine_similarity", is_method=False)
+def _cosine_similarity(builder: TraceBuilder, x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -> Tensor:
+    directions = [_normalize(builder, tensor, dim=dim, eps=eps) for tensor in (x1, x2)]
+    return _reduce("sum", builder, of_two("mul", builder, *directions), dim)
+
+
+@function("F.pairwise_distance pairwise_distance", is_method=False)
+def _pairwise_distance(
+    builder: TraceBuilder, x1: Tensor, x2: Tensor, p: float = 2.0, eps: float = 1e-6, keepdim: bool = False
+) -> Tensor:
+    return _norm(builder, of_two("add", builder, of_two("sub", builder, x1, x2), eps), p, -1, keepdim)
+
+
 @function("cumsum")
 def _running_sum(builder: TraceBuilder, input: Tensor, dim: int) -> Tensor:
     return stated_ops.cumsum(builder, input, dim).cast(input.dtype if is_floating_point(input.dtype) else "int64")

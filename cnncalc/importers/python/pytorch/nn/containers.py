@@ -7,7 +7,7 @@ from ...evaluator.operations import get_item, items_of, known_now, set_item
 from ...evaluator.values import MISSING, Instance, Keywords, Value
 from ..context import TableFunction, TorchContext
 from ..tensor_state import is_parameter
-from .members import CHILDREN, PARAMETERS, register, registry
+from .members import CHILDREN, PARAMETERS, has_base, register, registry
 from .module_class import add_child
 from .table import add_module_class
 
@@ -17,7 +17,7 @@ def _members(context: TorchContext, container: Instance) -> Keywords:
 
 
 def _holds_parameters(container: Instance) -> bool:
-    return any(cls.name in ("ParameterList", "ParameterDict") for cls in container.cls.mro)
+    return has_base(container, "ParameterList", "ParameterDict")
 
 
 def _add(context: TorchContext, container: Instance, name: Value, member: Value) -> None:
@@ -77,7 +77,7 @@ def _get_position(context: TorchContext, container: Instance, key: Value) -> Val
     picked = get_item(runtime, list(_members(context, container).items()), key)
     if not isinstance(key, slice):
         return picked[1]
-    if any(cls.name == "Sequential" for cls in container.cls.mro):
+    if has_base(container, "Sequential"):
         return runtime.call(container.cls, [dict(picked)])
     return runtime.call(container.cls, [[module for _, module in picked]])
 

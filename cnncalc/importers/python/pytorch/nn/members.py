@@ -16,6 +16,11 @@ def is_module(context: TorchContext, value: Value) -> bool:
     return is_instance(value, context.classes["Module"])
 
 
+def has_base(module: Instance, *names: str) -> bool:
+    """Whether a module is an instance of one of PyTorch's classes that have these names."""
+    return any(cls.name in names and cls.at is None for cls in module.cls.mro)
+
+
 def initialize(module: Instance) -> None:
     """Does what `nn.Module.__init__` does."""
     module.state = ()  # any state marks it as a library's object

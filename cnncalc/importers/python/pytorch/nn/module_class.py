@@ -95,7 +95,7 @@ def _call(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Va
     name = context.module_names.get(module)
     if builder is None or not name:
         return _run_with_hooks(context, module, args, kwargs)
-    is_leaf = not module.attributes[CHILDREN] or module.cls.name == "MultiheadAttention"
+    is_leaf = not module.attributes[CHILDREN] or members.has_base(module, "MultiheadAttention")
     call = builder.enter_module(name, module.cls.name, is_leaf)
     try:
         result = _run_with_hooks(context, module, args, kwargs)

@@ -135,6 +135,9 @@ def _add_others() -> None:
     _add("PixelUnshuffle", "F.pixel_unshuffle", {"downscale_factor": MISSING})
     _add("ChannelShuffle", "F.channel_shuffle", {"groups": MISSING})
     _add("LocalResponseNorm", "F.local_response_norm", {"size": MISSING, "alpha": 1e-4, "beta": 0.75, "k": 1.0})
+    _add("CosineSimilarity", "F.cosine_similarity", {"dim": 1, "eps": 1e-8})
+    _add("PairwiseDistance", "F.pairwise_distance", {"p": 2.0, "eps": 1e-6, "keepdim": False})
+    _add("Fold", "F.fold", {"output_size": MISSING, "kernel_size": MISSING, "dilation": 1, "padding": 0, "stride": 1})
     _add("Flatten", "flatten", {"start_dim": 1, "end_dim": -1})
     _add("Unfold", "F.unfold", {"kernel_size": MISSING, "dilation": 1, "padding": 0, "stride": 1})
     add_module_class(

@@ -5,7 +5,8 @@ from functools import partial
 from inspect import signature
 from typing import NamedTuple
 
-from ...evaluator.values import MISSING, Class, Instance, Raised, Value
+from .....core.errors import SourceError
+from ...evaluator.values import MISSING, Class, Instance, Raised, Unknown, Value
 from ..context import TableFunction, TorchContext
 from .members import initialize
 
@@ -65,6 +66,10 @@ def _construct(
     kwargs.pop("device", None)
     try:
         constructor(context, module, *args, **kwargs)
+    except SourceError:
+        if context.builder is not None:  # the pass goes on, without this module
+            context.runtime.changes.doubt(module, Unknown("of an earlier error", is_reported=True))
+        raise
     except TypeError:
         try:
             signature(constructor).bind(context, module, *args, **kwargs)

@@ -1,0 +1,86 @@
+"""Settles a model's input from the clues that its script has left."""
+
+from collections.abc import Sequence
+
+from ....core.codes import Code
+from ....core.errors import SourceError
+from ....core.messages import listed
+from ....core.shapes import Shape, format_shape
+from ...pytorch.input_hints import FIRST_LAYER_TYPES, shapes_for_first_layer
+from ..evaluator.values import CannotFollow, Instance
+from ..framework import describe_line
+from .context import InputClue, TorchContext
+from .nn.members import PARAMETERS, has_base, named_modules
+from .tensor_state import is_tensor
+
+
+def find_own_input(context: TorchContext, model: Instance) -> InputClue | None:
+    """Gives the input that the script gives a model, if it shows that. Raises a `SourceError` if it shows several."""
+    try:
+        modules = list(named_modules(context, model))
+    except CannotFollow:  # which the forward pass reports
+        return None
+    if _may_take_time_first(modules):
+        return None
+    clues = [*_calls_of(context, model), *_stated_examples(model), *_datasets_for(context, modules)]
+    return _only_input(clues)
+
+
+def likely_input_shapes(context: TorchContext, model: Instance) -> list[Shape]:
+    """Lists shapes that suit the first layer that a model defines. The caller has to check that one works."""
+    for module in named_modules(context, model):
+        for name in FIRST_LAYER_TYPES:
+            if has_base(module, name) and (shapes := shapes_for_first_layer(name, module.attributes)):
+                return shapes
+    return []
+
+
+def _may_take_time_first(modules: Sequence[Instance]) -> bool:
+    """Whether the first axis of an example may be the steps of a sequence, and not the batch."""
+    has_convolution = any(has_base(module, "_ConvNd") for module in modules)
+    return not has_convolution and any(module.attributes.get("batch_first") is False for module in modules)
+
+
+def _stated_examples(model: Instance) -> list[InputClue]:
+    example = model.attributes.get("example_input_array")  # Lightning's
+    if not is_tensor(example) or model.at is None:
+        return []
+    shape = example.state.tensor.shape
+    return [InputClue(model, (shape[1:],), "the example_input_array of the model", model.cls.at or model.at)]
+
+
+def _datasets_for(context: TorchContext, modules: Sequence[Instance]) -> list[InputClue]:
+    """Lists the file's data sets, if all are known and the model starts with a convolution of their channels."""
+    first = next((module for module in modules if any(module.attributes[PARAMETERS].values())), None)
+    if first is None or not has_base(first, "Conv2d"):
+        return []
+    clues = [clue for clue in context.input_clues if clue.model is None]
+    channels = first.attributes["in_channels"]
+    is_lazy = channels == 0
+    if all(clue.shapes and (is_lazy or clue.shapes[0][0] == channels) for clue in clues):
+        return clues
+    return []
+
+
+def _calls_of(context: TorchContext, model: Instance) -> list[InputClue]:
+    """Lists the script's calls of a model, or else of the others of its class, if that is the user's own."""
+    clues = [clue for clue in context.input_clues if clue.model is model]
+    if not clues and model.cls.at is not None:
+        return [clue for clue in context.input_clues if clue.model and clue.model.cls is model.cls]
+    return clues
+
+
+def _only_input(clues: Sequence[InputClue]) -> InputClue | None:
+    """Gives the input on which the clues agree, if any states one. Raises a `SourceError` if they disagree."""
+    by_shapes: dict[tuple[Shape, ...], InputClue] = {}
+    for clue in clues:
+        if clue.shapes and all(min(shape, default=0) > 0 for shape in clue.shapes):
+            by_shapes.setdefault(clue.shapes, clue)
+    if len(by_shapes) > 1:
+        inputs = [
+            f"{listed(list(map(format_shape, shapes)))} at {describe_line(clue.at)}"
+            for shapes, clue in by_shapes.items()
+        ]
+        message = f"the file gives the model several inputs: {listed(inputs)}"
+        raise SourceError(Code.STRUCTURE, message, "choose one with --input", next(iter(by_shapes.values())).at)
+    return next(iter(by_shapes.values()), None)
