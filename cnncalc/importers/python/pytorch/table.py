@@ -19,6 +19,7 @@ from ..evaluator.runtime import Runtime
 from ..evaluator.values import Class, Instance, Keywords, Module
 from ..framework import BuildJob, Framework
 from .context import TorchContext
+from .error_lines import with_errors_at_constructors
 from .forward_pass import ForwardPass, forward_parameters
 from .libraries import SOURCE_PACKAGES, library_module, replaced_members
 from .namespaces import add_basic_classes, torch_module
@@ -111,6 +112,7 @@ class _Runs:
         builder = self.new_builder(request)
         forward_pass = ForwardPass(self._framework.context, self._model, convention, self._job.arguments)
         network = self._job.run(builder, forward_pass.add_layers)
+        network = with_errors_at_constructors(network, self._framework.context.module_names)
         if mixes_samples(network, convention.batch_size):
             return TrialRun(network, convention, mixes_samples=True)
         return TrialRun(to_one_sample(network, convention.batch_size), convention, builder.has_unbatched_convolution)
