@@ -9,7 +9,7 @@ from ...core.errors import SourceError, UsageError
 from ...core.messages import did_you_mean, listed, quoted
 from .evaluator.arguments import required_parameters
 from .evaluator.limits import OverLimit
-from .evaluator.runtime import Assignment
+from .evaluator.state import Assignment
 from .evaluator.syntax import DEFINITIONS, mentioned_names
 from .evaluator.values import (
     MISSING,

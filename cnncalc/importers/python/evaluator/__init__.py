@@ -3,7 +3,8 @@
 values      unknown values, classes, instances, functions and scopes
 limits      the most work, depth and size that a file may ask for
 changes     what code that may or may not run does to variables and objects
-runtime     calls and attributes, and the state of one evaluation
+state       what one evaluation keeps track of
+runtime     calls and attributes
 operations  truth, iteration, indexing and operators
 text        formatting of strings
 arguments   the binding of a call's arguments to parameters

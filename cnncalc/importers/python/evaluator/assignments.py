@@ -5,8 +5,8 @@ import ast
 from ....core.spans import SourceFile
 from . import operations
 from .expressions import OPERATORS, ExpressionEvaluator
-from .runtime import Assignment
 from .scopes import Program
+from .state import Assignment
 from .syntax import assigned_names, mentioned_names
 from .values import MISSING, SCALARS, CannotFollow, Instance, Module, Raised, Scope, Unknown, Value
 

@@ -1,15 +1,12 @@
-"""Calls and attributes, and the state of one evaluation."""
+"""Calls values, and reads and sets their attributes."""
 
-import ast
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
 
 from ....core.errors import AlreadyReported, SourceError, UsageError
-from ....core.spans import SourceFile, Span
 from . import limits
-from .arguments import bind_arguments
-from .changes import Changes
-from .syntax import span_of
+from .arguments import bind_arguments, parameter_names
+from .state import EvaluationState
 from .values import (
     MISSING,
     BoundMethod,
@@ -28,83 +25,15 @@ from .values import (
     Super,
     Unknown,
     Value,
+    reachable_from,
 )
 
 # What a table's function raises when it is given arguments that it was not written for.
 _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
-class Assignment(NamedTuple):
-    """A value that was given to a variable, and that is or may be a model."""
-
-    name: str
-    value: Value
-    at: Span
-    function: Function | None  # whose local variable it is
-    condition: Unknown | None  # on which it depends whether the assignment runs
-
-
-class Runtime:
+class Runtime(EvaluationState):
     """One evaluation of a file. Every function of a table gets it as its first argument."""
-
-    def __init__(self, file: SourceFile, types: Mapping[type, Class], settings: Mapping[str, Value]) -> None:
-        self.types = types  # the classes of Python's own values
-        self.settings = settings  # from `--set`
-        self.settable: set[str] = set()  # the names that a setting has reached, or would have
-        self.asked_for: set[str] = set()  # those of them that are options, or have no known value
-        self.argument_settings: Mapping[str, Value] = {}  # for the outermost calls that have such parameters
-        self.changes = Changes()
-        self.outermost_instances: list[Instance] = []  # made by the script, and not by a constructor
-        self.assignments: list[Assignment] = []
-        self.failures: list[Unknown] = []  # why top-level statements were given up
-        self.file = file
-        self.node: ast.AST | None = None
-        self.callers: list[tuple[SourceFile, ast.AST | None]] = []
-        self.under_construction: list[Instance] = []
-        # The `__init__` of each class of an instance, with its variables, which Lightning takes for hyperparameters.
-        self.constructor_calls: dict[Instance, list[tuple[Function, Keywords]]] = {}
-        self.work_left = limits.WORK
-        self.passed_over = 0  # counts the calls and imports that were not followed
-        self.library_objects = 0  # counts the layers, models and other objects of tables that have been constructed
-        # While a model runs, this takes the errors of table functions, and no branch is evaluated on trial.
-        self.report_error: Callable[[SourceError], None] | None = None
-        self._running: dict[Function, int | None] = {}  # how many trials were open at a function's innermost call
-        self._spans: dict[ast.AST | None, Span] = {}
-
-    # Places, work and unknown values
-
-    @property
-    def at(self) -> Span:
-        """The span of the call, operator or statement at hand."""
-        return self.span(self.file, self.node)
-
-    @property
-    def is_inside_object(self) -> bool:
-        """Whether a constructor or a forward pass is running, and not the script around them."""
-        return bool(self.under_construction) or self.report_error is not None
-
-    def span(self, file: SourceFile, node: ast.AST | None) -> Span:
-        """Gives the same object for a node each time, by which a builder tells repeats of an error."""
-        if node not in self._spans:
-            self._spans[node] = span_of(file, node)
-        return self._spans[node]
-
-    def spend(self, steps: int = 1) -> None:
-        self.work_left -= steps
-        if self.work_left < 0:
-            raise limits.OverLimit("it takes more steps than cnncalc allows")
-
-    def unknown(self, cause: str, *, is_data: bool = False, aliases: tuple[Value, ...] = ()) -> Unknown:
-        return Unknown(cause, self.at, is_data=is_data, aliases=aliases)
-
-    def cannot_follow(self, cause: str) -> CannotFollow:
-        return CannotFollow(self.unknown(cause))
-
-    def setting(self, name: str, default: Value) -> Value:
-        """The value that `--set` gives a name, or else `default`."""
-        self.settable.add(name)
-        self.asked_for.add(name)
-        return self.settings.get(name, default)
 
     # Calls
 
@@ -145,9 +74,25 @@ class Runtime:
         if callee.path:
             cause = self.unknown(f"cnncalc cannot follow {callee.path}(), which may change what it is given")
         self.changes.doubt_all([callee, *arguments], cause)
+        self._try_callbacks([callee, *arguments], cause)
         if callee.path:
             return self.unknown(f"cnncalc cannot follow {callee.path}()")
         return callee
+
+    def _try_callbacks(self, values: Sequence[Value], cause: Unknown) -> None:
+        """Evaluates on trial the functions that a call which is not followed might call, to see what they change."""
+        if self.report_error is not None:
+            return
+        argument = cause.but(is_data=True, aliases=(), path="")
+        for function in reachable_from(values):
+            if not isinstance(function, Function) or self._running.get(function) is not None:
+                continue
+            depth = self.changes.begin(cause)
+            try:
+                with suppress(SourceError):
+                    self.call(function, (), dict.fromkeys(parameter_names(function), argument))
+            finally:
+                self.changes.settle(depth)
 
     def _call_function(self, function: Function, args: Sequence[Value], kwargs: Keywords) -> Value:
         if len(self.callers) >= limits.CALL_DEPTH:
@@ -208,6 +153,7 @@ class Runtime:
         if isinstance(builtin, Method) and builtin.changes_receiver and args and not unknown.is_reported:
             self.changes.doubt(args[0], unknown)
         arguments = [*args, *kwargs.values()]
+        self._try_callbacks(arguments, unknown)
         aliases = tuple(value for value in arguments if isinstance(value, Object | list | dict | tuple))
         is_data = unknown.is_data and not any(isinstance(value, Object) for value in arguments)
         return unknown.but(aliases=(*unknown.aliases, *aliases), is_data=is_data, path="")
@@ -252,7 +198,7 @@ class Runtime:
         if isinstance(owner, Instance):
             value = self._instance_attribute(owner, name)
         elif isinstance(owner, Unknown):
-            value = owner.but(path=f"{owner.path}.{name}") if owner.path else owner
+            value = owner.but(path=f"{owner.path}.{name}", at=self.at) if owner.path else owner
         elif isinstance(owner, Module):
             value = self._module_member(owner, name)
         elif isinstance(owner, Class):

@@ -1,0 +1,91 @@
+"""The state of one evaluation: its place, its work, its settings and what it has assigned."""
+
+import ast
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from ....core.errors import SourceError
+from ....core.spans import SourceFile, Span
+from . import limits
+from .changes import Changes
+from .syntax import span_of
+from .values import (
+    CannotFollow,
+    Class,
+    Function,
+    Instance,
+    Keywords,
+    Unknown,
+    Value,
+)
+
+
+class Assignment(NamedTuple):
+    """A value that was given to a variable, and that is or may be a model."""
+
+    name: str
+    value: Value
+    at: Span
+    function: Function | None  # whose local variable it is
+    condition: Unknown | None  # on which it depends whether the assignment runs
+
+
+class EvaluationState:
+    """What one evaluation of a file keeps track of. `Runtime` adds what code can do."""
+
+    def __init__(self, file: SourceFile, types: Mapping[type, Class], settings: Mapping[str, Value]) -> None:
+        self.types = types  # the classes of Python's own values
+        self.settings = settings  # from `--set`
+        self.settable: set[str] = set()  # the names that a setting has reached, or would have
+        self.asked_for: set[str] = set()  # those of them that are options, or have no known value
+        self.argument_settings: Mapping[str, Value] = {}  # for the outermost calls that have such parameters
+        self.changes = Changes()
+        self.outermost_instances: list[Instance] = []  # made by the script, and not by a constructor
+        self.assignments: list[Assignment] = []
+        self.failures: list[Unknown] = []  # why top-level statements were given up
+        self.file = file
+        self.node: ast.AST | None = None
+        self.callers: list[tuple[SourceFile, ast.AST | None]] = []
+        self.under_construction: list[Instance] = []
+        # The `__init__` of each class of an instance, with its variables, which Lightning takes for hyperparameters.
+        self.constructor_calls: dict[Instance, list[tuple[Function, Keywords]]] = {}
+        self.work_left = limits.WORK
+        self.passed_over = 0  # counts the calls and imports that were not followed
+        self.library_objects = 0  # counts the layers, models and other objects of tables that have been constructed
+        # While a model runs, this takes the errors of table functions, and no branch is evaluated on trial.
+        self.report_error: Callable[[SourceError], None] | None = None
+        self._running: dict[Function, int | None] = {}  # how many trials were open at a function's innermost call
+        self._spans: dict[ast.AST | None, Span] = {}
+
+    @property
+    def at(self) -> Span:
+        """The span of the call, operator or statement at hand."""
+        return self.span(self.file, self.node)
+
+    @property
+    def is_inside_object(self) -> bool:
+        """Whether a constructor or a forward pass is running, and not the script around them."""
+        return bool(self.under_construction) or self.report_error is not None
+
+    def span(self, file: SourceFile, node: ast.AST | None) -> Span:
+        """Gives the same object for a node each time, by which a builder tells repeats of an error."""
+        if node not in self._spans:
+            self._spans[node] = span_of(file, node)
+        return self._spans[node]
+
+    def spend(self, steps: int = 1) -> None:
+        self.work_left -= steps
+        if self.work_left < 0:
+            raise limits.OverLimit("it takes more steps than cnncalc allows")
+
+    def unknown(self, cause: str, *, is_data: bool = False, aliases: tuple[Value, ...] = ()) -> Unknown:
+        return Unknown(cause, self.at, is_data=is_data, aliases=aliases)
+
+    def cannot_follow(self, cause: str) -> CannotFollow:
+        return CannotFollow(self.unknown(cause))
+
+    def setting(self, name: str, default: Value) -> Value:
+        """The value that `--set` gives a name, or else `default`."""
+        self.settable.add(name)
+        self.asked_for.add(name)
+        return self.settings.get(name, default)
