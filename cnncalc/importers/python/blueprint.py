@@ -31,10 +31,14 @@ class ScriptBlueprint(Blueprint):
         self.paths = [path]
         self.frameworks: list[type[Framework]] = []  # that the code has imported
         self._runs_as_main: bool | None = None  # once a build has settled it
+        self._input_names: list[str] = []  # if the user gave the inputs by name
         for framework in self._script.imported_frameworks():
             self.settles_axes = self.settles_axes or framework.settles_axes
 
     def build(self, request: Request) -> Network:
+        # A size search goes by position, but the names may be the keys of a dict that the model takes.
+        if self._input_names and not request.written and list(request.inputs) == list(range(len(self._input_names))):
+            request = request.with_inputs(dict(zip(self._input_names, request.inputs.values())))
         first_error = None
         for as_main in self._ways_to_evaluate(request):
             try:
@@ -44,6 +48,8 @@ class ScriptBlueprint(Blueprint):
                 continue
             network = self._build_model(model, request, as_main)
             self._runs_as_main = as_main
+            if any(isinstance(key, str) for key in request.written):
+                self._input_names = [node.name for node in network.inputs]
             return network
         if isinstance(first_error, UsageError):
             raise first_error

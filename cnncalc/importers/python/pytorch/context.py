@@ -45,6 +45,8 @@ class TorchContext:
         self.input_clues: list[InputClue] = []
         self.builder: TraceBuilder | None = None  # while the model's forward pass runs
         self.module_names: dict[Instance, str] = {}  # of the modules of that model
+        self.is_probing = False  # whether the script's own call of some layers is being followed
+        self.running_module: Instance | None = None  # the last that has been called
         self.not_followed: Unknown | None = None  # the first operation of that pass that could not be followed
         self.unregistered_parameters: dict[TensorState, WeightTensor] = {}  # which that pass uses
         self._registered: set[TensorState] = set()
@@ -137,8 +139,14 @@ class TorchContext:
         return builder
 
     def users_span(self) -> Span:
-        """The innermost call in the user's own files, or else the innermost of all."""
+        """The innermost call in the user's own files, or else the innermost of all.
+
+        Where no code calls the module that is running, as in a model that is one `nn.Sequential`, it is where that
+        module was made.
+        """
         runtime = self.runtime
+        if runtime.node is None and self.running_module and self.running_module.at:
+            return self.running_module.at
         if is_installed(runtime.file.name):
             callers = runtime.callers[1:] if self.builder else runtime.callers  # the script does not call `forward`
             for file, node in reversed(callers):

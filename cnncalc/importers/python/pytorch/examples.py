@@ -30,7 +30,7 @@ def _note_batches(context: TorchContext, model: Value, shapes: Sequence[Shape], 
 def _note(
     context: TorchContext, model: Value, shapes: Sequence[Shape], origin: str, batch_size: int | None = None
 ) -> Unknown:
-    if isinstance(model, Instance) and not context.runtime.is_inside_object:
+    if isinstance(model, Instance) and not context.runtime.is_inside_object and not context.is_probing:
         context.mark_used(model)
         context.input_clues.append(InputClue(model, tuple(shapes) or None, origin, context.runtime.at, batch_size))
     return context.run_time_value("it comes from running a model")

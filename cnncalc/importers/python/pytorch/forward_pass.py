@@ -19,7 +19,7 @@ from .calls import not_followed
 from .context import TorchContext
 from .nn.containers import WRAPPERS
 from .nn.members import BUFFERS, PARAMETERS, dotted, named_modules, named_weights, registry
-from .tensor_state import CONTIGUOUS, is_tensor
+from .tensor_state import is_tensor
 
 
 def forward_parameters(model: Instance) -> list[Parameter]:
@@ -46,13 +46,18 @@ def forward_parameters(model: Instance) -> list[Parameter]:
 class _ReadInputs(ForwardInputs):
     """Makes the arguments of `forward` out of the table's tensors."""
 
-    context: TorchContext
+    def __init__(
+        self, context: TorchContext, model: Instance, convention: CallingConvention, keywords: Keywords
+    ) -> None:
+        assert context.builder is not None
+        super().__init__(context.builder, forward_parameters(model), convention, keywords)
+        self._context = context
 
     def _add_input(self, name: str, position: int) -> Value:
         tensor = self._builder.add_input(name, self._unknown_shape_error(name, position), 0, self._builder.dtype)
         if tensor is None:
             return None
-        return self.context.new_tensor(self._by_convention(tensor), memory_order=CONTIGUOUS)
+        return self._context.new_tensor(self._by_convention(tensor))
 
 
 class ForwardPass:
@@ -72,7 +77,7 @@ class ForwardPass:
         self._context.builder = builder
         self._register_weights(builder)
         try:
-            result = self._call_forward(builder)
+            result = self._call_forward()
         except UsageError:
             raise
         except SourceError as error:
@@ -106,10 +111,9 @@ class ForwardPass:
         dtypes = [weight.dtype for weight in builder.model_weights if weight.kind == "parameter"]
         builder.dtype = next(filter(is_floating_point, dtypes), DEFAULT_DTYPE)
 
-    def _call_forward(self, builder: TraceBuilder) -> Value:
+    def _call_forward(self) -> Value:
         runtime = self._context.runtime
-        inputs = _ReadInputs(builder, forward_parameters(self._model), self._convention, self._keywords)
-        inputs.context = self._context
+        inputs = _ReadInputs(self._context, self._model, self._convention, self._keywords)
         args, kwargs = inputs.make_arguments()
         old_doubts = set(runtime.changes.doubts)
         runtime.node = None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from ..evaluator.library import records
 from ..evaluator.operations import known_now
@@ -138,12 +138,20 @@ def as_tuple(length: int, context: TorchContext, value: Value) -> Value:
     return tuple(value) if isinstance(known_now(context.runtime, value), list | tuple) else (value,) * length
 
 
+def _is_tensor(context: TorchContext, value: Value) -> bool:
+    return is_tensor(known_now(context.runtime, value))
+
+
+def _value_count(context: TorchContext, input: Value) -> Value:
+    return context.runtime.call_method(input, "numel")
+
+
 def _torch(context: TorchContext) -> Keywords:
     functions: dict[str, TableFunction] = {
         "load": _load,
         "compile": itself,
-        "is_tensor": lambda context, value: is_tensor(known_now(context.runtime, value)),
-        "numel": lambda context, tensor: context.runtime.call_method(tensor, "numel"),
+        "is_tensor": _is_tensor,
+        "numel": _value_count,
     }
     functions.update(dict.fromkeys(_PASSED_OVER, passed_over))
     modes = ("no_grad", "enable_grad", "inference_mode", "set_grad_enabled", "autocast")
@@ -228,5 +236,5 @@ def torch_module(context: TorchContext, name: str) -> Module | None:
     module = Module(name, _MEMBERS[name](context) if name in _MEMBERS else {}, is_data=is_data)
     module.attributes.update(context.builtins(EXAMPLE_FUNCTIONS.get(name, {})))
     if name in _FINDERS:
-        module.find_member = partial(_FINDERS[name], context)
+        module.find_member = cache(partial(_FINDERS[name], context))  # so that `F.relu is F.relu`
     return module

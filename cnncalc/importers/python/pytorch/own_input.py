@@ -7,7 +7,7 @@ from ....core.errors import SourceError
 from ....core.messages import listed
 from ....core.shapes import Shape, format_shape
 from ...pytorch.input_hints import FIRST_LAYER_TYPES, shapes_for_first_layer
-from ..evaluator.values import CannotFollow, Instance
+from ..evaluator.values import CannotFollow, Instance, Value
 from ..framework import describe_line
 from .context import InputClue, TorchContext
 from .nn.members import PARAMETERS, has_base, named_modules
@@ -42,7 +42,7 @@ def _may_take_time_first(modules: Sequence[Instance]) -> bool:
 
 
 def _stated_examples(model: Instance) -> list[InputClue]:
-    example = model.attributes.get("example_input_array")  # Lightning's
+    example: Value = model.attributes.get("example_input_array")  # Lightning's
     if not is_tensor(example) or model.at is None:
         return []
     shape = example.state.tensor.shape

@@ -16,7 +16,7 @@ from ...pytorch.calling import CallingConvention, TrialRun, run_until_complete
 from ...pytorch.input_hints import with_working_shape
 from ...pytorch.wording import PyTorchWording
 from ..evaluator.runtime import Runtime
-from ..evaluator.values import Class, Instance, Keywords, Module
+from ..evaluator.values import Class, Instance, Keywords, Module, Unknown
 from ..framework import BuildJob, Framework
 from .context import TorchContext
 from .error_lines import with_errors_at_constructors
@@ -53,14 +53,12 @@ class PyTorchFramework(Framework):
         """Takes any module with children or weights, other than a loss or a list of layers."""
         if not self.is_model_class(instance.cls) or instance.cls.name in ("ModuleList", "ModuleDict"):
             return False
-        if CHILDREN not in instance.attributes:
+        attributes = instance.attributes
+        if CHILDREN not in attributes or instance.cls.name == "Sequential":  # a script may be about to fill it
             return True
-        return bool(
-            instance.attributes[CHILDREN]
-            or instance.attributes[PARAMETERS]
-            or instance.cls.name == "Sequential"
-            or id(instance) in self.runtime.changes.doubts
-        )
+        is_in_doubt = self.runtime.changes.current(instance) is not instance
+        has_unknown_part = any(isinstance(value, Unknown) and not value.is_data for value in attributes.values())
+        return bool(attributes[CHILDREN] or attributes[PARAMETERS]) or is_in_doubt or has_unknown_part
 
     def can_build(self, instance: Instance) -> bool:
         return self.context.classes["Module"] in instance.cls.mro

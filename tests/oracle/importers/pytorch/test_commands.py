@@ -70,13 +70,13 @@ def model(write):
 
 
 def test_arguments_are_set_and_prints_keep_out_of_the_json(cli):
-    outcome = cli("model.py:Net", *DIGIT, "--set", "width=2", "--json")
+    outcome = cli("model.py:Net", *DIGIT, "--set", "width=2", "--json", "--run")
     assert outcome.json["totals"]["params"] == 16 * 10 + 3137 * 10
     assert outcome.err.split() == ["imported", "running"]
 
 
 def test_what_is_written_to_the_descriptor_keeps_out_too(tmp_path):
-    done = run("model.py:loud", *DIGIT, "--json", cwd=tmp_path)
+    done = run("model.py:loud", *DIGIT, "--json", "--run", cwd=tmp_path)
     assert json.loads(done.stdout)["ok"]
     assert "from C" in done.stderr
 
@@ -91,7 +91,7 @@ def test_a_model_for_a_gpu_needs_none(name, cli):
 
 
 def test_a_mismatch_gives_the_table_so_far_the_line_and_the_diagnosis(cli):
-    outcome = cli("model.py:Net", *DIGIT, "--set", "features=1050", "--json")
+    outcome = cli("model.py:Net", *DIGIT, "--set", "features=1050", "--json", "--run")
     (error,) = outcome.json["diagnostics"]
     assert (outcome.status, outcome.json["totals"]) == (1, None)
     assert [row["name"] for row in outcome.json["layers"]] == ["conv", "pool", "flatten"]

@@ -194,6 +194,8 @@ def _arange(
 
 @function("linspace", is_method=False)
 def _linspace(builder: TraceBuilder, start: float, end: float, steps: int, *, dtype: DType | None = None) -> Tensor:
+    if not is_floating_point(_name_of(dtype)):  # the last digit of a step would decide how a value is rounded
+        return constant([whole_number(steps)], None, _name_of(dtype))
     step = (end - start) / max(whole_number(steps) - 1, 1)
     return constant((steps,), (start + position * step for position in range(steps)), _name_of(dtype))
 

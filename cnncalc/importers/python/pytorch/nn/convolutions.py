@@ -8,12 +8,11 @@ from ...evaluator.values import Instance, Value
 from ..calls import call_function, plain_argument
 from ..context import TorchContext
 from ..functions.table import per_axis, pytorch_error, whole_numbers
-from .members import attributes_of
+from .members import attributes_of, is_lazy
 from .weights import (
     add_private_base,
     add_weight,
     add_weighted_class,
-    is_lazy,
     materialize,
     shape_if,
     size_argument,

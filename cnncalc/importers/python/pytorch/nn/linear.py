@@ -5,12 +5,11 @@ from functools import partial
 from ...evaluator.values import Instance, Value
 from ..calls import call_function, plain_argument
 from ..context import TorchContext
-from .members import attributes_of
+from .members import attributes_of, is_lazy
 from .weights import (
     add_weight,
     add_weighted_class,
     apply_with,
-    is_lazy,
     materialize,
     shape_if,
     size_argument,

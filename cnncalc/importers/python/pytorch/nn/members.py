@@ -9,6 +9,7 @@ from ..context import TorchContext
 CHILDREN = "_modules"
 PARAMETERS = "_parameters"
 BUFFERS = "_buffers"
+LAZY_MARK = "_is_lazy"  # an attribute that a lazy module has until it runs
 REGISTRIES = (PARAMETERS, BUFFERS, CHILDREN)
 
 
@@ -19,6 +20,10 @@ def is_module(context: TorchContext, value: Value) -> bool:
 def has_base(module: Instance, *names: str) -> bool:
     """Whether a module is an instance of one of PyTorch's classes that have these names."""
     return any(cls.name in names and cls.at is None for cls in module.cls.mro)
+
+
+def is_lazy(module: Instance) -> bool:
+    return LAZY_MARK in module.attributes
 
 
 def initialize(module: Instance) -> None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from .....core.errors import SourceError
 from ....operators.tensors import constant_tensor
 from ....pytorch.conventions import kind_of_buffer
 from ...evaluator.library.builtins import iterator_over
@@ -90,8 +91,12 @@ def _call(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Va
     builder = context.builder
     if builder is None:
         has_unknown_input = any(isinstance(value, Unknown) for value in (*args, *kwargs.values()))
-        if has_unknown_input or not runtime.under_construction:
-            return note_call(context, module, args, kwargs)
+        if has_unknown_input or not (runtime.under_construction or context.is_probing):
+            result = note_call(context, module, args, kwargs)
+            if kwargs or len(args) != 1 or not is_tensor(args[0]):
+                return result
+            return _probe(context, module, args[0], result)
+    context.running_module = module
     name = context.module_names.get(module)
     if builder is None or not name:
         return _run_with_hooks(context, module, args, kwargs)
@@ -103,6 +108,21 @@ def _call(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Va
         result = not_followed(context, error.unknown)
     builder.leave_module(call)
     return result
+
+
+def _probe(context: TorchContext, module: Instance, input: Instance, unknown: Unknown) -> Value:
+    """Follows the script's call of PyTorch's own layers, by which it may find the size for the next one."""
+    if module.cls.at is not None or context.runtime.changes.trials:
+        return unknown
+    context.is_probing = True
+    try:
+        if any(member.cls.at is not None or members.is_lazy(member) for member in named_modules(context, module)):
+            return unknown
+        return _run_with_hooks(context, module, (input,), {})
+    except (SourceError, CannotFollow):  # which the forward pass reports, if it is the model's
+        return unknown
+    finally:
+        context.is_probing = False
 
 
 def _run_with_hooks(context: TorchContext, module: Instance, args: tuple[Value, ...], kwargs: Value) -> Value:

@@ -13,13 +13,12 @@ from ...evaluator.values import Instance, Value
 from ..calls import call_function, plain_argument
 from ..context import TorchContext
 from ..functions.table import whole_numbers
-from .members import BUFFERS, attributes_of
+from .members import BUFFERS, attributes_of, is_lazy
 from .weights import (
     add_private_base,
     add_weight,
     add_weighted_class,
     apply_with,
-    is_lazy,
     materialize,
     shape_if,
     size_argument,

@@ -11,7 +11,7 @@ from ...evaluator.values import Instance, Value
 from ..calls import call_function, plain_argument
 from ..context import TorchContext
 from ..functions.table import pytorch_error, whole_number
-from .members import BUFFERS, PARAMETERS, attributes_of, dotted
+from .members import BUFFERS, LAZY_MARK, PARAMETERS, attributes_of, dotted
 from .module_class import passed_over
 from .table import add_module_class
 
@@ -42,13 +42,9 @@ def apply_with(function: str, names: str, context: TorchContext, module: Instanc
 def _make_lazy(constructor: Value, context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> None:
     """Makes a module whose first size is 0 until it runs."""
     constructor(context, module, 0, *args, **kwargs)
-    module.attributes["_is_lazy"] = True
+    module.attributes[LAZY_MARK] = True
     for weight in _own_weights(module).values():
         weight.state.is_lazy = True
-
-
-def is_lazy(module: Instance) -> bool:
-    return "_is_lazy" in module.attributes
 
 
 def _own_weights(module: Instance) -> dict[str, Instance]:
@@ -59,7 +55,7 @@ def _own_weights(module: Instance) -> dict[str, Instance]:
 def materialize(context: TorchContext, module: Instance, shape: tuple[int, ...]) -> None:
     """Gives a lazy module's empty weights a shape."""
     context.runtime.changes.changing(module)
-    del module.attributes["_is_lazy"]
+    del module.attributes[LAZY_MARK]
     for name, weight in _own_weights(module).items():
         state = weight.state
         state.is_lazy = False

@@ -1,0 +1,230 @@
+"""PyTorch source is read without PyTorch. tests/oracle compares each function and module with the real one."""
+
+import subprocess
+import sys
+from textwrap import dedent
+
+import pytest
+from support.paths import ROOT
+from support.read_and_run import IMPORTS, errors_of, module_source, read_network
+
+from cnncalc.core.errors import UsageError
+
+DIGIT = (1, 28, 28)
+SMALL_MODEL = "model = nn.Sequential(nn.Conv2d(1, 4, 3), nn.Flatten(), nn.LazyLinear(10))\n"
+CONV_PARAMS = 4 * (9 + 1)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_script(text, *shapes, name=None, **variables):
+        path = tmp_path / "train.py"
+        path.write_text(IMPORTS + dedent(text), encoding="utf-8")
+        return read_network(path, name, *shapes, **variables)
+
+    return read_script
+
+
+def only_error(network):
+    (error,) = errors_of(network)
+    return error
+
+
+def test_lenet_has_the_papers_weights(read):
+    network = read(
+        module_source(
+            "self.convs = nn.ModuleList([nn.Conv2d(1, 6, 5, padding=2), nn.Conv2d(6, 16, 5)])\n"
+            "self.head = nn.Sequential(nn.Linear(400, 120), nn.Linear(120, 84), nn.Linear(84, 10))",
+            "for conv in self.convs:\n    x = F.max_pool2d(F.relu(conv(x)), 2)\nreturn self.head(x.view(len(x), -1))",
+        ),
+        DIGIT,
+    )
+    assert network.total().params == 156 + 2416 + 48120 + 10164 + 850
+    assert [node.name for node in network.nodes if node.weights] == ["convs.0", "convs.1", "head.0", "head.1", "head.2"]
+
+
+def test_pytorch_is_not_imported(tmp_path):
+    (tmp_path / "train.py").write_text(IMPORTS + SMALL_MODEL, encoding="utf-8")
+    code = f"import cnncalc, sys; cnncalc.analyze({str(tmp_path / 'train.py')!r}, input='1x28x28'); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True, cwd=ROOT)
+    assert "torch" not in done.stdout.split()
+
+
+def test_surgery_freezing_and_sharing(read):
+    network = read(
+        """
+        model = nn.Sequential(nn.Conv2d(1, 4, 3), nn.Conv2d(4, 4, 1), nn.Conv2d(4, 4, 1), nn.Linear(5, 5))
+        for parameter in model.parameters():
+            parameter.requires_grad = False
+        model[2].weight = model[1].weight
+        model[-1] = nn.Conv2d(model[2].out_channels, 2, 1)
+        """,
+        DIGIT,
+    )
+    assert (network.total().params, network.total().trainable) == (CONV_PARAMS + 20 + 4 + 10, 10)
+
+
+def test_training_leaves_the_model_as_it_is(read):
+    network = read(
+        """
+        import pandas
+        model = nn.Sequential(nn.Conv2d(1, 4, 3)).to("cuda" if torch.cuda.is_available() else "cpu")
+        model.apply(lambda layer: nn.init.normal_(layer.weight) if isinstance(layer, nn.Conv2d) else None)
+        model.load_state_dict(torch.load("old.pt"))
+        optimizer = torch.optim.Adam(model.parameters())
+        for images, labels in pandas.read_csv("data.csv"):
+            model.train()
+            nn.CrossEntropyLoss()(model(images), labels).backward()
+            for parameter in model.parameters():
+                parameter.data.clamp_(-0.01, 0.01)
+        torch.save(model, "new.pt")
+        """,
+        DIGIT,
+    )
+    assert network.total().params == CONV_PARAMS
+
+
+def test_a_script_may_probe_its_layers_for_a_size(read):
+    network = read(
+        """
+        body = nn.Sequential(nn.Conv2d(1, 4, 3), nn.Flatten())
+        model = nn.Sequential(body, nn.Linear(body(torch.zeros(1, 1, 28, 28)).shape[1], 1))
+        """,
+        DIGIT,
+    )
+    assert network.total().params == CONV_PARAMS + 4 * 26 * 26 + 1
+
+
+def test_a_lightning_module_with_hyperparameters(read):
+    network = read(
+        """
+        import lightning
+
+        class Net(lightning.LightningModule):
+            def __init__(self, width=4):
+                super().__init__()
+                self.save_hyperparameters()
+                self.conv = nn.Conv2d(1, self.hparams.width, 3)
+                self.example_input_array = torch.zeros(2, 1, 28, 28)
+
+            def forward(self, x):
+                return self.conv(x)
+
+        lightning.Trainer(max_epochs=1).fit(Net())
+        """
+    )
+    assert network.total().macs == 4 * 9 * 26 * 26
+
+
+@pytest.mark.parametrize(
+    ("expression", "shape"),
+    [
+        ('rearrange(x, "b c (h p) (w q) -> b (h w) (p q c)", p=7, q=4)', (28, 28)),
+        ('rearrange(x, "b c ... -> b (...) c")', (784, 1)),
+        ('reduce(x, "b c (h 2) w -> b c h", "max")', (1, 14)),
+        ('repeat(x, "b 1 h w -> b (n h) w", n=3)', (84, 28)),
+    ],
+)
+def test_einops(read, expression, shape):
+    source = "from einops import rearrange, reduce, repeat\n" + module_source("pass", f"return {expression}")
+    assert read(source, DIGIT).outputs["output"].shape == shape
+
+
+def test_a_function_with_its_own_gradient(read):
+    source = """
+        class Reverse(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, x):
+                ctx.save_for_backward(x)
+                return x.view_as(x)
+        """
+    network = read(
+        dedent(source) + module_source("self.fc = nn.Linear(28, 2)", "return self.fc(Reverse.apply(x))"), DIGIT
+    )
+    assert network.total().macs == 28 * 28 * 2
+
+
+@pytest.mark.parametrize(
+    "clue",
+    [
+        "model(torch.randn(8, 1, 28, 28))",
+        "model(torch.randn(1, 28, 28)[None])",
+        "import torchsummary; torchsummary.summary(model, (1, 28, 28))",
+        "import torchinfo; torchinfo.summary(model, input_size=(8, 1, 28, 28))",
+        "torch.onnx.export(model, torch.zeros(1, 1, 28, 28), 'model.onnx')",
+        "import torchvision as tv; tv.datasets.MNIST('.', transform=tv.transforms.ToTensor())",
+        "from torchvision.transforms import *; import torchvision\n"
+        "torchvision.datasets.ImageFolder('.', Compose([Resize(32), CenterCrop(28), Grayscale(), ToTensor()]))",
+    ],
+)
+def test_the_input_is_the_files_own(read, clue):
+    network = read(SMALL_MODEL + clue)
+    assert network.complete
+    assert network.inputs[0].shape == DIGIT
+
+
+@pytest.mark.parametrize(
+    "clue",
+    [
+        "",
+        "model(torch.randn(1, 1, 28, 28)); model(torch.randn(1, 1, 32, 32))",
+        "import torchvision as tv; tv.datasets.MNIST('.', transform=tv.transforms.Pad(2))",
+        "import torchvision as tv; tv.datasets.CIFAR10('.', transform=tv.transforms.ToTensor())",
+        "import torchvision as tv; tv.datasets.MNIST('.', transform=tv.transforms.ToTensor())\n"
+        "model(torch.randn(1, 1, 32, 32))",
+    ],
+)
+def test_an_input_that_the_file_does_not_settle_is_asked_for(read, clue):
+    assert "--input" in only_error(read(SMALL_MODEL + clue)).hint
+
+
+def test_a_model_that_is_written_for_one_size_of_batch(read):
+    source = module_source("self.fc = nn.Linear(784, 2)", "return self.fc(x.view(8, 784))")
+    assert read(source + "Net()(torch.zeros(8, 1, 28, 28))").total().macs == 784 * 2
+
+
+def test_every_independent_error_is_reported_with_its_line(read):
+    network = read(
+        module_source(
+            "self.a = nn.Conv2d(3, 4, 3)\nself.b = nn.Linear(5, 2)", "a = self.a(x)\nb = self.b(x)\nreturn a + b"
+        ),
+        DIGIT,
+    )
+    first, second = errors_of(network)
+    assert (first.layer, second.layer) == ("a", "b")
+    assert second.at.line == first.at.line + 1
+
+
+def test_an_error_in_a_bare_sequential_is_at_its_layer(read):
+    error = only_error(read("model = nn.Sequential(\n    nn.Conv2d(1, 4, 3),\n    nn.Conv2d(5, 4, 3),\n)", DIGIT))
+    assert error.at.line == IMPORTS.count("\n") + 3
+
+
+@pytest.mark.parametrize(
+    ("constructor", "forward", "named"),
+    [
+        ("self.layer = nn.FancyLayer(3)", "return x", "FancyLayer"),
+        ("import mystery; self.extra = mystery.Head()", "return x", "mystery"),
+        ("import numpy; self.weight = nn.Parameter(torch.tensor(numpy.load('w')))", "return x", "numpy.load"),
+        ("pass", "return torch.fft.fft2(x)", "fft2"),
+        ("pass", "return F.relu(x, novel=True)", "relu"),
+        ("pass", "self.kept = torch.kron(x, x); return x", "kron"),
+        ("pass", "self.kept = x.matmul(x, out=None); return x", "matmul"),
+        ("pass", "return x if x.sum() > 0 else -x", "values in a tensor"),
+        ("pass", "return x[x > 0]", "getitem"),
+    ],
+)
+def test_what_is_not_known_is_refused_by_name(read, constructor, forward, named):
+    error = only_error(read(module_source(constructor, forward), DIGIT))
+    assert error.code == "unsupported"
+    assert named in error.message
+
+
+def test_a_change_that_may_not_happen_is_refused(read):
+    script = SMALL_MODEL + "import os\nif os.environ.get('FREEZE'):\n    model[0].requires_grad_(False)"
+    assert only_error(read(script, DIGIT)).code == "unsupported"
+
+
+def test_a_loss_is_no_model(read):
+    with pytest.raises(UsageError, match="found no"):
+        read("criterion = nn.MSELoss()", DIGIT)
