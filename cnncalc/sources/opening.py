@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol
 
 from ..core import limits
 from ..core.blueprint import Blueprint
@@ -15,6 +15,7 @@ from ..core.files import Files
 from ..core.messages import did_you_mean, quoted
 from ..core.spans import SourceFile
 from ..importers import ModelFile, format_by_suffix, format_by_text
+from ..importers.keras_objects import KerasModel
 from ..spec import builtins
 from ..spec.blueprint import SpecBlueprint
 from ..spec.parsing.items import from_python
@@ -26,15 +27,6 @@ class TorchModule(Protocol):
     """A PyTorch module, which is told by this method so that PyTorch need not be imported."""
 
     def named_parameters(self) -> Any: ...
-
-
-@runtime_checkable
-class KerasModel(Protocol):
-    """A Keras model, which is told by these methods so that Keras need not be imported."""
-
-    def to_json(self) -> str: ...
-
-    def count_params(self) -> int: ...
 
 
 Source = str | os.PathLike[str] | SourceText | Mapping[str, Any] | TorchModule | KerasModel

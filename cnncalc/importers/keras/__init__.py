@@ -6,7 +6,7 @@ Parsing:
 - `graph`: a model as calls of layers in running order; `nesting` walks their arguments
 
 Building:
-- `blueprint` and `inputs`: the start and the end of a build
+- `blueprint` and `inputs`: the start and the end of a build; `axes` reads an `--input` that is still as typed
 - `runner`: runs a model's calls, each by the rule for its layer
 - `call` and `config`: one call and its options, as a rule sees them
 - `builder`: shares and freezes weights, and guards the batch axis
@@ -14,8 +14,13 @@ Building:
 - `layer_types`: the layers that only Keras has
 """
 
+from ...core.network import Network
+from ...core.request import Request
+from ...core.spans import SourceFile
 from .. import ModelFile
+from ..keras_objects import KerasModel
 from .archive import read_archive
+from .axes import settle_axes
 from .blueprint import KerasBlueprint
 from .document import KerasDocument
 
@@ -24,3 +29,11 @@ def read(file: ModelFile) -> KerasBlueprint:
     if file.path.suffix.lower() == ".keras":
         return KerasBlueprint(KerasDocument(read_archive(file.path, file.files), is_archived=True))
     return KerasBlueprint(KerasDocument(file.read()))
+
+
+def build_from_object(model: KerasModel, source: str, request: Request) -> Network:
+    """Builds the network of a model that running code has made. The request's variables went into making it."""
+    document = KerasDocument(SourceFile(source, model.to_json()), is_archived=True)
+    document.marks_shared_layers = False
+    request = settle_axes(request._replace(variables={}), document.data_format, stated_ranks={})
+    return KerasBlueprint(document).build(request)

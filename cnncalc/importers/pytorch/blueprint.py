@@ -15,6 +15,7 @@ from ...core.errors import SourceError, UsageError
 from ...core.network import Network
 from ...core.request import Request
 from ...core.spans import SourceFile, Span
+from ..keras_objects import GivesKerasModel, KerasModel
 from ..operators.passes import mixes_samples, to_one_sample
 from ..operators.traces import TraceBuilder
 from .axes import Shapes, settle_axes
@@ -47,6 +48,24 @@ class ModuleBlueprint(Blueprint):
         self._examples: Examples = {}
 
     def build(self, request: Request) -> Network:
+        try:
+            return self._trace(request)
+        except GivesKerasModel as result:
+            return self._read_keras_model(result.model, request)
+
+    def _read_keras_model(self, model: KerasModel, request: Request) -> Network:
+        from ..keras import build_from_object
+
+        try:
+            return build_from_object(model, self.source, request)
+        except UsageError:
+            raise
+        except SourceError as error:
+            builder = Builder(self.name, self.source, request, self.wording)
+            builder.fail(error, Span(SourceFile(self.source)))
+            return builder.finish({})
+
+    def _trace(self, request: Request) -> Network:
         with self.model.running(), _without_garbage_collection(), _without_fused_transformers():
             if not request.inputs:
                 return self._with_input_hint(request, self._run_until_complete(request).network)

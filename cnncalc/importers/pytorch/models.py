@@ -11,6 +11,7 @@ import torch
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import did_you_mean, listed, quoted
+from ..keras_objects import GivesKerasModel, KerasModel
 from .devices import MadeOnDevice, WithoutGpu
 from .importing import UserCode
 from .locator import SourceLocator
@@ -84,6 +85,7 @@ class NamedModel(Model):
         if self._target is None:
             with WithoutGpu():
                 self._target = self._find_target()
+        _check_is_not_keras(self._target)
         if isinstance(self._target, torch.nn.Module):
             return _with_keywords(self._target, ModelArguments(self.name, variables, parameters=[]))
         arguments = ModelArguments(self.name, variables, constructor_parameters(self._target))
@@ -93,11 +95,12 @@ class NamedModel(Model):
         key = repr((arguments, device))
         if key not in self._modules:
             module = self._construct(arguments, device)
-            if not isinstance(module, torch.nn.Module):
+            if not isinstance(module, torch.nn.Module | KerasModel):
                 raise UsageError(Code.USAGE, f"{self.name} gives a {type(module).__name__}, not a PyTorch module")
             if len(self._modules) == _MOST_KEPT_MODULES:
                 del self._modules[next(iter(self._modules))]
             self._modules[key] = module
+        _check_is_not_keras(self._modules[key])
         return self._modules[key]
 
     def _construct(self, arguments: dict[str, object], device: str) -> Any:
@@ -127,6 +130,11 @@ class NamedModel(Model):
         if not callable(target):
             raise UsageError(Code.USAGE, f"{self.name} is a {type(target).__name__}, not a module, class or function")
         return target
+
+
+def _check_is_not_keras(value: object) -> None:
+    if isinstance(value, KerasModel) and not isinstance(value, type):
+        raise GivesKerasModel(value)
 
 
 def _list_models(namespace: object) -> str | None:

@@ -11,7 +11,7 @@ Recording:
 - `applications` and `modules`: what each import gives
 
 Building:
-- `framework`: the entry point; `building`: a model's inputs, outputs and weights; `inputs`: `--input`
+- `framework`: the entry point; `building`: a model's inputs, outputs and weights
 - `replay`: runs recorded calls; `rules`: those that no saved model has
 - `shapes`: works out a shape that the code reads back
 - `wording`: hints and fixes in Keras's words

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from ..evaluator.values import MISSING, Builtin, Module, Value
+from .functions import apply
 from .graph import producers_of, running_order, tensors_of
 from .recorder import Recorder
 
@@ -29,26 +31,50 @@ _FILES = {
 }
 _MODULES = {name: name for name in (*_FILES.values(), "imagenet_utils")} | {"resnet50": "resnet"}
 
+_WITH_OWN_PREPROCESSING = ("convnext", "efficientnet", "efficientnet_v2", "mobilenet_v3")
+_PREPROCESSING_MODES = {"densenet": "torch", **dict.fromkeys(("imagenet_utils", "resnet", "vgg16", "vgg19"), "caffe")}
+_NEGATED_BGR_MEANS = (-103.939, -116.779, -123.68)
+_NEGATED_RGB_MEANS = (-0.485, -0.456, -0.406)
+_RGB_DEVIATIONS = (0.229, 0.224, 0.225)
+
 
 def find_application(recorder: Recorder, import_library: Callable[[str], Value], module: str, name: str) -> Value:
     """Gives a member of `keras.applications`, or of one of its modules. The source is read only if it is called."""
     if name == "decode_predictions":
         return recorder.data("predictions")
+    if name == "preprocess_input" and module in _MODULES:
+        return recorder.function(partial(_preprocess_input, _MODULES[module]), name)
     file = next((file for pattern, file in _FILES.items() if re.fullmatch(pattern, name)), None)
-    if name == "preprocess_input":
-        file = _MODULES.get(module)
     if file is None:
         return MISSING
 
     def call(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Value:
-        if name == "preprocess_input" and not tensors_of([args, kwargs]):
-            return recorder.data("images")
         source = import_library(f"{SOURCE_PACKAGE}.{file}")
         if not isinstance(source, Module):
             raise recorder.runtime.cannot_follow(f"{name} is read from the source of Keras 3, which is not installed")
         return recorder.runtime.call(recorder.runtime.get_attribute(source, name), args, kwargs)
 
     return recorder.function(call, name)
+
+
+def _preprocess_input(
+    file: str, recorder: Recorder, /, x: Value, data_format: Value = None, mode: Value = None
+) -> Value:
+    """Stands for an application's `preprocess_input`, whose source works with NumPy arrays."""
+    if not tensors_of(x):
+        return recorder.data("images")
+    if file in _WITH_OWN_PREPROCESSING:
+        return x
+    mode = mode or _PREPROCESSING_MODES.get(file, "tf")
+    if mode == "tf":
+        return apply(recorder, "subtract", [apply(recorder, "true_divide", [x, 127.5], {}), 1.0], {})
+    if (data_format or recorder.data_format) != "channels_last":
+        raise recorder.runtime.cannot_follow("cnncalc follows preprocess_input only with the channels last")
+    if mode == "torch":
+        centred = apply(recorder, "add", [apply(recorder, "true_divide", [x, 255.0], {}), _NEGATED_RGB_MEANS], {})
+        return apply(recorder, "true_divide", [centred, _RGB_DEVIATIONS], {})
+    channels = [apply(recorder, "get_item", [x], {"key": (..., channel)}) for channel in (2, 1, 0)]
+    return apply(recorder, "add", [apply(recorder, "stack", [channels], {"axis": -1}), _NEGATED_BGR_MEANS], {})
 
 
 def is_application_module(name: str) -> bool:

@@ -8,6 +8,7 @@ from ....core.errors import AlreadyReported, SourceError
 from ....core.request import Request
 from ....core.weights import WeightTensor
 from ....layers.imported.stated import UntouchedWeights
+from ...keras.axes import in_keras_order
 from ...keras.builder import KerasBuilder
 from ...keras.document import HALF_PRECISION, SavedLayer
 from ...keras.inputs import add_input, fixed_batch_size
@@ -31,7 +32,6 @@ from .graph import (
     producers_of,
     tensors_of,
 )
-from .inputs import in_keras_order
 from .layers import layers_within
 from .models import check_names
 from .options import with_batch_size

@@ -7,6 +7,7 @@ from functools import partial
 from ....core.blueprint import Outputs
 from ....core.network import Network
 from ....core.shapes import Shape
+from ...keras.axes import in_keras_order, settle_axes
 from ...keras.builder import KerasBuilder
 from ..evaluator.runtime import Runtime
 from ..evaluator.values import Class, Function, Instance, Module
@@ -15,7 +16,6 @@ from . import applications
 from .building import add_model, data_format_of, input_layers, model_graph, stated_ranks
 from .calling import has_own_method
 from .graph import is_layer, layer_state
-from .inputs import in_keras_order, settle_axes
 from .modules import KerasModules
 from .recorder import Recorder
 from .replay import SourceDocument

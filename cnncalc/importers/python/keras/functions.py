@@ -142,6 +142,7 @@ def find_function(recorder: Recorder, table: dict[str, str], name: str) -> Value
     operation, _, signature = table[name].partition(": ")
     is_listed = table is TENSORFLOW or table is BACKEND
     function = recorder.function(partial(_call_function, operation, signature, is_listed), name)
+    function = recorder.functions.setdefault((name, signature, is_listed), function)
     if name in KERAS_ACTIVATIONS and table[name] != KERAS_OPS["gelu"]:
         function.attributes["activation_name"] = name
     function.attributes["__name__"] = name

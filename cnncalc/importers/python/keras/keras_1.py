@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ....core.codes import Code
 from ....core.errors import SourceError
-from ..evaluator.values import Keywords, Value
+from ..evaluator.runtime import Runtime
+from ..evaluator.values import Keywords, Unknown, Value
 
 _TODAYS_KEYWORDS = {
     "border_mode": "padding",
@@ -27,7 +28,20 @@ _TODAYS_KEYWORDS = {
     "bias": "use_bias",
     "p": "rate",
 }
+REMOVED_LAYERS = {
+    "merge": "use concatenate, add or another function of keras.layers",
+    "Merge": "use Concatenate, Add or another merging layer",
+    "AtrousConvolution2D": "use Conv2D with a dilation_rate",
+    "MaxoutDense": "use Maximum on several Dense layers",
+    "TimeDistributedDense": "use Dense",
+}
 _SPATIAL_RANKS = {"Conv2D": 2, "Conv3D": 3}
+
+
+def removed_layer(name: str, runtime: Runtime, /, *args: Value, **kwargs: Value) -> Unknown:
+    """Stands for a layer or function that only Keras 1 has."""
+    message = f"{name} is from Keras 1, which cnncalc does not read"
+    return Unknown(message, runtime.at, error=SourceError(Code.UNSUPPORTED, message, REMOVED_LAYERS[name], runtime.at))
 
 
 def check_keywords(class_name: str, unknown_keywords: Keywords) -> None:

@@ -8,6 +8,7 @@ from ....core.errors import SourceError
 from ....core.messages import did_you_mean, quoted
 from ..evaluator.runtime import ignore
 from ..evaluator.values import Class, Instance, Keywords, Method, Unknown, Value, known
+from ..framework import error_for
 from . import sequential
 from .calling import note_example
 from .graph import (
@@ -28,9 +29,9 @@ from .recorder import Recorder
 
 _TRAINING = """compile fit fit_generator evaluate evaluate_generator predict predict_generator predict_classes
     predict_proba predict_on_batch train_on_batch test_on_batch""".split()
-_WITHOUT_BEARING = """summary save save_weights load_weights export reset_metrics make_predict_function
+_WITHOUT_BEARING = """summary save save_weights export reset_metrics make_predict_function
     _make_predict_function""".split()
-_DATA_METHODS = "to_json to_yaml train_step test_step compute_loss compiled_loss".split()
+_DATA_METHODS = "load_weights to_json to_yaml train_step test_step compute_loss compiled_loss".split()
 _DATA_ATTRIBUTES = (
     "optimizer history metrics_names loss compiled_metrics stop_training input_names output_names".split()
 )
@@ -84,10 +85,13 @@ def _start_model(
 
 
 def _connect(recorder: Recorder, model: LayerState, inputs: Value, outputs: Value) -> None:
-    for tensor in leaves_of(inputs):
-        if not tensors_of(known(tensor)):
-            raise recorder.runtime.cannot_follow(f"an input of {model.name} is no Keras tensor")
-    if not all(isinstance(tensor, SymbolicTensor | Unknown) for tensor in leaves_of(outputs)):
+    unknown_input = first_unknown(inputs)
+    if unknown_input is not None:
+        model.error = error_for(unknown_input)
+    elif tensors_of(inputs) != leaves_of(inputs):
+        message = f"an input of {model.name} is no Keras tensor"
+        model.error = SourceError(Code.STRUCTURE, message, "make each with keras.Input(shape)", model.at)
+    elif not all(isinstance(tensor, SymbolicTensor | Unknown) for tensor in leaves_of(outputs)):
         message = f"an output of {model.name} is no tensor"
         model.error = SourceError(Code.STRUCTURE, message, "call each layer, as in Dense(10)(x)", model.at)
     model.graph = make_graph(inputs, outputs)
@@ -156,8 +160,9 @@ def _get_layer(recorder: Recorder, instance: Instance, /, name: Value = None, in
         return recorder.runtime.changes.current(layers[index])
     by_name = {_name_in_keras_2(layer_state(layer).name): layer for layer in layers}
     by_name |= {layer_state(layer).name: layer for layer in layers}
-    if name in by_name:
-        return recorder.runtime.changes.current(by_name[name])
+    for spelling in (name, name.replace("/", "_")):  # DenseNet had slashes in Keras 2
+        if spelling in by_name:
+            return recorder.runtime.changes.current(by_name[spelling])
     message = f"{layer_state(instance).name} has no layer {quoted(name)}"
     error = SourceError(Code.UNKNOWN_NAME, message, did_you_mean(name, by_name), recorder.runtime.at)
     return Unknown(message, error.at, error=error)

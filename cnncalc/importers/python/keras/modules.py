@@ -6,7 +6,7 @@ from functools import partial
 
 from ..evaluator.runtime import ignore
 from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Value, known
-from . import applications, constants, functions
+from . import applications, constants, functions, keras_1
 from .graph import SymbolicTensor
 from .layers import fill_layer_class, make_input, make_layer_class
 from .models import fill_model_class, make_sequential_class
@@ -29,6 +29,7 @@ _TENSORFLOW_DATA = """data io config summary train test distribute losses metric
 _TENSORFLOW_FUNCTION_MODULES = ("", "nn", "math", "linalg", "image", "random", "dtypes")
 _DTYPES = "float16 bfloat16 float32 float64 int8 uint8 int16 int32 int64 bool string".split()
 _MERGING_FUNCTIONS = "add subtract multiply average maximum minimum concatenate dot".split()
+_TEXT_LAYERS = ("StringLookup", "IntegerLookup", "TextVectorization")
 _FILLING = "zeros ones fill full normal uniform truncated_normal random_normal random_uniform".split()
 _SETUP = """set_seed set_random_seed get_logger enable_eager_execution disable_eager_execution disable_v2_behavior
     set_session set_learning_phase print""".split()
@@ -132,7 +133,19 @@ class KerasModules:
             self._classes[name] = make_layer_class(self._recorder, name)
         if name in _MERGING_FUNCTIONS:
             return self._recorder.function(partial(_merge, self._find_layer(name.capitalize())), name)
+        if name in _TEXT_LAYERS:
+            return self._recorder.data("layers for text").but(path=f"keras.layers.{name}")
+        if name in keras_1.REMOVED_LAYERS:
+            return self._removed_layer(name)
         return self._classes.get(name, MISSING)
+
+    def _removed_layer(self, name: str) -> Builtin:
+        function = Builtin(partial(keras_1.removed_layer, name), name)
+        if name == "merge":  # which is also a module of Keras 2
+            for member in _MERGING_FUNCTIONS:
+                function.attributes[member] = self._find_layer(member)
+                function.attributes[member.capitalize()] = self._find_layer(member.capitalize())
+        return function
 
     def _find_in_old_recurrent(self, name: str) -> Value:
         """This module's GRU has other weights than today's, unless it is told otherwise."""

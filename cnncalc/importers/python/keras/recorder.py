@@ -43,6 +43,7 @@ class Recorder:
         self.is_keras_2 = False  # as far as the imports show
         self.may_be_keras_1 = False  # which was never a part of TensorFlow
         self.name_counts: Counter[str] = Counter()
+        self.functions: dict[tuple[str, str, bool], Builtin] = {}  # so that each is one object
         self.open_calls: list[OpenCall] = []
         self.inputs: list[LayerState] = []
         self._input_shapes = input_shapes

@@ -34,9 +34,9 @@ _SIGNATURES = {
     "Conv#D": f"filters {_WINDOW} {_FORMAT} dilation_rate=1 groups=1 {_OUTPUT} {_KERNEL}",
     "Conv#DTranspose": f"filters {_WINDOW} * output_padding=None {_FORMAT} dilation_rate=1 {_OUTPUT} {_KERNEL}",
     "SeparableConv1D SeparableConv2D": f"""filters {_WINDOW} {_FORMAT} dilation_rate=1 depth_multiplier=1 {_OUTPUT}
-        {_training_options("depthwise", "pointwise", "bias")}""",
+        {_training_options("depthwise", "pointwise", "bias")} * {_training_options("kernel", regularizers="")}""",
     "DepthwiseConv1D DepthwiseConv2D": f"""{_WINDOW} depth_multiplier=1 {_FORMAT} dilation_rate=1 {_OUTPUT}
-        {_training_options("depthwise", "bias")}""",
+        {_training_options("depthwise", "bias")} * {_training_options("kernel", regularizers="")}""",
     "LocallyConnected1D LocallyConnected2D": f"filters {_WINDOW} {_FORMAT} {_OUTPUT} {_KERNEL} implementation=1",
     "MaxPooling#D AveragePooling#D": f"pool_size=2 strides=None padding='valid' {_FORMAT}",
     "GlobalMaxPooling#D GlobalAveragePooling#D": f"{_FORMAT} keepdims=False",

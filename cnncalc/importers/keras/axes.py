@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from ....core.codes import Code
-from ....core.errors import UsageError
-from ....core.request import Request, WrittenShape
-from ....core.shapes import Shape, format_shape, to_channels_first, to_channels_last
+from ...core.codes import Code
+from ...core.errors import UsageError
+from ...core.request import Request, WrittenShape
+from ...core.shapes import Shape, format_shape, to_channels_first, to_channels_last
 
 _IMAGE_RANK = 3
 _IMAGE_CHANNELS = (1, 3)
@@ -15,7 +15,7 @@ def in_keras_order(shape: Shape, data_format: object) -> Shape:
     return shape if data_format == "channels_first" else to_channels_last(shape)
 
 
-def settle_axes(request: Request, data_format: str, stated_ranks: Mapping[str | int, int]) -> Request:
+def settle_axes(request: Request, data_format: object, stated_ranks: Mapping[str | int, int]) -> Request:
     """Puts the shapes that the user typed channels first. `stated_ranks` are those of the inputs in the code."""
     inputs = dict(request.inputs)
     written = dict(request.written)
@@ -30,7 +30,7 @@ def settle_axes(request: Request, data_format: str, stated_ranks: Mapping[str | 
     return request._replace(inputs=inputs, written=written)
 
 
-def _check_has_one_reading(shape: WrittenShape, data_format: str) -> None:
+def _check_has_one_reading(shape: WrittenShape, data_format: object) -> None:
     """Refuses a shape that seems to have a batch size or its channels first, where the code cannot show which."""
     sizes = shape.sizes
     if shape.ambiguity and len(sizes) > _IMAGE_RANK and sizes[0] == 1:
