@@ -111,7 +111,9 @@ def test_a_random_program_with_custom_layers(seed):
 @pytest.mark.parametrize("outputs", SEQUENCE_LAYERS)
 def test_layers_for_sequences(outputs, tmp_path):
     program = f"{HEADER}x = keras.Input((7, 6))\nmodel = keras.Model(x, {outputs})"
-    assert_same_as_saved(read(program), run(program), tmp_path)
+    model = run(program)
+    model(torch.ones(1, 7, 6))  # which builds the weights of an activation
+    assert_same_as_saved(read(program), model, tmp_path)
 
 
 @pytest.mark.parametrize("name", APPLICATIONS)

@@ -55,6 +55,8 @@ class Changes:
 
     def doubt(self, value: Value, cause: Unknown) -> None:
         """Makes an object unknown, through every name that it has."""
+        if isinstance(value, Instance) and value.is_immutable:
+            return
         if id(value) not in self.doubts and isinstance(value, list | dict | set | Instance | Iterator):
             self.doubts[id(value)] = cause.but(aliases=(value,), is_data=False, path="")
             if id(value) in self._owners:

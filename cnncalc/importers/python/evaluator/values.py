@@ -166,6 +166,8 @@ def _merge_orders(bases: Sequence[Class]) -> list[Class]:
 class Instance(Object):
     """An instance of a `Class`. A table keeps what it knows of it in `state`, out of the code's reach."""
 
+    is_immutable = False  # so that no call can put it in doubt
+
     def __init__(self, cls: Class, state: Any = None, at: Span | None = None) -> None:
         super().__init__()
         self.cls = cls

@@ -24,6 +24,7 @@ from .graph import (
     FunctionalGraph,
     LayerState,
     SymbolicTensor,
+    calls_that_follow,
     first_unknown,
     is_layer,
     layer_state,
@@ -47,6 +48,9 @@ def model_graph(recorder: Recorder, instance: Instance, request: Request, data_f
     """Gives a model's graph. One that has none is called, on its example or on the requested inputs."""
     model = layer_state(instance)
     graph = sequential.graph_of(model)
+    if graph and first_unknown(graph.outputs) is not None:
+        # The way back from the outputs is lost, but the table can show what follows from the inputs.
+        return graph._replace(calls=calls_that_follow(graph.inputs, recorder.outermost_calls))
     if graph and not has_own_method(instance, "call"):
         return graph
     inputs = graph.inputs if graph else _new_inputs(recorder, model, request, data_format)
@@ -124,7 +128,7 @@ def add_model(recorder: Recorder, instance: Instance, graph: FunctionalGraph, bu
         check_names(layer)
     if builder.complete:
         _check_layers(replay, layers)
-        _add_own_weights(replay, layers, is_frozen)
+        _add_own_weights(recorder, replay, layers, is_frozen)
     return outputs
 
 
@@ -170,9 +174,9 @@ def _check_layers(replay: Replay, layers: Sequence[LayerState]) -> None:
     for layer in set(replay.layers_with_weights) - set(layers):
         message = f"{layer.name} has weights, but no layer or model holds it, so Keras would not train them"
         raise SourceError(Code.UNSUPPORTED, message, "make it in __init__ or build, and keep it in self", layer.at)
-    run_layers = {call.layer for call in replay.finished}
+    run_layers = {call.layer for call in replay.finished if call.inner_calls is None}
     for layer in layers:
-        has_weights = layer.calls and not _OPTIONS_OF_LAYERS_WITH_WEIGHTS.isdisjoint(layer.config)
+        has_weights = layer.is_built and not _OPTIONS_OF_LAYERS_WITH_WEIGHTS.isdisjoint(layer.config)
         if has_weights and layer not in run_layers:
             message = f"the model holds {layer.name}, which has weights, but does not call it"
             raise SourceError(Code.UNSUPPORTED, message, "name the part of the model that you mean", layer.at)
@@ -188,11 +192,14 @@ def _own_weights(layer: LayerState) -> Iterator[WeightTensor]:
             yield from value.static.weights
 
 
-def _add_own_weights(replay: Replay, layers: Sequence[LayerState], is_frozen: bool) -> None:
+def _add_own_weights(recorder: Recorder, replay: Replay, layers: Sequence[LayerState], is_frozen: bool) -> None:
     """Freezes the weights of custom layers, and adds a last row for those that no call has used."""
     builder = replay.builder
     weights = {weight: layer for layer in layers for weight in _own_weights(layer)}
     used = {weight.whole for node in builder.nodes for weight in node.weights}
+    if any(weight in used and weight not in weights for weight in recorder.weights):
+        message = "the model uses a variable that none of its layers holds, so Keras would not train it"
+        raise SourceError(Code.UNSUPPORTED, message, "make it with add_weight in a custom layer")
     unused = tuple(weight for weight in weights if weight not in used)
     if unused:
         params = sum(weight.size for weight in unused if weight.kind == "parameter")

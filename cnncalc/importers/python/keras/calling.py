@@ -8,6 +8,7 @@ from ....core.errors import SourceError
 from ..evaluator.arguments import parameter_names, required_parameters
 from ..evaluator.values import (
     MISSING,
+    BoundMethod,
     Builtin,
     CannotFollow,
     Function,
@@ -21,6 +22,7 @@ from ..evaluator.values import (
 )
 from . import constants, rules
 from .graph import (
+    INPUT_LAYER,
     Example,
     ExampleShape,
     FunctionalGraph,
@@ -62,6 +64,10 @@ def run_layer(recorder: Recorder, instance: Instance, /, *args: Value, **kwargs:
     """Stands for the `call` method of Keras's own classes."""
     layer = layer_state(instance)
     args, kwargs = recorder.snapshot([args, kwargs])
+    if layer.is_sequential and not layer.is_built:
+        # Keras gives it an input and a functional model of its own, which use up those names.
+        recorder.automatic_name(INPUT_LAYER)
+        recorder.automatic_name("Functional")
     layer.is_built = True
     if layer.error or _has_rule(layer):
         return _record_layer(recorder, layer, args, kwargs)
@@ -208,6 +214,23 @@ def _run_custom_layer(recorder: Recorder, instance: Instance, args: Sequence[Val
     if isinstance(method, Function):
         kwargs = _with_keras_keywords(method, len(args), kwargs)
     return runtime.call(runtime.get_attribute(instance, "call"), args, kwargs)
+
+
+def wrap_build(recorder: Recorder, instance: Instance) -> None:
+    """Makes a layer's own `build` mark it as built, as Keras does, so that its first call does not run it again."""
+    if not has_own_method(instance, "build"):
+        return
+    own_build = recorder.runtime.get_attribute(instance, "build")
+
+    def build(recorder: Recorder, instance: Instance, /, *args: Value, **kwargs: Value) -> Value:
+        result = recorder.runtime.call(own_build, args, kwargs)
+        layer = layer_state(instance)
+        layer.is_built = True
+        if len(args) == 1 and isinstance(args[0], tuple) and not recorder.open_calls:
+            note_example(recorder, layer, ExampleShape(args[0][1:]))
+        return result
+
+    instance.attributes["build"] = BoundMethod(recorder.method(build, changes_receiver=True), instance)
 
 
 def _shape_for_build(recorder: Recorder, tensor: Value) -> Value:

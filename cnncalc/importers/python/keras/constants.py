@@ -19,6 +19,8 @@ from .options import as_shape
 from .recorder import Recorder
 from .tensors import is_batch_size, static_shape
 
+_WEIGHT_OPTIONS = set("name shape dtype initializer trainable regularizer constraint autocast aggregation".split())
+
 
 def _static(recorder: Recorder, tensor: Tensor) -> SymbolicTensor:
     return SymbolicTensor(recorder.tensor_class, static=tensor)
@@ -57,6 +59,9 @@ def add_weight(recorder: Recorder, instance: Instance, /, *args: Value, **kwargs
     has_name_first = bool(args) and isinstance(args[0], str)
     order = ("name", "shape", "dtype", "initializer") if has_name_first else ("shape", "initializer", "dtype")
     options = dict(zip(order, args, strict=len(args) > len(order))) | kwargs
+    for key in options.keys() - _WEIGHT_OPTIONS:
+        raise recorder.runtime.cannot_follow(f"add_weight has no argument '{key}' that cnncalc knows")
+    recorder.runtime.changes.changing(instance)
     layer = layer_state(instance)
     shape = options.get("shape")
     weight = _new_weight(recorder, () if shape is None else shape, options.get("trainable", True), layer.dtype)
@@ -74,7 +79,9 @@ def variable(recorder: Recorder, /, initial_value: Value, trainable: Value = Tru
 def _new_weight(recorder: Recorder, shape: Value, trainable: Value, dtype: Value) -> SymbolicTensor:
     kind: WeightKind = "parameter" if trainable or trainable is None else "buffer"
     dtype = dtype if dtype in HALF_PRECISION else "float32"
-    return _static(recorder, weight_tensor(WeightTensor("weight", _checked_sizes(recorder, shape), kind, dtype)))
+    weight = WeightTensor("weight", _checked_sizes(recorder, shape), kind, dtype)
+    recorder.weights.append(weight)
+    return _static(recorder, weight_tensor(weight))
 
 
 def look_up_constant(recorder: Recorder, layer: LayerState, indices: Value) -> Value:

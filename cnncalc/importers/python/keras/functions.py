@@ -81,7 +81,7 @@ BACKEND = {name: entry for name, entry in _COMMON.items() if name != "repeat"} |
     "repeat_elements": "repeat: x repeats axis",
     "batch_flatten": "batch_flatten: x",
     "argmax": "argmax: x axis=-1",
-    "dot": "matmul: x y",
+    "dot": "dot: x y",
     "conv2d": KERAS_OPS["conv"],
 }
 TENSORFLOW = _COMMON | {
@@ -162,7 +162,16 @@ def _call_function(
             return recorder.data(f"{operation} of data")
         raise recorder.runtime.cannot_follow(f"{operation} {problem}") from None
     operands = [config.pop(name) for name in _OPERANDS if name in config]
+    if operation == "dot":
+        operation = _dot_as_matmul(recorder, *operands)
     return apply(recorder, operation, operands, config, is_listed)
+
+
+def _dot_as_matmul(recorder: Recorder, left: Value, right: Value) -> str:
+    """The backend's `dot` is a `matmul` only where its second operand is a matrix."""
+    if tensors_of([left, right]) and rank_of(recorder, right) != 2:
+        raise recorder.runtime.cannot_follow("cnncalc follows the backend's dot only with a matrix on the right")
+    return "matmul"
 
 
 def apply(recorder: Recorder, name: str, operands: Sequence[Value], config: Keywords, is_listed: bool = False) -> Value:

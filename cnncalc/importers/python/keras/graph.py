@@ -22,6 +22,7 @@ class SymbolicTensor(Instance):
         self.call = call
         self.position = position
         self.static = static
+        self.is_immutable = static is None  # a weight can be frozen
 
     def __deepcopy__(self, memo: dict[int, Value]) -> NoReturn:
         raise CannotFollow(Unknown("cnncalc cannot follow a copy of a Keras tensor"))
@@ -162,6 +163,17 @@ def running_order(
             stack.append((call, True))
             stack += [(needed, False) for needed in reversed(needs(call))]
     return list(ordered)
+
+
+def calls_that_follow(inputs: Value, calls: Iterable[RecordedCall]) -> list[RecordedCall]:
+    """Picks the calls that need no other tensors than these inputs and what is made from them."""
+    available = set(tensors_of(inputs))
+    picked = []
+    for call in calls:
+        if available.issuperset(call.inputs):
+            picked.append(call)
+            available.update(tensors_of(call.outputs))
+    return picked
 
 
 def make_graph(inputs: Value, outputs: Value) -> FunctionalGraph:

@@ -51,14 +51,13 @@ def check_keywords(class_name: str, unknown_keywords: Keywords) -> None:
             raise SourceError(Code.UNSUPPORTED, message, f"since Keras 2 it is {_TODAYS_KEYWORDS[keyword]}")
 
 
-def kernel_sizes_error(class_name: str, args: Sequence[Value], kwargs: Keywords) -> SourceError | None:
+def kernel_sizes_error(class_name: str, args: Sequence[Value]) -> SourceError | None:
     """Makes the error for a call such as `Conv2D(32, 3, 3)`, where Keras 1 took each size of the kernel apart."""
     rank = _SPATIAL_RANKS.get(class_name)
     sizes = args[1:]
     if len(sizes) != rank or not all(type(size) is int for size in sizes) or max(sizes) == 1:
         return None
-    is_modern = len(sizes) == 2 and sizes[0] != sizes[1] and "padding" in kwargs
-    if is_modern:
+    if len(sizes) == 2 and sizes[1] < sizes[0]:  # a usual stride
         return None
     written = ", ".join(map(str, sizes))
     message = f"{class_name}(…, {written}) is how Keras 1 gave a kernel's sizes, but today its {sizes[1]} is a stride"

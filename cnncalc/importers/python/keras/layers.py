@@ -5,7 +5,7 @@ from functools import partial
 from ..evaluator.runtime import ignore
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Method, Unknown, Value, known, reachable_from
 from . import constants
-from .calling import call_layer, run_layer
+from .calling import call_layer, run_layer, wrap_build
 from .graph import LayerState, RecordedCall, is_layer, layer_state, map_leaves
 from .options import as_shape, configure, set_base_options, with_batch_size
 from .recorder import Recorder
@@ -30,7 +30,7 @@ def fill_layer_class(recorder: Recorder) -> None:
         "__getattr__": recorder.method(_option),
         "__setattr__": recorder.method(_set_attribute, changes_receiver=True),
         "call": recorder.method(run_layer),
-        "build": Method(ignore),
+        "build": recorder.method(lambda _, layer, input_shape=None: _set_built(recorder, layer, True), "build"),
         "add_weight": recorder.method(constants.add_weight, changes_receiver=True),
         "name": recorder.property(lambda _, layer: layer_state(layer).name, _rename),
         "trainable": recorder.property(lambda _, layer: layer_state(layer).trainable, set_trainable),
@@ -58,6 +58,7 @@ def make_layer_class(recorder: Recorder, class_name: str) -> Class:
 
 def _start_layer(class_name: str, recorder: Recorder, instance: Instance, /, *args: Value, **kwargs: Value) -> None:
     layer = recorder.start_layer(instance, class_name, kwargs.get("name"))
+    wrap_build(recorder, instance)
     configure(recorder, layer, *recorder.snapshot([args, kwargs]))
 
 
@@ -65,6 +66,7 @@ def _start_custom_layer(
     recorder: Recorder, instance: Instance, /, trainable: Value = True, name: Value = None, **options: Value
 ) -> None:
     layer = recorder.start_layer(instance, "Layer", name)
+    wrap_build(recorder, instance)
     set_base_options(layer, recorder.snapshot({"trainable": trainable, **options}))
 
 

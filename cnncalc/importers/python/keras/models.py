@@ -10,7 +10,7 @@ from ..evaluator.runtime import ignore
 from ..evaluator.values import Class, Instance, Keywords, Method, Unknown, Value, known
 from ..framework import error_for
 from . import sequential
-from .calling import note_example
+from .calling import note_example, wrap_build
 from .graph import (
     ExampleShape,
     LayerState,
@@ -77,6 +77,7 @@ def _start_model(
     if is_functional and instance.cls is recorder.model_class:
         instance.cls = recorder.functional_class
     model = recorder.start_layer(instance, "Model", name)
+    wrap_build(recorder, instance)
     set_base_options(model, options)
     if is_functional:
         _connect(recorder, model, inputs, outputs)

@@ -72,11 +72,12 @@ def with_batch_size(sizes: Value, batch_size: Value = None) -> Value:
 
 
 def _check_kernel_sizes(recorder: Recorder, layer: LayerState, args: Sequence[Value], kwargs: Keywords) -> None:
-    error = keras_1.kernel_sizes_error(layer.class_name, args, kwargs)
-    if error and recorder.may_be_keras_1:
+    error = keras_1.kernel_sizes_error(layer.class_name, args)
+    if error is None:
+        return
+    if recorder.may_be_keras_1 and "padding" not in kwargs:
         raise error
-    if error and args[1] == args[2]:
-        layer.note = error.message
+    layer.note = error.message
 
 
 def _bind_options(class_name: str, args: Sequence[Value], kwargs: Keywords) -> Keywords:

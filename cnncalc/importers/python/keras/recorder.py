@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ....core.shapes import Shape
 from ....core.spans import Span
+from ....core.weights import WeightTensor
 from ..evaluator.runtime import Runtime
 from ..evaluator.values import Builtin, Class, Instance, Keywords, Method, Property, Unknown, Value
 from .graph import INPUT_LAYER, LayerState, RecordedCall, SymbolicTensor, map_leaves
@@ -45,6 +46,8 @@ class Recorder:
         self.name_counts: Counter[str] = Counter()
         self.functions: dict[tuple[str, str, bool], Builtin] = {}  # so that each is one object
         self.open_calls: list[OpenCall] = []
+        self.outermost_calls: list[RecordedCall] = []
+        self.weights: list[WeightTensor] = []  # that the code has made itself
         self.inputs: list[LayerState] = []
         self._input_shapes = input_shapes
 
@@ -138,4 +141,6 @@ class Recorder:
         call.layer.calls.append(call)
         if self.open_calls:
             self.open_calls[-1].inner_calls.append(call)
+        else:
+            self.outermost_calls.append(call)
         return self.snapshot(call.outputs)

@@ -148,14 +148,14 @@ def test_channels_first():
 
 
 def test_every_independent_error_has_its_line():
-    found = errors("""
+    reported = errors("""
         x = keras.Input((4, 4, 1))
         left = layers.Conv2D(2, 5)(x)
         right = layers.Reshape((3, 5))(x)
         model = keras.Model(x, [layers.Dense(left.shape[-1])(left), right])
     """)
-    assert [(error.line, error.code) for error in found] == [(3, "kernel-too-large"), (4, "reshape-mismatch")]
-    assert 'padding="same"' in found[0].hint
+    assert [(error.line, error.code) for error in reported] == [(3, "kernel-too-large"), (4, "reshape-mismatch")]
+    assert 'padding="same"' in reported[0].hint
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_kernel_sizes_one_by_one_are_from_keras_1_outside_tensorflow():
     assert "Keras 1" in errors(code, imports="import keras; from keras import layers\n")[0].message
     report = read(code)
     assert output_shape(report) == (4, 2, 2)
-    assert "Keras 1" in report.diagnostics[0].message
+    assert any("Keras 1" in diagnostic.message for diagnostic in report.diagnostics)
 
 
 @pytest.mark.parametrize(
@@ -204,3 +204,35 @@ def test_a_change_that_is_not_followed_is_an_error(change):
 
 def test_an_input_that_seems_to_have_its_channels_first_is_refused():
     assert "--input 32x32x3" in errors("model = keras.Sequential([layers.Conv2D(4, 3)])", "3x32x32")[0].hint
+
+
+def test_build_runs_once():
+    report = read("""
+        class Net(keras.Model):
+            def __init__(self):
+                super().__init__()
+                self.stages = []
+
+            def build(self, shape):
+                self.stages.append(layers.Dense(shape[-1]))
+
+            def call(self, x):
+                for stage in self.stages:
+                    x = stage(x)
+                return x
+
+        model = Net()
+        model.build((None, 3))
+    """)
+    assert report.totals.params == 3 * 3 + 3
+
+
+def test_the_table_reaches_a_layer_that_is_not_known():
+    with pytest.raises(SpecError) as caught:
+        read(functional("layers.Dense(2)(layers.Hexagonal(4)(layers.Conv2D(4, 3)(x)))"))
+    assert names(caught.value.report) == ["conv2d"]
+
+
+def test_a_variable_that_no_layer_holds_is_an_error():
+    code = "scale = tf.Variable(1.0)\n" + functional("layers.Lambda(lambda t: t * scale)(x)")
+    assert "none of its layers holds" in errors(code)[0].message
