@@ -133,7 +133,13 @@ def _built_models(evaluation: Evaluation) -> list[Candidate]:
 
     wholes = _without_parts(candidates)
     in_use = [model for model in wholes if any(_overlap(model, other) for other in set(used))]
+    if not in_use and evaluation.runtime.unknown_models and not _is_any_in_doubt(evaluation, wholes):
+        raise CannotFollow(evaluation.runtime.unknown_models[0])  # the file trains that one, and none of these
     return [candidates[model] for model in in_use or wholes]
+
+
+def _is_any_in_doubt(evaluation: Evaluation, models: Iterable[Instance]) -> bool:
+    return any(id(model) in evaluation.runtime.changes.doubts for model in models)
 
 
 def _overlap(first: Instance, second: Instance) -> bool:

@@ -228,3 +228,24 @@ def test_a_change_that_may_not_happen_is_refused(read):
 def test_a_loss_is_no_model(read):
     with pytest.raises(UsageError, match="found no"):
         read("criterion = nn.MSELoss()", DIGIT)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "net = other.backbone()\nnet.fc = nn.Sequential(nn.Linear(28, 2))",
+        "head = nn.Sequential(nn.Linear(28, 2))\nnet = other.backbone()\nnet.fc = head",
+        SMALL_MODEL + "net = other.backbone()\ntorch.optim.Adam(net.parameters())",
+    ],
+)
+def test_no_other_model_stands_in_for_one_that_is_not_followed(read, text):
+    assert "other.backbone()" in only_error(read("import other\n" + text, DIGIT)).message
+
+
+def test_a_data_set_whose_transform_is_replaced_settles_no_input(read):
+    text = """
+from torchvision import datasets, transforms
+digits = datasets.MNIST(".", transform=transforms.ToTensor())
+digits.transform = transforms.Compose([transforms.Resize(64), transforms.ToTensor()])
+"""
+    assert "not known" in only_error(read(SMALL_MODEL + text)).message

@@ -8,7 +8,7 @@ from .expressions import OPERATORS, ExpressionEvaluator
 from .scopes import Program
 from .state import Assignment
 from .syntax import assigned_names, mentioned_names
-from .values import MISSING, SCALARS, CannotFollow, Instance, Module, Raised, Scope, Unknown, Value
+from .values import MISSING, SCALARS, CannotFollow, Instance, Module, Object, Raised, Scope, Unknown, Value
 
 
 class AssignmentEvaluator(ExpressionEvaluator):
@@ -148,8 +148,18 @@ class AssignmentEvaluator(ExpressionEvaluator):
             else:
                 self.set_variable(alias.asname or alias.name, runtime.get_attribute(module, alias.name))
 
+    def _forget_replaceable_variables(self, module: Unknown) -> None:
+        """Makes unknown the plain values that `import *` may replace, from a module that is not read."""
+        cause = self.runtime.unknown(f"import * may replace it, and {module.cause}", is_data=True)
+        for name, value in list(self.module.attributes.items()):
+            is_set = self.module is self.program.main and name in self.runtime.settings
+            if not isinstance(value, Object | Unknown) and not name.startswith("_") and not is_set:
+                self.set_variable(name, cause.but(setting=name))
+
     def _import_all(self, module: Value) -> None:
         self.module.star_imports.append(module)
+        if isinstance(module, Unknown) and not module.is_data:
+            self._forget_replaceable_variables(module)
         if not isinstance(module, Module):
             return
         names = module.attributes.get("__all__")

@@ -9,8 +9,10 @@ from collections.abc import Iterable, Sequence
 from .values import (
     MISSING,
     SCALARS,
+    Class,
     Instance,
     Iterator,
+    Module,
     Object,
     Scope,
     Unknown,
@@ -70,6 +72,16 @@ class Changes:
         """Makes objects unknown, with all that can be reached through them."""
         for value in reachable_from(values):
             self.doubt(value, cause)
+
+    def forget_constants(self, owner: Value, cause: Unknown) -> None:
+        """Makes unknown the plain values of a class or file of the user's, which often holds a model's settings."""
+        is_own_class = isinstance(owner, Class) and owner.at is not None
+        is_own_file = isinstance(owner, Module) and "__file__" in owner.attributes
+        if not is_own_class and not is_own_file:
+            return
+        for name, value in list(owner.attributes.items()):
+            if not isinstance(value, Object | Unknown) and not name.startswith("__"):
+                self.store(owner, name, cause.but(aliases=(value,), path=""))
 
     def current(self, value: Value) -> Value:
         """Returns a value, or an unknown one if it is in doubt."""

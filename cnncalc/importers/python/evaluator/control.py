@@ -63,7 +63,8 @@ class ControlEvaluator(AssignmentEvaluator):
         condition = self.test(node.test)
         if not isinstance(condition, Unknown):
             return self.run_block(node.body if condition else node.orelse)
-        # A check that would end the program is taken to pass.
+        # A check that would end the program is taken to pass, though a `try` around it may see it fail.
+        self.runtime.passed_over += 1
         if ends_the_program(node.body):
             return self.run_block(node.orelse)
         if ends_the_program(node.orelse):

@@ -58,6 +58,8 @@ class ExpressionEvaluator(ContainerEvaluator):
     def _subscript(self, node: ast.Subscript) -> Value:
         container = self.evaluate(node.value)
         key = self.evaluate(node.slice)
+        if isinstance(container, Unknown) or isinstance(key, Unknown):
+            self.runtime.passed_over += 1  # there may be no such item
         try:
             return operations.get_item(self.move_to(node), container, key)
         except CannotFollow as error:
@@ -70,6 +72,8 @@ class ExpressionEvaluator(ContainerEvaluator):
         if isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args:
             return self._super(node)
         if isinstance(node.func, ast.Name) and node.func.id == "globals":
+            return self.module.attributes
+        if isinstance(node.func, ast.Name) and node.func.id == "locals" and self.scope is self.module:
             return self.module.attributes
         callee = self.evaluate(node.func)
         args, unknown = self._items_as_far_as_known(node.args)

@@ -89,7 +89,10 @@ class Frame(LoopEvaluator):
         return Jump.RETURN
 
     def _run_assert(self, node: ast.Assert) -> None:
-        if self.test(node.test) is False:
+        holds = self.test(node.test)
+        if isinstance(holds, Unknown):
+            self.runtime.passed_over += 1  # a `try` around it may see it fail
+        elif not holds:
             message = self.evaluate(node.msg) if node.msg else ""
             text = message if isinstance(message, str) else ""
             raise Raised("AssertionError", text or ast.unparse(node.test), self.move_to(node).at)

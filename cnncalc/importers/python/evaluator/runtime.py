@@ -23,6 +23,7 @@ from .values import (
     Raised,
     StaticMethod,
     Super,
+    Undecided,
     Unknown,
     Value,
     reachable_from,
@@ -30,6 +31,8 @@ from .values import (
 
 # What a table's function raises when it is given arguments that it was not written for.
 _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
+_COMMAND_LINE_EDITS = ("sys.argv.append", "sys.argv.extend", "sys.argv.insert")
+_METHODS_OF_MODELS = ("parameters", "compile")
 
 
 class Runtime(EvaluationState):
@@ -65,6 +68,8 @@ class Runtime(EvaluationState):
         self.passed_over += 1
         if callee.is_reported:
             return callee
+        if callee.path in _COMMAND_LINE_EDITS:
+            self.system_attributes["argv"] = callee.but(path="")
         if callee.is_data and not callee.path.endswith("shuffle"):
             if not callee.path:
                 self.changes.doubt_all(callee.aliases, callee)
@@ -74,6 +79,8 @@ class Runtime(EvaluationState):
         if callee.path:
             cause = self.unknown(f"cnncalc cannot follow {callee.path}(), which may change what it is given")
         self.changes.doubt_all([callee, *arguments], cause)
+        for argument in arguments:
+            self.changes.forget_constants(argument, cause)
         self._try_callbacks([callee, *arguments], cause)
         if callee.path:
             return self.unknown(f"cnncalc cannot follow {callee.path}()")
@@ -198,6 +205,8 @@ class Runtime(EvaluationState):
         if isinstance(owner, Instance):
             value = self._instance_attribute(owner, name)
         elif isinstance(owner, Unknown):
+            if name in _METHODS_OF_MODELS and not owner.is_data and not owner.path and not self.is_inside_object:
+                self.unknown_models.append(owner)
             value = owner.but(path=f"{owner.path}.{name}", at=self.at) if owner.path else owner
         elif isinstance(owner, Module):
             value = self._module_member(owner, name)
@@ -216,9 +225,13 @@ class Runtime(EvaluationState):
     def set_attribute(self, owner: Value, name: str, value: Value) -> None:
         if isinstance(owner, Unknown):
             self.changes.doubt_all([owner], owner)
+            if isinstance(value, Instance):  # such as a new head, which is no model of its own
+                self.changes.doubt(value, owner)
             return
         if not isinstance(owner, Object):
             raise Raised("AttributeError", f"cannot set '{name}' on a {type(owner).__name__}", self.at)
+        if name == "__class__":
+            raise Undecided(self.unknown("cnncalc does not follow a change of an object's class"))
         if isinstance(owner, Instance):
             descriptor = owner.cls.find(name)
             if isinstance(descriptor, Property) and descriptor.setter is not None:

@@ -39,9 +39,11 @@ class EvaluationState:
         self.settable: set[str] = set()  # the names that a setting has reached, or would have
         self.asked_for: set[str] = set()  # those of them that are options, or have no known value
         self.argument_settings: Mapping[str, Value] = {}  # for the outermost calls that have such parameters
+        self.system_attributes: Keywords = {}  # of the module `sys`, whose `argv` the code may set
         self.changes = Changes()
         self.outermost_instances: list[Instance] = []  # made by the script, and not by a constructor
         self.assignments: list[Assignment] = []
+        self.unknown_models: list[Unknown] = []  # unknown values that the script treats as models
         self.failures: list[Unknown] = []  # why top-level statements were given up
         self.file = file
         self.node: ast.AST | None = None
@@ -50,7 +52,7 @@ class EvaluationState:
         # The `__init__` of each class of an instance, with its variables, which Lightning takes for hyperparameters.
         self.constructor_calls: dict[Instance, list[tuple[Function, Keywords]]] = {}
         self.work_left = limits.WORK
-        self.passed_over = 0  # counts the calls and imports that were not followed
+        self.passed_over = 0  # counts the calls, imports, items and checks that were not followed
         self.library_objects = 0  # counts the layers, models and other objects of tables that have been constructed
         # While a model runs, this takes the errors of table functions, and no branch is evaluated on trial.
         self.report_error: Callable[[SourceError], None] | None = None

@@ -42,7 +42,7 @@ def assigned_names(statement: ast.AST) -> set[str]:
     for node in walk_scope([statement]):
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             names.add(node.id)
-        elif isinstance(node, DEFINITIONS):
+        elif isinstance(node, (*DEFINITIONS, ast.MatchAs, ast.MatchStar)) and node.name:
             names.add(node.name)
         elif isinstance(node, ast.alias):
             names.add(node.asname or node.name.partition(".")[0])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ..evaluator.runtime import ignore
-from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Value, known
+from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Unknown, Value, known
 from . import applications, constants, functions, keras_1
 from .graph import SymbolicTensor
 from .layers import fill_layer_class, make_input, make_layer_class
@@ -221,8 +221,10 @@ def _tensor_functions(recorder: Recorder) -> Keywords:
 def _backend_functions(recorder: Recorder) -> Keywords:
     def set_data_format(recorder: Recorder, data_format: Value) -> None:
         is_certain = isinstance(data_format, str) and not recorder.runtime.changes.trials
-        data_format = {"th": "channels_first", "tf": "channels_last"}.get(data_format, data_format)
-        if not is_certain and data_format != recorder.data_format:
+        if isinstance(data_format, str):
+            data_format = {"th": "channels_first", "tf": "channels_last"}.get(data_format, data_format)
+        is_unknown = isinstance(data_format, Unknown) or isinstance(recorder.data_format, Unknown)
+        if not is_certain and (is_unknown or data_format != recorder.data_format):
             data_format = recorder.runtime.unknown("it is not known whether the code sets the image data format")
         recorder.data_format = data_format
 

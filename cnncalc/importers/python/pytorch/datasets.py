@@ -107,5 +107,11 @@ def _load_dataset(name: str, context: TorchContext, /, *args: Value, **kwargs: V
     return _unknown_data(context)
 
 
+def has_transform_in_doubt(context: TorchContext) -> bool:
+    """Whether a transform has gone where it is not followed, as in `dataset.transform = ...`."""
+    values = [value for doubt in context.runtime.changes.doubts.values() for value in doubt.aliases]
+    return any(isinstance(value, Instance) and value.cls.name in _TRANSFORMS for value in values)
+
+
 def dataset_functions(context: TorchContext) -> Keywords:
     return context.builtins({name: partial(_load_dataset, name) for name in _DATASETS})

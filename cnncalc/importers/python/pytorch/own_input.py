@@ -10,6 +10,7 @@ from ...pytorch.input_hints import FIRST_LAYER_TYPES, shapes_for_first_layer
 from ..evaluator.values import CannotFollow, Instance, Value
 from ..framework import describe_line
 from .context import InputClue, TorchContext
+from .datasets import has_transform_in_doubt
 from .nn.members import PARAMETERS, has_base, named_modules
 from .tensor_state import is_tensor
 
@@ -52,7 +53,7 @@ def _stated_examples(model: Instance) -> list[InputClue]:
 def _datasets_for(context: TorchContext, modules: Sequence[Instance]) -> list[InputClue]:
     """Lists the file's data sets, if all are known and the model starts with a convolution of their channels."""
     first = next((module for module in modules if any(module.attributes[PARAMETERS].values())), None)
-    if first is None or not has_base(first, "Conv2d"):
+    if first is None or not has_base(first, "Conv2d") or has_transform_in_doubt(context):
         return []
     clues = [clue for clue in context.input_clues if clue.model is None]
     channels = first.attributes["in_channels"]

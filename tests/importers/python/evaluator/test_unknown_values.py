@@ -6,6 +6,7 @@ from support.evaluating import result_of
 from cnncalc.importers.python.evaluator.values import Unknown
 
 START = "import other, os, random\nflag = os.getenv('A')\nclass Box: pass\nbox = Box()\nbox.n = 1\nresult = [1]\n"
+PARSER = "import argparse, sys\nparser = argparse.ArgumentParser()\nparser.add_argument('--n', default=1)\n"
 
 UNKNOWN = [
     "if flag: result = 2",
@@ -43,6 +44,20 @@ UNKNOWN = [
     "setattr(box, flag, 2)\nresult = box.n",
     "try:\n other.load()\n result = 2\nexcept Exception:\n result = 3",
     "try:\n import fast\n result = 2\nexcept ImportError:\n result = 3",
+    "try:\n flag[0]\n result = 2\nexcept IndexError: pass",
+    "try:\n assert flag\n result = 2\nexcept AssertionError: pass",
+    "try:\n if flag: raise ValueError\n result = 2\nexcept ValueError: pass",
+    "from contextlib import suppress\nwith suppress(ValueError):\n int(flag)\n result = 2",
+    "random.choice([box]).n = 2\nresult = box.n",
+    "Box.size = 1\nother.change(Box)\nresult = Box.size",
+    "Box.size = 1\nsetattr(Box, flag, 2)\nresult = Box.size",
+    "other.make().part = box\nresult = box.n",
+    "from other import *",
+    "match flag:\n case result: pass",
+    "box.__class__ = other.Box\nresult = box.n",
+    f"{PARSER}sys.argv = ['a', '--n', '2']\nresult = parser.parse_args().n",
+    f"{PARSER}sys.argv += ['--n', '2']\nresult = parser.parse_args().n",
+    f"{PARSER}sys.argv.extend(['--n', '2'])\nresult = parser.parse_args().n",
     "exec('result.append(2)')",
     "def f(): eval('result.append(2)')\nf()",
     "match flag:\n case 1: result.append(2)",
@@ -73,6 +88,9 @@ UNCHANGED = [
     "if flag: raise ValueError",
     "if not flag:\n result = 5\n exit()",
     "assert flag",
+    "from numpy import *",
+    "result = 2\nlocals().update(result=[1])",
+    f"{PARSER}sys.argv = ['']\nresult = [parser.parse_args().n]",
     "os.system(result)",
     "other.change(len(result))",
     "for x in flag: y = result[0] + x",

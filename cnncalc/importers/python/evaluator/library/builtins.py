@@ -138,6 +138,8 @@ def _has_attribute(runtime: Runtime, owner: Value, name: str) -> bool:
 
 
 def _set_attribute(runtime: Runtime, owner: Value, name: str, value: Value) -> None:
+    if isinstance(name, Unknown):
+        runtime.changes.forget_constants(owner, name)
     runtime.set_attribute(owner, str(name), value)
 
 

@@ -16,6 +16,7 @@ from ..values import (
     Keywords,
     Method,
     Module,
+    Undecided,
     Unknown,
     Value,
     known,
@@ -207,10 +208,32 @@ def _operators(runtime: Runtime) -> Keywords:
     return _builtins(getitem=get_item, **{name: partial(_operator, name) for name in names})
 
 
+def _system(runtime: Runtime) -> Keywords:
+    runtime.system_attributes = _builtins(exit=exit_program)
+    return runtime.system_attributes
+
+
+def _suppress(runtime: Runtime, /, *args: Value) -> None:
+    raise Undecided(runtime.unknown("cnncalc does not follow contextlib.suppress()"))
+
+
+def _objects_in(value: Value) -> tuple[Value, ...]:
+    return tuple(part for part in reachable_from([value]) if isinstance(part, Instance))
+
+
+def _random(runtime: Runtime) -> Keywords:
+    """Gives the functions that pick items, through which the code may go on to change them."""
+
+    def pick(runtime: Runtime, /, *args: Value, **kwargs: Value) -> Value:
+        runtime.passed_over += 1
+        return runtime.unknown("it is picked at random", is_data=True, aliases=_objects_in([args, kwargs]))
+
+    return _builtins(choice=pick, choices=pick, sample=pick)
+
+
 def _progress_bars(runtime: Runtime) -> Keywords:
     def progress_bar(runtime: Runtime, iterable: Value = None, /, *args: Value, **kwargs: Value) -> Value:
-        aliases = tuple(part for part in reachable_from([iterable]) if isinstance(part, Instance))
-        return runtime.unknown("it comes from a progress bar", is_data=True, aliases=aliases)
+        return runtime.unknown("it comes from a progress bar", is_data=True, aliases=_objects_in(iterable))
 
     return _builtins(tqdm=progress_bar)
 
@@ -220,6 +243,7 @@ _MODULES: dict[str, Callable[[Runtime], Keywords]] = {
     "argparse": lambda runtime: argparse_members(),
     "collections": _collections,
     "collections.abc": lambda runtime: _abstract_classes(_ABSTRACT_TYPES),
+    "contextlib": lambda runtime: _builtins(suppress=_suppress),
     "copy": lambda runtime: _builtins(copy=_shallow_copy, deepcopy=_deep_copy),
     "dataclasses": lambda runtime: _builtins(dataclass=records.dataclass, field=records.field),
     "functools": _functools,
@@ -228,7 +252,8 @@ _MODULES: dict[str, Callable[[Runtime], Keywords]] = {
     "numbers": lambda runtime: _abstract_classes({"Number": {"int", "float"}, "Integral": {"int"}}),
     "numpy": _numpy,
     "operator": _operators,
-    "sys": lambda runtime: _builtins(exit=exit_program),
+    "random": _random,
+    "sys": _system,
     **dict.fromkeys(("tqdm", "tqdm.auto", "tqdm.autonotebook", "tqdm.notebook"), _progress_bars),
     "types": lambda runtime: {"SimpleNamespace": records.namespace_class("SimpleNamespace")},
     "typing": _typing,
