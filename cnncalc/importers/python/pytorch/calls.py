@@ -93,6 +93,7 @@ class _Application:
             return value
         value = known_now(self._context.runtime, value)
         if type(value) in (list, tuple):
+            self._context.runtime.spend(len(value))
             return type(value)([self.unwrap(item) for item in value])
         if isinstance(value, slice):
             return slice(*self.unwrap([value.start, value.stop, value.step]))
@@ -116,6 +117,7 @@ class _Application:
             runtime = self._context.runtime
             return runtime.call(self._context.classes["ValuesAndIndices"], [self._wrap(part) for part in result])
         if isinstance(result, list | tuple):
+            self._context.runtime.spend(len(result))
             return tuple([self._wrap(part) for part in result])
         return result
 
@@ -124,7 +126,8 @@ class _Application:
         if context.builder is None and tensor.node:
             tensor = constant_tensor(tensor.shape, dtype=tensor.dtype)
         instance = context.new_tensor(tensor, memory_order)
-        context.mark_computed(instance.state)
+        if self._operands or not self._function.is_literal:
+            context.mark_computed(instance.state)
         if self._function.is_view and self._operands:
             instance.state.base = self._operands[0].state.root
         return instance

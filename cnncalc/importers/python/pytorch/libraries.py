@@ -53,11 +53,17 @@ def _lazy_package(context: TorchContext, name: str, files: dict[str, str]) -> Mo
     package = Module(name)
 
     def find(member: str) -> Value:
+        if member == "__dict__":  # as in `models.__dict__[options.arch]()`
+            by_name = {"__getitem__": lambda context, _, key: context.runtime.get_attribute(package, key)}
+            return Instance(Class("dict", attributes=context.methods(by_name), unlisted=None))
         spelling = member.lower().replace("_", "")
         matches = [file for start, file in files.items() if spelling.startswith(start)]
         if not matches or (member in matches and member not in _FILES_THAT_ARE_FUNCTIONS):
             return MISSING
-        return context.runtime.get_attribute(context.import_library(f"{name}.{matches[0]}"), member)
+        file = context.import_library(f"{name}.{matches[0]}")
+        if not isinstance(file, Module):
+            return context.runtime.unknown(f"{name}.{member} is read from torchvision's source, which is not installed")
+        return context.runtime.get_attribute(file, member)
 
     package.find_member = find
     return package

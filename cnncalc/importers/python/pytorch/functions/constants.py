@@ -12,7 +12,16 @@ from ....operators.casts import round_for_cast
 from ....operators.tensors import Tensor, constant_tensor
 from ....operators.traces import TraceBuilder
 from ....pytorch.conventions import MOST_KEPT_VALUES, is_view_of_input
-from .table import DType, add_function, apply_rule, function, pytorch_error, whole_number, whole_numbers
+from .table import (
+    DType,
+    add_function,
+    apply_rule,
+    check_part_count,
+    function,
+    pytorch_error,
+    whole_number,
+    whole_numbers,
+)
 
 _FILL_VALUES = {"zeros": 0, "ones": 1, "empty": None, "rand": None, "randn": None}
 
@@ -70,6 +79,7 @@ def _shape_and_values(data: Any) -> tuple[tuple[int, ...], list[Any]]:
         return (), [data]
     if not isinstance(data, list | tuple | range):
         raise TypeError("not numbers")
+    check_part_count(len(data))
     rows = [_shape_and_values(row) for row in data]
     shapes = {shape for shape, _ in rows} or {()}
     if len(shapes) > 1:
@@ -77,7 +87,7 @@ def _shape_and_values(data: Any) -> tuple[tuple[int, ...], list[Any]]:
     return (len(rows), *shapes.pop()), [value for _, values in rows for value in values]
 
 
-@function("tensor as_tensor", is_method=False)
+@function("tensor as_tensor", is_method=False, is_literal=True)
 def from_data(builder: TraceBuilder, data: Any, dtype: DType | None = None) -> Tensor:
     if isinstance(data, Tensor):
         return _cast(builder, data, _name_of(dtype, data.dtype))
@@ -85,7 +95,7 @@ def from_data(builder: TraceBuilder, data: Any, dtype: DType | None = None) -> T
     return constant(shape, values, _name_of(dtype, dtype_of_numbers(values)))
 
 
-@function("Tensor.legacy_constructor", is_method=False)
+@function("Tensor.legacy_constructor", is_method=False, is_literal=True)
 def _legacy_constructor(builder: TraceBuilder, dtype: str, *args: Any) -> Tensor:
     if len(args) == 1 and not isinstance(args[0], int | float):
         return from_data(builder, args[0], DType(dtype))

@@ -10,7 +10,7 @@ from ....operators import index_ops, shape_ops
 from ....operators.tensors import Tensor, broadcast_shape
 from ....operators.traces import TraceBuilder
 from .constants import constant, from_data, values_of
-from .table import add_function, add_without_macs, function, pytorch_error, whole_number
+from .table import add_function, add_without_macs, check_part_count, function, pytorch_error, whole_number
 
 
 def _take(builder: TraceBuilder, tensor: Tensor, axis: int, part: int | slice) -> Tensor:
@@ -95,7 +95,9 @@ def _narrow(builder: TraceBuilder, input: Tensor, dim: int, start: int, length: 
 
 @function("unbind", is_view=True, may_leave_gaps=True)
 def _unbind(builder: TraceBuilder, input: Tensor, dim: int = 0) -> list[Tensor]:
-    return [_take(builder, input, dim, position) for position in range(input.size(builder.axis(input, dim)))]
+    count = input.size(builder.axis(input, dim))
+    check_part_count(count)
+    return [_take(builder, input, dim, position) for position in range(count)]
 
 
 @function("index_select")

@@ -13,7 +13,16 @@ from ....operators.tensors import Tensor
 from ....operators.traces import TraceBuilder
 from ..tensor_state import can_view
 from .constants import constant, values_of
-from .table import Permuted, add_function, function, pytorch_error, tensor_argument, whole_number, whole_numbers
+from .table import (
+    Permuted,
+    add_function,
+    check_part_count,
+    function,
+    pytorch_error,
+    tensor_argument,
+    whole_number,
+    whole_numbers,
+)
 
 _KEEP = -1  # as a size in `expand`
 
@@ -121,13 +130,15 @@ def _split(builder: TraceBuilder, tensor: Tensor, split_size: Any = None, dim: i
     if other_name:
         raise TypeError("an unknown keyword")
     sizes = whole_numbers(sizes) if isinstance(sizes, list | tuple) else whole_number(sizes)
+    if isinstance(sizes, int):
+        check_part_count(tensor.size(builder.axis(tensor, dim)) // sizes)
     return index_ops.split(builder, tensor, dim, sizes)
 
 
 @function("chunk", is_view=True, may_leave_gaps=True)
-def _chunk(builder: TraceBuilder, input: Tensor, chunks: int, dim: int = 0) -> list[Tensor]:
+def _chunk(builder: TraceBuilder, input: Tensor, chunks: int, dim: int = 0) -> Any:
     size = input.size(builder.axis(input, dim))
-    return index_ops.split(builder, input, dim, ceil_div(size, whole_number(chunks)))
+    return _split(builder, input, ceil_div(size, whole_number(chunks)), dim)
 
 
 # Repeating

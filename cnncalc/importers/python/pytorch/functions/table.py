@@ -9,6 +9,7 @@ from ....operators.tensors import Tensor
 from ....operators.traces import TraceBuilder
 from ....pytorch.rules import rule_for, without_macs
 from ....pytorch.rules.table import OperatorCall
+from ...evaluator import limits
 
 Apply = Callable[..., Any]
 ApplyT = TypeVar("ApplyT", bound=Apply)
@@ -22,6 +23,7 @@ class TorchFunction(NamedTuple):
     is_view: bool = False  # the result shares that tensor's memory
     may_leave_gaps: bool = False  # in that memory, as a slice does
     keeps_memory_order: bool = False
+    is_literal: bool = False  # it makes a tensor of numbers that are written out, which is one of the model's constants
     checks_view: Callable[[Tensor, Sequence[int], Tensor], None] | None = None  # given a tensor that is out of order
     inplace_position: int | None = None  # of an argument `inplace`
 
@@ -134,6 +136,12 @@ def per_axis(values: Any, rank: int) -> list[int]:
     if len(numbers) not in (1, rank):
         raise pytorch_error(f"PyTorch needs one number or {rank} here, and gets {tuple(numbers)}")
     return numbers * (rank // len(numbers))
+
+
+def check_part_count(count: int) -> None:
+    """Refuses to cut a tensor into more parts, or to list more numbers, than the evaluator lets a container hold."""
+    if count > limits.ITEMS:
+        raise OverflowError("too many parts")
 
 
 def tensor_argument(value: Any) -> Tensor:

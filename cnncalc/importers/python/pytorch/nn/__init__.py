@@ -1,6 +1,6 @@
 """The classes of `torch.nn`. Each is made when the code first asks for it.
 
-- `members` walks a module's children and weights, and `module_class` is `nn.Module`.
+- `members` walks a module's children and weights, `calling` calls it, and `module_class` is `nn.Module`.
 - `table` holds the other classes. `containers` and `stateless` fill it in, and so do `convolutions`, `linear`, `norms`,
   `recurrent` and `attention`, with the help of `weights`.
 - `utilities` has `nn.init` and `nn.utils`.

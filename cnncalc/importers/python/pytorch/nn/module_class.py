@@ -2,22 +2,18 @@
 
 from functools import partial
 
-from .....core.errors import SourceError
 from ....operators.tensors import constant_tensor
 from ....pytorch.conventions import kind_of_buffer
 from ...evaluator.library.builtins import iterator_over
 from ...evaluator.operations import known_now, truth
-from ...evaluator.values import MISSING, CannotFollow, Class, Function, Instance, Raised, Unknown, Value
-from ..calls import not_followed
+from ...evaluator.values import MISSING, Class, Function, Instance, Raised, Unknown, Value
 from ..context import TableFunction, TorchContext
-from ..examples import note_call
 from ..tensor_class import CASTS, dtype_among, set_requires_grad
 from ..tensor_state import is_parameter, is_tensor
 from . import members
+from .calling import HOOKS_AFTER, HOOKS_BEFORE, add_hook, call_module, missing_forward
 from .members import BUFFERS, CHILDREN, PARAMETERS, REGISTRIES, is_module, named_modules, register, registry
 
-HOOKS_BEFORE = "_forward_pre_hooks"
-_HOOKS_AFTER = "_forward_hooks"
 _UNLISTED = "_apply _get_name __repr__ get_parameter get_buffer set_submodule _forward_hooks _forward_pre_hooks".split()
 
 # Attributes
@@ -81,84 +77,6 @@ def _register_buffer(
 
 def _register_parameter(context: TorchContext, module: Instance, name: str, param: Value) -> None:
     register(context, module, PARAMETERS, name, param)
-
-
-# Calls
-
-
-def _call(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> Value:
-    runtime = context.runtime
-    builder = context.builder
-    if builder is None:
-        has_unknown_input = any(isinstance(value, Unknown) for value in (*args, *kwargs.values()))
-        if has_unknown_input or not (runtime.under_construction or context.is_probing):
-            result = note_call(context, module, args, kwargs)
-            if kwargs or len(args) != 1 or not is_tensor(args[0]):
-                return result
-            return _probe(context, module, args[0], result)
-    context.running_module = module
-    name = context.module_names.get(module)
-    if builder is None or not name:
-        return _run_with_hooks(context, module, args, kwargs)
-    is_leaf = not module.attributes[CHILDREN] or members.has_base(module, "MultiheadAttention")
-    call = builder.enter_module(name, module.cls.name, is_leaf)
-    try:
-        result = _run_with_hooks(context, module, args, kwargs)
-    except CannotFollow as error:
-        result = not_followed(context, error.unknown)
-    builder.leave_module(call)
-    return result
-
-
-def _probe(context: TorchContext, module: Instance, input: Instance, unknown: Unknown) -> Value:
-    """Follows the script's call of PyTorch's own layers, by which it may find the size for the next one."""
-    if module.cls.at is not None or context.runtime.changes.trials:
-        return unknown
-    context.is_probing = True
-    try:
-        if any(member.cls.at is not None or members.is_lazy(member) for member in named_modules(context, module)):
-            return unknown
-        return _run_with_hooks(context, module, (input,), {})
-    except (SourceError, CannotFollow):  # which the forward pass reports, if it is the model's
-        return unknown
-    finally:
-        context.is_probing = False
-
-
-def _run_with_hooks(context: TorchContext, module: Instance, args: tuple[Value, ...], kwargs: Value) -> Value:
-    runtime = context.runtime
-    for hook in list(module.attributes.get(HOOKS_BEFORE, {}).values()):
-        replacement = known_now(runtime, runtime.call(hook, (module, args)))
-        if replacement is not None:
-            args = replacement if isinstance(replacement, tuple) else (replacement,)
-    result = runtime.call(runtime.get_attribute(module, "forward"), args, kwargs)
-    for hook in list(module.attributes.get(_HOOKS_AFTER, {}).values()):
-        replacement = runtime.call(hook, (module, args, result))
-        if replacement is not None:
-            result = replacement
-    if isinstance(result, Unknown) and context.builder is not None:
-        return not_followed(context, result)
-    return result
-
-
-def _missing_forward(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> None:
-    error = Raised("NotImplementedError", f"{module.cls.name} has no forward method", context.runtime.at)
-    error.hint = "check the name and the indentation of forward, and call the members of a ModuleList one by one"
-    raise error
-
-
-def add_hook(kind: str, context: TorchContext, module: Instance, hook: Value) -> Instance:
-    """Registers a hook, and gives the handle that removes it."""
-    hooks = module.attributes.setdefault(kind, {})
-    key = max(hooks, default=0) + 1
-    context.runtime.changes.changing(module)
-    hooks[key] = hook
-
-    def remove(context: TorchContext, handle: Instance) -> None:
-        context.runtime.changes.changing(module)
-        hooks.pop(key, None)
-
-    return Instance(Class("RemovableHandle", attributes=context.methods({"remove": remove})))
 
 
 # Walking
@@ -246,8 +164,8 @@ def passed_over(context: TorchContext, /, *args: Value, **kwargs: Value) -> Unkn
 
 _READING: dict[str, TableFunction] = {
     "__getattr__": _get_attribute,
-    "__call__": _call,
-    "forward": _missing_forward,
+    "__call__": call_module,
+    "forward": missing_forward,
     "modules": lambda context, module: iterator_over(list(named_modules(context, module))),
     "children": lambda context, module: iterator_over(list(members.named_children(context, module))),
     "named_modules": _named_modules,
@@ -271,7 +189,7 @@ _CHANGING: dict[str, TableFunction] = {
     "register_module": add_child,
     "register_buffer": _register_buffer,
     "register_parameter": _register_parameter,
-    "register_forward_hook": partial(add_hook, _HOOKS_AFTER),
+    "register_forward_hook": partial(add_hook, HOOKS_AFTER),
     "register_forward_pre_hook": partial(add_hook, HOOKS_BEFORE),
     "apply": _apply,
     "requires_grad_": _set_requires_grad,

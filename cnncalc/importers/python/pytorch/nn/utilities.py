@@ -5,8 +5,9 @@ from ...evaluator.operations import known_now
 from ...evaluator.values import Instance, Value
 from ..context import TableFunction, TorchContext
 from ..tensor_state import is_tensor
+from .calling import HOOKS_BEFORE, add_hook
 from .members import PARAMETERS, attributes_of, register, registry
-from .module_class import HOOKS_BEFORE, add_hook, passed_over
+from .module_class import passed_over
 
 _FILLS = (
     "uniform normal trunc_normal constant ones zeros eye dirac xavier_uniform xavier_normal kaiming_uniform "
@@ -27,13 +28,13 @@ INITIALIZERS: dict[str, TableFunction] = {
 }
 
 
-def _take_parameter(context: TorchContext, module: Instance, name: str) -> tuple[int, ...]:
-    """Removes a parameter that is to be worked out from others, and gives its shape."""
+def _take_parameter(context: TorchContext, module: Instance, name: str) -> Instance:
+    """Removes a parameter that is to be worked out from others."""
     parameters = registry(context, known_now(context.runtime, module), PARAMETERS)
-    shape = context.tensor_of(parameters[name].state).shape
+    parameter: Instance = known_now(context.runtime, parameters[name])
     context.runtime.changes.changing(module)
     del parameters[name]
-    return shape
+    return parameter
 
 
 def _derive_before_each_call(
@@ -52,19 +53,24 @@ def _derive_before_each_call(
 def _spectral_norm(
     context: TorchContext, module: Instance, name: str = "weight", n_power_iterations: int = 1, eps: float = 1e-12
 ) -> Instance:
-    shape = _take_parameter(context, module, name)
-    register(context, module, PARAMETERS, f"{name}_orig", context.new_parameter(shape))
+    parameter = _take_parameter(context, module, name)
+    shape = context.tensor_of(parameter.state).shape
+    register(context, module, PARAMETERS, f"{name}_orig", parameter)
     _derive_before_each_call(context, module, name, shape, f"{name}_orig")
     return module
 
 
 def _weight_norm(context: TorchContext, module: Instance, name: str = "weight", dim: int | None = 0) -> Instance:
-    shape = _take_parameter(context, module, name)
+    parameter = _take_parameter(context, module, name)
+    tensor = context.tensor_of(parameter.state)
+    shape = tensor.shape
+    if not parameter.state.requires_grad:  # the two functions of this name differ on whether it stays frozen
+        raise context.runtime.cannot_follow("cnncalc does not follow weight_norm() of a frozen weight")
     lengths = () if dim in (None, -1) else tuple(size if axis == dim else 1 for axis, size in enumerate(shape))
     if dim is not None and not -1 <= dim < len(shape):
         raise TypeError("an axis from the end")
-    register(context, module, PARAMETERS, f"{name}_g", context.new_parameter(lengths))
-    register(context, module, PARAMETERS, f"{name}_v", context.new_parameter(shape))
+    register(context, module, PARAMETERS, f"{name}_g", context.new_parameter(lengths, tensor.dtype))
+    register(context, module, PARAMETERS, f"{name}_v", context.new_parameter(shape, tensor.dtype))
     _derive_before_each_call(context, module, name, shape, f"{name}_v {name}_g")
     return module
 
