@@ -85,7 +85,8 @@ class LayerCall:
 
     def check_rank(self, tensor: Tensor, least: int, most: int | None = None) -> None:
         """Checks the number of axes besides the batch: exactly `least`, or from there to `most`."""
-        assert tensor.node
+        if tensor.node is None:
+            raise self.unsupported("is given a constant in place of a layer's output")
         if least <= tensor.node.rank <= (most or least):
             return
         takes = f"at least {least}" if most else least

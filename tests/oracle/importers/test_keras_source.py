@@ -129,6 +129,15 @@ for layer in model.layers[:-37]:
     assert report.totals == analyze(model).totals
 
 
+def test_a_model_that_takes_over_the_layers_of_an_application(tmp_path):
+    program = f"""{HEADER}
+base = keras.applications.MobileNet(weights=None, include_top=False, input_shape=(64, 64, 3))
+base.trainable = False
+model = keras.Model(base.input, layers.Dense(3)(base.get_layer("conv_pw_2_relu").output))
+"""
+    assert_same_as_saved(read(program), run(program), tmp_path)
+
+
 @pytest.mark.parametrize("name", ["model", "build"])
 def test_a_model_that_is_run_goes_to_the_keras_reader(name, tmp_path):
     path = tmp_path / "net.py"

@@ -7,7 +7,7 @@ from functools import partial
 from ..evaluator.runtime import Runtime
 from ..evaluator.values import MISSING, Builtin, Keywords, Module, Value
 from .functions import apply
-from .graph import producers_of, running_order, tensors_of
+from .graph import is_layer, producers_of, running_order, tensors_of
 from .recorder import Recorder
 
 SOURCE_PACKAGE = "keras.src.applications"
@@ -53,7 +53,10 @@ def find_application(recorder: Recorder, import_library: Callable[[str], Value],
         source = import_library(f"{SOURCE_PACKAGE}.{file}")
         if not isinstance(source, Module):
             raise recorder.runtime.cannot_follow(f"{name} is read from the source of Keras 3, which is not installed")
-        return recorder.runtime.call(recorder.runtime.get_attribute(source, name), args, kwargs)
+        model = recorder.runtime.call(recorder.runtime.get_attribute(source, name), args, kwargs)
+        if is_layer(model):
+            recorder.applications.append(model.state)
+        return model
 
     return recorder.function(call, name)
 

@@ -199,7 +199,7 @@ def _add_own_weights(recorder: Recorder, replay: Replay, layers: Sequence[LayerS
     used = {weight.whole for node in builder.nodes for weight in node.weights}
     if any(weight in used and weight not in weights for weight in recorder.weights):
         message = "the model uses a variable that none of its layers holds, so Keras would not train it"
-        raise SourceError(Code.UNSUPPORTED, message, "make it with add_weight in a custom layer")
+        raise SourceError(Code.UNSUPPORTED, message, "make it in a custom layer, and keep it in self")
     unused = tuple(weight for weight in weights if weight not in used)
     if unused:
         params = sum(weight.size for weight in unused if weight.kind == "parameter")

@@ -53,6 +53,8 @@ class KerasFramework(Framework):
         if not is_layer(instance):
             return True
         model = layer_state(instance)
+        if model.is_backbone:
+            return instance in self.used_models
         return model.is_sequential or model.graph is not None or has_own_method(instance, "call")
 
     def can_build(self, instance: Instance) -> bool:

@@ -76,6 +76,7 @@ class LayerState:
         self.layers: list[Value] = []
         self.graph: FunctionalGraph | None = None
         self.is_sequential = False
+        self.is_backbone = False  # an application whose layers another model has taken over
         self.example: Example | None = None
 
     @property

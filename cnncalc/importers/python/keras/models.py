@@ -99,6 +99,10 @@ def _connect(recorder: Recorder, model: LayerState, inputs: Value, outputs: Valu
     layers = layers_by_depth(model.graph)
     model.layers = [layer.instance for layer in layers if layer.is_listed]
     model.is_built = True
+    own_layers = {call.layer.instance for call in model.graph.calls}
+    for application in recorder.applications:
+        if not own_layers.isdisjoint(application.layers):
+            application.is_backbone = True
 
 
 def check_names(model: LayerState) -> None:

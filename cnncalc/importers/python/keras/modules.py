@@ -21,6 +21,7 @@ _TENSORFLOW_PREFIX = re.compile(r"tensorflow(\.compat\.v[12])?(?=\.|$)")
 _LAYER_MODULES = """core convolutional pooling normalization advanced_activations merge merging recurrent embeddings
     noise wrappers local convolutional_recurrent experimental preprocessing layer activation regularization reshaping
     batch_normalization""".split()
+_ENGINE_MODULES = "topology training base_layer input_layer sequential functional model".split()
 _KERAS_2_MODULES = {"convolutional", "advanced_activations", "recurrent", "embeddings", "engine", "python", "tf_keras"}
 _KERAS_DATA = """callbacks datasets optimizers losses metrics initializers regularizers constraints preprocessing utils
     wrappers optimizer_v2 distribution""".split()
@@ -63,6 +64,8 @@ class KerasModules:
     def module(self, name: str) -> Module | None:
         if f"{name}.".startswith(f"{applications.SOURCE_PACKAGE}."):
             return None
+        if name.startswith("tensorflow_addons"):
+            return self._addons_module(name)
         prefix = _KERAS_PREFIX.match(name)
         if prefix:
             is_inside_keras = name.startswith("keras.src")
@@ -75,7 +78,9 @@ class KerasModules:
     def _keras_module(self, name: str, path: list[str]) -> Module | None:
         recorder = self._recorder
         match path:
-            case [] | ["models" | "engine" | "saving"] | ["engine" | "models", "topology" | "training" | "base_layer"]:
+            case [] | ["models" | "engine" | "saving"] | ["engine" | "models", _] if set(path[1:]) <= set(
+                _ENGINE_MODULES
+            ):
                 return _module(name, self._find_model_member)
             case ["layers", "recurrent"]:
                 return _module(name, self._find_in_old_recurrent)
@@ -113,6 +118,21 @@ class KerasModules:
         module.is_data = path in ("image", "random")
         return module
 
+    def _addons_module(self, name: str) -> Module | None:
+        """Gives the two norms of TensorFlow Addons that Keras has since taken over."""
+        path = name.partition(".")[2]
+        if path in ("", *_KERAS_DATA):
+            return Module(name, is_data=bool(path))
+        if path != "layers":
+            return None
+        group_norm = self._find_layer("GroupNormalization")
+
+        def instance_norm(recorder: Recorder, /, **options: Value) -> Value:
+            return recorder.runtime.call(group_norm, (), options | {"groups": -1})
+
+        members = {"GroupNormalization": group_norm, "InstanceNormalization": self._recorder.function(instance_norm)}
+        return Module(name, members)
+
     def _function_module(self, name: str, table: dict[str, str], members: Keywords) -> Module:
         module = _module(name, partial(functions.find_function, self._recorder, table))
         module.attributes.update(self._tensor_functions | members)
@@ -123,6 +143,8 @@ class KerasModules:
             return self._recorder.data("a saved model; give cnncalc its .keras file").but(path=f"keras.{name}")
         if name == "register_keras_serializable":
             return self._recorder.function(applications.unchanged_by_decorator)
+        if name == "clone_model":
+            return self._recorder.function(_clone_model)
         if name == "KerasTensor":
             return self._recorder.tensor_class
         return self._find_layer(name)
@@ -192,6 +214,11 @@ def _merge(layer_class: Class, recorder: Recorder, /, inputs: Value, *args: Valu
 
 def _data(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Value:
     return recorder.data("what this part of TensorFlow gives")
+
+
+def _clone_model(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Value:
+    """Gives an unknown model, and leaves the original as it is."""
+    return recorder.runtime.unknown("cnncalc does not follow clone_model")
 
 
 def _compile_function(recorder: Recorder, /, func: Value = None, **options: Value) -> Value:

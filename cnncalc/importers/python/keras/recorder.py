@@ -48,6 +48,7 @@ class Recorder:
         self.open_calls: list[OpenCall] = []
         self.outermost_calls: list[RecordedCall] = []
         self.weights: list[WeightTensor] = []  # that the code has made itself
+        self.applications: list[LayerState] = []
         self.inputs: list[LayerState] = []
         self._input_shapes = input_shapes
 

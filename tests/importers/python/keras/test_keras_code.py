@@ -236,3 +236,12 @@ def test_the_table_reaches_a_layer_that_is_not_known():
 def test_a_variable_that_no_layer_holds_is_an_error():
     code = "scale = tf.Variable(1.0)\n" + functional("layers.Lambda(lambda t: t * scale)(x)")
     assert "none of its layers holds" in errors(code)[0].message
+
+
+def test_the_instance_norm_of_tensorflow_addons():
+    report = read("import tensorflow_addons as tfa\n" + functional("tfa.layers.InstanceNormalization()(x)"))
+    assert report.totals.params == 2 * 4
+
+
+def test_a_constant_in_place_of_a_tensor_is_an_error():
+    assert "is given a constant" in errors(functional("layers.Attention()([x, tf.zeros((2,))])", (7, 6)))[0].message

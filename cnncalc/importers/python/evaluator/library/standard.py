@@ -32,7 +32,8 @@ DATA_LIBRARIES = frozenset(
     "IPython PIL __future__ albumentations comet_ml csv cv2 datetime gc glob google gzip h5py imageio io joblib json "
     "kagglehub librosa logging loguru matplotlib mlflow mpl_toolkits neptune nibabel numpy os pandas pathlib pickle "
     "plotly pprint pylab random re requests scipy seaborn shutil skimage sklearn string subprocess sys tarfile "
-    "tempfile tensorboard tensorboardX time timeit tqdm traceback urllib wandb warnings yaml zipfile".split()
+    "tempfile tensorboard tensorboardX time timeit tqdm traceback urllib wandb warnings yaml zipfile "
+    "ann_visualizer coremltools imutils livelossplot shap tensorflow_datasets tensorflowjs tf2onnx visualkeras".split()
 )
 _MATH = "ceil floor sqrt log log2 log10 exp pow gcd fabs trunc sin cos tan tanh isclose isnan isinf isqrt radians pi"
 _SEQUENCE_TYPES = frozenset({"list", "tuple", "str", "range"})
