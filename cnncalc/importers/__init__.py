@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from ..core.blueprint import Blueprint
 from ..core.files import Files
@@ -32,6 +32,15 @@ class ModelFile:
         if self._text is None:
             self._text = self.files.read(self.path)
         return self._text
+
+
+@runtime_checkable
+class KerasModel(Protocol):
+    """A Keras model, which is told by these methods so that Keras need not be imported."""
+
+    def to_json(self) -> str: ...
+
+    def count_params(self) -> int: ...
 
 
 class ModelFormat(NamedTuple):

@@ -14,8 +14,7 @@ from ..core.errors import SourceError, UsageError
 from ..core.files import Files
 from ..core.messages import did_you_mean, quoted
 from ..core.spans import SourceFile
-from ..importers import ModelFile, format_by_suffix, format_by_text
-from ..importers.keras_objects import KerasModel
+from ..importers import KerasModel, ModelFile, format_by_suffix, format_by_text
 from ..spec import builtins
 from ..spec.blueprint import SpecBlueprint
 from ..spec.parsing.items import from_python

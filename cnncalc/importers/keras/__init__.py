@@ -17,8 +17,7 @@ Building:
 from ...core.network import Network
 from ...core.request import Request
 from ...core.spans import SourceFile
-from .. import ModelFile
-from ..keras_objects import KerasModel
+from .. import KerasModel, ModelFile
 from .archive import read_archive
 from .axes import settle_axes
 from .blueprint import KerasBlueprint

@@ -15,7 +15,7 @@ from ...core.errors import SourceError, UsageError
 from ...core.network import Network
 from ...core.request import Request
 from ...core.spans import SourceFile, Span
-from ..keras_objects import GivesKerasModel, KerasModel
+from .. import KerasModel
 from ..operators.passes import mixes_samples, to_one_sample
 from ..operators.traces import TraceBuilder
 from .axes import Shapes, settle_axes
@@ -23,7 +23,7 @@ from .calling import CallingConvention, TrialRun, run_on_a_device, run_until_com
 from .examples import Examples, read_examples, with_sample_shapes
 from .input_hints import likely_input_shapes, with_working_shape
 from .model_run import ModelRun
-from .models import Model
+from .models import GivesKerasModel, Model
 from .wording import PyTorchWording
 
 

@@ -11,7 +11,7 @@ import torch
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import did_you_mean, listed, quoted
-from ..keras_objects import GivesKerasModel, KerasModel
+from .. import KerasModel
 from .devices import MadeOnDevice, WithoutGpu
 from .importing import UserCode
 from .locator import SourceLocator
@@ -19,6 +19,14 @@ from .variables import ModelArguments, constructor_parameters
 
 _MOST_LISTED_MODELS = 8
 _MOST_KEPT_MODULES = 2  # one for each device; a sweep should not keep all of its own
+
+
+class GivesKerasModel(Exception):
+    """The code has made a Keras model. It may be a PyTorch module too, but a trace would count its weights twice."""
+
+    def __init__(self, model: KerasModel) -> None:
+        super().__init__()
+        self.model = model
 
 
 class Model:
