@@ -7,7 +7,7 @@ from ....core.errors import AlreadyReported, SourceError
 from ...operators.tensors import Tensor, constant_tensor
 from ...operators.traces import TraceBuilder
 from ..evaluator.operations import items_of, known_now
-from ..evaluator.values import SCALARS, CannotFollow, Instance, Iterator, Keywords, Unknown, Value
+from ..evaluator.values import SCALARS, CannotFollow, Instance, Iterator, Keywords, Unknown, Value, is_instance
 from .context import TableFunction, TorchContext
 from .functions import FUNCTIONS
 from .functions.table import DType, NamedResults, Permuted, TorchFunction, pytorch_error
@@ -76,6 +76,8 @@ class _Application:
         arguments = [self.unwrap(value) for value in args]
         keywords = {key: self.unwrap(value) for key, value in keywords.items()}
         try:
+            if self._function.takes_one_tensor and arguments:
+                self._check_is_tensor(builder, arguments[0])
             result = self._function.apply(builder, *arguments, **keywords)
         except SourceError as error:
             error.at = error.at or builder.at
@@ -87,6 +89,19 @@ class _Application:
         if in_place or self._function.is_told_in_place(arguments, keywords):
             return self._write(builder, self._operands[0], result)
         return self._wrap(result)
+
+    def _check_is_tensor(self, builder: TraceBuilder, input: Value) -> None:
+        """Points out the usual ways in which a layer gets something other than a tensor."""
+        if input is None:
+            given, hint = "None", "is a return missing?"
+        elif isinstance(input, tuple | list):
+            given, hint = f"a {type(input).__name__}", "pick one of its members, or join them with torch.cat"
+        elif is_instance(input, self._context.classes["Module"]):
+            given, hint = f"a {input.cls.name} module", "make the module first, and then call it on the tensor"
+        else:
+            return
+        layer = builder.group.name if builder.group else "this function"
+        raise SourceError(Code.MODEL_FAILED, f"{layer} needs a tensor, but gets {given}", hint)
 
     def unwrap(self, value: Value) -> Value:
         if type(value) in SCALARS:

@@ -180,7 +180,8 @@ def _function_methods() -> dict[str, TableFunction]:
     for name, function in FUNCTIONS.items():
         if function.is_method:
             method_name = name.removeprefix("Tensor.")
-            methods[method_name] = table_function(name)
+            if not function.is_only_in_place:
+                methods[method_name] = table_function(name)
             methods[f"{method_name}_"] = table_function(f"{name}_")
     for operator, name in _OPERATORS.items():
         methods[f"__{operator}__"] = table_function(name)

@@ -73,6 +73,7 @@ F.max_pool2d(x, 7); F.max_pool2d(x, 2, padding=2); F.pad(x, (8, 8, 0, 0), "refle
 F.interpolate(x); F.interpolate(x, 2, mode="linear"); F.interpolate(x, 2, align_corners=True); F.dropout(x, 2)
 nn.Conv2d(4, 3, 1, groups=2); nn.Conv2d(3, 3, 1)(x); nn.Conv2d(4, 3, 3, 2, "same")(x); nn.Conv1d(4, 3, 1)(x)
 nn.Linear(8.0, 2)(x); nn.BatchNorm1d(4)(x); nn.BatchNorm2d(5)(x); nn.GroupNorm(3, 4)(x); nn.Sequential([nn.ReLU()])(x)
+F.relu(nn.ReLU(x)); nn.Linear(8, 2)((x, x)); F.relu(None); x.softmax(); nn.AdaptiveAvgPool2d(-1)(x)
 nn.InstanceNorm2d(4)(x[..., :1, :1]); nn.ModuleList([nn.ReLU()])(x); nn.Conv2d(4, 3, kernal_size=1)(x); nn.ReLU(1, 2)(x)
 """
 

@@ -37,7 +37,7 @@ def constant(shape: Sequence[int], values: Iterable[Any] | None, dtype: str) -> 
 
 def _rounded(value: Any, dtype: str) -> Any:
     if dtype == "float32":
-        return struct.unpack("f", struct.pack("f", value))[0]
+        return struct.unpack("f", struct.pack("f", float(value)))[0]
     if dtype == "bool":
         return 1 if value else 0
     return float(value) if is_floating_point(dtype) else int(value)
@@ -210,13 +210,11 @@ def _linspace(builder: TraceBuilder, start: float, end: float, steps: int, *, dt
     return constant((steps,), (start + position * step for position in range(steps)), _name_of(dtype))
 
 
-@function("Tensor.zero Tensor.fill Tensor.normal Tensor.uniform Tensor.bernoulli Tensor.random Tensor.exponential")
+@function("Tensor.zero Tensor.normal Tensor.uniform Tensor.random Tensor.exponential fill", is_only_in_place=True)
+@function("bernoulli")
 def _overwrite(builder: TraceBuilder, tensor: Tensor, *args: Any, **kwargs: Any) -> Tensor:
     """Fills a tensor with values that no figure depends on."""
     return constant_tensor(tensor.shape, dtype=tensor.dtype)
-
-
-add_function("fill", _overwrite, is_method=False)
 
 
 @function("copy")

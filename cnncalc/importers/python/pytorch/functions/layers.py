@@ -78,7 +78,10 @@ def _layer_norm(
     bias: Weight = None,
     eps: float = 1e-5,
 ) -> Any:
-    return apply_rule(builder, "layer_norm", input, whole_numbers(normalized_shape), weight, bias, eps, False)
+    sizes = whole_numbers(normalized_shape)
+    if input.is_static and list(input.shape[-len(sizes) :]) != sizes:  # for which no layer is added that would check
+        raise pytorch_error(f"a layer norm over {tuple(sizes)} cannot take {builder.describe(input)}")
+    return apply_rule(builder, "layer_norm", input, sizes, weight, bias, eps, False)
 
 
 @function("F.rms_norm")
@@ -104,8 +107,15 @@ def _softmax(operator: str, builder: TraceBuilder, input: Tensor, dim: int | Non
     return apply_rule(builder, operator, input, whole_number(dim), None)
 
 
-add_function("softmax F.softmax", partial(_softmax, "softmax"))
-add_function("log_softmax F.log_softmax", partial(_softmax, "log_softmax"))
+def _softmax_along_stated_axis(operator: str, builder: TraceBuilder, input: Tensor, dim: int | None = None) -> Any:
+    if dim is None:
+        raise pytorch_error(f"{operator}() needs a dim")
+    return _softmax(operator, builder, input, dim)
+
+
+for _name in ("softmax", "log_softmax"):
+    add_function(_name, partial(_softmax_along_stated_axis, _name))
+    add_function(f"F.{_name}", partial(_softmax, _name))
 add_function(
     "F.softmin", lambda builder, input, dim=None: _softmax("softmax", builder, of_one("neg", builder, input), dim)
 )

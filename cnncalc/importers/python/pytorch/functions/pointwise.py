@@ -181,6 +181,8 @@ def _activation(name: str, builder: TraceBuilder, input: Tensor, *args: Any, **k
         raise TypeError("an unknown argument")
     given = dict(zip(names, args)) | kwargs
     options = {option: given.get(option, default) for option, default in defaults.items()}
+    if not all(isinstance(value, str if option == "approximate" else int | float) for option, value in options.items()):
+        raise TypeError("an option of another type")
     return apply_pointwise(builder, name, {"self": tensor_argument(input), **options}, defaults)
 
 

@@ -64,7 +64,11 @@ def _average_pool(
 
 def _adaptive_sizes(rank: int, input: Tensor, output_size: Any) -> list[int]:
     if not isinstance(output_size, list | tuple):
-        return per_axis(output_size, rank)
+        output_size = [output_size] * rank
+    if len(output_size) == 1 < rank:
+        raise TypeError("one size in a list, which only some of the poolings take")
+    if any(size is not None and whole_number(size) < 0 for size in output_size):
+        raise pytorch_error("an adaptive pooling cannot give a negative size")
     if len(output_size) != rank:
         raise pytorch_error(f"an adaptive pooling in {rank}D cannot give the size {tuple(output_size)}")
     return [input.size(axis) if size is None else whole_number(size) for axis, size in enumerate(output_size, -rank)]

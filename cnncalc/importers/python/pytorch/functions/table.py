@@ -20,8 +20,10 @@ class TorchFunction(NamedTuple):
 
     apply: Apply
     is_method: bool = True  # of tensors too, which it is unless its name starts with `F.`
+    takes_one_tensor: bool = False  # as its first argument, which all those of `F` do
     is_view: bool = False  # the result shares that tensor's memory
     may_leave_gaps: bool = False  # in that memory, as a slice does
+    is_only_in_place: bool = False  # as a method
     keeps_memory_order: bool = False
     is_literal: bool = False  # it makes a tensor of numbers that are written out, which is one of the model's constants
     checks_view: Callable[[Tensor, Sequence[int], Tensor], None] | None = None  # given a tensor that is out of order
@@ -61,7 +63,9 @@ def add_function(names: str, apply: Apply, **properties: Any) -> None:
     """Enters a function under some names, which have spaces between them."""
     for name in names.split():
         is_method = "." not in name or name.startswith("Tensor.")
-        FUNCTIONS[name] = TorchFunction(apply, **{"is_method": is_method, **properties})
+        FUNCTIONS[name] = TorchFunction(
+            apply, takes_one_tensor=name.startswith("F."), **{"is_method": is_method, **properties}
+        )
 
 
 def function(names: str, **properties: Any) -> Callable[[ApplyT], ApplyT]:

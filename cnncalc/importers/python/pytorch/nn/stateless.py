@@ -118,6 +118,10 @@ def _apply_with_arguments(function: str, context: TorchContext, module: Instance
     return call_function(context, function, *inputs, *args, **kwargs)
 
 
+def _counted_loss(function: str, context: TorchContext, module: Instance, input: Value, target: Value) -> Value:
+    return _apply_with_arguments(function, context, module, input, target)
+
+
 def _uncounted_loss(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> Value:
     return not_followed(context, context.runtime.unknown(f"cnncalc does not follow {module.cls.name} in a model"))
 
@@ -151,7 +155,7 @@ def _add_others() -> None:
     for name in _OTHER_LOSSES.split():
         add_module_class(name, base="_Loss")
     for name, function in _COUNTED_LOSSES.items():
-        add_module_class(name, base="_Loss", forward=partial(_apply_with_arguments, f"F.{function}"))
+        add_module_class(name, base="_Loss", forward=partial(_counted_loss, f"F.{function}"))
 
 
 _add_activations()
