@@ -45,7 +45,7 @@ def open_named_model(text: str, files: Files, may_run: bool = True) -> Blueprint
             return read_name(text)
         return BrokenBlueprint(text, error, [path])
     reader.source = text
-    return ReadOrRunBlueprint(reader) if may_run and path.suffix == ".py" else reader
+    return ReadOrRunBlueprint(reader) if may_run else reader
 
 
 class ReadOrRunBlueprint(Blueprint):

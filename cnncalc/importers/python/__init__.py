@@ -8,5 +8,5 @@ framework    what a framework's table provides; `frameworks` says which import n
 choosing     finds the model that a name stands for, or that a file builds
 making       makes that model, with the values of `--set`
 blueprint    builds its network
-slicing      finds the statements that a model needs, for when it has to be run
+running/     runs the statements that a named model needs, for when it cannot be read
 """

@@ -3,7 +3,8 @@
 - `blueprint` builds the network from one or more of `model_run`. `calling` decides how to call the model.
 - `axes` settles what the sizes of a typed shape mean, `examples` reads example tensors, and `input_hints` guesses a
   shape.
-- `models` makes the module, with `importing` and `variables`. `module_copy` copies it.
+- `models` makes the module, with `importing` and `variables`. `training` keeps it from being trained.
+- `module_copy` copies the module.
 - `devices` lets code that was written for a GPU run without one.
 - `inputs` and `forward` make the arguments of `forward`, and the latter names its results.
 - `tracer` sees each operator. `schemas` describes it, `rules/` adds its layers, and `runner` makes its result.

@@ -5,14 +5,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
-from itertools import takewhile
+from importlib.machinery import PathFinder
+from itertools import groupby, takewhile
 from pathlib import Path
 from traceback import walk_tb
 from types import ModuleType
 
 from ...core.codes import Code
 from ...core.errors import UsageError
+from ...core.files import Files
 from ...core.messages import did_you_mean
+from ..python.parsing import parse_file
+from ..python.running.project import Project
+from ..python.running.siblings import SiblingFinder, run_statements, script_block
+from ..python.running.slicing import needed_statements
 from .conventions import is_installed
 from .locator import SourceLocator
 
@@ -22,11 +28,12 @@ _SHARED_PACKAGES = frozenset(("cnncalc", "torch", *sys.stdlib_module_names))
 
 
 class UserCode:
-    """A Python file or an importable module, as named before the colon of `model.py:Net`."""
+    """A Python file, a notebook or an importable module, and a name in it, as in `model.py:Net`."""
 
-    def __init__(self, location: str) -> None:
+    def __init__(self, location: str, name: str) -> None:
         self.location = location
-        self.file = Path(location) if location.endswith(".py") else None
+        self.name = name
+        self.file = Path(location) if location.endswith((".py", ".ipynb")) else None
         self._package = ""  # that the file is in
         self._folders = [Path.cwd()]  # that imports search first
         self._own_modules: dict[str, ModuleType] = {}
@@ -49,6 +56,9 @@ class UserCode:
         names_before = set(sys.modules)
         path_before = list(sys.path)
         argv_before = sys.argv
+        folder_before = Path.cwd()
+        finder = SiblingFinder(self._folders, _SHARED_PACKAGES)
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), finder)
         sys.path[:0] = folders
         sys.argv = [self.location]
         for name, module in self._own_modules.items():
@@ -57,6 +67,8 @@ class UserCode:
             with _output_descriptor_redirected():
                 yield
         finally:
+            sys.meta_path.remove(finder)
+            os.chdir(folder_before)
             sys.path[:] = path_before
             sys.argv = argv_before
             for name in set(sys.modules) - names_before:
@@ -64,15 +76,25 @@ class UserCode:
                     self._own_modules[name] = sys.modules.pop(name)
 
     def load(self, locator: SourceLocator) -> ModuleType:
-        """Imports the module or runs the file."""
+        """Imports the module, or runs the statements of the file that the name needs."""
         try:
-            return self._run_file(self.file.absolute()) if self.file else import_module(self.location)
+            return self._run_file(self.file.absolute(), locator) if self.file else import_module(self.location)
         except (Exception, SystemExit) as error:
             if isinstance(error, ModuleNotFoundError) and f"{self.location}.".startswith(f"{error.name}."):
                 raise _no_such_module(str(error.name)) from None
             raise locator.error_for(error, f"importing {self.location}") from None
 
-    def _run_file(self, path: Path) -> ModuleType:
+    def _run_needed_statements(self, path: Path, module: ModuleType, locator: SourceLocator) -> None:
+        if path.suffix == ".ipynb":
+            blocks = parse_file(Files().read(Path(self.location)), path)
+        else:
+            blocks = [script_block(path)]
+        project = Project(path, [node for block in blocks for node in block.statements], self._folders)
+        for file, statements in groupby(needed_statements(blocks, project, self.name), lambda needed: needed.file):
+            file_name = str(path) if file.cell is None else locator.add_cell(file)
+            run_statements([statement.node for statement in statements], file_name, module)
+
+    def _run_file(self, path: Path, locator: SourceLocator) -> ModuleType:
         """Runs a file as a module of its package, whose `__init__.py` runs only if the file imports from there."""
         name = f"{self._package}.{path.stem}" if self._package else path.stem
         module = ModuleType(name)
@@ -80,7 +102,7 @@ class UserCode:
         module.__package__ = self._package
         sys.modules.setdefault(name, module)
         try:
-            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+            self._run_needed_statements(path, module, locator)
         except (ImportError, AttributeError) as error:
             if not _passed_through_package(error, path):
                 raise

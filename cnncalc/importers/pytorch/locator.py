@@ -36,12 +36,22 @@ class SourceLocator:
         # By the code's id, since hashing code is slow. Holding the code keeps that id from being reused.
         self._spans: dict[tuple[int, int], tuple[CodeType, Span]] = {}
 
+    def add_cell(self, cell: SourceFile) -> str:
+        """Makes a notebook's cell known, also to `inspect`, and returns the file name to compile it under."""
+        name = f"{cell.name}:cell {cell.cell}"
+        self._files[name] = cell
+        linecache.cache[name] = (len(cell.text), None, cell.text.splitlines(keepends=True), name)
+        return name
+
     def span_of_call(self, frame: FrameType, outermost_frame: FrameType) -> Span:
         """Locates the call that is running in a frame. `outermost_frame` and its callers are not the model's."""
         return self._innermost_span(_running_instructions(frame, outermost_frame))
 
     def error_for(self, exception: BaseException, activity: str) -> SourceError:
         """Converts an exception from the user's code to an error at its line. `activity` says what raised it."""
+        if isinstance(exception, SourceError):  # cnncalc itself stopped the code
+            exception.at = exception.at or self._innermost_span(_failed_instructions(exception.__traceback__))
+            return exception
         text = exception.msg if isinstance(exception, SyntaxError) else exception
         description = " ".join(str(text).split())
         if isinstance(exception, SyntaxError) and exception.filename and exception.lineno:

@@ -15,6 +15,7 @@ from .. import KerasModel
 from .devices import MadeOnDevice, WithoutGpu
 from .importing import UserCode
 from .locator import SourceLocator
+from .training import without_training
 from .variables import ModelArguments, constructor_parameters
 
 _MOST_LISTED_MODELS = 8
@@ -78,7 +79,7 @@ class NamedModel(Model):
     def __init__(self, text: str) -> None:
         location, _, name = text.rpartition(":")
         super().__init__(name, text)
-        self._code = UserCode(location)
+        self._code = UserCode(location, name)
         if self._code.file:
             self.paths.append(self._code.file)
         self._target: Any = None
@@ -91,7 +92,7 @@ class NamedModel(Model):
 
     def make(self, variables: Mapping[str, object], device: str) -> tuple[Any, dict[str, object]]:
         if self._target is None:
-            with WithoutGpu():
+            with WithoutGpu(), without_training():
                 self._target = self._find_target()
         _check_is_not_keras(self._target)
         if isinstance(self._target, torch.nn.Module):
@@ -102,7 +103,8 @@ class NamedModel(Model):
     def _cached_module(self, arguments: dict[str, object], device: str) -> Any:
         key = repr((arguments, device))
         if key not in self._modules:
-            module = self._construct(arguments, device)
+            with without_training():
+                module = self._construct(arguments, device)
             if not isinstance(module, torch.nn.Module | KerasModel):
                 raise UsageError(Code.USAGE, f"{self.name} gives a {type(module).__name__}, not a PyTorch module")
             if len(self._modules) == _MOST_KEPT_MODULES:

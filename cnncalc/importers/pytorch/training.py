@@ -1,0 +1,29 @@
+"""Stops code that starts to train or to save while a model is made, where its source did not show that it would."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import torch
+
+from ...core.codes import Code
+from ...core.errors import SourceError
+
+
+@contextmanager
+def without_training() -> Iterator[None]:
+    """Makes `torch.save` and backward passes raise a `SourceError`."""
+    save = torch.save
+    backward = torch.autograd.backward
+    torch.save = partial(_stop, "saves")
+    torch.autograd.backward = partial(_stop, "trains")
+    try:
+        yield
+    finally:
+        torch.save = save
+        torch.autograd.backward = backward
+
+
+def _stop(action: str, *args: object, **kwargs: object) -> None:
+    message = f"the code that makes the model also {action}, so it was stopped here"
+    raise SourceError(Code.UNSUPPORTED, message, "name the model's class, or a function that only makes it")
