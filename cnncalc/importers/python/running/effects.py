@@ -23,14 +23,44 @@ class Effects:
         self.calls: set[str] = set()
         self.sets_globals: set[str] = set()
 
-    def extend_to_owners(self, owners: dict[str, set[str]]) -> None:
-        """Counts a change to a part, or through another name, as a change to the whole."""
-        for names in (self.changes, self.may_change, self.passes_on):
-            pending = list(names)
-            while pending:
-                new_names = owners[pending.pop()] - names
-                names |= new_names
-                pending += new_names
+
+class _Aliases:
+    """The variables of one scope that stand for another's object, for a part of it, or for a wrapper around it."""
+
+    def __init__(self, libraries: set[str]) -> None:
+        self._libraries = libraries
+        self._owners: dict[str, set[str]] = defaultdict(set)
+        self._wrappers: set[str] = set()
+
+    def note(self, node: ast.AST) -> None:
+        match node:
+            case ast.Assign(targets, value):
+                self._note_assignment(targets, value)
+            case ast.For(target, value) | ast.comprehension(target, value):
+                self._note_assignment([target], value)
+            case ast.AnnAssign(target, _, ast.expr() as value):
+                self._note_assignment([target], value)
+
+    def _note_assignment(self, targets: list[ast.expr], value: ast.expr) -> None:
+        names = set().union(*map(assigned_names, targets))
+        owners = owners_of(value) - self._libraries
+        self._wrappers -= names
+        if isinstance(value, ast.Call) and not calls.is_view(value):
+            self._wrappers |= names
+            if calls.called_name(value).startswith("add_"):  # a group of a parser's arguments
+                owners |= owners_of(value.func)
+        for name in names:
+            self._owners[name] = owners | self._owners[name] if name in owners else owners
+
+    def extend(self, effects: Effects) -> None:
+        """Counts a change to a part as one to the whole. A change to a wrapper, such as a trainer, only may be one."""
+        effects.changes = self._with_owners(effects.changes, not_through=self._wrappers)
+        effects.may_change = self._with_owners(effects.may_change | effects.changes, not_through=set())
+        effects.passes_on = self._with_owners(effects.passes_on, not_through=set())
+
+    def _with_owners(self, names: set[str], not_through: set[str]) -> set[str]:
+        owners = set().union(*[self._owners[name] for name in names - not_through])
+        return names if owners <= names else self._with_owners(names | owners, not_through)
 
 
 class EffectFinder:
@@ -38,23 +68,24 @@ class EffectFinder:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._owners: dict[str, set[str]] = defaultdict(set)
+        self._aliases = _Aliases(project.libraries)
         self._of_functions: dict[ast.FunctionDef, Effects] = {}
 
     def of_statement(self, statement: ast.stmt) -> Effects:
-        effects = self._of_code([statement], self._owners)
+        effects = self._of_code([statement], self._aliases)
         if isinstance(statement, ast.ClassDef):  # a base may keep a list of its subclasses
-            effects.may_change |= {base.id for base in statement.bases if isinstance(base, ast.Name)}
+            bases = {base.id for base in statement.bases if isinstance(base, ast.Name)}
+            effects.may_change |= (bases - self._project.libraries) - {"object"}
         return effects
 
-    def _of_code(self, statements: list[ast.stmt], owners: dict[str, set[str]], is_function: bool = False) -> Effects:
+    def _of_code(self, statements: list[ast.stmt], aliases: _Aliases, is_function: bool = False) -> Effects:
         effects = Effects()
         nodes = list(_running_nodes(statements))
         # What a function does under a condition, such as `if pretrained`, does not make every call of it an action.
         conditional = _under_conditions(nodes) if is_function else set()
         results_unused = {node.value for node in nodes if isinstance(node, ast.Expr)}
         for node in nodes:
-            _note_owners(node, owners)
+            aliases.note(node)
             if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
                 if getattr(node, "attr", None) not in _VALUE_ATTRIBUTES:
                     effects.changes |= owners_of(node)
@@ -62,7 +93,7 @@ class EffectFinder:
                 action = self._add_call(node, effects, node in results_unused)
                 if node not in conditional:
                     effects.action = effects.action or action
-        effects.extend_to_owners(owners)
+        aliases.extend(effects)
         return effects
 
     def _add_call(self, call: ast.Call, effects: Effects, is_result_unused: bool) -> str | None:
@@ -75,13 +106,13 @@ class EffectFinder:
             _add_function_call(call, function, inner, effects)
         if isinstance(call.func, ast.Name):
             effects.calls.add(call.func.id)
-        if not functions:
+        if not functions or isinstance(call.func, ast.Attribute):  # a method may be a library's of the same name
             self._add_library_call(call, effects, is_result_unused)
         return action
 
     def _add_library_call(self, call: ast.Call, effects: Effects, is_result_unused: bool) -> None:
         callee = owners_of(call.func)
-        given = set().union(*map(owners_of, calls.arguments_of(call)))
+        given = set().union(*map(owners_of, calls.arguments_of(call))) - self._project.libraries
         receiver = callee - self._project.libraries if isinstance(call.func, ast.Attribute) else set()
         if calls.changes_first_argument(call) and call.args:
             effects.changes |= owners_of(call.args[0])
@@ -102,7 +133,7 @@ class EffectFinder:
         if function not in self._of_functions:
             self._of_functions[function] = Effects()  # for a call of itself
             inner_functions = [node for node in function.body if isinstance(node, ast.FunctionDef)]
-            effects = self._of_code(function.body, defaultdict(set), is_function=True)
+            effects = self._of_code(function.body, _Aliases(self._project.libraries), is_function=True)
             for inner in inner_functions:  # such as the one that a decorator with arguments returns
                 effects.may_change |= self._of_function(inner).changes & free_names(inner)
             effects.sets_globals |= declared_global(function)
@@ -179,19 +210,3 @@ def _running_nodes(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 def _under_conditions(nodes: list[ast.AST]) -> set[ast.AST]:
     return set(walk_scope(node for node in nodes if isinstance(node, ast.If)))
-
-
-def _note_owners(node: ast.AST, owners: dict[str, set[str]]) -> None:
-    """Notes that a variable which is assigned here may be another's object, or a part of it."""
-    match node:
-        case ast.Assign(targets, value):
-            pass
-        case ast.For(target, value) | ast.comprehension(target, value) | ast.AnnAssign(target, _, ast.expr() as value):
-            targets = [target]
-        case _:
-            return
-    sources = owners_of(value)
-    if isinstance(value, ast.Call) and calls.called_name(value).startswith("add_"):
-        sources |= owners_of(value.func)
-    for name in set().union(*map(assigned_names, targets)):
-        owners[name] = sources | owners[name] if name in sources else set(sources)

@@ -31,6 +31,7 @@ class Project:
         self.has_registry = False  # whether an imported file may register a definition by a decorator
         self._functions: dict[str, list[ast.FunctionDef]] = defaultdict(list)  # a class stands for its `__init__`
         self._methods: dict[str, list[ast.FunctionDef]] = defaultdict(list)
+        self._imported_names: set[str] = set()  # from the project's files
         self._folders = folders
         self._seen = {path}
         self._add_file(path, statements)
@@ -40,9 +41,13 @@ class Project:
         name = called_name(call)
         if isinstance(call.func, ast.Name):
             return self._functions[name]
+        if ast.unparse(call.func) == f"self.{name}":
+            return self._methods[name]
         if changes_receiver(call) or owners_of(call.func) & self.libraries or name.startswith("__"):
             return []
-        return self._functions[name] + self._methods[name]
+        if owners_of(call.func) & self._imported_names:
+            return self._functions[name] + self._methods[name]
+        return self._methods[name]
 
     def _add_file(self, path: Path, statements: list[ast.stmt]) -> None:
         for node in walk_scope(statements):
@@ -69,6 +74,7 @@ class Project:
                 self.data_libraries |= assigned_names(statement)
             return
         self.own_imports.add(statement)
+        self._imported_names |= assigned_names(statement)
         for path in paths:
             if path not in self._seen and len(self._seen) < limits.FILES:
                 self._seen.add(path)

@@ -86,6 +86,10 @@ class _Slicer:
         self._root = root
         self._read_later: set[str] = set()
         self._mentioned = set().union(*[mentioned_names(statement.node) for statement in statements])
+        self._options: set[str] = set()  # the results of `parse_args`, which a library only reads
+        for statement in statements:
+            if isinstance(statement.node, ast.Assign) and ".parse_args(" in statement.text:
+                self._options |= statement.assigns
         self._has_lazy_layers = any("Lazy" in statement.text for statement in statements)
         if not any(root in statement.assigns for statement in statements):
             self._need_every_definition()  # so that an error can list what there is
@@ -124,7 +128,7 @@ class _Slicer:
         effects = statement.effects
         if effects.action:  # training gives the model to all sorts of code, so only a plain change counts
             return bool(effects.changes & (self.names - self._project.libraries))
-        if (effects.changes | effects.may_change) & self.names or self._root in effects.passes_on:
+        if (effects.changes | (effects.may_change - self._options)) & self.names or self._root in effects.passes_on:
             return True
         if self._has_lazy_layers and self._root in effects.calls:
             return True

@@ -41,6 +41,8 @@ def added_by(code, name="net"):
         "for p in net.parameters():\n    p.requires_grad = False",
         "[p.requires_grad_(False) for p in net.parameters()]",
         "body = net.features\nbody.requires_grad_(False)",
+        "net.to(torch.float16)",
+        "net.train().requires_grad_(False)",
         "config.update(width=8)",
         "old = config.pop('width')",
         "import sys\nsys.path.append('lib')",
@@ -62,6 +64,7 @@ def test_what_changes_the_model_is_needed(code):
         "net.load_state_dict(torch.load('trained.pt'))",
         "data = MNIST(config['root'], download=True)",
         "plt.hist(net.weight)",
+        "class Trainer:\n    def go(self): self.epoch = 1; train(self.net)\ntrainer = Trainer(net)\ntrainer.go()",
         "if __name__ == '__main__': net.head = None",
     ],
 )

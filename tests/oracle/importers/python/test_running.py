@@ -5,9 +5,6 @@ import os
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
-
-from cnncalc.cli.app import app
 
 os.environ["KERAS_BACKEND"] = "torch"
 pytest.importorskip("torch")
@@ -16,61 +13,59 @@ MODEL = "import torch\nfrom torch import nn\nnet = nn.Sequential(nn.Linear(4, 3)
 TRAINING = "for step in range(2):\n    net(torch.rand(1, 4)).sum().backward()\ntorch.save(net, 'trained.pt')\n"
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    yield
-    assert not list(tmp_path.glob("trained.*"))
+@pytest.fixture
+def run(cli, write, tmp_path):
+    def report_of(name, **files):
+        for stem, text in files.items():
+            write(f"{stem}.py", text)
+        outcome = cli(name, "--run", "--input", "4", "--json")
+        assert not list(tmp_path.glob("trained.*"))
+        return json.loads(outcome.out)
+
+    return report_of
 
 
-def run(name, **files):
-    for stem, text in files.items():
-        Path(f"{stem}.py").write_text(text)
-    result = CliRunner().invoke(app, ["show", name, "--run", "--input", "4", "--format", "json"])
-    return json.loads(result.stdout)
-
-
-def test_surgery_after_training():
+def test_surgery_after_training(run):
     report = run("main.py:net", main=MODEL + TRAINING + "net.append(nn.Linear(3, 2))")
     assert report["totals"]["params"] == 15 + 8
 
 
-def test_options_have_their_defaults():
+def test_options_have_their_defaults(run):
     options = "import argparse\nparser = argparse.ArgumentParser()\ngroup = parser.add_argument_group()\n"
     options += "group.add_argument('--width', default=2)\nargs = parser.parse_args()\n"
     report = run("main.py:net", main=MODEL + options + "net[0] = nn.Linear(4, args.width)\n" + TRAINING)
     assert report["totals"]["params"] == 10
 
 
-def test_an_imported_file_is_a_script_too():
+def test_an_imported_file_is_a_script_too(run):
     report = run("main.py:net", main="from first import net", first=MODEL + TRAINING)
     assert report["totals"]["params"] == 15
 
 
-def test_an_imported_function_that_trains():
+def test_an_imported_function_that_trains(run):
     tools = "import torch\ndef finish(net):\n    torch.save(net, 'trained.pt')"
     report = run("main.py:net", main=MODEL + "from tools import finish\nfinish(net)", tools=tools)
     assert report["totals"]["params"] == 15
 
 
-def test_an_imported_model_that_needs_its_training():
+def test_an_imported_model_that_needs_its_training(run):
     report = run("main.py:net", main="from first import net", first=MODEL + "net = net.fit()")
     assert "which trains" in report["diagnostics"][0]["message"]
 
 
-def test_a_named_function_is_stopped_before_it_saves():
+def test_a_named_function_is_stopped_before_it_saves(run):
     report = run("main.py:make", main=MODEL + "def make():\n    torch.save(net, 'trained.pt')\n    return net")
     assert report["diagnostics"][0]["line"] == 5
 
 
-def test_a_notebook_and_its_cell_numbers():
+def test_a_notebook_and_its_cell_numbers(run):
     cells = ["%matplotlib inline\n" + MODEL, TRAINING, "def broken():\n    return 1 / 0"]
     Path("notes.ipynb").write_text(json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]}))
     assert run("notes.ipynb:net")["totals"]["params"] == 15
     assert run("notes.ipynb:broken")["diagnostics"][0]["cell"] == 3
 
 
-def test_a_keras_script():
+def test_a_keras_script(run):
     pytest.importorskip("keras")
     script = "import keras\nnet = keras.Sequential([keras.Input((4,))])\nnet.add(keras.layers.Dense(3))\n"
     report = run("main.py:net", main=script + "net.compile('sgd')\nnet.fit(x, y)\nnet.save('trained.keras')")

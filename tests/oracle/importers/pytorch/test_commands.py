@@ -72,7 +72,7 @@ def model(write):
 def test_arguments_are_set_and_prints_keep_out_of_the_json(cli):
     outcome = cli("model.py:Net", *DIGIT, "--set", "width=2", "--json", "--run")
     assert outcome.json["totals"]["params"] == 16 * 10 + 3137 * 10
-    assert outcome.err.split() == ["imported", "running"]
+    assert outcome.err.split() == ["running"]  # the model does not need the print at the top level
 
 
 def test_what_is_written_to_the_descriptor_keeps_out_too(tmp_path):
