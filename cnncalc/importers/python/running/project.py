@@ -1,6 +1,7 @@
 """Finds the project's own files and functions, so that a call can be judged by the code that it runs."""
 
 import ast
+import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,18 +22,26 @@ def parse_module(path: Path) -> list[ast.stmt]:
         return ast.parse(path.read_bytes(), path).body
 
 
+def _folders_added_to_path(path: Path, statements: list[ast.stmt]) -> Iterator[Path]:
+    """Yields the folders that edits of `sys.path` spell out, taken to be relative to the file."""
+    for node in walk_scope(statements):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).startswith("sys.path."):
+            constants = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
+            yield path.parent.joinpath(*[text for text in constants if isinstance(text, str)])
+
+
 class Project:
     """The functions of a file and of those that it imports, and the libraries that they import, by name."""
 
     def __init__(self, path: Path, statements: list[ast.stmt], folders: Sequence[Path]) -> None:
-        self.own_imports: set[ast.AST] = set()  # the statements that import a file of the project
+        self.own_imports: set[ast.AST] = set()  # the names, in import statements, that come from the project
         self.libraries: set[str] = set()
         self.data_libraries: set[str] = set()  # those that change no model
         self.has_registry = False  # whether an imported file may register a definition by a decorator
         self._functions: dict[str, list[ast.FunctionDef]] = defaultdict(list)  # a class stands for its `__init__`
         self._methods: dict[str, list[ast.FunctionDef]] = defaultdict(list)
         self._imported_names: set[str] = set()  # from the project's files
-        self._folders = folders
+        self._folders = [*folders, *_folders_added_to_path(path, statements)]
         self._seen = {path}
         self._add_file(path, statements)
 
@@ -55,7 +64,10 @@ class Project:
                 self._functions[node.name].append(node)
             elif isinstance(node, ast.ClassDef):
                 self._add_class(node)
-            elif isinstance(node, IMPORTS):
+            elif isinstance(node, ast.Import):
+                for alias in node.names:
+                    self._add_import(path, ast.Import([alias]))
+            elif isinstance(node, ast.ImportFrom):
                 self._add_import(path, node)
 
     def _add_class(self, definition: ast.ClassDef) -> None:
@@ -66,14 +78,14 @@ class Project:
                     self._functions[definition.name].append(member)
 
     def _add_import(self, importer: Path, statement: ast.Import | ast.ImportFrom) -> None:
-        paths = [path for path in self._possible_paths(importer, statement) if path.is_file()]
+        paths = [path for path in self._possible_paths(importer, statement) if os.path.isfile(path)]
         if not paths:
             self.libraries |= assigned_names(statement)
             module = getattr(statement, "module", None) or statement.names[0].name
             if module.partition(".")[0] in DATA_LIBRARIES:
                 self.data_libraries |= assigned_names(statement)
             return
-        self.own_imports.add(statement)
+        self.own_imports.update(statement.names)
         self._imported_names |= assigned_names(statement)
         for path in paths:
             if path not in self._seen and len(self._seen) < limits.FILES:

@@ -12,7 +12,7 @@ from .effects import EffectFinder, Effects, free_names
 from .project import IMPORTS, Project
 
 _LOOKUPS_BY_TEXT = ("globals()", "locals()", "vars()", "sys.modules")
-_PROCESS_SETTINGS = ("sys.path", "sys.argv", "sys.modules", "os.environ", "os.chdir", "site.addsitedir", "globals()")
+_PROCESS_SETTINGS = ("sys.path", "sys.argv", "sys.modules", "os.environ", "os.chdir", "site.", "globals()", "exec(")
 _EVALUATORS = frozenset(("eval", "exec"))
 
 
@@ -72,8 +72,14 @@ def _nodes(blocks: list[CodeBlock], as_main: bool) -> Iterator[tuple[SourceFile,
         for node in block.statements:
             if isinstance(node, ast.If) and is_main_guard(node):
                 yield from ((block.file, inner) for inner in (node.body if as_main else node.orelse))
+            elif isinstance(node, ast.Import):  # the model may need one module of `import a, b` and not the other
+                yield from ((block.file, part) for part in _single_imports(node))
             else:
                 yield block.file, node
+
+
+def _single_imports(node: ast.Import) -> list[ast.Import]:
+    return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
 
 
 class _Slicer:
@@ -86,10 +92,10 @@ class _Slicer:
         self._root = root
         self._read_later: set[str] = set()
         self._mentioned = set().union(*[mentioned_names(statement.node) for statement in statements])
-        self._options: set[str] = set()  # the results of `parse_args`, which a library only reads
+        self._read_only: set[str] = set()
         for statement in statements:
-            if isinstance(statement.node, ast.Assign) and ".parse_args(" in statement.text:
-                self._options |= statement.assigns
+            if isinstance(statement.node, ast.Assign) and _is_read_only(statement.node.value):
+                self._read_only |= statement.assigns
         self._has_lazy_layers = any("Lazy" in statement.text for statement in statements)
         if not any(root in statement.assigns for statement in statements):
             self._need_every_definition()  # so that an error can list what there is
@@ -128,7 +134,7 @@ class _Slicer:
         effects = statement.effects
         if effects.action:  # training gives the model to all sorts of code, so only a plain change counts
             return bool(effects.changes & (self.names - self._project.libraries))
-        if (effects.changes | (effects.may_change - self._options)) & self.names or self._root in effects.passes_on:
+        if (effects.changes | (effects.may_change - self._read_only)) & self.names or self._root in effects.passes_on:
             return True
         if self._has_lazy_layers and self._root in effects.calls:
             return True
@@ -149,6 +155,10 @@ class _Slicer:
             return True
         if changed - self._mentioned or effects.sets_globals - self._mentioned:  # they are another file's variables
             return True
-        is_command = bool(changed) or isinstance(node, ast.Expr)
-        sets_process = any(setting in statement.text for setting in _PROCESS_SETTINGS) or "exec" in statement.reads
-        return is_command and sets_process and not statement.text.startswith("print(")
+        parts = [part for part in walk_scope([node]) if isinstance(part, ast.stmt)]
+        return any(ast.unparse(part).startswith(_PROCESS_SETTINGS) for part in parts)
+
+
+def _is_read_only(value: ast.expr) -> bool:
+    """Whether a value is a constant, or the options from the command line, which a library would not change."""
+    return isinstance(value, ast.Constant | ast.JoinedStr) or ".parse_args(" in ast.unparse(value)

@@ -42,6 +42,13 @@ def test_an_imported_file_is_a_script_too(run):
     assert report["totals"]["params"] == 15
 
 
+def test_a_registry_in_a_folder_that_is_added_to_the_path(run, write):
+    write("lib/registry.py", "BLOCKS = []")
+    write("lib/blocks.py", MODEL + "import registry\nregistry.BLOCKS.append(net)\n" + TRAINING)
+    script = "import sys, not_installed\nsys.path.append('lib')\nimport blocks, registry\nnet = registry.BLOCKS[0]"
+    assert run("main.py:net", main=script)["totals"]["params"] == 15
+
+
 def test_an_imported_function_that_trains(run):
     tools = "import torch\ndef finish(net):\n    torch.save(net, 'trained.pt')"
     report = run("main.py:net", main=MODEL + "from tools import finish\nfinish(net)", tools=tools)
