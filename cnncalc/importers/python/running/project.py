@@ -99,7 +99,7 @@ class Project:
                 self._functions[alias.asname] += self._functions[alias.name]
 
     def _possible_paths(self, importer: Path, statement: ast.Import | ast.ImportFrom) -> Iterator[Path]:
-        folders = self._folders
+        folders: Sequence[Path] = self._folders
         modules = [alias.name for alias in statement.names]
         if isinstance(statement, ast.ImportFrom):
             package = statement.module or ""
