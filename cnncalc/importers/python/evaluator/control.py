@@ -9,7 +9,7 @@ from ....core.spans import SourceFile
 from .assignments import AssignmentEvaluator
 from .changes import Writes, one_of
 from .scopes import Program
-from .syntax import DEFINITIONS, assigned_names, declared_global, ends_the_program, mentioned_names
+from .syntax import DEFINITIONS, assigned_names, declared_global, ends_the_program, mentioned_names, quoted_words
 from .values import Function, Module, Object, Raised, Scope, Undecided, Unknown, Value
 
 
@@ -36,6 +36,8 @@ class ControlEvaluator(AssignmentEvaluator):
         """Makes unknown all that some statements might set or change, since they were not followed to their end."""
         names = set().union(*[mentioned_names(node) for node in statements if not isinstance(node, DEFINITIONS)])
         values = [self.look_up(name) for name in names]
+        if "eval" in names:
+            values += [self.module.attributes.get(word) for node in statements for word in quoted_words(node)]
         if any(isinstance(value, Function) for value in values):
             self._forget_global_variables(cause)
             if through_functions:

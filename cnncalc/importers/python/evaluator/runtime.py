@@ -78,10 +78,13 @@ class Runtime(EvaluationState):
         cause = callee
         if callee.path:
             cause = self.unknown(f"cnncalc cannot follow {callee.path}(), which may change what it is given")
-        self.changes.doubt_all([callee, *arguments], cause)
+        parts = reachable_from([callee, *arguments])
+        for part in parts:
+            self.changes.doubt(part, cause)
+        self.spend(len(parts))
         for argument in arguments:
             self.changes.forget_constants(argument, cause)
-        self._try_callbacks([callee, *arguments], cause)
+        self._try_callbacks(parts, cause)
         if callee.path:
             return self.unknown(f"cnncalc cannot follow {callee.path}()")
         return callee
@@ -91,7 +94,7 @@ class Runtime(EvaluationState):
         if self.report_error is not None:
             return
         argument = cause.but(is_data=True, aliases=(), path="")
-        for function in reachable_from(values):
+        for function in values:
             if not isinstance(function, Function) or self._running.get(function) is not None:
                 continue
             depth = self.changes.begin(cause)

@@ -1,6 +1,7 @@
 """Questions about a syntax tree that need no values."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -51,6 +52,12 @@ def assigned_names(statement: ast.AST) -> set[str]:
 
 def mentioned_names(tree: ast.AST) -> set[str]:
     return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def quoted_words(tree: ast.AST) -> set[str]:
+    """The words in a tree's strings, which `eval` may take for names."""
+    texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    return set(re.findall(r"\w+", " ".join(texts)))
 
 
 def declared_global(tree: ast.AST) -> set[str]:
