@@ -135,7 +135,9 @@ def _built_models(evaluation: Evaluation) -> list[Candidate]:
     in_use = [model for model in wholes if any(_overlap(model, other) for other in set(used))]
     if not in_use and evaluation.runtime.unknown_models and not _is_any_in_doubt(evaluation, wholes):
         raise CannotFollow(evaluation.runtime.unknown_models[0])  # the file trains that one, and none of these
-    return [candidates[model] for model in in_use or wholes]
+    if in_use:  # code that is not followed may use the others
+        wholes = [model for model in wholes if model in in_use or _is_any_in_doubt(evaluation, [model])]
+    return [candidates[model] for model in wholes]
 
 
 def _is_any_in_doubt(evaluation: Evaluation, models: Iterable[Instance]) -> bool:

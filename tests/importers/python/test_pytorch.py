@@ -242,6 +242,12 @@ def test_no_other_model_stands_in_for_one_that_is_not_followed(read, text):
     assert "other.backbone()" in only_error(read("import other\n" + text, DIGIT)).message
 
 
+def test_a_model_that_goes_to_an_unknown_function_may_be_the_one_in_use(read):
+    text = "import other\nstudent = nn.Conv2d(1, 2, 3)\ntorch.optim.Adam(model.parameters())\nother.train(student)"
+    with pytest.raises(UsageError, match="2 models"):
+        read(SMALL_MODEL + text, DIGIT)
+
+
 def test_a_data_set_whose_transform_is_replaced_settles_no_input(read):
     text = """
 from torchvision import datasets, transforms
