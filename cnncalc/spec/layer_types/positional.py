@@ -39,8 +39,10 @@ def pooling(type: str, value: Item) -> None:
     if len(sizes) < 2 or _has_size_separator(value):
         return
     kernel, stride, *paddings = sizes
-    if not kernel > stride > 1:
+    if kernel <= stride:
         return
+    if stride == 1 and isinstance(value, ListItem):
+        return  # [2, 1] is how a spec writes a size for each axis
     as_kernel = "x".join(map(str, sizes))
     as_arguments = f"kernel_size: {kernel}, stride: {stride}"
     if paddings:

@@ -48,7 +48,8 @@ def test_defaults_and_first_arguments():
         ("nn.Upsample: {scale_factor: 2}", (3, 24, 24)),
         ("Upsample: 2", (3, 24, 24)),
         ("Upsample: 32", (3, 384, 384)),
-        ("MaxPool2d: (2, 1)", (3, 6, 12)),
+        ("MaxPool2d: [2, 1]", (3, 6, 12)),
+        ("MaxPool2d: ((2, 1))", (3, 6, 12)),
         ("MaxPool2d: 3x2", (3, 4, 6)),
         ("MaxPooling2D: (3, 2)", (3, 4, 6)),
         ("reshape: (6, 6, 12)", (6, 6, 12)),
@@ -70,6 +71,7 @@ def test_a_value_with_one_reading(step, output):
         ("nn.Conv2d: (3, 16, (3, 3))", "{in_channels: 3, out_channels: 16, kernel_size: (3, 3)}"),
         ("nn.LSTM: 64,128", "{input_size: 64, hidden_size: 128}"),
         ("nn.MaxPool2d: (3, 2)", "{kernel_size: 3x2} or {kernel_size: 3, stride: 2}"),
+        ("nn.AvgPool2d: (2, 1)", "{kernel_size: 2x1} or {kernel_size: 2, stride: 1}"),
         ("Reshape: (6, 6, 12)", "layout: channels_last"),
     ],
 )
