@@ -3,6 +3,7 @@
 from ..analysis.report import Report
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
+from ..core.network import Network
 from .errors import ConversionError
 
 # Each target, with the extensions of `--output` that choose it.
@@ -16,6 +17,7 @@ def convert_network(report: Report, target: str) -> str:
     if not report.network.inputs:
         message = f"{report.network.source} has blocks, but no network"
         raise ConversionError([Diagnostic(Code.STRUCTURE, message, "convert a spec that includes it and has layers")])
+    _check_reads_no_values(report.network)
     network, has_fixed_size = derive_sizes(report.blueprint, report.request, report.network)
     if target == "pytorch":
         from .pytorch.file import write_pytorch
@@ -24,3 +26,12 @@ def convert_network(report: Report, target: str) -> str:
     from .spec.file import write_spec
 
     return write_spec(network, has_fixed_size)
+
+
+def _check_reads_no_values(network: Network) -> None:
+    """Refuses a model whose code took numbers or decisions from a tensor, since its layers are those of one run."""
+    if network.values_read_at:
+        message = f"cannot convert {network.name}, which reads the values of a tensor here"
+        hint = "the result would keep the numbers and the path of one run; compute with the tensor itself, not with "
+        hint += ".item() or an if"
+        raise ConversionError([Diagnostic(Code.UNSUPPORTED, message, hint, network.values_read_at)])

@@ -42,6 +42,7 @@ class Builder:
         self.budget: list[Ceiling] = []
         self.ignore: tuple[Code, ...] = ()
         self.sees_all_size_reads = True  # False if the model can read a size without asking a node
+        self.values_read_at: Span | None = None
 
         self.dtype = DEFAULT_DTYPE  # of inputs and new weights, where no other is given
         self.labels: dict[Node, str] = {}  # what errors call a node, where that is not its name
@@ -282,6 +283,7 @@ class Builder:
             ignore=self.ignore,
             ignore_at=self._ignore_at,
             size_dependencies=None,
+            values_read_at=self.values_read_at,
         )
 
     def _check_requested_inputs(self) -> None:

@@ -53,6 +53,9 @@ class Network:
     # The (node, axis) sizes that the reader looked at. At another input size the same layers stand as long as these are
     # unchanged, which spares a size search most rebuilds. None if the reader may have seen sizes in another way.
     size_dependencies: frozenset[tuple[Node, int]] | None
+    # Where the model's code first took values out of a tensor, as `.item()` does. The layers after that may hold for
+    # those values alone.
+    values_read_at: Span | None = None
 
     @property
     def has_totals(self) -> bool:

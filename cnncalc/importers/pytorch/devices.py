@@ -58,17 +58,17 @@ def _available_device(wanted: object, moved: Any) -> str:
 class InForward(WithoutGpu):
     """Also makes up for what a traced forward pass lacks: gradients, and truth values in an input that is a mask."""
 
-    def __init__(self, on_leaving_pytorch: Callable[[Any], None]) -> None:
+    def __init__(self, on_leaving_pytorch: Callable[[Any, bool], None]) -> None:
         super().__init__()
-        self._on_leaving_pytorch = on_leaving_pytorch  # takes a tensor that is converted to NumPy
+        self._on_leaving_pytorch = on_leaving_pytorch  # takes a tensor, and whether it goes to NumPy or to a list
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if function in _GRADIENT_HOOKS:
             return None
         if function in _BACKWARD_PASSES:
             raise SourceError(Code.UNSUPPORTED, "cnncalc cannot count a backward pass inside the forward pass")
-        if function in _TO_NUMPY:
-            self._on_leaving_pytorch(args[0])
+        if function in _TO_NUMPY or function is torch.Tensor.tolist:
+            self._on_leaving_pytorch(args[0], function in _TO_NUMPY)
         if function is torch.Tensor.__invert__ and args[0].is_floating_point():
             return ~args[0].bool()
         return super().__torch_function__(_UNTRACEABLE.get(function, function), types, args, kwargs)

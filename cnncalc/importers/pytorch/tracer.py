@@ -31,6 +31,8 @@ from .schemas import OperatorSchema, schema_of
 _STYLE_WARNINGS = (Code.CANCELLED_BIAS, Code.DOUBLE_NORM, Code.UNUSED_OUTPUT)
 # Indexing skips a slice that covers its whole axis, so `x[:, :100, 0]` depends on sizes that none of these is told of.
 _INDEXING = ("alias", "slice", "select")
+# These give Python a number or a truth value, which looks like a constant when it comes back.
+_VALUE_READS = ("item", "_local_scalar_dense", "is_nonzero", "equal", "allclose")
 
 
 class Tracer(TorchDispatchMode):  # type: ignore[misc]
@@ -65,12 +67,19 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         self.builder.at = at
         self.builder.ignored_warnings = _STYLE_WARNINGS if is_installed(at.file.name) else ()
 
-    def note_leaving_pytorch(self, torch_tensor: Any) -> None:
-        """Says that the counts may be too low, if a tensor that depends on the input goes to NumPy."""
-        if self.bindings.look_up(torch_tensor).node:
-            self.locate()
+    def note_leaving_pytorch(self, torch_tensor: Any, to_numpy: bool) -> None:
+        """Records that a tensor becomes a list or an array. With NumPy, the counts may be too low."""
+        tensor = self.bindings.look_up(torch_tensor)
+        self.locate()
+        self._record_value_read([tensor])
+        if to_numpy and tensor.node:
             message = "a tensor goes to NumPy here, and arithmetic outside PyTorch is not counted"
             self.builder.note(message, at=self.builder.at)
+
+    def _record_value_read(self, tensors: Sequence[Tensor]) -> None:
+        """Keeps the first place where the model reads values that depend on its input or its weights."""
+        if self.builder.values_read_at is None and not all(tensor.is_constant for tensor in tensors):
+            self.builder.values_read_at = self.builder.at
 
     def __torch_dispatch__(self, function: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
         operator = schema_of(function)
@@ -118,6 +127,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
 
     def _trace(self, operator: OperatorSchema, args: list[Any], kwargs: dict[str, Any]) -> Any:
         call = self._describe_call(operator, args, kwargs)
+        if operator.name in _VALUE_READS:
+            self._record_value_read(call.tensors)
         outputs = self._apply_rule(operator, call)
         if operator.name in _INDEXING or (outputs is None and not operator.is_reduction):
             for tensor in call.tensors:

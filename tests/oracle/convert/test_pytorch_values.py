@@ -210,6 +210,29 @@ def test_what_is_not_known_is_refused_by_name(words, route):
 
 
 @pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, gain: x / x.max().item(),
+        lambda x, gain: x.relu() if x.mean() > 0 else x.tanh(),
+        lambda x, gain: x * x[0, 0, 0].tolist()[0],
+        lambda x, gain: x * float(x.numpy().max()),
+        lambda x, gain: x * float(gain),
+        lambda x, gain: x + 1 if torch.equal(x, x.relu()) else x + 2,
+    ],
+)
+def test_a_model_that_reads_values_is_refused(function, route):
+    source = Model(function, nn.Parameter(torch.tensor(0.3)))
+    assert_refused(analyze(source, SHAPE, layout="CHW"), route, "reads the values of a tensor")
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_model_may_read_the_value_of_a_constant(route):
+    source = Model(lambda x: x * torch.tensor(4.0).sqrt().item())
+    assert_same_function(*source_and_converted(source, route), SHAPE)
+
+
+@pytest.mark.parametrize("route", ROUTES)
 def test_a_larger_image_does_not_become_a_batch(route):
     source = Model(lambda x, linear: linear(x.view(-1, 320)), nn.Linear(320, 2))
     _, converted = source_and_converted(source, route)
