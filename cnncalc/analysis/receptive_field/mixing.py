@@ -22,6 +22,15 @@ def sees_whole_extent(part: Part, mixed_axes: Collection[int]) -> bool:
     return bool(part.digits) and part.digits[0].axis in mixed_axes
 
 
+def covers_most_of_input(part: Part, input_axis: int, limit: WorkLimit) -> bool:
+    """Whether a part's positions together see over half of an input axis. A window that was sliced out does not."""
+    interval = _without_digits_on(part, range(len(part.shape)), limit).pattern.interval_at(0)
+    if interval is None:
+        return False
+    first, last = interval
+    return 2 * (last - first + 1) > part.pattern.origin.shape[input_axis + 1]
+
+
 def mix(part: Part, axes: Collection[int], new_shape: Shape, limit: WorkLimit) -> Part:
     """Lets every position along some axes see what any of them saw. `new_shape` has their new lengths."""
     part = _without_digits_on(part, axes, limit)

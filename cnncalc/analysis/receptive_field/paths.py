@@ -87,14 +87,12 @@ class Paths:
 
     def normalise(self, axes: Collection[int]) -> None:
         """Lets each value read statistics along some axes. Where those are global, its own path remains."""
-
-        def normalised(part: Part) -> Part:
-            if mixing.sees_whole_extent(part, axes):
-                self.has_global_path = True
-                return part
-            return mixing.mix(part, axes, self.shape, self._limit)
-
-        self._change(normalised, self.shape)
+        for input_axis, parts in enumerate(self.parts):
+            for index, part in enumerate(parts):
+                if mixing.sees_whole_extent(part, axes) and mixing.covers_most_of_input(part, input_axis, self._limit):
+                    self.has_global_path = True
+                else:
+                    parts[index] = mixing.mix(part, axes, self.shape, self._limit)
 
     def contract(self, labels: mixing.AxisLabels, new_labels: mixing.AxisLabels, shape: Shape) -> None:
         """Makes the tensor an operand of an einsum, whose result has this shape."""
@@ -109,11 +107,11 @@ class Paths:
                 return True
         return False
 
-    def _drop_global_parts(self, is_global: Callable[[Part], bool]) -> None:
+    def _drop_global_parts(self, is_read_whole: Callable[[Part], bool]) -> None:
         for input_axis, parts in enumerate(self.parts):
             local_parts = []
             for part in parts:
-                if is_global(part):
+                if is_read_whole(part) and mixing.covers_most_of_input(part, input_axis, self._limit):
                     self.has_global_path = True
                     self.global_axes.add((part.pattern.origin, input_axis))
                 else:

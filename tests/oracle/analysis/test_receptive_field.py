@@ -187,6 +187,7 @@ MODULES = {
     "shifted windows": lambda: nn.Sequential(
         residual(in_windows(6, attention("fused"))), residual(roll(-3), in_windows(6, attention()), roll(3))
     ),
+    "windows sliced out": lambda: step(lambda x: torch.stack(x.split(6, 3), 3).sum(4)),
     "unfold": lambda: step(lambda x: x.unfold(2, 5, 2).unfold(3, 3, 3).tanh().sum((-1, -2))),
     "one tap of an unfold": lambda: step(lambda x: x[..., :-4] + x.unfold(3, 5, 1)[..., 3]),
     "im2col": lambda: nn.Sequential(
