@@ -31,8 +31,6 @@ class Blueprint:
     # Such a shape arrives in the order written, and perhaps with a batch size. See `Request.written`.
     settles_axes = False
     takes_examples = False  # whether an input may be given as a tensor, batch axis and all
-    # The inputs whose nodes have the channels last, because the source itself moves them to the front.
-    channels_last_inputs: Collection[str] = ()
     paths: Sequence[Path] = ()  # the files that it was read from, which no command may write over
     variants: Sequence[Mapping[str, object]] = ({},)  # the variables of each network that `check` should try
     wording = Wording()

@@ -53,6 +53,8 @@ class Network:
     # The (node, axis) sizes that the reader looked at. At another input size the same layers stand as long as these are
     # unchanged, which spares a size search most rebuilds. None if the reader may have seen sizes in another way.
     size_dependencies: frozenset[tuple[Node, int]] | None
+    # The names of the inputs whose nodes have the channels last, because the source itself moves them to the front.
+    channels_last_inputs: tuple[str, ...] = ()
     # Where the model's code first took values out of a tensor, as `.item()` does. The layers after that may hold for
     # those values alone.
     values_read_at: Span | None = None

@@ -1,6 +1,7 @@
 """Walks a network, and works out the field of each node from those of its inputs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain
 from math import prod
 from typing import TypeVar
@@ -8,6 +9,7 @@ from typing import TypeVar
 from ...core.layer import POINTWISE, axis_index
 from ...core.network import Network
 from ...core.node import Node
+from ...core.shapes import to_channels_first
 from ...core.window import AxisMap
 from ...layers.activations import Elementwise
 from ...layers.attention import ClassToken, Select
@@ -28,8 +30,7 @@ def receptive_fields(network: Network) -> dict[Node, ReceptiveField]:
     reaches: dict[Node, Reach] = {}
     fields: dict[Node, ReceptiveField] = {}
     for node in network.inputs:
-        own_pixel = FieldPattern(origin=node, shift=1, intervals=((0, 0),))
-        reaches[node] = Reach(patterns=((own_pixel,),) * (node.rank - 1))
+        reaches[node] = _reach_of_input(network, node, limit)
         fields[node] = _measure(node, reaches[node], limit)
     for node in network.nodes:
         is_pointwise = node.outcome.axis_maps == POINTWISE and len(node.inputs) == 1
@@ -44,6 +45,21 @@ def receptive_fields(network: Network) -> dict[Node, ReceptiveField]:
         reaches[node] = reach
         fields[node] = _measure(node, reach, limit)
     return fields
+
+
+def _reach_of_input(network: Network, input: Node, limit: WorkLimit) -> Reach:
+    if input.name not in network.channels_last_inputs:
+        return _own_pixels(input)
+
+    from .rearranged import move_channels_last
+
+    channels_first = replace(input, outcome=input.outcome._replace(shape=to_channels_first(input.shape)))
+    return move_channels_last(channels_first, _own_pixels(channels_first), limit)
+
+
+def _own_pixels(input: Node) -> Reach:
+    own_pixel = FieldPattern(origin=input, shift=1, intervals=((0, 0),))
+    return Reach(patterns=((own_pixel,),) * (input.rank - 1))
 
 
 def _keeps_reach(node: Node, input: Reach) -> bool:

@@ -11,7 +11,7 @@ from ...layers.reshaping import Slice
 from .layer_rules import apply_layer, shape_with_batch
 from .merging import merge_parts
 from .parts import Digit, Part, with_one_digit
-from .paths import FIRST_SPATIAL_AXIS, Paths
+from .paths import BATCH, CHANNELS, FIRST_SPATIAL_AXIS, Paths
 from .patterns import UnknownField, WorkLimit, merge_patterns
 from .reach import AxisPatterns, Reach
 
@@ -31,6 +31,13 @@ def follow_parts(node: Node, reaches: Mapping[Node, Reach], limit: WorkLimit) ->
     if _are_feature_maps(parts, shape_with_batch(node)):
         return Reach(patterns=_patterns_of(parts, limit), has_global_path=has_global_path)
     return Reach(parts=parts, has_global_path=has_global_path)
+
+
+def move_channels_last(node: Node, reach: Reach, limit: WorkLimit) -> Reach:
+    """Gives what reaches a node's values once its channels are its last axis."""
+    paths = _paths_of(node, reach, limit)
+    paths.permute([BATCH, *range(FIRST_SPATIAL_AXIS, node.rank + 1), CHANNELS])
+    return Reach(parts=_join([paths], limit))
 
 
 def _through_layer(node: Node, reaches: Mapping[Node, Reach], limit: WorkLimit) -> list[Paths]:

@@ -49,14 +49,14 @@ class SizeProbe:
         for node in self.network.inputs:
             if self._spatial_sizes(node) != self.stated_sizes:
                 shapes.append(node.shape)
-            elif node.name in self.blueprint.channels_last_inputs:
+            elif node.name in self.network.channels_last_inputs:
                 shapes.append((*sizes, *node.shape[-1:]))
             else:
                 shapes.append((*node.shape[:1], *sizes))
         return shapes
 
     def _spatial_sizes(self, input: Node) -> Shape:
-        if input.name in self.blueprint.channels_last_inputs:
+        if input.name in self.network.channels_last_inputs:
             return input.shape[:-1]
         return input.shape[1:]
 

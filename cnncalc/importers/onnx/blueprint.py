@@ -62,7 +62,6 @@ class OnnxBlueprint(Blueprint):
     def _use_batch_size(self, batch_size: int) -> None:
         self._batch_size = batch_size
         self._inputs = describe_inputs(self._model.graph, self._data_inputs, batch_size)
-        self.channels_last_inputs = [input.name for input in self._inputs if input.channels_last]
 
     def _mixes_samples(self) -> bool:
         """Whether layers work across the supposed batch axis, as on an image without one, or a time-first sequence."""
@@ -86,7 +85,8 @@ class OnnxBlueprint(Blueprint):
         builder.batch_size = self._batch_size
         builder.initializers = self._initializers
         builder.stays_quantised = self._stays_quantised
-        return self.run_build(builder, self._add_graph)
+        network = self.run_build(builder, self._add_graph)
+        return replace(network, channels_last_inputs=tuple(input.name for input in self._inputs if input.channels_last))
 
     def _add_graph(self, builder: OnnxBuilder) -> Outputs:
         graph = self._model.graph

@@ -1,10 +1,13 @@
 """Rewrites that tidy a traced network: they drop what nothing reads, and take one sample out of a batch."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...core.network import Network
 from ...core.node import Node
 from ...core.passes import replace_nodes
+from ...core.shapes import to_channels_first
+from ...layers.reshaping import Permute
 
 
 def drop_unread_nodes(network: Network) -> Network:
@@ -39,6 +42,41 @@ def to_one_sample(network: Network, batch_size: int) -> Network:
         replacements[node] = replace(node, batch_multiplier=batch_multiplier, outcome=outcome)
     # The layers still describe the whole batch, so they cannot be replayed at another size.
     return replace(replace_nodes(network, replacements), size_dependencies=None)
+
+
+def mark_channels_last_images(network: Network) -> Network:
+    """Marks the images and volumes whose last axis the model moves to the front before it slides a window."""
+    names = [node.name for node in network.inputs if node.rank > 2 and _has_channels_last(network, node)]
+    return replace(network, channels_last_inputs=tuple(names))
+
+
+def _has_channels_last(network: Network, input: Node) -> bool:
+    last_axis_first = to_channels_first(tuple(range(input.rank)))
+    for reader in _readers_after_preparation(network, input):
+        if isinstance(reader.layer, Permute) and reader.layer.order == last_axis_first:
+            return any(node.outcome.windows for node in _readers_after_preparation(network, reader))
+    return False
+
+
+def _readers_after_preparation(network: Network, node: Node) -> Iterator[Node]:
+    """Finds the layers that read a node, directly or after layers that only prepare it."""
+    pending = [node]
+    seen = set()
+    while pending:
+        for reader in network.readers(pending.pop()):
+            if reader in seen:
+                continue
+            seen.add(reader)
+            if _only_prepares(reader):
+                pending.append(reader)
+            else:
+                yield reader
+
+
+def _only_prepares(node: Node) -> bool:
+    """Whether a layer keeps each axis in its place and slides no window, as arithmetic and padding do."""
+    keeps_axes = node.outcome.axis_maps is not None and not isinstance(node.layer, Permute)
+    return keeps_axes and not node.outcome.windows
 
 
 def _nodes_after_inputs(network: Network) -> set[Node]:

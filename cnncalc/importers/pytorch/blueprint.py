@@ -17,7 +17,7 @@ from ...core.network import Network
 from ...core.request import Request
 from ...core.shapes import Shape
 from ...core.spans import SourceFile, Span
-from ..operators.passes import mixes_samples, to_one_sample
+from ..operators.passes import mark_channels_last_images, mixes_samples, to_one_sample
 from ..operators.traces import TraceBuilder
 from .axes import Shapes, input_options, settle_axes
 from .calling import CallingConvention, TrialRun, run_on_a_device, run_until_complete
@@ -119,7 +119,8 @@ class ModuleBlueprint(Blueprint):
         self._has_run = True
         if mixes_samples(network, convention.batch_size):
             return TrialRun(network, convention, mixes_samples=True)
-        return TrialRun(to_one_sample(network, convention.batch_size), convention, builder.has_unbatched_convolution)
+        network = mark_channels_last_images(to_one_sample(network, convention.batch_size))
+        return TrialRun(network, convention, builder.has_unbatched_convolution)
 
 
 def _request_key(request: Request) -> str:

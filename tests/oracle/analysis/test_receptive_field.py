@@ -298,3 +298,28 @@ def test_a_reshape_keeps_the_place_of_the_batch_axis():
     module = nn.Sequential(step(interleave_halves), conv())
     shape = (CHANNELS, SIZE, SIZE)
     assert last_layer(module, shape).receptive_field == measured_field(module, shape)
+
+
+class ChannelsLast(nn.Module):
+    """Takes and gives images with the channels last."""
+
+    def __init__(self):
+        super().__init__()
+        self.conv = nn.Conv2d(3, 3, (3, 7), groups=3)
+
+    def forward(self, x):
+        x = x / 255
+        padded = F.pad(x.permute(0, 3, 1, 2), (3, 3, 1, 1))
+        return x + self.conv(padded).permute(0, 2, 3, 1)
+
+
+def test_a_channels_last_input_has_its_field_along_height_and_width():
+    assert cnncalc.analyze(ChannelsLast(), (20, 30, 3)).layers[-1].receptive_field == (3, 7)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_channels_last_input_of_an_onnx_file(tmp_path):
+    pytest.importorskip("onnx")
+    path = tmp_path / "model.onnx"
+    torch.onnx.export(ChannelsLast(), torch.zeros(1, 20, 30, 3), path, dynamo=False)
+    assert cnncalc.analyze(path).layers[-1].receptive_field == (3, 7)
