@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from ..core.network import Network
 from ..core.passes import replace_nodes
-from ..layers.activations import UnusedWeights
+from ..layers.activations import Identity, UnusedWeights
+from ..layers.imported.functions import Function
 
 
 def attach_unused_weights(network: Network) -> Network:
@@ -24,3 +25,9 @@ def attach_unused_weights(network: Network) -> Network:
     )
     network = replace_nodes(network, {untouched: attached})
     return replace(network, outputs={**network.outputs, output_name: attached})
+
+
+def clones_as_identities(network: Network) -> Network:
+    """Makes each copy of a tensor an identity. No target changes a tensor in place, so none needs the copy."""
+    clones = [node for node in network.nodes if getattr(node.layer, "function", None) is Function.CLONE]
+    return replace_nodes(network, {node: replace(node, layer=Identity()) for node in clones})

@@ -8,6 +8,7 @@
 - `forward` makes the arguments of `forward`, and names its results.
 - `tracer` sees each operator. `schemas` describes it, `rules/` adds its layers, and `runner` makes its result.
 - `bindings` knows what each of PyTorch's tensors stands for, and `size_tracking` which sizes the model reads.
+- `memory` tells which tensors a change in place reaches.
 - `modules` says which module is running, and `locator` which line of the user's code.
 - `notes` points out a slip that PyTorch lets through, and `wording` puts fixes in PyTorch's terms.
 

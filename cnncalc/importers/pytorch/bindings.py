@@ -5,7 +5,7 @@ Here and in the tracer, a `torch_tensor` is PyTorch's, and a `tensor` is the `Te
 
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -13,14 +13,16 @@ from ...core.dtypes import DTYPE_BITS
 from ...core.options import Real, exact_number
 from ...core.weights import WeightKind, WeightTensor
 from ...layers.imported.functions import OtherFunction
-from ..operators import stated_ops
+from ..operators import math_ops, stated_ops
 from ..operators.tensors import Tensor, constant_tensor, peek_shape, weight_tensor
 from ..operators.traces import TraceBuilder
 from ..operators.weights import weights_in_use
+from .memory import overlap
 from .module_copy import ModuleCopy
 from .size_tracking import track_sizes
 
 _COUNTED_BUFFERS = ("running_mean", "running_var", "weight", "bias")  # the last two are buffers in a frozen norm
+_ASSIGN = OtherFunction("assign")
 _MOST_KEPT_VALUES = 64  # of a constant: enough for the means of an image's channels, or a small kernel
 
 
@@ -49,6 +51,13 @@ def with_values(tensor: Tensor, values: tuple[Real, ...] | None) -> Tensor:
     return Tensor(peek_shape(tensor), tensor.dtype, weights=tensor.weights, values=values)
 
 
+class _Write(NamedTuple):
+    """A change in place."""
+
+    target: Any  # PyTorch's tensor
+    values: Tensor
+
+
 class TensorBindings:
     """Maps each of PyTorch's tensors in a run to its `Tensor`."""
 
@@ -59,8 +68,8 @@ class TensorBindings:
         # All of these go by the id of PyTorch's tensor. The first holds that tensor, so that its id is not reused.
         self._bound: dict[int, tuple[Any, Tensor]] = {}
         self._bases: dict[int, Any] = {}  # of views
-        self._pending_writes: dict[int, list[Tensor]] = {}  # what has gone into a tensor through its views
-        self._overwritten: set[int] = set()  # bases, whose views' known values no longer hold either
+        self._writes: dict[int, list[_Write]] = {}  # into each base, directly or through its views
+        self._seen_write_counts: dict[int, int] = {}  # how many of its base's writes a binding accounts for
         self._unregistered_parameters: list[tuple[Any, WeightTensor]] = []  # that the module lacked before the pass
 
     def bind(self, torch_tensor: Any, tensor: Tensor) -> Tensor:
@@ -80,12 +89,8 @@ class TensorBindings:
                 return self.look_up(self._module_copy.copies[key])
             self._register_outsider(torch_tensor)
         tensor = self._bound[key][1]
-        if key in self._pending_writes:
-            operands = [tensor, *self._pending_writes.pop(key)]
-            assigned = stated_ops.operation(self.builder, OtherFunction("assign"), operands, tensor.shape)
-            return self.bind(torch_tensor, assigned)
-        if tensor.values is not None and id(self._base_of(torch_tensor)) in self._overwritten:
-            return with_values(tensor, None)
+        if id(self._base_of(torch_tensor)) in self._writes:
+            return self._after_writes(torch_tensor, tensor)
         return tensor
 
     def _record_size_read(self, torch_tensor: Any, axis: int | None) -> None:
@@ -100,14 +105,32 @@ class TensorBindings:
     # Views and writes in place
 
     def record_view(self, view: Any, viewed: Any) -> None:
-        self._bases[id(view)] = self._base_of(viewed)
+        base = self._base_of(viewed)
+        self._bases[id(view)] = base
+        self._seen_write_counts[id(view)] = len(self._writes.get(id(base), ()))
 
     def record_write(self, torch_tensor: Any, written: Tensor) -> None:
-        """Records a change in place. If it is to a view, the base gets a node for it when it is next read."""
+        """Records a change in place. Another tensor with the same memory gets a node for it when it is next read."""
+        writes = self._writes.setdefault(id(self._base_of(torch_tensor)), [])
+        writes.append(_Write(torch_tensor, written))
+        self._seen_write_counts[id(torch_tensor)] = len(writes)
+
+    def _after_writes(self, torch_tensor: Any, tensor: Tensor) -> Tensor:
+        """Brings a binding up to date with what has been written into its memory through other tensors."""
         base = self._base_of(torch_tensor)
-        self._overwritten.add(id(base))
-        if base is not torch_tensor and not written.is_constant:
-            self._pending_writes.setdefault(id(base), []).append(written)
+        writes = self._writes[id(base)]
+        unseen = writes[self._seen_write_counts.get(id(torch_tensor), 0) :]
+        self._seen_write_counts[id(torch_tensor)] = len(writes)
+        written = [write.values for write in unseen if torch_tensor is base or overlap(write.target, torch_tensor)]
+        variables = [values for values in written if not values.is_constant]
+        if variables:
+            assigned = stated_ops.operation(self.builder, _ASSIGN, [tensor, *variables], tensor.shape)
+            return self.bind(torch_tensor, assigned)
+        if written and tensor.node:  # constants bring no new path from the input, so the rest stays in its place
+            return self.bind(torch_tensor, math_ops.elementwise(self.builder, _ASSIGN, [tensor]))
+        if tensor.values is not None:
+            return with_values(tensor, None)
+        return tensor
 
     def _base_of(self, torch_tensor: Any) -> Any:
         return self._bases.get(id(torch_tensor), torch_tensor)

@@ -21,6 +21,7 @@ from ..operators.tensors import Tensor, derived_tensor, peek_shape, rearranged_t
 from ..operators.traces import TraceBuilder
 from .bindings import TensorBindings, dtype_name, record_all_sizes, values_of, with_values
 from .locator import SourceLocator, is_installed
+from .memory import share_storage
 from .module_copy import ModuleCopy
 from .rules import kinds, pointwise, without_macs
 from .rules.table import OperatorCall
@@ -214,8 +215,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
 
     def _record_aliasing(self, operator: OperatorSchema, args: list[Any], torch_tensor: Any, output: Tensor) -> None:
         if operator.name in kinds.ALIASES:
-            return
-        if operator.mutates:
+            if output.node and torch_tensor is not args[0] and share_storage(torch_tensor, args[0]):
+                self.bindings.record_view(torch_tensor, args[0])
+        elif operator.mutates:
             self.bindings.record_write(torch_tensor, output)
         elif operator.is_view and torch_tensor is not args[0]:
             self.bindings.record_view(torch_tensor, args[0])

@@ -42,6 +42,11 @@ def conv(**options):
     return nn.Conv2d(4, 4, 3, **options)
 
 
+def change_one_part(first, second):
+    first *= 2
+    return first + second
+
+
 def up_to(x, like, **options):
     return F.interpolate(x, size=like.shape[2:], **options)
 
@@ -73,6 +78,8 @@ def attention(x, **options):
 # Both targets can express these, and they stay right at other sizes.
 AT_ANY_SIZE = {
     "scaled residual": Model(lambda x, layer: layer(x) * 0.2 + x, conv(padding=1)),
+    "clone": Model(lambda x: x.clone().add_(1) * x),
+    "a change to one part of a split": Model(lambda x: change_one_part(*x.tanh().chunk(2, 1))),
     "alpha": Model(lambda x: torch.add(x, x.relu(), alpha=2) + torch.sub(x, 3, alpha=2)),
     "constant first": Model(lambda x: (1 - x) * (2 / (x.abs() + 1))),
     "division": Model(lambda x: x / 255 / (x.sigmoid() + 0.5)),
@@ -154,6 +161,7 @@ REFUSED = {
     ),
     "axis: the batch axis": Model(lambda x: x.softmax(0)),
     "batch axis": Model(lambda x: x.reshape(-1, 8, 10).transpose(0, 1).reshape(-1, 5, 2).relu()),
+    "initial state": Model(lambda x, gru: gru(x[:, 0], torch.ones(1, 1, 3))[0], nn.GRU(10, 3, batch_first=True)),
     "digamma": Model(lambda x: x.digamma()),
 }
 
@@ -230,6 +238,27 @@ def test_a_model_that_reads_values_is_refused(function, route):
 def test_a_model_may_read_the_value_of_a_constant(route):
     source = Model(lambda x: x * torch.tensor(4.0).sqrt().item())
     assert_same_function(*source_and_converted(source, route), SHAPE)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize(
+    ("view", "change"),
+    [
+        (lambda y: y.flatten(1), lambda y: y.relu_()),
+        (lambda y: y[:, :2], lambda y: y.mul_(3)),
+        (lambda y: y[:, :2], lambda y: y[:, 1:].mul_(3)),
+        (lambda y: y, lambda y: y[:, :, 0].zero_()),
+        (lambda y: y, lambda y: y.detach().add_(1)),
+    ],
+)
+def test_a_change_through_another_view_is_not_lost(view, change, route):
+    def forward(x):
+        y = x.tanh()
+        result = view(y)
+        change(y)
+        return result
+
+    assert_refused(analyze(Model(forward), SHAPE, layout="CHW"), route, "assign")
 
 
 @pytest.mark.parametrize("route", ROUTES)
