@@ -38,7 +38,7 @@ _ACTIVATIONS: dict[str, Layer] = {
     "selu": Selu(),
     "gelu": Gelu(approximate="tanh"),
     "tanh": Tanh(),
-    "hardtanh": Hardtanh(),
+    "hardtan": Hardtanh(),
     "mish": Mish(),
 }
 _DARKNET_ONLY_ACTIVATIONS = (
@@ -128,7 +128,10 @@ def add_softmax(context: SectionContext) -> Node:
     not_understood = context.options.not_understood(groups=1, temperature=1, spatial=0)
     if "tree" in context.options:
         not_understood += (("tree", context.options.text("tree")),)
-    return context.add(Softmax(not_understood=not_understood), [context.previous()])
+    input = context.previous()
+    if any(input.size(axis) > 1 for axis in range(1, input.rank)):
+        not_understood += (("axis", "all values of a feature map"),)
+    return context.add(Softmax(not_understood=not_understood), [input])
 
 
 def add_identity(context: SectionContext) -> Node:

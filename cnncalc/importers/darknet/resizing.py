@@ -61,5 +61,9 @@ def _crop_to_multiple(context: SectionContext, input: Node, stride: int) -> Node
 
 
 def add_crop(context: SectionContext) -> Node:
+    """Adds [crop], which also maps values from 0..1 to -1..1 unless it has `noadjust`."""
     size = (context.options.count("crop_height"), context.options.count("crop_width"))
-    return context.add(Crop(size=one_or_per_axis(size)), [context.previous_image()])
+    node = context.add(Crop(size=one_or_per_axis(size)), [context.previous_image()])
+    if context.options.flag("noadjust"):
+        return node
+    return context.add(Identity(scale=2, offset=-1), [node], "scale")

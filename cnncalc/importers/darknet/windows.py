@@ -43,6 +43,7 @@ def add_convolutional(context: SectionContext) -> Node:
         padding=padding_of(windows),
         dilation=window.dilation,
         groups=groups,
+        not_understood=options.not_understood(binary=0, xnor=0, coordconv=0),
     )
     node = _add_weighted(context, layer, input, options.flag("batch_normalize") or options.flag("cbn"))
     if "share_index" in options:

@@ -89,6 +89,8 @@ def test_shared_weights_cost_their_macs_each_time(show):
         ("[conv] activation=gelu", "conv_0.activation", {"approximate": "tanh"}),
         ("[conv] batch_normalize=1", "conv_0.norm", {"eps": Fraction("1e-5"), "momentum": Fraction("0.01")}),
         ("[upsample] scale=.5", "upsample_0.scale", {"scale": Fraction("0.5")}),
+        ("[conv] activation=hardtan", "conv_0.activation", {"type": "hardtanh"}),
+        ("[crop] crop_height=4 crop_width=4", "crop_0.scale", {"scale": 2, "offset": -1}),
         ("[upsample] stride=-2", "upsample_0", {"divisor_override": 1}),
         ("[local_avgpool] size=3", "local_avgpool_0", {"count_include_pad": False}),
         ("[lrn] size=3 alpha=2e-4 kappa=2", "lrn_0", {"alpha": Fraction("6e-4"), "k": 2}),
@@ -108,6 +110,9 @@ def test_layers_keep_darknets_constants(write, sections, name, options):
         ("[reorg] stride=2", "channel order"),
         ("[avgpool] [softmax] temperature=2", "temperature"),
         ("[avgpool] [softmax] groups=1", None),
+        ("[softmax]", "axis"),
+        ("activation=linear xnor=1", "xnor"),
+        ("activation=linear coordconv=1", "coordconv"),
     ],
 )
 def test_what_changes_values_in_a_way_that_no_layer_has_is_kept_for_convert_to_refuse(lines, key):
