@@ -46,6 +46,10 @@ class LayerCall:
         self.keywords = keywords
         self.config = LayerConfig(site.name, site.layer.config | keywords)
 
+    def training_not_understood(self) -> tuple[tuple[str, str], ...]:
+        """Lists `training` if the call keeps the layer in training mode, which no layer has an option for."""
+        return (("training", "True"),) if self.keywords.get("training") is True else ()
+
     # Tensors
 
     @property

@@ -82,6 +82,7 @@ UNUSUAL = {
     "Selu": operator("Selu", alpha=2.0, gamma=3.0),
     "ThresholdedRelu": operator("ThresholdedRelu", alpha=0.5),
     "Shrink": operator("Shrink", bias=0.2),
+    "LRN of an even size": operator("LRN", size=4, alpha=0.5),
     "Hardmax": operator("Hardmax"),
     "LpNormalization": operator("LpNormalization", axis=1, p=2),
     "LpPool": operator("LpPool", kernel_shape=[2, 2]),

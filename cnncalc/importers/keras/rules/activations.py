@@ -119,7 +119,8 @@ def _dropout(variant: str, call: LayerCall) -> Tensor:
     rate = call.config.read("rate", "rate", None)
     # A spatial dropout saves the noise shape that its variant stands for.
     not_understood = call.config.not_understood("noise_shape") if variant != "channels" else ()
-    return call.add(Dropout(rate=rate, variant=variant, not_understood=not_understood), call.input)
+    layer = Dropout(rate=rate, variant=variant, not_understood=not_understood + call.training_not_understood())
+    return call.add(layer, call.input)
 
 
 def _as_spelled(call: LayerCall) -> Tensor:

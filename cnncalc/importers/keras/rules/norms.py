@@ -34,6 +34,7 @@ def _batch_norm(call: LayerCall) -> Tensor:
     layer = call.spelled_layer("BatchNormalization", tensor, axis=tensor.node_axis(_only_axis(call)))
     if call.config.read("renorm", "flag", False):
         layer = BatchRenorm(**layer.settings())
+    layer = layer.replace(not_understood=layer.not_understood + call.training_not_understood())
     return call.add(layer, tensor)
 
 

@@ -85,7 +85,7 @@ def _crop(call: LayerCall) -> Tensor:
         spatial_axes = maps.order.axes(maps.rank)[1:]
         if all(wanted <= maps.size(axis) for wanted, axis in zip(size, spatial_axes)):
             return Crop(size=size)
-        return Upsample(size=size, mode="bilinear")
+        return Upsample(size=size, mode="bilinear", not_understood=(("size", "larger than its input"),))
 
     return _apply_in_data_format(call, make_layer)
 

@@ -92,6 +92,8 @@ def _lrn(call: OnnxCall) -> Tensor:
         beta=call.real("beta", 0.75),
         k=call.real("bias", 1),
     )
+    if layer.size % 2 == 0:  # ONNX then takes one more channel after the centre, and PyTorch one more before it
+        layer = layer.replace(not_understood=(("size", str(layer.size)),))
     return math_ops.unary(call.builder, layer, call.tensor(0, min_rank=2))
 
 

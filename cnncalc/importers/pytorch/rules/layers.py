@@ -74,9 +74,11 @@ add_rule("softmax _softmax", partial(_softmax, Softmax), checks_all=True)
 add_rule("log_softmax", partial(_softmax, LogSoftmax), checks_all=True)
 
 
-def _dropout(builder: TraceBuilder, tensor: Tensor, rate: float, _: bool, **options: Any) -> Tensor:
+def _dropout(builder: TraceBuilder, tensor: Tensor, rate: float, is_training: bool, **options: Any) -> Tensor:
     if rate == 0:
         return tensor
+    if is_training:  # though the model is in evaluation mode
+        options["not_understood"] = (("training", "True"),)
     return math_ops.unary(builder, Dropout(rate=rate, **options), tensor)
 
 
