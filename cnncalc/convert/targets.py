@@ -12,6 +12,7 @@ TARGETS = {"pytorch": (".py",), "spec": (".yaml", ".yml")}
 
 def convert_network(report: Report, target: str) -> str:
     """Writes a report's network as PyTorch code or as a spec. Raises `ConversionError` if the target cannot."""
+    from .batches import check_fits_any_batch
     from .passes import clones_as_identities
     from .sizes import derive_sizes
 
@@ -19,6 +20,7 @@ def convert_network(report: Report, target: str) -> str:
         message = f"{report.network.source} has blocks, but no network"
         raise ConversionError([Diagnostic(Code.STRUCTURE, message, "convert a spec that includes it and has layers")])
     _check_reads_no_values(report.network)
+    check_fits_any_batch(report.blueprint, report.request, report.network)
     network, has_fixed_size = derive_sizes(report.blueprint, report.request, report.network)
     network = clones_as_identities(network)
     if target == "pytorch":

@@ -48,6 +48,10 @@ class Blueprint:
         """Adds the inputs and layers, and returns the outputs by name."""
         raise NotImplementedError
 
+    def build_for_batch(self, request: Request, batch_size: int) -> Network | None:
+        """Builds the network as the source makes it for so many samples. None if the source cannot see their number."""
+        return None
+
     def run_build(self, builder: BuilderT, add_layers: Callable[[BuilderT], Outputs]) -> Network:
         """Runs `add_layers` and finishes the network, however it ends. For a `build` with a builder of its own."""
         outputs: Outputs = {}

@@ -1,6 +1,7 @@
 """An ONNX model that has been parsed, and that builds a network for any input size."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 
 from ...core.blueprint import Blueprint, Outputs
@@ -78,6 +79,15 @@ class OnnxBlueprint(Blueprint):
         if request.variables:
             raise UsageError(Code.USAGE, f"an ONNX file has no variables, such as {listed(request.variables)}")
         return _with_exporter_note(to_one_sample(self._build_batch(request), self._batch_size))
+
+    def build_for_batch(self, request: Request, batch_size: int) -> Network | None:
+        shapes = [tensor.shape for tensor in self._data_inputs]
+        for shape, input in zip(shapes, self._inputs):
+            if not shape or input.batch_axis is None or isinstance(shape[input.batch_axis], int):
+                return None  # the file takes no other batch
+        other = copy(self)
+        other._batch_size = batch_size
+        return other.build(request)
 
     def _build_batch(self, request: Request) -> Network:
         """Builds the network for as many samples as the file is written for."""

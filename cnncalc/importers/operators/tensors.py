@@ -49,7 +49,7 @@ class Tensor:
     layers may change with the input. `rank` records nothing. Make one with the functions below.
     """
 
-    __slots__ = ("_shape", "dtype", "is_computed", "node", "order", "values", "weights")
+    __slots__ = ("_shape", "dtype", "is_computed", "is_zero", "node", "order", "values", "weights")
 
     def __init__(
         self,
@@ -60,6 +60,7 @@ class Tensor:
         weights: tuple[WeightTensor, ...] = (),
         values: tuple[Real, ...] | None = None,
         is_computed: bool = False,
+        is_zero: bool = False,
     ) -> None:
         self._shape = shape
         self.dtype = dtype
@@ -68,6 +69,7 @@ class Tensor:
         self.weights = weights  # that a static tensor is made from
         self.values = values  # of a constant, in row-major order, where the reader knows them
         self.is_computed = is_computed  # from its weights, so that its values are not just theirs rearranged
+        self.is_zero = is_zero  # a constant that is known to be all zeros, even if its values are not kept
 
     @property
     def rank(self) -> int:
@@ -110,13 +112,24 @@ class Tensor:
         """Whether it has no values. No layer gives such a tensor."""
         return self.node is None and 0 in self._shape
 
+    @property
+    def has_only_zeros(self) -> bool:
+        """False if the values are not known."""
+        return self.is_zero or (self.values is not None and not any(self.values))
+
+    def as_zeros(self) -> "Tensor":
+        """The same constant, known to be all zeros."""
+        return Tensor(self._shape, self.dtype, weights=self.weights, values=self.values, is_zero=True)
+
     def node_axis(self, axis: int) -> int:
         """Converts an axis from 0, other than the batch axis, to its position in the node's shape."""
         return self.order.axes(self.rank).index(axis)
 
     def cast(self, dtype: str) -> "Tensor":
         """The same tensor in another number format, which the layers that read it will have."""
-        return Tensor(self._shape, dtype, self.node, self.order, self.weights, self.values, self.is_computed)
+        return Tensor(
+            self._shape, dtype, self.node, self.order, self.weights, self.values, self.is_computed, self.is_zero
+        )
 
 
 def peek_shape(tensor: Tensor) -> Shape:

@@ -148,8 +148,8 @@ def apply_to_sequence(
     if not batch_first and tensor.batch_axis == 0 and tensor.size(0) == builder.batch_size == 1 and tensor.size(1) > 1:
         message = f"{name} runs along the batch axis, so it sees sequences of length 1"
         builder.note(message, "set batch_first=True, or transpose its input")
-    if any(state.is_constant and any(state.values or ()) for state in states if state):
-        layer = layer.replace(not_understood=(*layer.not_understood, ("initial state", "not zero")))
+    if any(state.is_constant and not state.has_only_zeros for state in states if state):
+        layer = layer.replace(not_understood=(*layer.not_understood, ("initial state", "not known to be zero")))
     sequences = with_batch_axis(builder, tensor, 0 if batch_first else 1)
     output = apply_layer(builder, layer, with_channels_last(builder, sequences, True), weights, states)
     return with_channels_last(builder, output, builder.channels_last)

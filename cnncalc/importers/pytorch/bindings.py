@@ -46,6 +46,13 @@ def values_of(torch_tensor: Any) -> tuple[Real, ...] | None:
         return tuple(map(exact_number, torch_tensor.reshape(-1).tolist()))
 
 
+def _has_only_zeros(torch_tensor: Any) -> bool:
+    if torch_tensor.is_meta or torch_tensor.layout != torch.strided or torch_tensor.is_quantized:
+        return False
+    with torch._C._DisableTorchDispatch():
+        return not torch_tensor.any()
+
+
 def with_values(tensor: Tensor, values: tuple[Real, ...] | None) -> Tensor:
     """Makes the same static tensor, with these values."""
     return Tensor(peek_shape(tensor), tensor.dtype, weights=tensor.weights, values=values)
@@ -128,7 +135,7 @@ class TensorBindings:
             return self.bind(torch_tensor, assigned)
         if written and tensor.node:  # constants bring no new path from the input, so the rest stays in its place
             return self.bind(torch_tensor, math_ops.elementwise(self.builder, _ASSIGN, [tensor]))
-        if tensor.values is not None:
+        if tensor.values is not None or tensor.is_zero:
             return with_values(tensor, None)
         return tensor
 
@@ -172,6 +179,7 @@ class TensorBindings:
         if kind == "constant":
             original = self._module_copy.original_tensors.get(id(torch_tensor), torch_tensor)
             tensor.values = values_of(original)
+            tensor.is_zero = _has_only_zeros(original)
         self.bind(torch_tensor, tensor)
         return weight
 

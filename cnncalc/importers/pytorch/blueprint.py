@@ -55,6 +55,12 @@ class ModuleBlueprint(Blueprint):
                 return self._build_as_written(request)
             return self._run_until_complete(self._as_settled(request)).network
 
+    def build_for_batch(self, request: Request, batch_size: int) -> Network | None:
+        with self.model.running(), _without_garbage_collection(), _without_fused_transformers():
+            request = self._as_settled(request)
+            convention = self._run_until_complete(request).convention._replace(batch_size=batch_size)
+            return run_on_a_device(partial(self._run, request, self._examples), convention).network
+
     def _build_as_written(self, request: Request) -> Network:
         """Builds the network for a user's own request, and remembers what its inputs turned out to be."""
         self._examples = read_examples(request, partial(self._is_batch, request))

@@ -211,6 +211,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             output = output.cast(dtype)
         if output.is_constant and not torch_tensor.is_meta and operator.is_deterministic and call.has_known_values:
             output = with_values(output, values_of(torch_tensor))
+        if output.is_constant and _gives_zeros(operator, call):
+            output = output.as_zeros()
         self.bindings.bind(torch_tensor, output)
 
     def _record_aliasing(self, operator: OperatorSchema, args: list[Any], torch_tensor: Any, output: Tensor) -> None:
@@ -234,6 +236,15 @@ def _is_view_of_input(node: Node | None) -> bool:
     while node and node.layer.storage == "view" and node.inputs:
         node = node.inputs[0]
     return node is not None and isinstance(node.layer, Input)
+
+
+def _gives_zeros(operator: OperatorSchema, call: OperatorCall) -> bool:
+    if operator.name in kinds.ZERO_FILLS or call.arguments.get("fill_value") == 0:
+        return True
+    if operator.name in kinds.ALIASES:
+        return call.tensors[0].has_only_zeros
+    only_moves_values = operator.is_view or operator.name in kinds.RESHAPES or operator.name in kinds.COPIES
+    return only_moves_values and all(tensor.has_only_zeros for tensor in call.tensors)
 
 
 def _rearranges_weights(operator: OperatorSchema, call: OperatorCall) -> bool:

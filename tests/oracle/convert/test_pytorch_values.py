@@ -167,6 +167,17 @@ REFUSED = {
 }
 
 
+def with_state(make_state, *members):
+    gru = nn.GRU(10, 80, batch_first=True)
+    return Model(lambda x, gru, *members: gru(x[:, 0], make_state(x, *members))[0], gru, *members)
+
+
+def changed_zeros(x):
+    state = x.new_zeros(1, x.size(0), 80)
+    state[..., 0] = 1
+    return state
+
+
 def source_and_converted(source, route):
     report = analyze(randomise(source), SHAPE, layout="CHW")
     return source, converted_model(report, route, weights_in_order(source))
@@ -233,6 +244,46 @@ def test_what_is_not_known_is_refused_by_name(words, route):
 def test_a_model_that_reads_values_is_refused(function, route):
     source = Model(function, nn.Parameter(torch.tensor(0.3)))
     assert_refused(analyze(source, SHAPE, layout="CHW"), route, "reads the values of a tensor")
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: x / x.size(0),
+        lambda x: x / x.numel(),
+        lambda x: x - x[:1],
+        lambda x: x - x[0],
+        lambda x: x.relu() if len(x) == 1 else x.tanh(),
+    ],
+)
+def test_a_model_that_depends_on_the_batch_size_is_refused(function):
+    assert_refused(analyze(Model(function), SHAPE, layout="CHW"), "directly", "depends on the batch size")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        with_state(lambda x: x.new_ones(1, x.size(0), 80)),
+        with_state(lambda x: torch.randn(1, x.size(0), 80)),
+        with_state(lambda x, state: state.repeat(1, x.size(0), 1), torch.ones(1, 1, 80)),
+        with_state(changed_zeros),
+    ],
+)
+def test_an_initial_state_of_unknown_values_is_refused(source):
+    assert_refused(analyze(source, SHAPE, layout="CHW"), "directly", "initial state")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        with_state(lambda x: None),
+        with_state(lambda x: x.new_zeros(1, x.size(0), 80)),
+        with_state(lambda x: torch.zeros(x.size(0), 80).to(x.device).unsqueeze(0)),
+        with_state(lambda x, state: state.repeat(1, x.size(0), 1), torch.zeros(1, 1, 80)),
+    ],
+)
+def test_an_initial_state_of_zeros_converts(source):
+    assert_same_function(*source_and_converted(source, "directly"), SHAPE)
 
 
 @pytest.mark.parametrize("route", ROUTES)

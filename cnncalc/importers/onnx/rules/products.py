@@ -1,5 +1,6 @@
 """The rules of matrix products, attention and recurrent layers."""
 
+from contextlib import suppress
 from typing import Any
 
 from ....layers.imported.functions import Function
@@ -8,6 +9,7 @@ from ....layers.recurrent import Gru, Lstm, Recurrent
 from ...operators import einsum, join_ops, math_ops, product_ops, shape_ops, stated_ops, weighted_ops
 from ...operators.tensors import Tensor
 from ..calls import OnnxCall, OnnxRule
+from ..tensor_data import UnknownValues
 from .stated import inputs_not_understood, not_understood
 
 _OPSET_WITHOUT_FLATTENING_GEMM = 7
@@ -108,7 +110,7 @@ def _recurrent(call: OnnxCall) -> list[Tensor]:
     batch_first = call.flag("layout")
     layer = _recurrent_layer(call)
     weights = [call.tensor(1), call.tensor(2), call.optional(3), call.optional(7)]  # the last are peepholes
-    initial_states = [call.optional(5), call.optional(6)]
+    initial_states = [_initial_state(call, 5), _initial_state(call, 6)]
     sequence = weighted_ops.apply_to_sequence(builder, layer, call.tensor(0), batch_first, weights, initial_states)
 
     directions = 2 if layer.bidirectional else 1
@@ -152,6 +154,15 @@ def _activation_options(call: OnnxCall) -> dict[str, Any]:
         if name not in _KNOWN_ACTIVATIONS or options.setdefault(option, name) != name:
             return {"not_understood": (("activations", ", ".join(names)),)}
     return options
+
+
+def _initial_state(call: OnnxCall, position: int) -> Tensor | None:
+    state = call.optional(position)
+    if state and state.is_constant:
+        with suppress(UnknownValues):
+            if not call.value(position).array().any():
+                return state.as_zeros()
+    return state
 
 
 RULES: dict[str, OnnxRule] = {

@@ -17,6 +17,9 @@ FILLS = _names(
     "zeros_like ones_like empty_like full_like rand_like randn_like randint_like new_zeros new_ones new_empty "
     "new_full new_empty_strided zero fill normal uniform bernoulli exponential random"
 )
+ZERO_FILLS = _names("zeros zeros_like new_zeros zero")
+# They only join or repeat values.
+COPIES = _names("cat stack repeat tile index_select")
 # Besides those that PyTorch tags as pointwise.
 POINTWISE = _names(
     "relu6 hardswish hardsigmoid hardtanh log_sigmoid softplus mish elu selu celu threshold hardshrink softshrink "
