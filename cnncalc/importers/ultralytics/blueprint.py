@@ -1,6 +1,7 @@
 """Builds the network of an Ultralytics file, and names its outputs."""
 
 import re
+from dataclasses import replace
 
 from ...core.blueprint import Blueprint, Outputs, check_variables
 from ...core.builder import Builder
@@ -8,7 +9,9 @@ from ...core.codes import Code
 from ...core.errors import AlreadyReported, LimitError, TooManyErrors, UsageError
 from ...core.network import Network
 from ...core.node import Node
+from ...core.passes import replace_nodes
 from ...core.request import Request
+from ...layers.resampling import PixelUnshuffle
 from ...spec.expanding.layer_cache import LayerCache
 from ...spec.expressions.scope import Scope
 from ...spec.expressions.work import WorkMeter
@@ -55,7 +58,7 @@ class UltralyticsBlueprint(Blueprint):
         build = _TableBuild(self._table, self._blocks, self._layers, self.name)
         builder = Builder(self.name, self.source, request, UltralyticsWording(build.row_outputs))
         network = self.run_build(builder, build.add_layers)
-        return with_activation_options(network, build.activation)
+        return _mark_focus_order(with_activation_options(network, build.activation))
 
 
 class _TableBuild:
@@ -135,6 +138,16 @@ class _TableBuild:
             if output and output not in used and output is not self.row_outputs[-1]:
                 hint = "check the indexes in the rows after it"
                 warn_of_unused_output(builder, row_name(index), output, hint, row.at)
+
+
+def _mark_focus_order(network: Network) -> Network:
+    """Marks the slicing of each Focus, which has the figures of `pixel_unshuffle` but orders its channels otherwise."""
+    replacements = {}
+    for node in network.nodes:
+        if isinstance(node.layer, PixelUnshuffle) and node.group and node.group.type == "Focus":
+            layer = node.layer.replace(not_understood=(("channel order", "that of Focus"),))
+            replacements[node] = replace(node, layer=layer)
+    return replace_nodes(network, replacements) if replacements else network
 
 
 def _name_head_outputs(nodes: list[Node]) -> Outputs:

@@ -7,6 +7,8 @@ from support import ROOT
 from support.yolo_files import figures, layers_at, table
 
 from cnncalc import analyze
+from cnncalc.convert.errors import ConversionError
+from cnncalc.convert.targets import TARGETS, convert_network
 from cnncalc.importers.ultralytics.torch_modules import TORCH_PARAMETERS
 
 ROWS = [
@@ -146,3 +148,10 @@ def test_attention_divides_its_scores_by_the_root_of_the_key_size(write, module)
     nodes = analyze(path, (3, 8, 8)).network.nodes
     scales = {float(node.layer.scale) for node in nodes if node.name.endswith(".scaled")}
     assert list(scales) == [pytest.approx(32**-0.5)]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_focus_is_not_converted_to_another_channel_order(write, target):
+    with pytest.raises(ConversionError) as raised:
+        convert_network(analyze(write("net.yaml", table("-1, 1, Focus, [16, 3]"))), target)
+    assert "Focus" in raised.value.diagnostics[0].message
