@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..analysis.report import Report
 from ..convert.errors import ConversionError
-from ..convert.targets import TARGETS, convert_network
+from ..convert.targets import QUANTISATION_NOTE, TARGETS, convert_network
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
 from ..core.errors import UsageError
@@ -32,4 +32,6 @@ def convert(source: Source, options: ReportOptions = DEFAULTS, *, to: str) -> Co
     except ConversionError as error:
         return ConvertResult(report, None, list(error.diagnostics))
     diagnostics = [diagnostic for diagnostic in report.diagnostics if diagnostic.code != Code.EXPECT_SKIPPED]
+    if report.network.is_quantised:
+        diagnostics.append(Diagnostic(Code.ASSUMED, QUANTISATION_NOTE))
     return ConvertResult(report, text, diagnostics)

@@ -1,5 +1,7 @@
 """Writes a network in one of the target languages. Each writer is imported when it is first used."""
 
+from dataclasses import replace
+
 from ..analysis.report import Report
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
@@ -8,6 +10,7 @@ from .errors import ConversionError
 
 # Each target, with the extensions of `--output` that choose it.
 TARGETS = {"pytorch": (".py",), "spec": (".yaml", ".yml")}
+QUANTISATION_NOTE = "quantisation is left out, so this floating-point model only approximates the source's outputs"
 
 
 def convert_network(report: Report, target: str) -> str:
@@ -23,6 +26,8 @@ def convert_network(report: Report, target: str) -> str:
     check_fits_any_batch(report.blueprint, report.request, report.network)
     network, has_fixed_size = derive_sizes(report.blueprint, report.request, report.network)
     network = clones_as_identities(network)
+    if network.is_quantised:
+        network = replace(network, description=f"{network.description} Note: {QUANTISATION_NOTE}.".lstrip())
     if target == "pytorch":
         from .pytorch.file import write_pytorch
 

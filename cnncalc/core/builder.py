@@ -43,6 +43,7 @@ class Builder:
         self.ignore: tuple[Code, ...] = ()
         self.sees_all_size_reads = True  # False if the model can read a size without asking a node
         self.values_read_at: Span | None = None
+        self.is_quantised = False
 
         self.dtype = DEFAULT_DTYPE  # of inputs and new weights, where no other is given
         self.labels: dict[Node, str] = {}  # what errors call a node, where that is not its name
@@ -284,6 +285,7 @@ class Builder:
             ignore_at=self._ignore_at,
             size_dependencies=None,
             values_read_at=self.values_read_at,
+            is_quantised=self.is_quantised,
         )
 
     def _check_requested_inputs(self) -> None:

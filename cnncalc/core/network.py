@@ -58,6 +58,7 @@ class Network:
     # Where the model's code first took values out of a tensor, as `.item()` does. The layers after that may hold for
     # those values alone.
     values_read_at: Span | None = None
+    is_quantised: bool = False  # the source rounds values to a few levels, for which the network has no layers
 
     @property
     def has_totals(self) -> bool:

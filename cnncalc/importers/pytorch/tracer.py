@@ -130,6 +130,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         call = self._describe_call(operator, args, kwargs)
         if operator.name in _VALUE_READS:
             self._record_value_read(call.tensors)
+        if operator.name in kinds.FAKE_QUANTISERS:
+            self.builder.is_quantised = True
         outputs = self._apply_rule(operator, call)
         if operator.name in _INDEXING or (outputs is None and not operator.is_reduction):
             for tensor in call.tensors:

@@ -11,6 +11,7 @@ from onnx.reference import ReferenceEvaluator
 from support.conversions import ROUTES, assert_refused, assert_same_values, converted_model
 
 from cnncalc import analyze
+from cnncalc.commands.convert import convert
 from cnncalc.convert.errors import ConversionError
 
 SHAPE = (1, 4, 8, 10)
@@ -109,7 +110,11 @@ def saved_model(case, path):
         if values is not None:
             initializers.append(numpy_helper.from_array(np.asarray(values), names[-1]))
     nodes.append(helper.make_node(type, names, ["y"], **attributes))
-    input = helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, SHAPE)
+    return save_graph(nodes, initializers, path)
+
+
+def save_graph(nodes, initializers, path, shape=SHAPE):
+    input = helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, shape)
     output = helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, None)
     graph = helper.make_graph(nodes, "net", [input], [output], initializers)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)])
@@ -146,3 +151,26 @@ def test_an_unusual_operator_is_refused_or_right(name, route, tmp_path):
     learnt = constants if analyze(path).totals.params else []
     with suppress(ConversionError):
         assert_same_function(UNUSUAL[name], route, path, learnt)
+
+
+@pytest.mark.parametrize("target", ["pytorch", "spec"])
+def test_a_note_and_the_file_say_that_quantisation_is_left_out(target, tmp_path):
+    nodes = [
+        helper.make_node("QuantizeLinear", ["x", "scale"], ["levels"]),
+        helper.make_node("DequantizeLinear", ["levels", "scale"], ["rounded"]),
+        helper.make_node("Relu", ["rounded"], ["y"]),
+    ]
+    save_graph(nodes, [numpy_helper.from_array(np.array(0.1, np.float32), "scale")], tmp_path / "net.onnx")
+    result = convert(tmp_path / "net.onnx", to=target)
+    assert "quantisation is left out" in result.text
+    assert "quantisation is left out" in result.diagnostics[-1].message
+
+
+def test_a_graph_that_divides_by_its_batch_size_is_refused(tmp_path):
+    nodes = [
+        helper.make_node("Shape", ["x"], ["batch"], end=1),
+        helper.make_node("Cast", ["batch"], ["divisor"], to=onnx.TensorProto.FLOAT),
+        helper.make_node("Div", ["x", "divisor"], ["y"]),
+    ]
+    save_graph(nodes, [], tmp_path / "net.onnx", ("batch", *SHAPE[1:]))
+    assert_refused(analyze(tmp_path / "net.onnx"), "directly", "depends on the batch size")

@@ -9,6 +9,7 @@ from support.conversions import (
     assert_refused,
     assert_same_values,
     converted_model,
+    generated_code,
     randomise,
     weights_in_order,
 )
@@ -329,3 +330,9 @@ def test_torchvision(name, route):
     converted = converted_model(analyze(source, "3x64x64"), route, weights_in_order(source))
     for shape in ((3, 64, 64), (3, 97, 80)):
         assert_same_function(source, converted, shape)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_the_code_says_that_fake_quantisation_is_left_out(route):
+    source = Model(lambda x: torch.fake_quantize_per_tensor_affine(x, 0.1, 0, 0, 255).relu())
+    assert "quantisation is left out" in generated_code(analyze(source, SHAPE, layout="CHW"), route)

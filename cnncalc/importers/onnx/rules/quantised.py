@@ -49,12 +49,14 @@ def tensors_quantised_again(graph: OnnxGraph) -> frozenset[str]:
 
 
 def _quantize(call: OnnxCall) -> Tensor:
+    call.builder.is_quantised = True
     if zero_point := call.optional(2):
         return call.tensor(0).cast(zero_point.dtype)
     return call.tensor(0).cast(data_type(call.integer("output_dtype", 0) or _UINT8).dtype)
 
 
 def _dequantize(call: OnnxCall) -> Tensor:
+    call.builder.is_quantised = True
     tensor = call.tensor(0)
     if tensor.is_static and not tensor.weights:  # a bias, which is stored as int32
         tensor = weight_tensor(WeightTensor("", tensor.shape, "parameter", tensor.dtype))
@@ -65,10 +67,12 @@ def _dequantize(call: OnnxCall) -> Tensor:
 
 def _quantize_dynamically(call: OnnxCall) -> list[Tensor]:
     """Gives the tensor, its scale and its zero point. It stays float, as the layers before and after it are."""
+    call.builder.is_quantised = True
     return [call.tensor(0), constant_tensor(()), constant_tensor((), dtype="int8")]
 
 
 def _as_float_operator(call: OnnxCall, op_type: str, positions: Sequence[int]) -> RuleResult:
+    call.builder.is_quantised = True
     if call.flag("channels_last"):
         raise call.unsupported("channels_last")
     inputs = [call.inputs[position] for position in positions if position < len(call.inputs)]

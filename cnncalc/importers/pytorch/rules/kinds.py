@@ -5,10 +5,13 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+FAKE_QUANTISERS = _names(
+    "fake_quantize_per_tensor_affine fake_quantize_per_channel_affine fused_moving_avg_obs_fake_quant"
+)
 # They give the same values, perhaps in another dtype.
-ALIASES = _names(
+ALIASES = FAKE_QUANTISERS | _names(
     "alias clone contiguous detach to _to_copy type_as lift_fresh lift_fresh_copy resolve_conj resolve_neg positive "
-    "requires_grad fake_quantize_per_tensor_affine fake_quantize_per_channel_affine fused_moving_avg_obs_fake_quant"
+    "requires_grad"
 )
 # They give the same values another shape.
 RESHAPES = _names("flatten unflatten squeeze unsqueeze view_as reshape_as _unsafe_view _reshape_alias ravel")
