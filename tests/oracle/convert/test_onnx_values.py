@@ -69,6 +69,7 @@ IN_BOTH_TARGETS = {
     "Resize linear": resize(mode="linear"),
     "Resize cubic": resize(mode="cubic"),
     "Resize with corners": resize(mode="linear", coordinate_transformation_mode="align_corners"),
+    "Resize antialiased": operator("Resize", None, numbers(1, 1, 0.5, 0.5), mode="linear", antialias=1, exclude_outside=1),
     "Resize nearest": resize(coordinate_transformation_mode="asymmetric", nearest_mode="floor"),
     **{f"DepthToSpace {mode}": operator("DepthToSpace", blocksize=2, mode=mode) for mode in ("DCR", "CRD")},
     "SpaceToDepth": operator("SpaceToDepth", blocksize=2),
@@ -78,6 +79,13 @@ ONLY_IN_PYTORCH = {
     "ReduceL1": operator("ReduceL1", integers(1)),
     "ReduceL2": operator("ReduceL2", integers(1)),
 }
+TO_ONE_ROW = {"mode": "linear", "coordinate_transformation_mode": "pytorch_half_pixel"}
+REFUSED = [
+    ("down to one pixel", operator("Resize", None, None, integers(1, 4, 1, 5), **TO_ONE_ROW)),
+    ("down to one pixel", operator("Resize", None, numbers(1, 1, 0.125, 0.5), **TO_ONE_ROW)),
+    ("exclude_outside: 0", operator("Resize", None, numbers(1, 1, 0.5, 0.5), mode="linear", antialias=1)),
+    ("not below max", operator("Clip", np.float32(1), np.float32(-1))),
+]
 # Each is either refused or right.
 UNUSUAL = {
     "Selu": operator("Selu", alpha=2.0, gamma=3.0),
@@ -174,3 +182,10 @@ def test_a_graph_that_divides_by_its_batch_size_is_refused(tmp_path):
     ]
     save_graph(nodes, [], tmp_path / "net.onnx", ("batch", *SHAPE[1:]))
     assert_refused(analyze(tmp_path / "net.onnx"), "directly", "depends on the batch size")
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize(("words", "case"), REFUSED)
+def test_what_pytorch_does_otherwise_is_refused_by_name(words, case, route, tmp_path):
+    saved_model(case, tmp_path / "net.onnx")
+    assert_refused(analyze(tmp_path / "net.onnx"), route, words)

@@ -101,7 +101,10 @@ def _clip(call: OnnxCall) -> Tensor:
     if bounds == (0, 6):
         return math_ops.unary(call.builder, activations.Relu6(), tensor)
     if len(bounds) == 2 and lower.value_count == upper.value_count == 1:
-        return math_ops.unary(call.builder, activations.Hardtanh(min_val=bounds[0], max_val=bounds[1]), tensor)
+        layer = activations.Hardtanh(min_val=bounds[0], max_val=bounds[1])
+        if layer.min_val >= layer.max_val:  # ONNX gives the maximum everywhere, and PyTorch's module raises an error
+            layer = layer.replace(not_understood=(("min", "not below max"),))
+        return math_ops.unary(call.builder, layer, tensor)
     return math_ops.elementwise(call.builder, Function.CLAMP, [tensor, lower, upper])
 
 

@@ -1,5 +1,6 @@
 """The rules of padding, resizing, and operators that sample a feature map."""
 
+from collections.abc import Iterable
 from math import floor, prod
 from typing import Any
 
@@ -10,7 +11,7 @@ from ....layers.resampling import PixelShuffle, PixelUnshuffle
 from ...operators import spatial_ops, stated_ops
 from ...operators.tensors import Tensor
 from ..calls import OnnxCall, OnnxRule
-from .stated import inputs_not_understood, not_understood, plain_attributes, stated_operation
+from .stated import NotUnderstood, inputs_not_understood, plain_attributes, stated_operation
 
 _OPSET_WITH_COORDINATE_MODES = 11
 _LINEAR_MODES = {3: "linear", 4: "bilinear", 5: "trilinear"}  # by the rank of the tensors that a layer can resize
@@ -53,7 +54,13 @@ def _resize(call: OnnxCall) -> Tensor:
         return _resize_to(call, [sizes.get(axis) or tensor.size(axis) for axis in range(tensor.rank)])
     scales = _scales(call)
     if tensor.rank in _LINEAR_MODES and scales[:2] == [1, 1]:
-        options = _interpolation_options(call, has_whole_scales=all(scale == int(scale) for scale in scales))
+        has_whole_scales = all(scale == int(scale) for scale in scales)
+        shrunk_sizes = (
+            spatial_ops.scaled_size(tensor.size(axis), scale, single_precision=True)
+            for axis, scale in enumerate(scales)
+            if scale < 1
+        )
+        options = _interpolation_options(call, shrunk_sizes, has_whole_scales)
         return spatial_ops.resize(call.builder, tensor, scales=scales[2:], single_precision=True, **options)
     shape = [spatial_ops.scaled_size(size, scale, single_precision=True) for size, scale in zip(tensor.shape, scales)]
     return _resize_to(call, shape)
@@ -66,7 +73,8 @@ def _resize_to(call: OnnxCall, shape: list[int]) -> Tensor:
         message = f"{builder.name_for('resize')} scales {builder.describe(tensor)} down to nothing"
         raise SourceError(Code.EMPTY_OUTPUT, message)
     if tensor.rank in _LINEAR_MODES and shape[:2] == [tensor.size(0), tensor.size(1)]:
-        return spatial_ops.resize(builder, tensor, sizes=shape[2:], **_interpolation_options(call))
+        shrunk_sizes = (size for axis, size in enumerate(shape) if size == 1 and tensor.size(axis) > 1)
+        return spatial_ops.resize(builder, tensor, sizes=shape[2:], **_interpolation_options(call, shrunk_sizes))
     return stated_ops.operation(builder, Function.RESIZE, [tensor], shape, attributes=plain_attributes(call))
 
 
@@ -95,19 +103,32 @@ def _scales(call: OnnxCall) -> list[float]:
     return [stated.get(axis, 1) for axis in range(call.tensor(0).rank)]
 
 
-def _interpolation_options(call: OnnxCall, has_whole_scales: bool = False) -> dict[str, Any]:
-    """Converts how a node interpolates to the options of `Upsample`, which has PyTorch's ways."""
+def _interpolation_options(
+    call: OnnxCall, shrunk_sizes: Iterable[int], has_whole_scales: bool = False
+) -> dict[str, Any]:
+    """Converts how a node interpolates to the options of `Upsample`, which has PyTorch's ways.
+
+    `shrunk_sizes` are new sizes of axes that shrink. They are read only where they matter.
+    """
     is_old = call.op_type == "Upsample" or call.opset < _OPSET_WITH_COORDINATE_MODES
     coordinates = call.attribute(
         "coordinate_transformation_mode", str, "text", "asymmetric" if is_old else "half_pixel"
     )
+    if coordinates == "pytorch_half_pixel" and 1 in shrunk_sizes:
+        coordinates += " down to one pixel"  # which takes the first pixel, where PyTorch takes the centre
     mode = call.choice("mode", ("nearest", "linear", "bilinear", "cubic"))
     if mode == "nearest":
         rounding = call.attribute("nearest_mode", str, "text", "floor" if is_old else "round_prefer_floor")
         return _nearest_options(coordinates, rounding, has_whole_scales)
 
     antialias = call.flag("antialias")
-    unusual = not_understood(call, exclude_outside=0)
+    unusual: NotUnderstood = ()
+    # At the border PyTorch repeats the last pixel, but with antialiasing it leaves out the taps that lie outside.
+    excludes_outside = call.flag("exclude_outside")
+    if excludes_outside != antialias:
+        unusual += (("exclude_outside", f"{excludes_outside:d}, with antialias: {antialias:d}"),)
+    if antialias and coordinates == "align_corners":
+        unusual += (("antialias", "1, with align_corners"),)
     if coordinates not in (*_HALF_PIXEL_MODES, "align_corners"):
         unusual += (("coordinate_transformation_mode", coordinates),)
     if mode == "cubic":
