@@ -188,6 +188,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         has_layers = call.depends_on_input or operator.is_product
         if not self.on_meta or not has_layers or "out" in kwargs:
             return self._runner.run(operator, args, kwargs)
+        if _is_idle_dropout(operator, args):
+            return args[0].detach()  # in the same memory, as PyTorch's own result is
         trusts_layers = operator.rule is not None and operator.rule.checks_all
         if self.builder.request.edit and not operator.is_view:
             trusts_layers = True  # a repair has changed a layer, and PyTorch would still run the old one
@@ -223,7 +225,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
                 self.bindings.record_view(torch_tensor, args[0])
         elif operator.mutates:
             self.bindings.record_write(torch_tensor, output)
-        elif operator.is_view and torch_tensor is not args[0]:
+        elif (operator.is_view or _is_idle_dropout(operator, args)) and torch_tensor is not args[0]:
             self.bindings.record_view(torch_tensor, args[0])
 
     def _unsupported(self, operator: OperatorSchema) -> SourceError:
@@ -238,6 +240,14 @@ def _is_view_of_input(node: Node | None) -> bool:
     while node and node.layer.storage == "view" and node.inputs:
         node = node.inputs[0]
     return node is not None and isinstance(node.layer, Input)
+
+
+def _is_idle_dropout(operator: OperatorSchema, args: list[Any]) -> bool:
+    """Whether it is a dropout that hands on its input, so that a change to either is a change to both."""
+    if operator.name not in kinds.DROPOUTS or operator.mutates:
+        return False
+    _, rate, is_training = args
+    return rate == 0 or not is_training
 
 
 def _gives_zeros(operator: OperatorSchema, call: OperatorCall) -> bool:

@@ -110,7 +110,11 @@ def prelu(options: Options, input: Node, channels_last: bool) -> None:
     """Keras has a slope for each position on the axes that are not in `shared_axes`, which count from 1."""
     if shared_axes := options.pop("shared_axes", None):
         axes = to_channels_last(range(input.rank)) if channels_last else range(input.rank)
-        options["slopes"] = prod(input.size(axis) for number, axis in enumerate(axes, 1) if number not in shared_axes)
+        own_axes = [axis for number, axis in enumerate(axes, 1) if number not in shared_axes]
+        slopes = options["slopes"] = prod(map(input.size, own_axes))
+        # The layer keeps only the number of slopes, and takes as many as there are channels to be theirs.
+        if 0 not in own_axes and slopes > 1 and slopes == input.size(0):
+            add_not_understood(options, "shared_axes", str(list(shared_axes)))
     elif channels_last and "slopes" not in options:
         values = prod(input.shape)
         message = f"PReLU has 1 slope in PyTorch, but {values} in Keras, one for every value"

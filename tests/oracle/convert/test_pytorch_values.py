@@ -336,3 +336,16 @@ def test_torchvision(name, route):
 def test_the_code_says_that_fake_quantisation_is_left_out(route):
     source = Model(lambda x: torch.fake_quantize_per_tensor_affine(x, 0.1, 0, 0, 255).relu())
     assert "quantisation is left out" in generated_code(analyze(source, SHAPE, layout="CHW"), route)
+
+
+def test_a_change_to_the_result_of_dropout_reaches_its_input():
+    def forward(x, dropout):
+        y = x.tanh()
+        return dropout(y).mul_(3) + y
+
+    assert_refused(analyze(Model(forward, nn.Dropout()), SHAPE, layout="CHW"), "directly", "assign")
+
+
+def test_a_change_to_the_result_of_dropout_converts_if_its_input_is_not_read_again():
+    source = Model(lambda x, dropout: dropout(x.tanh()).add_(x), nn.Dropout())
+    assert_same_function(*source_and_converted(source, "directly"), SHAPE)

@@ -20,6 +20,7 @@ FILLS = _names(
     "zeros_like ones_like empty_like full_like rand_like randn_like randint_like new_zeros new_ones new_empty "
     "new_full new_empty_strided zero fill normal uniform bernoulli exponential random"
 )
+DROPOUTS = _names("dropout feature_dropout alpha_dropout feature_alpha_dropout")
 ZERO_FILLS = _names("zeros zeros_like new_zeros zero")
 # They only join or repeat values.
 COPIES = _names("cat stack repeat tile index_select")
