@@ -5,6 +5,7 @@ again for another batch, and must compute the same there.
 """
 
 from itertools import zip_longest
+from math import prod
 
 from ..core.blueprint import Blueprint
 from ..core.codes import Code
@@ -32,10 +33,21 @@ def check_fits_any_batch(blueprint: Blueprint, request: Request, network: Networ
         return  # the source has no outputs there to differ from
     for node, other_node in zip_longest(_computing_nodes(network), _computing_nodes(other)):
         if node is None or other_node is None or _computation(node) != _computation(other_node):
-            differing = other_node or node
-            message = f"cannot convert {network.name}, whose {differing.name} depends on the batch size"
-            hint = "the result would be right for one batch size alone; treat each sample by itself"
-            raise ConversionError([Diagnostic(Code.UNSUPPORTED, message, hint, differing.at)])
+            raise _batch_error(network, other_node or node)
+    for output, other_output in zip(network.outputs.values(), other.outputs.values()):
+        if _rows_of_a_sample(output) != _rows_of_a_sample(other_output):
+            raise _batch_error(network, other_output)
+
+
+def _batch_error(network: Network, node: Node) -> ConversionError:
+    message = f"cannot convert {network.name}, whose {node.name} depends on the batch size"
+    hint = "the result would be right for one batch size alone; treat each sample by itself"
+    return ConversionError([Diagnostic(Code.UNSUPPORTED, message, hint, node.at)])
+
+
+def _rows_of_a_sample(node: Node) -> tuple[int, int]:
+    """How many positions of the batch axis a sample takes, and how many values each has."""
+    return node.batch_multiplier, prod(node.shape)
 
 
 def _computing_nodes(network: Network) -> list[Node]:

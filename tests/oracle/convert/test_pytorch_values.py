@@ -254,6 +254,8 @@ def test_a_model_that_reads_values_is_refused(function, route):
         lambda x: x / x.numel(),
         lambda x: x - x[:1],
         lambda x: x - x[0],
+        lambda x: x.flatten().softmax(0),
+        lambda x: x.repeat(1, x.size(0), 1, 1),
         lambda x: x.relu() if len(x) == 1 else x.tanh(),
     ],
 )
