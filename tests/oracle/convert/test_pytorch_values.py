@@ -161,7 +161,7 @@ REFUSED = {
         lambda x, kernel: F.conv2d(x, kernel - kernel.mean()), nn.Parameter(torch.ones(2, 4, 1, 1))
     ),
     "axis: the batch axis": Model(lambda x: x.softmax(0)),
-    "batch axis": Model(lambda x: x.reshape(-1, 8, 10).transpose(0, 1).reshape(-1, 5, 2).relu()),
+    "batch axis": Model(lambda x: x.reshape(-1, 8, 10).transpose(0, 1).reshape(-1, 5, 2).relu().view(len(x), -1)),
     "initial state": Model(lambda x, gru: gru(x[:, 0], torch.ones(1, 1, 3))[0], nn.GRU(10, 3, batch_first=True)),
     "training: True": Model(lambda x: F.dropout(x, 0.5)),
     "digamma": Model(lambda x: x.digamma()),
