@@ -31,8 +31,6 @@ class Blueprint:
     # Such a shape arrives in the order written, and perhaps with a batch size. See `Request.written`.
     settles_axes = False
     takes_examples = False  # whether an input may be given as a tensor, batch axis and all
-    # The inputs whose nodes have the channels last, because the source itself moves them to the front.
-    channels_last_inputs: Collection[str] = ()
     paths: Sequence[Path] = ()  # the files that it was read from, which no command may write over
     variants: Sequence[Mapping[str, object]] = ({},)  # the variables of each network that `check` should try
     wording = Wording()
@@ -56,6 +54,10 @@ class Blueprint:
     def add_layers(self, builder: Builder) -> Outputs:
         """Adds the inputs and layers, and returns the outputs by name."""
         raise NotImplementedError
+
+    def build_for_batch(self, request: Request, batch_size: int) -> Network | None:
+        """Builds the network as the source makes it for so many samples. None if the source cannot see their number."""
+        return None
 
     def run_build(self, builder: BuilderT, add_layers: Callable[[BuilderT], Outputs]) -> Network:
         """Runs `add_layers` and finishes the network, however it ends. For a `build` with a builder of its own."""

@@ -54,6 +54,12 @@ class Network:
     # unchanged, which spares a size search most rebuilds. None if the reader may have seen sizes in another way.
     size_dependencies: frozenset[tuple[Node, int]] | None
     input_origin: str = ""  # where in a script the input was found, if the user gave none
+    # The names of the inputs whose nodes have the channels last, because the source itself moves them to the front.
+    channels_last_inputs: tuple[str, ...] = ()
+    # Where the model's code first took values out of a tensor, as `.item()` does. The layers after that may hold for
+    # those values alone.
+    values_read_at: Span | None = None
+    is_quantised: bool = False  # the source rounds values to a few levels, for which the network has no layers
 
     @property
     def has_totals(self) -> bool:

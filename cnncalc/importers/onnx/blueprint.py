@@ -1,6 +1,7 @@
 """An ONNX model that has been parsed, and that builds a network for any input size."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 
 from ...core.blueprint import Blueprint, Outputs
@@ -62,7 +63,6 @@ class OnnxBlueprint(Blueprint):
     def _use_batch_size(self, batch_size: int) -> None:
         self._batch_size = batch_size
         self._inputs = describe_inputs(self._model.graph, self._data_inputs, batch_size)
-        self.channels_last_inputs = [input.name for input in self._inputs if input.channels_last]
 
     def _mixes_samples(self) -> bool:
         """Whether layers work across the supposed batch axis, as on an image without one, or a time-first sequence."""
@@ -80,13 +80,23 @@ class OnnxBlueprint(Blueprint):
             raise UsageError(Code.USAGE, f"an ONNX file has no variables, such as {listed(request.variables)}")
         return _with_exporter_note(to_one_sample(self._build_batch(request), self._batch_size))
 
+    def build_for_batch(self, request: Request, batch_size: int) -> Network | None:
+        shapes = [tensor.shape for tensor in self._data_inputs]
+        for shape, input in zip(shapes, self._inputs):
+            if not shape or input.batch_axis is None or isinstance(shape[input.batch_axis], int):
+                return None  # the file takes no other batch
+        other = copy(self)
+        other._batch_size = batch_size
+        return other.build(request)
+
     def _build_batch(self, request: Request) -> Network:
         """Builds the network for as many samples as the file is written for."""
         builder = OnnxBuilder(self._model, self._file, request)
         builder.batch_size = self._batch_size
         builder.initializers = self._initializers
         builder.stays_quantised = self._stays_quantised
-        return self.run_build(builder, self._add_graph)
+        network = self.run_build(builder, self._add_graph)
+        return replace(network, channels_last_inputs=tuple(input.name for input in self._inputs if input.channels_last))
 
     def _add_graph(self, builder: OnnxBuilder) -> Outputs:
         graph = self._model.graph

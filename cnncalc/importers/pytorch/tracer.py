@@ -21,6 +21,7 @@ from ..operators.traces import TraceBuilder
 from .bindings import TensorBindings, dtype_name, record_all_sizes, values_of, with_values
 from .conventions import STYLE_WARNINGS, is_installed, is_view_of_input
 from .locator import SourceLocator
+from .memory import share_storage
 from .module_copy import ModuleCopy
 from .rules import kinds, pointwise, without_macs
 from .rules.table import OperatorCall
@@ -29,6 +30,8 @@ from .schemas import OperatorSchema, schema_of
 
 # Indexing skips a slice that covers its whole axis, so `x[:, :100, 0]` depends on sizes that none of these is told of.
 _INDEXING = ("alias", "slice", "select")
+# These give Python a number or a truth value, which looks like a constant when it comes back.
+_VALUE_READS = ("item", "_local_scalar_dense", "is_nonzero", "equal", "allclose")
 
 
 class Tracer(TorchDispatchMode):  # type: ignore[misc]
@@ -63,12 +66,19 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         self.builder.at = at
         self.builder.ignored_warnings = STYLE_WARNINGS if is_installed(at.file.name) else ()
 
-    def note_leaving_pytorch(self, torch_tensor: Any) -> None:
-        """Says that the counts may be too low, if a tensor that depends on the input goes to NumPy."""
-        if self.bindings.look_up(torch_tensor).node:
-            self.locate()
+    def note_leaving_pytorch(self, torch_tensor: Any, to_numpy: bool) -> None:
+        """Records that a tensor becomes a list or an array. With NumPy, the counts may be too low."""
+        tensor = self.bindings.look_up(torch_tensor)
+        self.locate()
+        self._record_value_read([tensor])
+        if to_numpy and tensor.node:
             message = "a tensor goes to NumPy here, and arithmetic outside PyTorch is not counted"
             self.builder.note(message, at=self.builder.at)
+
+    def _record_value_read(self, tensors: Sequence[Tensor]) -> None:
+        """Keeps the first place where the model reads values that depend on its input or its weights."""
+        if self.builder.values_read_at is None and not all(tensor.is_constant for tensor in tensors):
+            self.builder.values_read_at = self.builder.at
 
     def __torch_dispatch__(self, function: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
         operator = schema_of(function)
@@ -116,6 +126,10 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
 
     def _trace(self, operator: OperatorSchema, args: list[Any], kwargs: dict[str, Any]) -> Any:
         call = self._describe_call(operator, args, kwargs)
+        if operator.name in _VALUE_READS:
+            self._record_value_read(call.tensors)
+        if operator.name in kinds.FAKE_QUANTISERS:
+            self.builder.is_quantised = True
         outputs = self._apply_rule(operator, call)
         if operator.name in _INDEXING or (outputs is None and not operator.is_reduction):
             for tensor in call.tensors:
@@ -172,6 +186,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         has_layers = call.depends_on_input or operator.is_product
         if not self.on_meta or not has_layers or "out" in kwargs:
             return self._runner.run(operator, args, kwargs)
+        if _is_idle_dropout(operator, args):
+            return args[0].detach()  # in the same memory, as PyTorch's own result is
         trusts_layers = operator.rule is not None and operator.rule.checks_all
         if self.builder.request.edit and not operator.is_view:
             trusts_layers = True  # a repair has changed a layer, and PyTorch would still run the old one
@@ -196,14 +212,17 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             output = output.cast(dtype)
         if output.is_constant and not torch_tensor.is_meta and operator.is_deterministic and call.has_known_values:
             output = with_values(output, values_of(torch_tensor))
+        if output.is_constant and _gives_zeros(operator, call):
+            output = output.as_zeros()
         self.bindings.bind(torch_tensor, output)
 
     def _record_aliasing(self, operator: OperatorSchema, args: list[Any], torch_tensor: Any, output: Tensor) -> None:
         if operator.name in kinds.ALIASES:
-            return
-        if operator.mutates:
+            if output.node and torch_tensor is not args[0] and share_storage(torch_tensor, args[0]):
+                self.bindings.record_view(torch_tensor, args[0])
+        elif operator.mutates:
             self.bindings.record_write(torch_tensor, output)
-        elif operator.is_view and torch_tensor is not args[0]:
+        elif (operator.is_view or _is_idle_dropout(operator, args)) and torch_tensor is not args[0]:
             self.bindings.record_view(torch_tensor, args[0])
 
     def _unsupported(self, operator: OperatorSchema) -> SourceError:
@@ -212,6 +231,23 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             message += f", which {self.builder.group.name} uses"
         hint = "give the model as it was before quantising" if "quantize" in operator.full_name else None
         return SourceError(Code.UNSUPPORTED, message, hint)
+
+
+def _is_idle_dropout(operator: OperatorSchema, args: list[Any]) -> bool:
+    """Whether it is a dropout that hands on its input, so that a change to either is a change to both."""
+    if operator.name not in kinds.DROPOUTS or operator.mutates:
+        return False
+    _, rate, is_training = args
+    return rate == 0 or not is_training
+
+
+def _gives_zeros(operator: OperatorSchema, call: OperatorCall) -> bool:
+    if operator.name in kinds.ZERO_FILLS or call.arguments.get("fill_value") == 0:
+        return True
+    if operator.name in kinds.ALIASES:
+        return call.tensors[0].has_only_zeros
+    only_moves_values = operator.is_view or operator.name in kinds.RESHAPES or operator.name in kinds.COPIES
+    return only_moves_values and all(tensor.has_only_zeros for tensor in call.tensors)
 
 
 def _rearranges_weights(operator: OperatorSchema, call: OperatorCall) -> bool:

@@ -11,6 +11,7 @@ from onnx.reference import ReferenceEvaluator
 from support.conversions import ROUTES, assert_refused, assert_same_values, converted_model
 
 from cnncalc import analyze
+from cnncalc.commands.convert import convert
 from cnncalc.convert.errors import ConversionError
 
 SHAPE = (1, 4, 8, 10)
@@ -68,6 +69,7 @@ IN_BOTH_TARGETS = {
     "Resize linear": resize(mode="linear"),
     "Resize cubic": resize(mode="cubic"),
     "Resize with corners": resize(mode="linear", coordinate_transformation_mode="align_corners"),
+    "Resize antialiased": operator("Resize", None, numbers(1, 1, 0.5, 0.5), mode="linear", antialias=1, exclude_outside=1),
     "Resize nearest": resize(coordinate_transformation_mode="asymmetric", nearest_mode="floor"),
     **{f"DepthToSpace {mode}": operator("DepthToSpace", blocksize=2, mode=mode) for mode in ("DCR", "CRD")},
     "SpaceToDepth": operator("SpaceToDepth", blocksize=2),
@@ -77,11 +79,19 @@ ONLY_IN_PYTORCH = {
     "ReduceL1": operator("ReduceL1", integers(1)),
     "ReduceL2": operator("ReduceL2", integers(1)),
 }
+TO_ONE_ROW = {"mode": "linear", "coordinate_transformation_mode": "pytorch_half_pixel"}
+REFUSED = [
+    ("down to one pixel", operator("Resize", None, None, integers(1, 4, 1, 5), **TO_ONE_ROW)),
+    ("down to one pixel", operator("Resize", None, numbers(1, 1, 0.125, 0.5), **TO_ONE_ROW)),
+    ("exclude_outside: 0", operator("Resize", None, numbers(1, 1, 0.5, 0.5), mode="linear", antialias=1)),
+    ("not below max", operator("Clip", np.float32(1), np.float32(-1))),
+]
 # Each is either refused or right.
 UNUSUAL = {
     "Selu": operator("Selu", alpha=2.0, gamma=3.0),
     "ThresholdedRelu": operator("ThresholdedRelu", alpha=0.5),
     "Shrink": operator("Shrink", bias=0.2),
+    "LRN of an even size": operator("LRN", size=4, alpha=0.5),
     "Hardmax": operator("Hardmax"),
     "LpNormalization": operator("LpNormalization", axis=1, p=2),
     "LpPool": operator("LpPool", kernel_shape=[2, 2]),
@@ -108,7 +118,11 @@ def saved_model(case, path):
         if values is not None:
             initializers.append(numpy_helper.from_array(np.asarray(values), names[-1]))
     nodes.append(helper.make_node(type, names, ["y"], **attributes))
-    input = helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, SHAPE)
+    return save_graph(nodes, initializers, path)
+
+
+def save_graph(nodes, initializers, path, shape=SHAPE):
+    input = helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, shape)
     output = helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, None)
     graph = helper.make_graph(nodes, "net", [input], [output], initializers)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)])
@@ -145,3 +159,33 @@ def test_an_unusual_operator_is_refused_or_right(name, route, tmp_path):
     learnt = constants if analyze(path).totals.params else []
     with suppress(ConversionError):
         assert_same_function(UNUSUAL[name], route, path, learnt)
+
+
+@pytest.mark.parametrize("target", ["pytorch", "spec"])
+def test_a_note_and_the_file_say_that_quantisation_is_left_out(target, tmp_path):
+    nodes = [
+        helper.make_node("QuantizeLinear", ["x", "scale"], ["levels"]),
+        helper.make_node("DequantizeLinear", ["levels", "scale"], ["rounded"]),
+        helper.make_node("Relu", ["rounded"], ["y"]),
+    ]
+    save_graph(nodes, [numpy_helper.from_array(np.array(0.1, np.float32), "scale")], tmp_path / "net.onnx")
+    result = convert(tmp_path / "net.onnx", to=target)
+    assert "quantisation is left out" in result.text
+    assert "quantisation is left out" in result.diagnostics[-1].message
+
+
+def test_a_graph_that_divides_by_its_batch_size_is_refused(tmp_path):
+    nodes = [
+        helper.make_node("Shape", ["x"], ["batch"], end=1),
+        helper.make_node("Cast", ["batch"], ["divisor"], to=onnx.TensorProto.FLOAT),
+        helper.make_node("Div", ["x", "divisor"], ["y"]),
+    ]
+    save_graph(nodes, [], tmp_path / "net.onnx", ("batch", *SHAPE[1:]))
+    assert_refused(analyze(tmp_path / "net.onnx"), "directly", "depends on the batch size")
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize(("words", "case"), REFUSED)
+def test_what_pytorch_does_otherwise_is_refused_by_name(words, case, route, tmp_path):
+    saved_model(case, tmp_path / "net.onnx")
+    assert_refused(analyze(tmp_path / "net.onnx"), route, words)

@@ -9,6 +9,7 @@ from support.conversions import (
     assert_refused,
     assert_same_values,
     converted_model,
+    generated_code,
     randomise,
     weights_in_order,
 )
@@ -42,6 +43,11 @@ def conv(**options):
     return nn.Conv2d(4, 4, 3, **options)
 
 
+def change_one_part(first, second):
+    first *= 2
+    return first + second
+
+
 def up_to(x, like, **options):
     return F.interpolate(x, size=like.shape[2:], **options)
 
@@ -73,6 +79,8 @@ def attention(x, **options):
 # Both targets can express these, and they stay right at other sizes.
 AT_ANY_SIZE = {
     "scaled residual": Model(lambda x, layer: layer(x) * 0.2 + x, conv(padding=1)),
+    "clone": Model(lambda x: x.clone().add_(1) * x),
+    "a change to one part of a split": Model(lambda x: change_one_part(*x.tanh().chunk(2, 1))),
     "alpha": Model(lambda x: torch.add(x, x.relu(), alpha=2) + torch.sub(x, 3, alpha=2)),
     "constant first": Model(lambda x: (1 - x) * (2 / (x.abs() + 1))),
     "division": Model(lambda x: x / 255 / (x.sigmoid() + 0.5)),
@@ -153,9 +161,22 @@ REFUSED = {
         lambda x, kernel: F.conv2d(x, kernel - kernel.mean()), nn.Parameter(torch.ones(2, 4, 1, 1))
     ),
     "axis: the batch axis": Model(lambda x: x.softmax(0)),
-    "batch axis": Model(lambda x: x.reshape(-1, 8, 10).transpose(0, 1).reshape(-1, 5, 2).relu()),
+    "batch axis": Model(lambda x: x.reshape(-1, 8, 10).transpose(0, 1).reshape(-1, 5, 2).relu().view(len(x), -1)),
+    "initial state": Model(lambda x, gru: gru(x[:, 0], torch.ones(1, 1, 3))[0], nn.GRU(10, 3, batch_first=True)),
+    "training: True": Model(lambda x: F.dropout(x, 0.5)),
     "digamma": Model(lambda x: x.digamma()),
 }
+
+
+def with_state(make_state, *members):
+    gru = nn.GRU(10, 80, batch_first=True)
+    return Model(lambda x, gru, *members: gru(x[:, 0], make_state(x, *members))[0], gru, *members)
+
+
+def changed_zeros(x):
+    state = x.new_zeros(1, x.size(0), 80)
+    state[..., 0] = 1
+    return state
 
 
 def source_and_converted(source, route):
@@ -210,6 +231,92 @@ def test_what_is_not_known_is_refused_by_name(words, route):
 
 
 @pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, gain: x / x.max().item(),
+        lambda x, gain: x.relu() if x.mean() > 0 else x.tanh(),
+        lambda x, gain: x * x[0, 0, 0].tolist()[0],
+        lambda x, gain: x * float(x.numpy().max()),
+        lambda x, gain: x * float(gain),
+        lambda x, gain: x + 1 if torch.equal(x, x.relu()) else x + 2,
+    ],
+)
+def test_a_model_that_reads_values_is_refused(function, route):
+    source = Model(function, nn.Parameter(torch.tensor(0.3)))
+    assert_refused(analyze(source, SHAPE, layout="CHW"), route, "reads the values of a tensor")
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: x / x.size(0),
+        lambda x: x / x.numel(),
+        lambda x: x - x[:1],
+        lambda x: x - x[0],
+        lambda x: x.flatten().softmax(0),
+        lambda x: x.repeat(1, x.size(0), 1, 1),
+        lambda x: x.relu() if len(x) == 1 else x.tanh(),
+    ],
+)
+def test_a_model_that_depends_on_the_batch_size_is_refused(function):
+    assert_refused(analyze(Model(function), SHAPE, layout="CHW"), "directly", "depends on the batch size")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        with_state(lambda x: x.new_ones(1, x.size(0), 80)),
+        with_state(lambda x: torch.randn(1, x.size(0), 80)),
+        with_state(lambda x, state: state.repeat(1, x.size(0), 1), torch.ones(1, 1, 80)),
+        with_state(changed_zeros),
+    ],
+)
+def test_an_initial_state_of_unknown_values_is_refused(source):
+    assert_refused(analyze(source, SHAPE, layout="CHW"), "directly", "initial state")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        with_state(lambda x: None),
+        with_state(lambda x: x.new_zeros(1, x.size(0), 80)),
+        with_state(lambda x: torch.zeros(x.size(0), 80).to(x.device).unsqueeze(0)),
+        with_state(lambda x, state: state.repeat(1, x.size(0), 1), torch.zeros(1, 1, 80)),
+    ],
+)
+def test_an_initial_state_of_zeros_converts(source):
+    assert_same_function(*source_and_converted(source, "directly"), SHAPE)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_model_may_read_the_value_of_a_constant(route):
+    source = Model(lambda x: x * torch.tensor(4.0).sqrt().item())
+    assert_same_function(*source_and_converted(source, route), SHAPE)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize(
+    ("view", "change"),
+    [
+        (lambda y: y.flatten(1), lambda y: y.relu_()),
+        (lambda y: y[:, :2], lambda y: y.mul_(3)),
+        (lambda y: y[:, :2], lambda y: y[:, 1:].mul_(3)),
+        (lambda y: y, lambda y: y[:, :, 0].zero_()),
+        (lambda y: y, lambda y: y.detach().add_(1)),
+    ],
+)
+def test_a_change_through_another_view_is_not_lost(view, change, route):
+    def forward(x):
+        y = x.tanh()
+        result = view(y)
+        change(y)
+        return result
+
+    assert_refused(analyze(Model(forward), SHAPE, layout="CHW"), route, "assign")
+
+
+@pytest.mark.parametrize("route", ROUTES)
 def test_a_larger_image_does_not_become_a_batch(route):
     source = Model(lambda x, linear: linear(x.view(-1, 320)), nn.Linear(320, 2))
     _, converted = source_and_converted(source, route)
@@ -225,3 +332,22 @@ def test_torchvision(name, route):
     converted = converted_model(analyze(source, "3x64x64"), route, weights_in_order(source))
     for shape in ((3, 64, 64), (3, 97, 80)):
         assert_same_function(source, converted, shape)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_the_code_says_that_fake_quantisation_is_left_out(route):
+    source = Model(lambda x: torch.fake_quantize_per_tensor_affine(x, 0.1, 0, 0, 255).relu())
+    assert "quantisation is left out" in generated_code(analyze(source, SHAPE, layout="CHW"), route)
+
+
+def test_a_change_to_the_result_of_dropout_reaches_its_input():
+    def forward(x, dropout):
+        y = x.tanh()
+        return dropout(y).mul_(3) + y
+
+    assert_refused(analyze(Model(forward, nn.Dropout()), SHAPE, layout="CHW"), "directly", "assign")
+
+
+def test_a_change_to_the_result_of_dropout_converts_if_its_input_is_not_read_again():
+    source = Model(lambda x, dropout: dropout(x.tanh()).add_(x), nn.Dropout())
+    assert_same_function(*source_and_converted(source, "directly"), SHAPE)
