@@ -44,7 +44,7 @@ InputOption = Annotated[Texts, typer.Option("--input", "-i", metavar="SHAPE", he
 LayoutOption = Annotated[str | None, typer.Option("--layout", metavar="AXES", help=_LAYOUT_HELP)]
 VariablesOption = Annotated[Texts, typer.Option("--set", metavar="NAME=VALUE", help="Override a variable.")]
 BlocksOption = Annotated[list[Path] | None, typer.Option("--blocks", metavar="FILE", help=_BLOCKS_HELP)]
-RunOption = Annotated[bool, typer.Option("--run", help="Run a named PyTorch model instead of reading its code.")]
+RunOption = Annotated[bool, typer.Option("--run", help="Run a named model instead of reading its code.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Short for `--format json`.")]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help=_OUTPUT_HELP)]
 DepthOption = Annotated[int | None, typer.Option("--depth", metavar="N", min=1, help=_DEPTH_HELP)]

@@ -2,6 +2,7 @@
 
 evaluator/   works out the values in Python source, and knows no framework
 pytorch/     the table for PyTorch
+keras/       the table for Keras
 parsing      splits a script or a notebook into syntax trees, with `notebooks`
 script       a file with the project's files that it imports, and one evaluation of them
 framework    what a framework's table provides; `frameworks` says which import names have one
