@@ -14,7 +14,7 @@ import torch
 import torchinfo
 import torchvision
 from fvcore.nn import FlopCountAnalysis
-from inputs import OTHER_SEED, residual_spec
+from inputs import OTHER_SEED, residual_spec, resnet_script
 from tables import format_target, print_headings, print_row
 
 import cnncalc
@@ -95,11 +95,14 @@ def list_comparisons(folder):
     vit = torchvision.models.vit_b_16().eval()
     other_spec = folder / "other.yaml"
     other_spec.write_text(residual_spec(OTHER_SEED))
+    script = folder / "resnet50.py"
+    script.write_text(resnet_script())
     onnx_resnet = onnx_tool_peer(resnet, str(folder / "resnet50.onnx"))
     return [
         Comparison("ResNet-50's spec", totals_call("resnet50"), torchinfo_peer(resnet), 10),
         Comparison("the same, to JSON", lambda: cnncalc.analyze("resnet50").to_dict(), torchinfo_peer(resnet), 10),
         Comparison("another spec of its size", totals_call(other_spec), torchinfo_peer(resnet), 10),
+        Comparison("ResNet-50 as source code", totals_call(script), torchinfo_peer(resnet), 5),
         Comparison("ResNet-50 as a module", totals_call(resnet), torchinfo_peer(resnet), 2),
         Comparison("the same", totals_call(resnet), fvcore_peer(resnet), 2),
         Comparison("the same at 1024×1024", totals_call(resnet, LARGE_SIZE), torchinfo_peer(resnet, LARGE_SIZE), 20),

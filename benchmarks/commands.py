@@ -23,6 +23,7 @@ TARGETS = {
     "sizes unet": 3,
     "sizes resnet50": 3,
     "skip.yaml": 3,
+    "resnet50.py --input 3x224x224": 2,
     "list": None,
     "layer conv --input 3x224x224 --kernel 7 --want 112": None,
     "sweep mobilenet_v2 --set scale=0.25..1.5:0.05 --input 3x96x96..3x224x224:32": None,

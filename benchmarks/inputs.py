@@ -1,7 +1,10 @@
-"""Writes the specs to time. They are seeded, and differ from each other and from the built-ins."""
+"""Writes the files to time. The specs are seeded, and differ from each other and from the built-ins."""
 
 import random
 from pathlib import Path
+
+import cnncalc
+from cnncalc.convert.targets import convert_network
 
 FILES_PER_FOLDER = 1000
 OTHER_SEED = FILES_PER_FOLDER  # the first that no file in a folder has
@@ -120,21 +123,27 @@ def repeated_spec(layer_count):
     return small_image_spec([step])
 
 
+def resnet_script():
+    """ResNet-50 as PyTorch code."""
+    return convert_network(cnncalc.analyze("resnet50"), "pytorch")
+
+
 def write_inputs(folder):
     """Writes the files and folders that the timed commands name."""
     for name, write_spec in (("many", residual_spec), ("flat", flat_spec)):
         (folder / name).mkdir()
         for seed in range(FILES_PER_FOLDER):
             (folder / name / f"{seed}.yaml").write_text(write_spec(seed))
-    specs = {
+    files = {
         "other.yaml": residual_spec(OTHER_SEED),
         "skip.yaml": BROKEN_UNET,
+        "resnet50.py": resnet_script(),
         "10000.yaml": long_spec(10_000),
         "100000.yaml": long_spec(LONG_SPEC_LAYERS),
         "convolutions.yaml": convolutions_spec(LONG_SPEC_LAYERS),
         "repeated.yaml": repeated_spec(LONG_SPEC_LAYERS),
     }
-    for name, text in specs.items():
+    for name, text in files.items():
         (folder / name).write_text(text)
 
 
