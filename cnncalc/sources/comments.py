@@ -96,7 +96,8 @@ class CommentedBlueprint(Blueprint):
     def build(self, request: Request) -> Network:
         comment = self._comment
         try:
-            network = self._build_script(request)
+            blueprint, stated = self._with_comment(request)
+            network = blueprint.build(stated)
         except UsageError as error:
             if request.inputs or request.variables:
                 raise
@@ -107,10 +108,15 @@ class CommentedBlueprint(Blueprint):
         self.wording = self._script.wording
         return replace(network, budget=comment.budget, ignore=(*network.ignore, *comment.ignore))
 
-    def _build_script(self, request: Request) -> Network:
+    def build_for_batch(self, request: Request, batch_size: int) -> Network | None:
+        blueprint, stated = self._with_comment(request)
+        return blueprint.build_for_batch(stated, batch_size)
+
+    def _with_comment(self, request: Request) -> tuple[Blueprint, Request]:
+        """Completes a request with the comment's inputs and variables."""
         comment = self._comment
         variables = {**comment.variables, **request.variables}
         if request.inputs:
-            return self._script.build(request._replace(variables=variables))
+            return self._script, request._replace(variables=variables)
         blueprint, stated = with_overrides(self._script, comment.inputs, variables, comment.layout)
-        return blueprint.build(stated._replace(edit=request.edit))
+        return blueprint, stated._replace(edit=request.edit)

@@ -84,6 +84,9 @@ class ReadOrRunBlueprint(Blueprint):
         self._take_on(blueprint)
         return network
 
+    def build_for_batch(self, request: Request, batch_size: int) -> Network | None:
+        return self._chosen.get(repr(request.variables), self._reader).build_for_batch(request, batch_size)
+
     def _reason_to_run(self, network: Network) -> Diagnostic | None:
         frameworks = self._reader.frameworks
         if frameworks and not any(framework.can_run for framework in frameworks):

@@ -19,4 +19,5 @@ The operators:
 - `product_ops`: matmul and attention; `einsum`: products by an equation
 - `weighted_ops`: convolutions, linear layers, norms, embeddings and recurrent layers
 - `stated_ops`: roll, flip, tile, and any operator of which only the output's shape is known
+- `writes`: a change in place that reaches a tensor through another view
 """

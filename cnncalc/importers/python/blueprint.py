@@ -59,6 +59,11 @@ class ScriptBlueprint(Blueprint):
 
         return self.run_build(Builder(self.name, self.source, request, self.wording), fail)
 
+    def build_for_batch(self, request: Request, batch_size: int) -> Network | None:
+        as_main = self._ways_to_evaluate(request)[0]
+        model = self._make_model(request, as_main)
+        return model.framework.build_for_batch(model.instance, self._new_job(model, request, as_main), batch_size)
+
     def _ways_to_evaluate(self, request: Request) -> list[bool]:
         """Says whether to evaluate the file as a program, as an import, or as one and then the other.
 
@@ -87,12 +92,15 @@ class ScriptBlueprint(Blueprint):
                 self.frameworks = list(maker.evaluation.frameworks)
 
     def _build_model(self, model: MadeModel, request: Request, as_main: bool) -> Network:
+        job = self._new_job(model, request, as_main)
+        network = model.framework.build(model.instance, job)
+        return replace(network, input_origin=job.input_origin)
+
+    def _new_job(self, model: MadeModel, request: Request, as_main: bool) -> BuildJob:
         def make_again() -> tuple[Framework, Instance]:
             fresh = self._make_model(request, as_main)
             return fresh.framework, fresh.instance
 
         self.name = model.name
         self.wording = model.framework.wording
-        job = BuildJob(self, request, model.framework.runtime, model.forward_arguments, make_again)
-        network = model.framework.build(model.instance, job)
-        return replace(network, input_origin=job.input_origin)
+        return BuildJob(self, request, model.framework.runtime, model.forward_arguments, make_again)

@@ -58,6 +58,10 @@ class Framework:
         """Runs a model on its inputs."""
         raise NotImplementedError
 
+    def build_for_batch(self, model: Instance, job: "BuildJob", batch_size: int) -> Network | None:
+        """See `Blueprint.build_for_batch`."""
+        return None
+
     def mark_used(self, model: Instance) -> None:
         """Notes that the script trains or calls a model, which sets it apart from others that it only makes."""
         self.used_models.append(model)

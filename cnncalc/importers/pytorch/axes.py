@@ -16,7 +16,7 @@ from ...core.errors import SourceError
 from ...core.messages import listed
 from ...core.network import Network
 from ...core.request import Request, WrittenShape
-from ...core.shapes import Shape, format_shape, to_channels_first
+from ...core.shapes import Shape, format_shape, to_channels_first, to_channels_last
 from ...layers.attention import Attention
 from ...layers.imported.sequences import DotProductAttention
 from ...layers.recurrent import Recurrent
@@ -66,6 +66,28 @@ def settle_axes(request: Request, run: Callable[[Shapes], TrialRun]) -> tuple[Sh
     if notes:
         network = replace(network, diagnostics=[*notes, *network.diagnostics])
     return chosen.shapes, network
+
+
+def with_order_hint(request: Request, network: Network, run: Callable[[Shapes], TrialRun]) -> Network:
+    """Blames the input, and not the first convolution, if the model takes that image with its channels last."""
+    if len(request.inputs) != 1 or not network.failures or progress(network):
+        return network
+    ((key, shape),) = request.inputs.items()
+    failed = network.failures[0]
+    if failed.error.option != "in_channels" or len(shape) < 3:
+        return network
+    shapes = {key: to_channels_last(shape)}
+    reordered = run(shapes).network
+    if not reordered.complete or not reordered.channels_last_inputs:
+        return network
+    hint = f"the model takes its channels last, so write {input_options(shapes)}"
+    if request.written[key].order_is_stated:
+        hint += ", without --layout"
+    diagnostics = [
+        diagnostic._replace(hint=hint) if diagnostic == failed.diagnostic else diagnostic
+        for diagnostic in network.diagnostics
+    ]
+    return replace(network, diagnostics=diagnostics, failures=())  # so that no repair of the layer is sought
 
 
 def _shapes_of(readings: dict[str | int, _Reading]) -> Shapes:

@@ -11,17 +11,14 @@ import torch
 from ...core.dtypes import DTYPE_BITS
 from ...core.options import Real, exact_number
 from ...core.weights import WeightKind, WeightTensor
-from ...layers.imported.functions import OtherFunction
-from ..operators import math_ops, stated_ops
 from ..operators.tensors import Tensor, constant_tensor, peek_shape, weight_tensor
 from ..operators.traces import TraceBuilder
+from ..operators.writes import after_writes
 from .conventions import MOST_KEPT_VALUES, kind_of_buffer
 from .memory import overlap
 from .module_copy import ModuleCopy
 from .notes import count_as_buffers
 from .size_tracking import track_sizes
-
-_ASSIGN = OtherFunction("assign")
 
 
 @cache
@@ -127,12 +124,9 @@ class TensorBindings:
         unseen = writes[self._seen_write_counts.get(id(torch_tensor), 0) :]
         self._seen_write_counts[id(torch_tensor)] = len(writes)
         written = [write.values for write in unseen if torch_tensor is base or overlap(write.target, torch_tensor)]
-        variables = [values for values in written if not values.is_constant]
-        if variables:
-            assigned = stated_ops.operation(self.builder, _ASSIGN, [tensor, *variables], tensor.shape)
+        assigned = after_writes(self.builder, tensor, written)
+        if assigned is not tensor:
             return self.bind(torch_tensor, assigned)
-        if written and tensor.node:  # constants bring no new path from the input, so the rest stays in its place
-            return self.bind(torch_tensor, math_ops.elementwise(self.builder, _ASSIGN, [tensor]))
         if tensor.values is not None or tensor.is_zero:
             return with_values(tensor, None)
         return tensor

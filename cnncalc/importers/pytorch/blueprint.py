@@ -4,7 +4,6 @@ import gc
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
-from dataclasses import replace
 from functools import partial
 
 import torch
@@ -15,13 +14,12 @@ from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.network import Network
 from ...core.request import Request
-from ...core.shapes import to_channels_last
 from ...core.spans import SourceFile, Span
 from .. import KerasModel
 from ..operators.passes import mark_channels_last_images, mixes_samples, to_one_sample
 from ..operators.traces import TraceBuilder
-from .axes import Shapes, input_options, settle_axes
-from .calling import CallingConvention, TrialRun, progress, run_on_a_device, run_until_complete
+from .axes import Shapes, settle_axes, with_order_hint
+from .calling import CallingConvention, TrialRun, run_on_a_device, run_until_complete
 from .examples import Examples, read_examples, with_sample_shapes
 from .input_hints import likely_input_shapes, with_working_shape
 from .model_run import ModelRun
@@ -99,28 +97,7 @@ class ModuleBlueprint(Blueprint):
         self._settled_shapes[_request_key(request)] = shapes
         is_by_name = any(isinstance(key, str) for key in request.inputs)
         self._input_names = [node.name for node in network.inputs] if is_by_name else []
-        return self._with_order_hint(request, network)
-
-    def _with_order_hint(self, request: Request, network: Network) -> Network:
-        """Blames the input, and not the first convolution, if the model takes that image with its channels last."""
-        if len(request.inputs) != 1 or not network.failures or progress(network):
-            return network
-        ((key, shape),) = request.inputs.items()
-        failed = network.failures[0]
-        if failed.error.option != "in_channels" or len(shape) < 3:
-            return network
-        shapes = {key: to_channels_last(shape)}
-        reordered = self._run_until_complete(request.with_inputs(shapes)).network
-        if not reordered.complete or not reordered.channels_last_inputs:
-            return network
-        hint = f"the model takes its channels last, so write {input_options(shapes)}"
-        if request.written[key].order_is_stated:
-            hint += ", without --layout"
-        diagnostics = [
-            diagnostic._replace(hint=hint) if diagnostic == failed.diagnostic else diagnostic
-            for diagnostic in network.diagnostics
-        ]
-        return replace(network, diagnostics=diagnostics, failures=())  # so that no repair of the layer is sought
+        return with_order_hint(request, network, run_on)
 
     def _as_settled(self, request: Request) -> Request:
         """Completes a request that the analysis has derived from the user's."""

@@ -48,7 +48,18 @@ _CALL_KEYWORDS = ("inputs", "sequences", "initial_state", *_ATTENTION_KEYWORDS)
 
 
 def call_layer(recorder: Recorder, instance: Instance, /, *args: Value, **kwargs: Value) -> Value:
-    """Stands for `layer(...)`."""
+    """Stands for `layer(...)`. As in Keras, `training=True` also holds for the calls inside this one."""
+    was_training = recorder.is_training
+    if was_training and len(args) == 1 and kwargs.get("training") is None:
+        kwargs["training"] = True
+    recorder.is_training = kwargs.get("training") is True
+    try:
+        return _call_layer(recorder, instance, args, kwargs)
+    finally:
+        recorder.is_training = was_training
+
+
+def _call_layer(recorder: Recorder, instance: Instance, args: Sequence[Value], kwargs: Keywords) -> Value:
     layer = layer_state(instance)
     args, kwargs = recorder.snapshot([args, kwargs])
     if not tensors_of([args, kwargs]):
@@ -115,6 +126,8 @@ def _record_layer(recorder: Recorder, layer: LayerState, args: Sequence[Value], 
     for key in keywords:
         if key not in _CALL_KEYWORDS:
             raise recorder.runtime.cannot_follow(f"cnncalc does not know the argument {key} of a call of {layer.name}")
+    if kwargs.get("training") is True:
+        keywords["training"] = True
     count = 2 if keywords.get("return_attention_scores") else _output_count(layer)
     return recorder.record(layer, args, keywords, [None] * count if count > 1 else None)
 

@@ -46,6 +46,7 @@ class Recorder:
         self.name_counts: Counter[str] = Counter()
         self.functions: dict[tuple[str, str, bool], Builtin] = {}  # so that each is one object
         self.open_calls: list[OpenCall] = []
+        self.is_training = False  # whether the call at hand was given `training=True`
         self.outermost_calls: list[RecordedCall] = []
         self.weights: list[WeightTensor] = []  # that the code has made itself
         self.applications: list[LayerState] = []

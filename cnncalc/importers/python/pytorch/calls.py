@@ -12,7 +12,7 @@ from .context import TableFunction, TorchContext
 from .functions import FUNCTIONS
 from .functions.table import DType, NamedResults, Permuted, TorchFunction, pytorch_error
 from .size_class import SizeState
-from .tensor_state import CONTIGUOUS, MemoryOrder, TensorState, have_same_shape, is_tensor, permuted_order
+from .tensor_state import CONTIGUOUS, Cut, MemoryOrder, TensorState, Write, have_same_shape, is_tensor, permuted_order
 
 _NUMPY_KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}  # which PyTorch takes too
 _STORAGE_KEYWORDS = (
@@ -22,6 +22,7 @@ _STORAGE_KEYWORDS = (
     "requires_grad",
     "layout",
 )  # they have no bearing on a result
+_COPIES = [FUNCTIONS[name] for name in ("cat", "stack", "Tensor.repeat", "clone")]  # they only join or repeat values
 _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
@@ -123,9 +124,9 @@ class _Application:
             return self.unwrap(items_of(self._context.runtime, value))
         return value
 
-    def _wrap(self, result: Value) -> Value:
+    def _wrap(self, result: Value, position: int = 0) -> Value:
         if isinstance(result, Tensor):
-            return self._wrap_tensor(result, self._memory_order(result))
+            return self._wrap_tensor(result, self._memory_order(result), position)
         if isinstance(result, Permuted):
             return self._wrap_tensor(result.tensor, permuted_order(self._operands[0].state.memory_order, result.axes))
         if isinstance(result, NamedResults):
@@ -133,19 +134,28 @@ class _Application:
             return runtime.call(self._context.classes["ValuesAndIndices"], [self._wrap(part) for part in result])
         if isinstance(result, list | tuple):
             self._context.runtime.spend(len(result))
-            return tuple([self._wrap(part) for part in result])
+            return tuple([self._wrap(part, index) for index, part in enumerate(result)])
         return result
 
-    def _wrap_tensor(self, tensor: Tensor, memory_order: MemoryOrder) -> Instance:
+    def _wrap_tensor(self, tensor: Tensor, memory_order: MemoryOrder, position: int = 0) -> Instance:
         context = self._context
         if context.builder is None and tensor.node:
             tensor = constant_tensor(tensor.shape, dtype=tensor.dtype)
+        if tensor.is_constant and self._only_moves_zeros():
+            tensor = tensor.as_zeros()
         instance = context.new_tensor(tensor, memory_order)
         if self._operands or not self._function.is_literal:
             context.mark_computed(instance.state)
-        if self._function.is_view and self._operands:
-            instance.state.base = self._operands[0].state.root
+        if (self._function.is_view or self._function.hands_on_input) and self._operands:
+            cut = Cut(self, position) if self._function.may_leave_gaps else None
+            instance.state.become_view_of(self._operands[0].state, cut)
         return instance
+
+    def _only_moves_zeros(self) -> bool:
+        if not self._operands or not (self._function.is_view or self._function in _COPIES):
+            return False
+        moved = self._operands[:1] if self._function.is_view else self._operands
+        return all(self._context.tensor_of(operand.state).has_only_zeros for operand in moved)
 
     def _memory_order(self, result: Tensor) -> MemoryOrder:
         orders: list[MemoryOrder] = [operand.state.memory_order for operand in self._operands]
@@ -172,8 +182,8 @@ class _Application:
         state.root.was_overwritten = True
         if self._context.builder is not None and not (state.is_parameter and result.is_static):
             state.tensor = result.cast(state.tensor.dtype)
-            if state.base is not None and not result.is_constant:
-                state.base.pending_writes.append(result)
+            state.root.writes.append(Write(state.cuts, result))
+            state.seen_write_count = len(state.root.writes)
         return target
 
 

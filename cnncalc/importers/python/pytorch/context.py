@@ -8,15 +8,14 @@ from ....core.request import Request
 from ....core.shapes import Shape
 from ....core.spans import Span
 from ....core.weights import WeightKind, WeightTensor
-from ....layers.imported.functions import OtherFunction
-from ...operators import stated_ops
 from ...operators.tensors import Tensor, constant_tensor, weight_tensor
 from ...operators.traces import TraceBuilder
+from ...operators.writes import after_writes
 from ...pytorch.conventions import STYLE_WARNINGS, is_installed
 from ...pytorch.wording import PyTorchWording
 from ..evaluator.runtime import Runtime
 from ..evaluator.values import Builtin, Class, Instance, Keywords, Method, Property, Unknown, Value
-from .tensor_state import CONTIGUOUS, MemoryOrder, TensorState, without_values
+from .tensor_state import CONTIGUOUS, MemoryOrder, TensorState, overlap, without_values
 
 # Takes the context, and then the arguments that the code gives.
 TableFunction = Callable[..., Value]
@@ -99,14 +98,23 @@ class TorchContext:
         if self.builder is not None:
             if state.is_parameter and state not in self._registered:
                 self.unregistered_parameters[state] = self.register(state, "", "parameter")
-            if state.pending_writes:
-                operands = [state.tensor, *state.pending_writes]
-                state.pending_writes = []
-                assign = OtherFunction("assign")
-                state.tensor = stated_ops.operation(self.builder, assign, operands, state.tensor.shape)
+            if state.seen_write_count < len(state.root.writes):
+                self._apply_writes(self.builder, state)
             if state.tensor.is_constant and state not in self._registered:
                 self.register(state, "", "constant")
         return without_values(state.tensor) if state.root.was_overwritten else state.tensor
+
+    def _apply_writes(self, builder: TraceBuilder, state: TensorState) -> None:
+        """Brings a tensor up to date with what has been written into its memory through other tensors."""
+        written = []
+        for write in state.root.writes[state.seen_write_count :]:
+            is_reached = overlap(write.cuts, state.cuts)
+            if is_reached is None and (state.tensor.node or not write.values.is_constant):
+                raise self.runtime.cannot_follow("this tensor may share memory with one that was changed in place")
+            if is_reached:
+                written.append(write.values)
+        state.seen_write_count = len(state.root.writes)
+        state.tensor = after_writes(builder, state.tensor, written)
 
     def is_registered(self, state: TensorState) -> bool:
         return state in self._registered
@@ -127,6 +135,7 @@ class TorchContext:
             state.tensor = weight_tensor(weight)
             if kind == "constant":
                 state.tensor.values = old.values
+                state.tensor.is_zero = old.is_zero
         return weight
 
     # Builders

@@ -7,11 +7,12 @@ from ....core.blueprint import Outputs
 from ....core.codes import Code
 from ....core.errors import SourceError, UsageError
 from ....core.network import Network
+from ....core.node import Node
 from ....core.request import Request
 from ....core.spans import SourceFile, Span
-from ...operators.passes import mixes_samples, to_one_sample
+from ...operators.passes import mark_channels_last_images, mixes_samples, to_one_sample
 from ...operators.traces import TraceBuilder
-from ...pytorch.axes import settle_axes
+from ...pytorch.axes import Shapes, settle_axes, with_order_hint
 from ...pytorch.calling import CallingConvention, TrialRun, run_until_complete
 from ...pytorch.input_hints import with_working_shape
 from ...pytorch.wording import PyTorchWording
@@ -67,19 +68,12 @@ class PyTorchFramework(Framework):
         return [parameter.name for parameter in forward_parameters(model)]
 
     def build(self, model: Instance, job: BuildJob) -> Network:
+        return _Runs(self, model, job).build()
+
+    def build_for_batch(self, model: Instance, job: BuildJob, batch_size: int) -> Network | None:
         runs = _Runs(self, model, job)
-        request = job.request
-        try:
-            if not request.inputs:
-                return runs.on_own_input(request)
-            if not request.written:
-                return runs.until_complete(request).network
-            return settle_axes(request, lambda shapes: runs.until_complete(request._replace(inputs=shapes)))[1]
-        except UsageError:
-            raise
-        except SourceError as error:
-            error.at = error.at or Span(SourceFile("--input"))
-            return job.run(runs.new_builder(request), partial(_raise, error))
+        network = runs.build()
+        return runs.repeat_for_batch(network, batch_size) if network.complete else None
 
 
 def _raise(error: SourceError, builder: TraceBuilder) -> Outputs:
@@ -94,6 +88,33 @@ class _Runs:
         self._model = model
         self._job = job
         self._is_fresh = True
+        self._calls: dict[tuple[Node, ...], tuple[Request, CallingConvention]] = {}  # by the inputs of each network
+
+    def build(self) -> Network:
+        request = self._job.request
+        try:
+            if not request.inputs:
+                return self.on_own_input(request)
+            if not request.written:
+                return self.until_complete(request).network
+            return self._as_written(request)
+        except UsageError:
+            raise
+        except SourceError as error:
+            error.at = error.at or Span(SourceFile("--input"))
+            return self._job.run(self.new_builder(request), partial(_raise, error))
+
+    def _as_written(self, request: Request) -> Network:
+        def run_on(shapes: Shapes) -> TrialRun:
+            return self.until_complete(request._replace(inputs=shapes))
+
+        _, network = settle_axes(request, run_on)
+        return network if request.edit else with_order_hint(request, network, run_on)
+
+    def repeat_for_batch(self, network: Network, batch_size: int) -> Network:
+        """Makes the pass that gave a network again, with another number of samples."""
+        request, convention = self._calls[tuple(network.inputs)]
+        return self._run(request, convention._replace(batch_size=batch_size)).network
 
     def new_builder(self, request: Request) -> TraceBuilder:
         return TraceBuilder(self._job.name, self._job.source, request, self._framework.wording)
@@ -113,7 +134,9 @@ class _Runs:
         network = with_errors_at_constructors(network, self._framework.context.module_names)
         if mixes_samples(network, convention.batch_size):
             return TrialRun(network, convention, mixes_samples=True)
-        return TrialRun(to_one_sample(network, convention.batch_size), convention, builder.has_unbatched_convolution)
+        network = mark_channels_last_images(to_one_sample(network, convention.batch_size))
+        self._calls[tuple(network.inputs)] = request, convention
+        return TrialRun(network, convention, builder.has_unbatched_convolution)
 
     def on_own_input(self, request: Request) -> Network:
         """Builds the network for the input that the file gives the model, or else the error that asks for one."""

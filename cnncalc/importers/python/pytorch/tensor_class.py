@@ -11,7 +11,7 @@ from .context import TableFunction, TorchContext
 from .functions import FUNCTIONS
 from .functions.constants import nested_values
 from .size_class import size_of
-from .tensor_state import CONTIGUOUS, is_tensor
+from .tensor_state import CONTIGUOUS, Cut, is_tensor
 
 _OPERATORS = {
     **{name: name for name in ("add", "sub", "mul", "pow", "matmul")},
@@ -111,6 +111,8 @@ def _contiguous(context: TorchContext, tensor: Instance, *, memory_format: Value
     copied = call_function(context, "Tensor.relocate", tensor)
     if is_tensor(copied):
         copied.state.memory_order = CONTIGUOUS if memory_format is None else None
+        if context.builder is not None and (memory_format is not None or tensor.state.memory_order is None):
+            copied.state.become_view_of(tensor.state, Cut(copied, 0, may_copy=True))
     return copied
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from itertools import pairwise
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...operators.tensors import Tensor, peek_shape
 from ..evaluator.values import Instance, Value
@@ -12,6 +12,32 @@ from ..evaluator.values import Instance, Value
 # The axes from the outermost in memory to the innermost. It is empty for the usual order, and None if it is not known.
 MemoryOrder = tuple[int, ...] | None
 CONTIGUOUS: MemoryOrder = ()
+
+
+class Cut(NamedTuple):
+    """A step from a tensor to a part of it. The parts that one call gives, as `chunk` does, are apart."""
+
+    call: object
+    position: int
+    may_copy: bool = False  # it is not known whether the result shares the memory
+
+
+class Write(NamedTuple):
+    """A change in place."""
+
+    cuts: tuple[Cut, ...]  # that lead to the part that was changed
+    values: Tensor
+
+
+def overlap(first: Sequence[Cut], second: Sequence[Cut]) -> bool | None:
+    """Whether two parts of a tensor have values in common. None if that is not known."""
+    for first_cut, second_cut in zip(first, second):
+        if first_cut.call is not second_cut.call:
+            return None
+        if first_cut.position != second_cut.position:
+            return False
+    further_cuts = [*first[len(second) :], *second[len(first) :]]
+    return None if any(cut.may_copy for cut in further_cuts) else True
 
 
 class TensorState:
@@ -25,16 +51,23 @@ class TensorState:
         self.requires_grad = False
         self.base: TensorState | None = None  # the tensor that this is a view of
         self.was_overwritten = False  # through itself or a view
-        self.pending_writes: list[Tensor] = []  # that went in through its views, and have no node yet
+        self.cuts: tuple[Cut, ...] = ()  # that lead from the root to this view
+        self.writes: list[Write] = []  # into a root, directly or through its views
+        self.seen_write_count = 0  # how many of the root's writes `tensor` accounts for
 
     @property
     def root(self) -> "TensorState":
         """The tensor that owns the memory."""
         return self.base or self
 
+    def become_view_of(self, viewed: "TensorState", cut: Cut | None) -> None:
+        self.base = viewed.root
+        self.seen_write_count = len(viewed.root.writes)
+        self.cuts = (*viewed.cuts, cut) if cut else viewed.cuts
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "TensorState":
         duplicate = copy(self)
-        duplicate.pending_writes = list(self.pending_writes)
+        duplicate.writes = list(self.root.writes)
         duplicate.was_overwritten = self.root.was_overwritten
         duplicate.base = None
         return duplicate
@@ -50,7 +83,7 @@ def is_parameter(value: Value) -> bool:
 
 def without_values(tensor: Tensor) -> Tensor:
     """Makes the same tensor, with values that are not known."""
-    if tensor.values is None:
+    if tensor.values is None and not tensor.is_zero:
         return tensor
     return Tensor(tensor.shape, tensor.dtype, weights=tensor.weights)
 

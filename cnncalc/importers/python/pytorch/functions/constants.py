@@ -87,7 +87,8 @@ def _shape_and_values(data: Any) -> tuple[tuple[int, ...], list[Any]]:
     return (len(rows), *shapes.pop()), [value for _, values in rows for value in values]
 
 
-@function("tensor as_tensor", is_method=False, is_literal=True)
+@function("tensor", is_method=False, is_literal=True)
+@function("as_tensor", is_method=False, is_literal=True, hands_on_input=True)
 def from_data(builder: TraceBuilder, data: Any, dtype: DType | None = None) -> Tensor:
     if isinstance(data, Tensor):
         return _cast(builder, data, _name_of(dtype, data.dtype))
@@ -119,22 +120,26 @@ def _cast(builder: TraceBuilder, tensor: Tensor, dtype: str) -> Tensor:
 def _filled(value: Any, builder: TraceBuilder, *sizes: Any, size: Any = (), dtype: DType | None = None) -> Tensor:
     shape = whole_numbers(sizes or size)
     values = None if value is None else (value for _ in range(prod(shape)))
-    return constant(shape, values, _name_of(dtype))
+    tensor = constant(shape, values, _name_of(dtype))
+    return tensor.as_zeros() if value == 0 else tensor
 
 
 def _filled_like(value: Any, builder: TraceBuilder, input: Tensor, *, dtype: DType | None = None) -> Tensor:
-    known_value = value if input.is_constant else None
+    known_value = value if input.is_constant or value == 0 else None
     return _filled(known_value, builder, input.shape, dtype=dtype or DType(input.dtype))
 
 
-def _new_filled(builder: TraceBuilder, like: Tensor, *sizes: Any, size: Any = (), dtype: DType | None = None) -> Tensor:
-    return _filled(None, builder, *sizes, size=size, dtype=dtype or DType(like.dtype))
+def _new_filled(
+    value: Any, builder: TraceBuilder, like: Tensor, *sizes: Any, size: Any = (), dtype: DType | None = None
+) -> Tensor:
+    return _filled(value, builder, *sizes, size=size, dtype=dtype or DType(like.dtype))
 
 
 for _name, _value in _FILL_VALUES.items():
     add_function(_name, partial(_filled, _value), is_method=False)
     add_function(f"{_name}_like", partial(_filled_like, _value), is_method=False)
-add_function("Tensor.new_zeros Tensor.new_ones Tensor.new_empty", _new_filled)
+add_function("Tensor.new_zeros", partial(_new_filled, 0))
+add_function("Tensor.new_ones Tensor.new_empty", partial(_new_filled, None))
 
 
 @function("Tensor.new")
@@ -154,7 +159,7 @@ def _full_like(builder: TraceBuilder, input: Tensor, fill_value: float, *, dtype
 
 @function("Tensor.new_full")
 def _new_full(builder: TraceBuilder, like: Tensor, size: Any, fill_value: float, dtype: DType | None = None) -> Tensor:
-    return _new_filled(builder, like, size, dtype=dtype)
+    return _new_filled(None, builder, like, size, dtype=dtype)
 
 
 @function("randint", is_method=False)

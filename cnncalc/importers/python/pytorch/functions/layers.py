@@ -140,9 +140,16 @@ def _dropout(
     return apply_rule(builder, operator, input, float(p), training)
 
 
-add_function("F.dropout", partial(_dropout, "dropout"), keeps_memory_order=True, inplace_position=3)
-add_function("F.dropout1d F.dropout2d F.dropout3d", partial(_dropout, "feature_dropout"), inplace_position=3)
-add_function("F.alpha_dropout F.feature_alpha_dropout", partial(_dropout, "alpha_dropout"), inplace_position=3)
+def _alpha_dropout(
+    builder: TraceBuilder, input: Tensor, p: float = 0.5, training: bool = False, inplace: bool = False
+) -> Any:
+    return _dropout("alpha_dropout", builder, input, p, training)
+
+
+_add_dropout = partial(add_function, inplace_position=3, hands_on_input=True)
+_add_dropout("F.dropout", partial(_dropout, "dropout"), keeps_memory_order=True)
+_add_dropout("F.dropout1d F.dropout2d F.dropout3d", partial(_dropout, "feature_dropout"))
+_add_dropout("F.alpha_dropout F.feature_alpha_dropout", _alpha_dropout)
 
 
 @function("F.embedding")

@@ -202,7 +202,7 @@ def _recurrent(
     shape = (layer_count * (2 if bidirectional else 1), input.size(0 if batch_first else 1), weights[1].size(1))
     state_count = 2 if operator == "lstm" else 1
     if given_states is None:
-        states = [constant_tensor(shape)] * state_count
+        states = [constant_tensor(shape).as_zeros()] * state_count
     else:
         states = list(given_states) if operator == "lstm" else [given_states]
     if len(states) != state_count or any(state.shape != shape for state in states):

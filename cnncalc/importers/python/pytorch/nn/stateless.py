@@ -52,6 +52,12 @@ def _add(name: str, function: str, options: Options | None = None, base: str = "
     add_module_class(name, partial(_store_options, options), base, forward=partial(_apply_function, function, options))
 
 
+def _add_dropout(name: str, function: str) -> None:
+    options = {"p": 0.5, **_IN_PLACE}
+    forward = partial(_apply_function, function, {**options, "training": True})
+    add_module_class(name, partial(_store_options, options), forward=forward)
+
+
 def _add_activations() -> None:
     for name in _ACTIVATION_CLASSES.split():
         _add(name, f"F.{name.lower()}", ACTIVATIONS[name.lower()] | _IN_PLACE)
@@ -68,8 +74,8 @@ def _add_activations() -> None:
     _add("LogSoftmax", "F.log_softmax", {"dim": None})
     add_module_class("Softmax2d", forward=lambda context, module, input: call_function(context, "softmax", input, -3))
     for name in ("Dropout", "Dropout1d", "Dropout2d", "Dropout3d"):
-        _add(name, f"F.{name.lower()}", {"p": 0.5, **_IN_PLACE})
-    _add("AlphaDropout", "F.alpha_dropout", {"p": 0.5, **_IN_PLACE})
+        _add_dropout(name, f"F.{name.lower()}")
+    _add_dropout("AlphaDropout", "F.alpha_dropout")
 
 
 def _pad(mode: str, rank: int, context: TorchContext, module: Instance, input: Value) -> Value:
