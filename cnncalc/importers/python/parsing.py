@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...core.codes import Code
 from ...core.errors import SourceError
 from ...core.spans import SourceFile, Span
+from .private_names import mangle_private_names
 
 _CHANGE = (
     r"^(?:class|def) +(?P<defined>\w+)"
@@ -29,12 +30,14 @@ def parse_python(file: SourceFile, text: str) -> list[ast.stmt]:
     """Parses code whose lines are those of `file`."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text).body
+            tree = ast.parse(text)
     except SyntaxError as error:
         at = Span(file, error.lineno or 1, error.offset or 1)
         raise SourceError(Code.SYNTAX, f"this is not valid Python: {error.msg}", at=at) from None
     except (ValueError, RecursionError, MemoryError):
         raise SourceError(Code.SYNTAX, "Python cannot parse this file", at=Span(file, 1, 1)) from None
+    mangle_private_names(tree, text)
+    return tree.body
 
 
 def code_files(file: SourceFile, path: Path) -> Sequence[SourceFile]:

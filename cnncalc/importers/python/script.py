@@ -249,10 +249,13 @@ class Evaluation:
         module = Module(name, {"__name__": name, "__file__": file_name})
         module.find_member = partial(self._file_member, module, path)
         self._files[path] = module
+        self.runtime.file_modules[name] = module
         self._folders[module] = path.parent
         return module
 
     def _file_member(self, module: Module, path: Path, name: str) -> Value:
+        if name == "__dict__":
+            return module.attributes
         value = self._find_in_star_imports(module, name, set())
         if value is MISSING and path.name == _PACKAGE_FILE and name.isidentifier():
             return self._load(f"{module.name}.{name}", path.parent / name)

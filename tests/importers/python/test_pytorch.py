@@ -12,6 +12,10 @@ from cnncalc.core.errors import UsageError
 
 DIGIT = (1, 28, 28)
 SMALL_MODEL = "model = nn.Sequential(nn.Conv2d(1, 4, 3), nn.Flatten(), nn.LazyLinear(10))\n"
+DIGITS_LOOP = """import torchvision as tv
+digits = tv.datasets.MNIST(".", transform=tv.transforms.ToTensor())
+for step, (x, y) in enumerate(torch.utils.data.DataLoader(digits, 8)):
+    """
 CONV_PARAMS = 4 * (9 + 1)
 
 
@@ -152,9 +156,11 @@ def test_a_function_with_its_own_gradient(read):
         "import torchsummary; torchsummary.summary(model, (1, 28, 28))",
         "import torchinfo; torchinfo.summary(model, input_size=(8, 1, 28, 28))",
         "torch.onnx.export(model, torch.zeros(1, 1, 28, 28), 'model.onnx')",
-        "import torchvision as tv; tv.datasets.MNIST('.', transform=tv.transforms.ToTensor())",
+        DIGITS_LOOP + "model(x.to('cpu').float() / 255)",
+        DIGITS_LOOP + "x, y = x.cuda(), y.cuda(); model(x)",
         "from torchvision.transforms import *; import torchvision\n"
-        "torchvision.datasets.ImageFolder('.', Compose([Resize(32), CenterCrop(28), Grayscale(), ToTensor()]))",
+        "data = torchvision.datasets.ImageFolder('.', Compose([Resize(32), CenterCrop(28), Grayscale(), ToTensor()]))\n"
+        "for batch in data: model(batch[0])",
     ],
 )
 def test_the_input_is_the_files_own(read, clue):
@@ -168,10 +174,15 @@ def test_the_input_is_the_files_own(read, clue):
     [
         "",
         "model(torch.randn(1, 1, 28, 28)); model(torch.randn(1, 1, 32, 32))",
-        "import torchvision as tv; tv.datasets.MNIST('.', transform=tv.transforms.Pad(2))",
-        "import torchvision as tv; tv.datasets.CIFAR10('.', transform=tv.transforms.ToTensor())",
-        "import torchvision as tv; tv.datasets.MNIST('.', transform=tv.transforms.ToTensor())\n"
-        "model(torch.randn(1, 1, 32, 32))",
+        "import torchvision as tv; model(tv.datasets.MNIST('.', transform=tv.transforms.Pad(2))[0][0])",
+        DIGITS_LOOP + "model(F.interpolate(x, 64))",
+        DIGITS_LOOP + "x = x.view(-1, 1, 14, 56); model(x.cuda())",
+        DIGITS_LOOP + "model(x[:, :, :14])",
+        DIGITS_LOOP + "model(torch.cat([x, x], 2))",
+        DIGITS_LOOP + "x.resize_(8, 1, 14, 56); model(x)",
+        DIGITS_LOOP + "pass",
+        "import torchvision as tv; model(tv.datasets.CIFAR10('.', transform=tv.transforms.ToTensor())[0][0])",
+        DIGITS_LOOP + "model(x)\nmodel(torch.randn(1, 1, 32, 32))",
     ],
 )
 def test_an_input_that_the_file_does_not_settle_is_asked_for(read, clue):
@@ -253,5 +264,17 @@ def test_a_data_set_whose_transform_is_replaced_settles_no_input(read):
 from torchvision import datasets, transforms
 digits = datasets.MNIST(".", transform=transforms.ToTensor())
 digits.transform = transforms.Compose([transforms.Resize(64), transforms.ToTensor()])
+for x, y in digits: model(x)
 """
     assert "not known" in only_error(read(SMALL_MODEL + text)).message
+
+
+def test_an_overridden_train_is_called(read):
+    text = """
+class Net(nn.Sequential):
+    def train(self, mode=True):
+        super().train(mode)
+        self[0].stride = (2, 2)
+model = Net(nn.Conv2d(1, 4, 1))
+"""
+    assert read(text, DIGIT).total().macs == 4 * 14 * 14

@@ -41,12 +41,21 @@ class Changes:
         self.trials: list[Trial] = []
         self.doubts: dict[int, Unknown] = {}  # by id; each has its object as an alias, which keeps the id taken
         self._owners: dict[int, Instance] = {}
+        self._readers: dict[str, list[Iterator]] = {}  # the generators that have read each name ahead of time
 
     def store(self, owner: Object, name: str, value: Value) -> None:
         """Sets a variable or an attribute. MISSING deletes it."""
         if self.trials and owner.serial < self.trials[-1].serial:
             self.trials[-1].old_values.setdefault((owner, name), owner.attributes.get(name, MISSING))
         _write(owner, name, value)
+        for generator in self._readers.pop(name, ()):
+            if not generator.is_used_up:
+                self.doubt(generator, Unknown(f"{name} changes while a generator that reads it is under way"))
+
+    def watch(self, generator: Iterator) -> None:
+        """Puts a generator in doubt if something that it has read is set before it is used up."""
+        for name in generator.outer_names:
+            self._readers.setdefault(name, []).append(generator)
 
     def changing(self, value: Value) -> None:
         """Is told before a container or an instance's `state` is changed in place."""
@@ -60,7 +69,7 @@ class Changes:
         if isinstance(value, Instance) and value.is_immutable:
             return
         if id(value) not in self.doubts and isinstance(value, list | dict | set | Instance | Iterator):
-            self.doubts[id(value)] = cause.but(aliases=(value,), is_data=False, path="")
+            self.doubts[id(value)] = cause.but(aliases=(value,), is_data=False, is_batch=False, path="")
             if id(value) in self._owners:
                 self.doubt(self._owners[id(value)], cause)
 
@@ -144,7 +153,8 @@ def one_of(values: Sequence[Value], cause: Unknown) -> Value:
         elif type(value) not in SCALARS and value is not MISSING:
             aliases[id(value)] = value
             is_data = is_data and not any(isinstance(part, Object) for part in reachable_from([value]))
-    return cause.but(aliases=tuple(aliases.values()), is_data=is_data, path="")
+    is_batch = all(isinstance(value, Unknown) and value.is_batch for value in values)
+    return cause.but(aliases=tuple(aliases.values()), is_data=is_data, is_batch=is_batch, path="")
 
 
 def _is_same(first: Value, second: Value) -> bool:

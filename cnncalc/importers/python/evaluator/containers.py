@@ -8,6 +8,7 @@ from . import operations
 from .changes import one_of
 from .operations import items_of
 from .scopes import ScopeEvaluator
+from .syntax import outer_names
 from .values import (
     CannotFollow,
     Iterator,
@@ -90,7 +91,10 @@ class ContainerEvaluator(ScopeEvaluator):
         finally:
             self.scope = outer_scope
         if isinstance(node, ast.GeneratorExp):
-            return Iterator(lambda: items, items)
+            generator = Iterator(lambda: items, items)
+            generator.outer_names = outer_names(node)
+            self.runtime.changes.watch(generator)
+            return generator
         if isinstance(node, ast.DictComp):
             return self._make_dict(items)
         return self._make_set(items) if isinstance(node, ast.SetComp) else items

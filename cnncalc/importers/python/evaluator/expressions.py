@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from . import operations
+from . import batches, operations
 from .changes import one_of
 from .containers import ContainerEvaluator
 from .operations import binary, truth
@@ -13,8 +13,10 @@ from .runtime import Runtime
 from .text import format_value
 from .values import (
     MISSING,
+    BoundMethod,
     Builtin,
     CannotFollow,
+    Function,
     Super,
     Undecided,
     Unknown,
@@ -53,7 +55,10 @@ class ExpressionEvaluator(ContainerEvaluator):
 
     def _attribute(self, node: ast.Attribute) -> Value:
         owner = self.evaluate(node.value)
-        return self.move_to(node).get_attribute(owner, node.attr)
+        attribute = self.move_to(node).get_attribute(owner, node.attr)
+        if batches.is_batch(owner):
+            return batches.attribute_of_batch(owner, node.attr, attribute)
+        return attribute
 
     def _subscript(self, node: ast.Subscript) -> Value:
         container = self.evaluate(node.value)
@@ -61,9 +66,12 @@ class ExpressionEvaluator(ContainerEvaluator):
         if isinstance(container, Unknown) or isinstance(key, Unknown):
             self.runtime.passed_over += 1  # there may be no such item
         try:
-            return operations.get_item(self.move_to(node), container, key)
+            item = operations.get_item(self.move_to(node), container, key)
         except CannotFollow as error:
             return one_of([error.unknown, container], error.unknown)
+        if batches.is_batch(container):
+            return batches.marked(item, isinstance(key, int))
+        return item
 
     def _slice(self, node: ast.Slice) -> Value:
         return slice(*[part and self.evaluate(part) for part in (node.lower, node.upper, node.step)])
@@ -86,7 +94,12 @@ class ExpressionEvaluator(ContainerEvaluator):
                 unknown = error.unknown
         runtime = self.move_to(node)
         if unknown is None or isinstance(callee, Unknown):
-            return runtime.call(callee, args, kwargs)
+            result = runtime.call(callee, args, kwargs)
+            function = callee.function if isinstance(callee, BoundMethod) else callee
+            if isinstance(function, Function):
+                return result
+            return batches.result_of_library_call(node, callee, args, kwargs, result)
+        unknown = unknown.but(is_batch=False)
         if isinstance(callee, Builtin):
             return unknown.but(aliases=tuple(args), is_data=False, path="")
         return runtime.pass_over(unknown.but(is_data=False, path=""), [callee, *args, *kwargs.values()])

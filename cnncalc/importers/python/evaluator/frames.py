@@ -11,7 +11,8 @@ from .changes import one_of
 from .control import Jump
 from .loops import LoopEvaluator
 from .operations import known_now, special_method
-from .syntax import is_generator, is_main_guard
+from .runtime import Runtime
+from .syntax import declared_global, is_generator, is_main_guard, outer_names, sets_outer_names
 from .values import (
     MISSING,
     CannotFollow,
@@ -20,6 +21,7 @@ from .values import (
     Instance,
     Iterator,
     Keywords,
+    Method,
     Raised,
     Scope,
     Undecided,
@@ -129,7 +131,16 @@ class Frame(LoopEvaluator):
         self.set_variable(node.name, self._decorated(node, self.make_function(node)))
 
     def _run_coroutine_definition(self, node: ast.AsyncFunctionDef) -> None:
-        self.set_variable(node.name, self.runtime.unknown("cnncalc does not follow async functions"))
+        """Defines a function whose call makes unknown all that its body might change."""
+        cause = self.runtime.unknown("cnncalc does not follow async functions")
+
+        def call(runtime: Runtime, /, *args: Value, **kwargs: Value) -> Value:
+            frame = Frame(self.program, self.file, self.module, Scope(self._enclosing_scope()))
+            frame.outer_names = dict.fromkeys(declared_global(node), self.module)
+            frame.give_up(node.body, cause, through_functions=True)
+            return runtime.pass_over(cause, [*args, *kwargs.values()])
+
+        self.set_variable(node.name, Method(call, node.name))
 
     def _decorated(self, node: ast.FunctionDef | ast.ClassDef, value: Value) -> Value:
         for expression in reversed(node.decorator_list):
@@ -169,7 +180,10 @@ class Frame(LoopEvaluator):
         if isinstance(node, ast.Lambda):
             return frame.evaluate(node.body)
         if is_generator(node):
-            return Iterator(partial(frame._run_generator, node), list(variables.values()))
+            generator = Iterator(partial(frame._run_generator, node), list(variables.values()))
+            generator.outer_names = outer_names(node)
+            generator.has_effects = sets_outer_names(node)
+            return generator
         return frame._run_body(node)
 
     def _run_body(self, node: ast.FunctionDef) -> Value:

@@ -7,9 +7,9 @@ from functools import cached_property
 from . import limits
 from .changes import Writes, one_of
 from .control import ControlEvaluator, Jump
-from .operations import items_of
+from .operations import items_of, items_to_take_singly
 from .runtime import Runtime
-from .values import CannotFollow, Object, Undecided, Unknown, Value, reachable_from
+from .values import CannotFollow, Iterator, Object, Undecided, Unknown, Value, reachable_from
 
 
 class _IdlenessWatch:
@@ -55,6 +55,8 @@ class LoopEvaluator(ControlEvaluator):
 
     def run_for(self, node: ast.For) -> Jump | None:
         iterable = self.evaluate(node.iter)
+        if isinstance(iterable, Iterator):
+            return self._run_over_iterator(node, iterable)
         try:
             items = items_of(self.move_to(node.iter), iterable)
         except CannotFollow as error:
@@ -70,6 +72,29 @@ class LoopEvaluator(ControlEvaluator):
             return False
 
         return self._run_loop(node, advance, items)
+
+    def _run_over_iterator(self, node: ast.For, iterator: Iterator) -> Jump | None:
+        """Takes one item for each iteration, so that the rest stay for the loop's body and the code after it."""
+        changes = self.runtime.changes
+        try:
+            remaining = items_to_take_singly(self.move_to(node.iter), iterator)
+        except CannotFollow as error:
+            return self._run_unknown_loop(node, error.unknown, iterator)
+
+        def advance() -> bool | Unknown:
+            if id(iterator) in changes.doubts:
+                return changes.doubts[id(iterator)]
+            if not remaining or iterator.is_used_up:
+                iterator.is_used_up = True
+                return False
+            self.assign(node.target, changes.current(remaining.pop(0)))
+            return True
+
+        passed_over = self.runtime.passed_over
+        jump = self._run_loop(node, advance, list(remaining))
+        if remaining and self.runtime.passed_over > passed_over:
+            changes.doubt(iterator, self.move_to(node).unknown("a loop has used an unknown part of it"))
+        return jump
 
     def run_while(self, node: ast.While) -> Jump | None:
         return self._run_loop(node, lambda: self.test(node.test), None)

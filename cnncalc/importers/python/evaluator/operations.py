@@ -16,6 +16,7 @@ from .values import (
     Iterator,
     Object,
     Raised,
+    Undecided,
     Unknown,
     Value,
     known,
@@ -108,6 +109,7 @@ def items_of(runtime: Runtime, value: Value) -> list[Value]:
     if isinstance(value, Iterator):
         items = remaining_items(runtime, value)
         value.remaining = []
+        value.is_used_up = True
     elif isinstance(value, Object):
         items = _items_of_object(runtime, value)
     else:
@@ -125,7 +127,16 @@ def remaining_items(runtime: Runtime, iterator: Iterator) -> list[Value]:
     runtime.changes.changing(iterator)
     if iterator.remaining is None:
         iterator.remaining = list(iterator.produce())
+        runtime.changes.watch(iterator)
     return iterator.remaining
+
+
+def items_to_take_singly(runtime: Runtime, iterator: Iterator) -> list[Value]:
+    """Gives the remaining items, for code that runs between one and the next."""
+    items = remaining_items(runtime, known_now(runtime, iterator))
+    if iterator.has_effects:
+        raise Undecided(runtime.unknown("cnncalc cannot follow a generator that sets variables between its items"))
+    return items
 
 
 def _items_of_object(runtime: Runtime, value: Object) -> list[Value]:
@@ -180,6 +191,8 @@ def contains(runtime: Runtime, container: Value, item: Value) -> bool:
         return truth(runtime, result)
     if isinstance(container, Object | list | tuple):
         members = items_of(runtime, container)
+        if isinstance(container, Iterator):
+            runtime.changes.doubt(container, runtime.unknown("a search has used a part of it"))
         known_now(runtime, item)
         return any(member is item or truth(runtime, binary(runtime, "eq", member, item)) for member in members)
     if isinstance(container, range) and not isinstance(item, int):
@@ -200,7 +213,7 @@ def binary(runtime: Runtime, name: str, left: Value, right: Value) -> Value:
         if result is not MISSING:
             return result
     if isinstance(left, Unknown) or isinstance(right, Unknown):
-        raise CannotFollow(_unknown_result([left, right]))
+        raise CannotFollow(_unknown_result(name, [left, right]))
     if name == "mod" and isinstance(left, str | bytes):
         is_all_plain = is_plain(runtime, right)
         return apply_real(runtime, format_with_percent, runtime, left, right, is_all_plain)
@@ -211,11 +224,12 @@ def binary(runtime: Runtime, name: str, left: Value, right: Value) -> Value:
     return apply_real(runtime, getattr(operator, f"__{name}__"), left, right)
 
 
-def _unknown_result(operands: Sequence[Value]) -> Unknown:
+def _unknown_result(name: str, operands: Sequence[Value]) -> Unknown:
     unknowns = [operand for operand in operands if isinstance(operand, Unknown)]
     reported = [unknown for unknown in unknowns if unknown.is_reported]
     is_data = all(unknown.is_data for unknown in unknowns) and not any(isinstance(part, Object) for part in operands)
-    return (reported or unknowns)[0].but(is_data=is_data, path="")
+    is_batch = unknowns[0].is_batch and name != "matmul" and any(type(part) in (int, float) for part in operands)
+    return (reported or unknowns)[0].but(is_data=is_data, is_batch=is_batch, path="")
 
 
 def _binary_on_instances(runtime: Runtime, name: str, left: Value, right: Value) -> Value:

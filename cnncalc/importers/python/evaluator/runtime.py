@@ -32,6 +32,9 @@ from .values import (
 # What a table's function raises when it is given arguments that it was not written for.
 _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 _COMMAND_LINE_EDITS = ("sys.argv.append", "sys.argv.extend", "sys.argv.insert")
+_TIMERS = ("timeit.timeit", "timeit.repeat", "timeit.Timer")  # they run the code that they are given
+_MODEL_LOADERS = ("keras.load_model", "keras.model_from_json", "torch.jit.load")
+_DEFAULTS = ("__defaults__", "__kwdefaults__")
 _METHODS_OF_MODELS = ("parameters", "compile")
 
 
@@ -70,7 +73,9 @@ class Runtime(EvaluationState):
             return callee
         if callee.path in _COMMAND_LINE_EDITS:
             self.system_attributes["argv"] = callee.but(path="")
-        if callee.is_data and not callee.path.endswith("shuffle"):
+        if callee.path in _MODEL_LOADERS:
+            self.saved_model_loads.append(self.at)
+        if callee.is_data and not callee.path.endswith("shuffle") and callee.path not in _TIMERS:
             if not callee.path:
                 self.changes.doubt_all(callee.aliases, callee)
                 return callee
@@ -205,6 +210,8 @@ class Runtime(EvaluationState):
     def find_attribute(self, owner: Value, name: str) -> Value:
         """Reads an attribute, or gives MISSING where Python would raise an `AttributeError`."""
         owner = self.changes.current(owner)
+        if name in _DEFAULTS:
+            self._forget_defaults(owner)
         if isinstance(owner, Instance):
             value = self._instance_attribute(owner, name)
         elif isinstance(owner, Unknown):
@@ -233,6 +240,8 @@ class Runtime(EvaluationState):
             return
         if not isinstance(owner, Object):
             raise Raised("AttributeError", f"cannot set '{name}' on a {type(owner).__name__}", self.at)
+        if name in _DEFAULTS:
+            self._forget_defaults(owner)
         if name == "__class__":
             raise Undecided(self.unknown("cnncalc does not follow a change of an object's class"))
         if isinstance(owner, Instance):
@@ -245,6 +254,15 @@ class Runtime(EvaluationState):
                 self.call(hook, (owner, name, value))
                 return
         self.changes.store(owner, name, value)
+
+    def _forget_defaults(self, function: Value) -> None:
+        """Makes a function's defaults unknown, since the code has got hold of them."""
+        if isinstance(function, BoundMethod):
+            function = function.function
+        if isinstance(function, Function):
+            cause = self.unknown(f"the defaults of {function.name}() may be changed here")
+            self.changes.doubt_all(function.defaults.values(), cause)
+            function.defaults.update(dict.fromkeys(function.defaults, cause))
 
     def _instance_attribute(self, instance: Instance, name: str) -> Value:
         member = instance.cls.find(name)

@@ -15,6 +15,7 @@ from .values import (
     Function,
     Instance,
     Keywords,
+    Module,
     Unknown,
     Value,
 )
@@ -40,6 +41,8 @@ class EvaluationState:
         self.asked_for: set[str] = set()  # those of them that are options, or have no known value
         self.argument_settings: Mapping[str, Value] = {}  # for the outermost calls that have such parameters
         self.system_attributes: Keywords = {}  # of the module `sys`, whose `argv` the code may set
+        self.file_modules: dict[str, Module] = {}  # by name, as in `sys.modules`
+        self.saved_model_loads: list[Span] = []  # the calls that may load a whole model from a file
         self.changes = Changes()
         self.outermost_instances: list[Instance] = []  # made by the script, and not by a constructor
         self.assignments: list[Assignment] = []

@@ -69,6 +69,31 @@ def is_generator(function: ast.FunctionDef) -> bool:
     return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_scope(function.body))
 
 
+@lru_cache(maxsize=4096)
+def outer_names(generator: ast.FunctionDef | ast.GeneratorExp) -> set[str]:
+    """The attributes, and the variables other than its own, that a generator may read between its items."""
+    nodes = list(ast.walk(generator))
+    if isinstance(generator, ast.GeneratorExp):
+        at_once = set(ast.walk(generator.generators[0].iter))
+        nodes = [node for node in nodes if node not in at_once]
+    variables = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {node.id for node in variables if not isinstance(node.ctx, ast.Load)}
+    own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    return attributes | ({node.id for node in variables} - own)
+
+
+@lru_cache(maxsize=4096)
+def sets_outer_names(function: ast.FunctionDef) -> bool:
+    """Whether a function's own code may set an attribute, an item or a variable outside it."""
+    for node in walk_scope(function.body):
+        if isinstance(node, ast.Global | ast.Nonlocal):
+            return True
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            return True
+    return False
+
+
 def is_main_guard(statement: ast.If) -> bool:
     match statement.test:
         case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):

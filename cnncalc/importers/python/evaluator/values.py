@@ -45,6 +45,7 @@ class Unknown:
         self.setting = setting  # the name by which `--set` would supply it
         self.error = error  # in the user's code, to report in place of the cause
         self.aliases = aliases  # known objects that it may be, or be a part of
+        self.is_batch = False  # it is a data set, or gives or holds its samples in their own shape
         self.path = ""  # the dotted name, if it is a member of a library that is not read
 
     def but(self, **changes: object) -> "Unknown":
@@ -262,6 +263,9 @@ class Iterator(Object):
         self.produce = produce
         self.inputs = inputs  # what the items come from
         self.remaining: list[Value] | None = None
+        self.is_used_up = False
+        self.outer_names: Collection[str] = ()  # the variables and attributes that a generator's code reads
+        self.has_effects = False  # whether that code sets any
 
 
 class Raised(SourceError):

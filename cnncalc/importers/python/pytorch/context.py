@@ -42,6 +42,7 @@ class TorchContext:
         self.import_library = import_library
         self.classes: dict[str, Class] = {}
         self.input_clues: list[InputClue] = []
+        self.models_given_batches: list[Instance] = []  # that the script calls on a data set's batch, as it is
         self.builder: TraceBuilder | None = None  # while the model's forward pass runs
         self.module_names: dict[Instance, str] = {}  # of the modules of that model
         self.is_probing = False  # whether the script's own call of some layers is being followed

@@ -104,7 +104,7 @@ def _load_dataset(name: str, context: TorchContext, /, *args: Value, **kwargs: V
     shapes = (sizes,) if len(sizes) == len(image) and "loader" not in kwargs else None
     if transform is not None:
         context.input_clues.append(InputClue(None, shapes, f"the {name} data set", context.runtime.at))
-    return _unknown_data(context)
+    return _unknown_data(context).but(is_batch=transform is not None)
 
 
 def has_transform_in_doubt(context: TorchContext) -> bool:

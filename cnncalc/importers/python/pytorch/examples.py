@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ....core.shapes import Shape
+from ..evaluator.batches import is_batch
 from ..evaluator.values import CannotFollow, Instance, Keywords, Unknown, Value
 from .calls import plain_argument
 from .context import InputClue, TableFunction, TorchContext
@@ -14,6 +15,8 @@ _SUMMARY = "the summary call"
 
 def note_call(context: TorchContext, model: Value, args: Sequence[Value], kwargs: Keywords | None = None) -> Unknown:
     """Stands for the script's own call of a model, which is not followed."""
+    if args and is_batch(args[0]) and isinstance(model, Instance):
+        context.models_given_batches.append(model)
     if kwargs or not all(is_tensor(context.runtime.changes.current(value)) for value in args):
         return _note(context, model, [], _EXAMPLE)
     return _note_batches(context, model, [value.state.tensor.shape for value in args], _EXAMPLE)

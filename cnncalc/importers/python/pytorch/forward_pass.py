@@ -74,6 +74,7 @@ class ForwardPass:
     def add_layers(self, builder: TraceBuilder) -> Outputs:
         whole_source = builder.at
         builder.batch_size = self._convention.batch_size
+        self._context.runtime.call_method(self._model, "eval")  # which calls any `train` of the user's
         self._context.builder = builder
         self._register_weights(builder)
         try:
@@ -100,7 +101,6 @@ class ForwardPass:
         context = self._context
         context.module_names = named_modules(context, self._model)
         for module, prefix in context.module_names.items():
-            module.attributes["training"] = False
             for kind in (PARAMETERS, BUFFERS):
                 for name, weight in registry(context, module, kind).items():
                     if known_now(context.runtime, weight) is None:

@@ -11,7 +11,8 @@ from ..evaluator.values import CannotFollow, Instance, Value
 from ..framework import describe_line
 from .context import InputClue, TorchContext
 from .datasets import has_transform_in_doubt
-from .nn.members import PARAMETERS, has_base, named_modules
+from .nn.containers import WRAPPERS
+from .nn.members import CHILDREN, PARAMETERS, has_base, named_modules
 from .tensor_state import is_tensor
 
 
@@ -23,7 +24,9 @@ def find_own_input(context: TorchContext, model: Instance) -> InputClue | None:
         return None
     if _may_take_time_first(modules):
         return None
-    clues = [*_calls_of(context, model), *_stated_examples(model), *_datasets_for(context, modules)]
+    clues = [*_calls_of(context, model), *_stated_examples(model)]
+    if _is_given_batches(context, model):
+        clues += _datasets_for(context, modules)
     return _only_input(clues)
 
 
@@ -48,6 +51,16 @@ def _stated_examples(model: Instance) -> list[InputClue]:
         return []
     shape = example.state.tensor.shape
     return [InputClue(model, (shape[1:],), "the example_input_array of the model", model.cls.at or model.at)]
+
+
+def _is_given_batches(context: TorchContext, model: Instance) -> bool:
+    """Whether a data set's batch plainly reaches a model, or another of its class if that is the user's own."""
+    for called in context.models_given_batches:
+        if called.cls.name in WRAPPERS:
+            called = called.attributes[CHILDREN].get("module", called)
+        if called is model or (model.cls.at is not None and called.cls is model.cls):
+            return True
+    return model in context.models_given_batches
 
 
 def _datasets_for(context: TorchContext, modules: Sequence[Instance]) -> list[InputClue]:

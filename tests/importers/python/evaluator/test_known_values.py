@@ -4,6 +4,9 @@ import pytest
 from support.evaluating import result_of
 
 PROGRAMS = [
+    "g = (i for i in range(4))\nfor i in g: break\nresult = list(g), list(g)",
+    "g = (i for i in range(4))\nresult = []\nfor i in g: result.append((i, next(g)))",
+    "class A:\n __n = 1\n def f(self): return self.__n\nclass B(A):\n __n = 2\nresult = B().f(), B._B__n",
     "result = [2**i * 3 // 2 % 7 for i in range(6) if i != 2], -7 // 2, 1 < 2 <= 2, not [], 0 or 3, 2 and None",
     "a, (b, *c), d = 1, [2, 3, 4], 5\nresult = a, b, c, d",
     "result = {k: v for k, v in zip('abc', range(3))}, {**{1: 2}, 3: 4}, [*(1, 2), *[3]], [1, 2, 3][::-1]",
@@ -90,3 +93,7 @@ def test_imports_from_the_project():
     }
     program = "import nets, plain.more\nfrom nets.sizes import K\nresult = nets.DEPTH, K, plain.more.N"
     assert result_of(program, files) == (6, 2, 7)
+
+
+def test_a_file_changes_itself_through_sys_modules():
+    assert result_of("import sys\nresult = 1\nsetattr(sys.modules[__name__], 'result', 2)") == 2

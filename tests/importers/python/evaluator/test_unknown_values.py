@@ -9,6 +9,17 @@ START = "import other, os, random\nflag = os.getenv('A')\nclass Box: pass\nbox =
 PARSER = "import argparse, sys\nparser = argparse.ArgumentParser()\nparser.add_argument('--n', default=1)\n"
 
 UNKNOWN = [
+    "n = 1\ng = (n for _ in 'ab')\nn = 2\nresult = list(g)",
+    "n = 1\nfor x in (n for _ in 'abc'):\n n += x\nresult = n",
+    "def f():\n yield box.n\n yield box.n\ng = f()\nnext(g)\nbox.n = 2\nresult = next(g)",
+    "def f():\n for box.n in (1, 2): yield\nfor _ in f(): result.append(box.n)",
+    "g = iter([1, 2])\n1 in g\nresult = list(g)",
+    "def f(n=1): return n\nf.__defaults__ = (2,)\nresult = f()",
+    "def f(*, n=1): return n\nf.__kwdefaults__['n'] = 2\nresult = f()",
+    "import numpy\nnumpy.array([box])[0].n = 2\nresult = box.n",
+    "import timeit\ntimeit.timeit(lambda: result.append(2), number=1)",
+    "import asyncio\nasync def f(): result.append(2)\nasyncio.run(f())",
+    "import asyncio\nasync def f():\n global result\n result = 2\nasyncio.run(f())",
     "if flag: result = 2",
     "if flag: result.append(2)",
     "if flag: box.n = 2\nresult = box.n",

@@ -73,7 +73,7 @@ def _filter(runtime: Runtime, function: Value, iterable: Value) -> Iterator:
 
 
 def _next(runtime: Runtime, iterator: Value, default: Value = MISSING) -> Value:
-    remaining = operations.remaining_items(runtime, known_now(runtime, iterator))
+    remaining = operations.items_to_take_singly(runtime, iterator)
     if remaining:
         return remaining.pop(0)
     if default is MISSING:

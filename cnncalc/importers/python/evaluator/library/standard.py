@@ -168,6 +168,7 @@ def _numpy(runtime: Runtime) -> Keywords:
 
     functions = (math.ceil, math.floor, math.sqrt, math.log, math.log2, math.exp, round)
     members: Keywords = {function.__name__: of_number(function) for function in functions}
+    members |= _builtins(array=_array_of_objects, asarray=_array_of_objects)
     return {**members, **_builtins(prod=product, product=product), "pi": math.pi, "inf": math.inf, "newaxis": None}
 
 
@@ -175,6 +176,13 @@ def _array(runtime: Runtime, value: Value) -> Unknown:
     if isinstance(value, Unknown):
         return value
     return runtime.unknown("cnncalc does not work out NumPy arrays", is_data=True)
+
+
+def _array_of_objects(runtime: Runtime, items: Value, /, *args: Value, **kwargs: Value) -> Unknown:
+    """Stands for `numpy.array`, through which the code may go on to change the objects in a list."""
+    runtime.passed_over += 1
+    aliases = _objects_in(items) if isinstance(items, list | tuple) else ()
+    return runtime.unknown("it comes from numpy.array(), which is not run", is_data=True, aliases=aliases)
 
 
 def _functools(runtime: Runtime) -> Keywords:
@@ -209,8 +217,19 @@ def _operators(runtime: Runtime) -> Keywords:
     return _builtins(getitem=get_item, **{name: partial(_operator, name) for name in names})
 
 
+def _other_module(runtime: Runtime) -> Unknown:
+    return runtime.unknown("it depends on which modules are loaded", is_data=True)
+
+
+def _loaded_module(runtime: Runtime, modules: Instance, name: str, default: Value = None) -> Value:
+    return runtime.file_modules.get(name) or _other_module(runtime)
+
+
 def _system(runtime: Runtime) -> Keywords:
     runtime.system_attributes = _builtins(exit=exit_program)
+    lookups = {name: Method(_loaded_module, name) for name in ("__getitem__", "get")}
+    lookups["__contains__"] = Method(lambda runtime, modules, name: _other_module(runtime), "__contains__")
+    runtime.system_attributes["modules"] = Instance(Class("dict", attributes=lookups, unlisted=None))
     return runtime.system_attributes
 
 

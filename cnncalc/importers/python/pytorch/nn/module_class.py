@@ -125,7 +125,7 @@ def _train(context: TorchContext, module: Instance, mode: Value = True) -> Insta
     """Sets the mode. That is no change to the report, which is always of the mode for evaluation."""
     module.attributes["training"] = mode
     for child in registry(context, module, CHILDREN).values():
-        if isinstance(child, Instance) and isinstance(child.cls.find("train"), Function):
+        if isinstance(child, Instance) and isinstance(child.attributes.get("train", child.cls.find("train")), Function):
             context.runtime.call_method(child, "train", mode)
         elif isinstance(child, Instance):
             _train(context, child, mode)
