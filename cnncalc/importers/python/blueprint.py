@@ -94,6 +94,11 @@ class ScriptBlueprint(Blueprint):
     def _build_model(self, model: MadeModel, request: Request, as_main: bool) -> Network:
         job = self._new_job(model, request, as_main)
         network = model.framework.build(model.instance, job)
+        loads = model.framework.runtime.saved_model_loads
+        if loads and self._model_name is None and network.complete and not _has_parameters(network):
+            message = f"{self._script.name} loads a saved model, and {model.name}, which it builds, has no parameters"
+            hint = f"give cnncalc the saved model, or name this one, as in {self._script.name}:{model.name}"
+            raise UsageError(Code.USAGE, message, hint, loads[0])
         return replace(network, input_origin=job.input_origin)
 
     def _new_job(self, model: MadeModel, request: Request, as_main: bool) -> BuildJob:
@@ -104,3 +109,8 @@ class ScriptBlueprint(Blueprint):
         self.name = model.name
         self.wording = model.framework.wording
         return BuildJob(self, request, model.framework.runtime, model.forward_arguments, make_again)
+
+
+def _has_parameters(network: Network) -> bool:
+    """Whether a network has anything to learn, which a chain of augmentations has not."""
+    return any(weight.kind == "parameter" for node in network.nodes for weight in node.weights)

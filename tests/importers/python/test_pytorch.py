@@ -278,3 +278,17 @@ class Net(nn.Sequential):
 model = Net(nn.Conv2d(1, 4, 1))
 """
     assert read(text, DIGIT).total().macs == 4 * 14 * 14
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "model = torch.load('m.pt')\naugment = nn.Sequential(nn.Upsample(scale_factor=2))",
+        "import keras\nmodel = keras.models.load_model('m.keras')\n"
+        "augment = keras.Sequential([keras.layers.RandomFlip(), keras.layers.Normalization()])",
+    ],
+)
+def test_augmentation_is_not_taken_for_a_model_that_is_loaded(read, text):
+    with pytest.raises(UsageError, match="loads a saved model"):
+        read(text, DIGIT)
+    assert read(text, DIGIT, name="augment").complete
