@@ -180,6 +180,8 @@ def test_the_input_is_the_files_own(read, clue):
         DIGITS_LOOP + "model(x[:, :, :14])",
         DIGITS_LOOP + "model(torch.cat([x, x], 2))",
         DIGITS_LOOP + "x.resize_(8, 1, 14, 56); model(x)",
+        DIGITS_LOOP + "x.data = F.pad(x, (1, 1)); model(x)",
+        DIGITS_LOOP + "x[0] = F.pad(x[0], (1, 1)); model(x[0])",
         DIGITS_LOOP + "pass",
         "import torchvision as tv; model(tv.datasets.CIFAR10('.', transform=tv.transforms.ToTensor())[0][0])",
         DIGITS_LOOP + "model(x)\nmodel(torch.randn(1, 1, 32, 32))",

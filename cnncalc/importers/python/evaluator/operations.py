@@ -162,6 +162,8 @@ def get_item(runtime: Runtime, container: Value, key: Value) -> Value:
 def set_item(runtime: Runtime, container: Value, key: Value, value: Value) -> None:
     """Sets an item, or deletes it if `value` is MISSING. If that cannot be followed, the container is put in doubt."""
     name, arguments = ("__delitem__", ()) if value is MISSING else ("__setitem__", (value,))
+    if isinstance(container, Unknown):
+        container.is_batch = False
     try:
         if special_method(runtime, known_now(runtime, container), name, key, *arguments) is MISSING:
             runtime.changes.changing(container)

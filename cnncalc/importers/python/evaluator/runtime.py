@@ -234,6 +234,7 @@ class Runtime(EvaluationState):
 
     def set_attribute(self, owner: Value, name: str, value: Value) -> None:
         if isinstance(owner, Unknown):
+            owner.is_batch = owner.is_batch and name == "requires_grad"
             self.changes.doubt_all([owner], owner)
             if isinstance(value, Instance):  # such as a new head, which is no model of its own
                 self.changes.doubt(value, owner)
