@@ -15,8 +15,8 @@ from .evaluator.values import (
     MISSING,
     CannotFollow,
     Class,
-    Function,
     Instance,
+    PythonFunction,
     Undecided,
     Unknown,
     Value,
@@ -28,7 +28,7 @@ from .script import Evaluation
 _MOST_LISTED = 8
 
 
-class Candidate(NamedTuple):
+class ModelCandidate(NamedTuple):
     """A model, or a class or function that makes one. It is unknown if the code that builds it was not followed."""
 
     name: str
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
 def find_named(evaluation: Evaluation, name: str) -> Value:
     """Gives a name's last definition that builds a model, be it a function's local variable. May give MISSING."""
     value = evaluation.main.attributes.get(name, MISSING)
-    if isinstance(value, Class | Function):
+    if isinstance(value, Class | PythonFunction):
         return value
     histories = _histories(evaluation)
     history = histories.get((None, name))
@@ -64,7 +64,7 @@ def no_such_name(evaluation: Evaluation, name: str) -> SourceError:
     return UsageError(Code.USAGE, f"{evaluation.script.name} has no {quoted(name)}", hint)
 
 
-def find_only_model(evaluation: Evaluation) -> Candidate:
+def find_only_model(evaluation: Evaluation) -> ModelCandidate:
     """Finds the model that a file builds and uses, or else the only one that it defines."""
     candidates = _built_models(evaluation) or _defined_models(evaluation)
     file_name = evaluation.script.name
@@ -95,9 +95,9 @@ def _models_in(evaluation: Evaluation, value: Value) -> list[Instance]:
     return [choice for choice in choices if isinstance(choice, Instance) and evaluation.framework_of(choice)]
 
 
-def _histories(evaluation: Evaluation) -> dict[tuple[Function | None, str], list[Assignment]]:
+def _histories(evaluation: Evaluation) -> dict[tuple[PythonFunction | None, str], list[Assignment]]:
     """Lists the assignments to each variable that holds a model at some time, the last one assigned last."""
-    histories: dict[tuple[Function | None, str], list[Assignment]] = {}
+    histories: dict[tuple[PythonFunction | None, str], list[Assignment]] = {}
     for assignment in evaluation.runtime.assignments:
         key = (assignment.function, assignment.name)
         may_be_model = isinstance(assignment.value, Unknown) and not assignment.value.is_data
@@ -115,21 +115,21 @@ def _last_model(history: Sequence[Assignment]) -> Value:
     return last.value
 
 
-def _built_models(evaluation: Evaluation) -> list[Candidate]:
+def _built_models(evaluation: Evaluation) -> list[ModelCandidate]:
     """Lists the models that the file builds, less those that are replaced, are parts of others, or go unused."""
-    candidates: dict[Instance, Candidate] = {}
+    candidates: dict[Instance, ModelCandidate] = {}
     assigned: set[Instance] = set()
     for (_, name), history in _histories(evaluation).items():
         models = [model for assignment in history for model in _models_in(evaluation, assignment.value)]
         assigned.update(models)
         was_held = any(assignment.value is models[-1] for assignment in history)
         if was_held or models[-1] not in candidates:
-            candidates[models[-1]] = Candidate(name, _last_model(history))
+            candidates[models[-1]] = ModelCandidate(name, _last_model(history))
     used = [model for framework in evaluation.frameworks.values() for model in framework.used_models]
     unassigned = used if used or candidates else evaluation.runtime.outermost_instances
     for model in unassigned:
         if model not in assigned and evaluation.framework_of(model):
-            candidates[model] = Candidate(model.cls.name, model)
+            candidates[model] = ModelCandidate(model.cls.name, model)
 
     wholes = _without_parts(candidates)
     in_use = [model for model in wholes if any(_overlap(model, other) for other in set(used))]
@@ -154,7 +154,7 @@ def _without_parts(models: Iterable[Instance]) -> list[Instance]:
     return [model for model in parts if not any(id(model) in parts[other] for other in parts if other is not model)]
 
 
-def _defined_models(evaluation: Evaluation) -> list[Candidate]:
+def _defined_models(evaluation: Evaluation) -> list[ModelCandidate]:
     """Lists the classes and functions that make a model, and that nothing else in the file refers to.
 
     If there are none, a function that is never called, such as a test, may refer to them.
@@ -168,7 +168,7 @@ def _uncalled_functions(evaluation: Evaluation) -> list[ast.stmt]:
     return [node for node in statements if isinstance(node, ast.FunctionDef) and node.name not in mentioned]
 
 
-def _unreferenced_models(evaluation: Evaluation, left_out: Sequence[ast.stmt]) -> list[Candidate]:
+def _unreferenced_models(evaluation: Evaluation, left_out: Sequence[ast.stmt]) -> list[ModelCandidate]:
     defined: dict[str, None] = {}
     mentioned: set[str] = set()
     for block in evaluation.script.blocks:
@@ -180,12 +180,14 @@ def _unreferenced_models(evaluation: Evaluation, left_out: Sequence[ast.stmt]) -
                 defined[statement.name] = None
                 names.discard(statement.name)
             mentioned |= names
-    unreferenced = [Candidate(name, evaluation.main.attributes.get(name)) for name in defined if name not in mentioned]
+    unreferenced = [
+        ModelCandidate(name, evaluation.main.attributes.get(name)) for name in defined if name not in mentioned
+    ]
     return [candidate for candidate in unreferenced if _makes_model(evaluation, candidate.value)]
 
 
 def _makes_model(evaluation: Evaluation, value: Value) -> bool:
-    if not isinstance(value, Function):
+    if not isinstance(value, PythonFunction):
         return evaluation.framework_of(value) is not None
     arguments = {name: Unknown(f"{name} has no default", value.at, is_data=True) for name in required_parameters(value)}
     try:

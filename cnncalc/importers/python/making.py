@@ -8,17 +8,17 @@ from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import did_you_mean, listed, quoted
 from ..variables import FORWARD_PREFIX
-from .choosing import Candidate, find_named, find_only_model, no_such_name
+from .choosing import ModelCandidate, find_named, find_only_model, no_such_name
 from .evaluator.arguments import parameter_names, required_parameters
 from .evaluator.values import (
     MISSING,
     BoundMethod,
     Builtin,
     Class,
-    Function,
     Instance,
     Keywords,
     Object,
+    PythonFunction,
     Value,
     known,
     reachable_from,
@@ -82,21 +82,21 @@ class ModelMaker:
         is_own_class = instance.cls.at is not None and self._name is None and isinstance(candidate.value, Instance)
         return MadeModel(instance.cls.name if is_own_class else candidate.name, instance, framework, forward_arguments)
 
-    def _evaluate(self, settings: Keywords, arguments: Keywords) -> tuple[Evaluation, Candidate]:
+    def _evaluate(self, settings: Keywords, arguments: Keywords) -> tuple[Evaluation, ModelCandidate]:
         evaluation = self.evaluation = self._script.evaluate(settings, as_main=self._as_main, arguments=arguments)
         if self._name is None:
             return evaluation, find_only_model(evaluation)
         value = find_named(evaluation, self._name.partition(".")[0])
         if value is MISSING:
             raise no_such_name(evaluation, self._name)
-        return evaluation, Candidate(self._name, value)
+        return evaluation, ModelCandidate(self._name, value)
 
-    def _resolve(self, evaluation: Evaluation, candidate: Candidate) -> Value:
+    def _resolve(self, evaluation: Evaluation, candidate: ModelCandidate) -> Value:
         """Follows the dots of a name, and calls the class, function or method that it ends in."""
         value = known(candidate.value)
         owner_name, *attributes = candidate.name.split(".")
         for attribute in attributes:
-            if isinstance(value, Class) and isinstance(value.find(attribute), Function):
+            if isinstance(value, Class) and isinstance(value.find(attribute), PythonFunction):
                 value = self._call(evaluation, owner_name, value)
             value = known(evaluation.runtime.find_attribute(value, attribute))
             if value is MISSING:
@@ -153,7 +153,7 @@ def _parameters_of(callee: Value) -> Parameters:
     if isinstance(callee, Class | BoundMethod):
         bound_count = 1
         callee = callee.find("__init__") if isinstance(callee, Class) else callee.function
-    if not isinstance(callee, Function):
+    if not isinstance(callee, PythonFunction):
         return Parameters(takes_any=callee is not MISSING)
     names = parameter_names(callee)[bound_count:]
     required = [name for name in required_parameters(callee) if name in names]

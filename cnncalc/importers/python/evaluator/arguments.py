@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from ....core.messages import listed
-from .values import Function, Keywords, Raised, Value
+from .values import Keywords, PythonFunction, Raised, Value
 
 
-def parameter_names(function: Function) -> list[str]:
+def parameter_names(function: PythonFunction) -> list[str]:
     """Lists a function's parameters, without `*args` and `**kwargs`."""
     parameters = function.parameters
     return [parameter.arg for parameter in (*parameters.posonlyargs, *parameters.args, *parameters.kwonlyargs)]
 
 
-def required_parameters(function: Function) -> list[str]:
+def required_parameters(function: PythonFunction) -> list[str]:
     return [name for name in parameter_names(function) if name not in function.defaults]
 
 
-def bind_arguments(function: Function, args: Sequence[Value], kwargs: Keywords) -> Keywords:
+def bind_arguments(function: PythonFunction, args: Sequence[Value], kwargs: Keywords) -> Keywords:
     """Gives each parameter its value, or raises the `TypeError` that Python would."""
     parameters = function.parameters
     names = parameter_names(function)
@@ -48,5 +48,5 @@ def bind_arguments(function: Function, args: Sequence[Value], kwargs: Keywords) 
     return values
 
 
-def _wrong_call(function: Function, problem: str) -> Raised:
+def _wrong_call(function: PythonFunction, problem: str) -> Raised:
     return Raised("TypeError", f"{function.name}() {problem}")

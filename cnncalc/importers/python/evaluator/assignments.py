@@ -8,15 +8,15 @@ from .expressions import OPERATORS, ExpressionEvaluator
 from .scopes import Program
 from .state import Assignment
 from .syntax import assigned_names, mentioned_names
-from .values import MISSING, SCALARS, CannotFollow, Instance, Module, Object, Raised, Scope, Unknown, Value
+from .values import MISSING, SCALARS, CannotFollow, Instance, Module, Object, PythonScope, Raised, Unknown, Value
 
 
 class AssignmentEvaluator(ExpressionEvaluator):
     """Gives values to the names, attributes and items of one scope."""
 
-    def __init__(self, program: Program, file: SourceFile, module: Module, scope: Scope) -> None:
+    def __init__(self, program: Program, file: SourceFile, module: Module, scope: PythonScope) -> None:
         super().__init__(program, file, module, scope)
-        self.outer_names: dict[str, Scope] = {}  # declared `global` or `nonlocal`
+        self.outer_names: dict[str, PythonScope] = {}  # declared `global` or `nonlocal`
 
     def set_variable(self, name: str, value: Value) -> None:
         self.runtime.changes.store(self.outer_names.get(name, self.scope), name, value)

@@ -14,7 +14,7 @@ from .values import (
     Iterator,
     Module,
     Object,
-    Scope,
+    PythonScope,
     Unknown,
     Value,
     next_serial,
@@ -133,7 +133,7 @@ class Changes:
         for owner, name in {key: None for writes in alternatives for key in writes}:
             old_value = owner.attributes.get(name, MISSING)
             values = [writes.get((owner, name), old_value) for writes in alternatives]
-            if isinstance(owner, Scope):
+            if isinstance(owner, PythonScope):
                 # Code that works reads a variable only after a branch that has set it.
                 values = [value for value in values if value is not MISSING] or [MISSING]
             self.store(owner, name, one_of(values, cause))

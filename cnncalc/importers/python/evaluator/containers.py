@@ -13,7 +13,7 @@ from .values import (
     CannotFollow,
     Iterator,
     Keywords,
-    Scope,
+    PythonScope,
     Unknown,
     Value,
 )
@@ -85,7 +85,7 @@ class ContainerEvaluator(ScopeEvaluator):
         items: list[Value] = []
         outer_scope = self.scope
         iterable = self.evaluate(node.generators[0].iter)
-        self.scope = Scope(outer_scope)
+        self.scope = PythonScope(outer_scope)
         try:
             self._generate(node, 0, iterable, items)
         finally:

@@ -10,7 +10,7 @@ from .assignments import AssignmentEvaluator
 from .changes import Writes, one_of
 from .scopes import Program
 from .syntax import DEFINITIONS, assigned_names, declared_global, ends_the_program, mentioned_names, quoted_words
-from .values import Function, Module, Object, Raised, Scope, Undecided, Unknown, Value
+from .values import Module, Object, PythonFunction, PythonScope, Raised, Undecided, Unknown, Value
 
 
 class Jump(Enum):
@@ -24,7 +24,7 @@ class Jump(Enum):
 class ControlEvaluator(AssignmentEvaluator):
     """Runs blocks of statements. Code that may or may not run is evaluated on trial; see `changes`."""
 
-    def __init__(self, program: Program, file: SourceFile, module: Module, scope: Scope) -> None:
+    def __init__(self, program: Program, file: SourceFile, module: Module, scope: PythonScope) -> None:
         super().__init__(program, file, module, scope)
         self.results: list[Value] = []  # of each `return` that may have run
         self.possible_jumps: dict[Jump, Unknown] = {}  # that may have happened, and what that depends on
@@ -38,7 +38,7 @@ class ControlEvaluator(AssignmentEvaluator):
         values = [self.look_up(name) for name in names]
         if "eval" in names:
             values += [self.module.attributes.get(word) for node in statements for word in quoted_words(node)]
-        if any(isinstance(value, Function) for value in values):
+        if any(isinstance(value, PythonFunction) for value in values):
             self._forget_global_variables(cause)
             if through_functions:
                 values += self.module.attributes.values()
@@ -55,7 +55,7 @@ class ControlEvaluator(AssignmentEvaluator):
     def _forget_global_variables(self, cause: Unknown) -> None:
         """Makes unknown each variable that a function of the file declares `global`."""
         for value in list(self.module.attributes.values()):
-            if isinstance(value, Function) and value.at.file.name == self.file.name:
+            if isinstance(value, PythonFunction) and value.at.file.name == self.file.name:
                 for name in declared_global(value.definition):
                     self.runtime.changes.store(self.module, name, cause)
 
@@ -82,7 +82,7 @@ class ControlEvaluator(AssignmentEvaluator):
         """
         depth = self.begin_trial(cause)
         for (owner, name), value in (after_part_of or {}).items():
-            if name in owner.attributes or not isinstance(owner, Scope):
+            if name in owner.attributes or not isinstance(owner, PythonScope):
                 self.runtime.changes.store(owner, name, one_of([cause, value, owner.attributes.get(name)], cause))
         jump = None
         try:

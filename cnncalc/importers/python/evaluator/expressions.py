@@ -16,7 +16,7 @@ from .values import (
     BoundMethod,
     Builtin,
     CannotFollow,
-    Function,
+    PythonFunction,
     Super,
     Undecided,
     Unknown,
@@ -96,7 +96,7 @@ class ExpressionEvaluator(ContainerEvaluator):
         if unknown is None or isinstance(callee, Unknown):
             result = runtime.call(callee, args, kwargs)
             function = callee.function if isinstance(callee, BoundMethod) else callee
-            if isinstance(function, Function):
+            if isinstance(function, PythonFunction):
                 return result
             return batches.result_of_library_call(node, callee, args, kwargs, result)
         unknown = unknown.but(is_batch=False)

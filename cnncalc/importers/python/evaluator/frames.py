@@ -17,13 +17,13 @@ from .values import (
     MISSING,
     CannotFollow,
     Class,
-    Function,
     Instance,
     Iterator,
     Keywords,
     Method,
+    PythonFunction,
+    PythonScope,
     Raised,
-    Scope,
     Undecided,
     Unknown,
     Value,
@@ -33,7 +33,7 @@ from .values import (
 class Frame(LoopEvaluator):
     """The evaluation of one scope's statements."""
 
-    class_functions: list[Function] | None = None  # those defined so far, if the scope is a class body
+    class_functions: list[PythonFunction] | None = None  # those defined so far, if the scope is a class body
 
     def run_block(self, block: Sequence[ast.stmt]) -> Jump | None:
         for statement in block:
@@ -135,7 +135,7 @@ class Frame(LoopEvaluator):
         cause = self.runtime.unknown("cnncalc does not follow async functions")
 
         def call(runtime: Runtime, /, *args: Value, **kwargs: Value) -> Value:
-            frame = Frame(self.program, self.file, self.module, Scope(self._enclosing_scope()))
+            frame = Frame(self.program, self.file, self.module, PythonScope(self._enclosing_scope()))
             frame.outer_names = dict.fromkeys(declared_global(node), self.module)
             frame.give_up(node.body, cause, through_functions=True)
             return runtime.pass_over(cause, [*args, *kwargs.values()])
@@ -148,7 +148,7 @@ class Frame(LoopEvaluator):
             value = self.move_to(expression).call(decorator, (value,))
         return value
 
-    def make_function(self, node: ast.FunctionDef | ast.Lambda) -> Function:
+    def make_function(self, node: ast.FunctionDef | ast.Lambda) -> PythonFunction:
         parameters = node.args
         positional = [*parameters.posonlyargs, *parameters.args]
         with_defaults = [
@@ -157,22 +157,22 @@ class Frame(LoopEvaluator):
         ]
         defaults = {parameter.arg: self.evaluate(default) for parameter, default in with_defaults if default}
         name = node.name if isinstance(node, ast.FunctionDef) else "<lambda>"
-        function = Function(name, node, defaults, self.runtime.span(self.file, node))
+        function = PythonFunction(name, node, defaults, self.runtime.span(self.file, node))
         function.run = partial(self._run_call, function, node, self._enclosing_scope())
         if self.class_functions is not None:
             self.class_functions.append(function)
         return function
 
-    def _enclosing_scope(self) -> Scope:
+    def _enclosing_scope(self) -> PythonScope:
         """The scope that a definition's code sees. That is never a class body."""
         if self.class_functions is not None and self.scope.parent is not None:
             return self.scope.parent
         return self.scope
 
     def _run_call(
-        self, function: Function, node: ast.FunctionDef | ast.Lambda, outer: Scope, variables: Keywords
+        self, function: PythonFunction, node: ast.FunctionDef | ast.Lambda, outer: PythonScope, variables: Keywords
     ) -> Value:
-        frame = Frame(self.program, self.file, self.module, Scope(outer, variables))
+        frame = Frame(self.program, self.file, self.module, PythonScope(outer, variables))
         frame.function = function
         positional = node.args.posonlyargs or node.args.args
         if positional:
@@ -205,7 +205,7 @@ class Frame(LoopEvaluator):
 
     def _run_class_definition(self, node: ast.ClassDef) -> None:
         bases = [self._as_class(self.evaluate(base)) for base in node.bases]
-        frame = Frame(self.program, self.file, self.module, Scope(self._enclosing_scope()))
+        frame = Frame(self.program, self.file, self.module, PythonScope(self._enclosing_scope()))
         frame.class_functions = []
         frame.run_block(node.body)
         fields = [part.target for part in node.body if isinstance(part, ast.AnnAssign)]

@@ -13,13 +13,13 @@ from .values import (
     Builtin,
     CannotFollow,
     Class,
-    Function,
     Instance,
     Keywords,
     Method,
     Module,
     Object,
     Property,
+    PythonFunction,
     Raised,
     StaticMethod,
     Super,
@@ -51,7 +51,7 @@ class Runtime(EvaluationState):
             return self.call(callee.function, (callee.receiver, *args), kwargs)
         if isinstance(callee, Builtin):
             return self._call_builtin(callee, args, kwargs)
-        if isinstance(callee, Function):
+        if isinstance(callee, PythonFunction):
             return self._call_function(callee, args, kwargs)
         if isinstance(callee, Class):
             return self._instantiate(callee, args, kwargs)
@@ -100,7 +100,7 @@ class Runtime(EvaluationState):
             return
         argument = cause.but(is_data=True, aliases=(), path="")
         for function in values:
-            if not isinstance(function, Function) or self._running.get(function) is not None:
+            if not isinstance(function, PythonFunction) or self._running.get(function) is not None:
                 continue
             depth = self.changes.begin(cause)
             try:
@@ -109,7 +109,7 @@ class Runtime(EvaluationState):
             finally:
                 self.changes.settle(depth)
 
-    def _call_function(self, function: Function, args: Sequence[Value], kwargs: Keywords) -> Value:
+    def _call_function(self, function: PythonFunction, args: Sequence[Value], kwargs: Keywords) -> Value:
         if len(self.callers) >= limits.CALL_DEPTH:
             raise limits.OverLimit(f"its calls are nested more than {limits.CALL_DEPTH} deep")
         trial_depth = len(self.changes.trials)
@@ -136,7 +136,7 @@ class Runtime(EvaluationState):
             self.argument_settings = argument_settings
             self._running[function] = outer_depth
 
-    def _apply_argument_settings(self, function: Function, variables: Keywords) -> None:
+    def _apply_argument_settings(self, function: PythonFunction, variables: Keywords) -> None:
         """Replaces arguments of a call that the script makes, and keeps those settings from the calls inside it."""
         is_constructor = (
             len(self.under_construction) == 1 and self.under_construction[0].cls.find("__init__") is function
@@ -260,7 +260,7 @@ class Runtime(EvaluationState):
         """Makes a function's defaults unknown, since the code has got hold of them."""
         if isinstance(function, BoundMethod):
             function = function.function
-        if isinstance(function, Function):
+        if isinstance(function, PythonFunction):
             cause = self.unknown(f"the defaults of {function.name}() may be changed here")
             self.changes.doubt_all(function.defaults.values(), cause)
             function.defaults.update(dict.fromkeys(function.defaults, cause))
@@ -324,7 +324,7 @@ class Runtime(EvaluationState):
             return BoundMethod(member.function, cls) if member.takes_class else member.function
         if receiver is None:
             return member
-        if isinstance(member, Function | Method):
+        if isinstance(member, PythonFunction | Method):
             return BoundMethod(member, receiver)
         if isinstance(member, Property):
             return self.call(member.getter, (receiver,))

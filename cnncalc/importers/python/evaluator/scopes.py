@@ -11,9 +11,9 @@ from .runtime import Runtime
 from .values import (
     MISSING,
     CannotFollow,
-    Function,
     Module,
-    Scope,
+    PythonFunction,
+    PythonScope,
     Undecided,
     Unknown,
     Value,
@@ -35,21 +35,21 @@ class Program(Protocol):
 class ScopeEvaluator:
     """The file, module and scope in which code is evaluated. Subclasses add each kind of syntax."""
 
-    def __init__(self, program: Program, file: SourceFile, module: Module, scope: Scope) -> None:
+    def __init__(self, program: Program, file: SourceFile, module: Module, scope: PythonScope) -> None:
         self.program = program
         self.runtime = program.runtime
         self.file = file
         self.module = module
         self.scope = scope
         self.own_scope = scope  # which `scope` differs from inside a comprehension
-        self.function: Function | None = None
+        self.function: PythonFunction | None = None
         self.receiver: Value = MISSING  # the function's first argument, for `super()`
         self.yielded: list[Value] = []
 
     def assign(self, target: ast.expr, value: Value) -> None:
         raise NotImplementedError
 
-    def make_function(self, node: ast.FunctionDef | ast.Lambda) -> Function:
+    def make_function(self, node: ast.FunctionDef | ast.Lambda) -> PythonFunction:
         raise NotImplementedError
 
     def evaluate(self, node: ast.expr) -> Value:
@@ -89,7 +89,7 @@ class ScopeEvaluator:
             self.runtime.changes.settle(depth)
 
     def look_up(self, name: str) -> Value:
-        scope: Scope | None = self.scope
+        scope: PythonScope | None = self.scope
         while scope is not None:
             if name in scope.attributes:
                 return self.runtime.changes.current(scope.attributes[name])

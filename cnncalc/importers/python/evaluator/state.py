@@ -12,10 +12,10 @@ from .syntax import span_of
 from .values import (
     CannotFollow,
     Class,
-    Function,
     Instance,
     Keywords,
     Module,
+    PythonFunction,
     Unknown,
     Value,
 )
@@ -27,7 +27,7 @@ class Assignment(NamedTuple):
     name: str
     value: Value
     at: Span
-    function: Function | None  # whose local variable it is
+    function: PythonFunction | None  # whose local variable it is
     condition: Unknown | None  # on which it depends whether the assignment runs
 
 
@@ -53,13 +53,13 @@ class EvaluationState:
         self.callers: list[tuple[SourceFile, ast.AST | None]] = []
         self.under_construction: list[Instance] = []
         # The `__init__` of each class of an instance, with its variables, which Lightning takes for hyperparameters.
-        self.constructor_calls: dict[Instance, list[tuple[Function, Keywords]]] = {}
+        self.constructor_calls: dict[Instance, list[tuple[PythonFunction, Keywords]]] = {}
         self.work_left = limits.WORK
         self.passed_over = 0  # counts the calls, imports, items and checks that were not followed
         self.library_objects = 0  # counts the layers, models and other objects of tables that have been constructed
         # While a model runs, this takes the errors of table functions, and no branch is evaluated on trial.
         self.report_error: Callable[[SourceError], None] | None = None
-        self._running: dict[Function, int | None] = {}  # how many trials were open at a function's innermost call
+        self._running: dict[PythonFunction, int | None] = {}  # how many trials were open at a function's innermost call
         self._spans: dict[ast.AST | None, Span] = {}
 
     @property

@@ -94,15 +94,15 @@ class Object:
         return self
 
 
-class Scope(Object):
+class PythonScope(Object):
     """The variables of a function call, a class body or a comprehension."""
 
-    def __init__(self, parent: "Scope | None", variables: Keywords | None = None) -> None:
+    def __init__(self, parent: "PythonScope | None", variables: Keywords | None = None) -> None:
         super().__init__(variables)
         self.parent = parent
 
 
-class Module(Scope):
+class Module(PythonScope):
     """A file of the project, or a table that stands for a library's module."""
 
     def __init__(self, name: str, members: Keywords | None = None, *, is_data: bool = False) -> None:
@@ -182,7 +182,7 @@ class Instance(Object):
         return duplicate
 
 
-class Function(Object):
+class PythonFunction(Object):
     """A function or lambda in source code."""
 
     def __init__(self, name: str, definition: ast.FunctionDef | ast.Lambda, defaults: Keywords, at: Span) -> None:

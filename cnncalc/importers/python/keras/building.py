@@ -15,7 +15,7 @@ from ...keras.inputs import add_input, fixed_batch_size
 from ...keras.runner import named_outputs
 from ...operators.tensors import Tensor
 from ..evaluator.arguments import required_parameters
-from ..evaluator.values import CannotFollow, Function, Instance, Unknown, Value
+from ..evaluator.values import CannotFollow, Instance, PythonFunction, Unknown, Value
 from ..framework import error_for
 from . import sequential
 from .calling import call_layer, has_own_method
@@ -64,7 +64,7 @@ def model_graph(recorder: Recorder, instance: Instance, request: Request, data_f
 
 def _tensor_parameter_count(instance: Instance) -> int:
     method = instance.cls.find("call")
-    if not isinstance(method, Function):
+    if not isinstance(method, PythonFunction):
         return 1
     return len(set(required_parameters(method)[1:]) - {"training", "mask"})
 

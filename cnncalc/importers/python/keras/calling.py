@@ -11,9 +11,9 @@ from ..evaluator.values import (
     BoundMethod,
     Builtin,
     CannotFollow,
-    Function,
     Instance,
     Keywords,
+    PythonFunction,
     Raised,
     Undecided,
     Unknown,
@@ -108,7 +108,7 @@ def call_at(recorder: Recorder, layer: Value, inputs: Value) -> Value:
 
 
 def has_own_method(instance: Instance, name: str) -> bool:
-    return isinstance(instance.cls.find(name), Function | Unknown)
+    return isinstance(instance.cls.find(name), PythonFunction | Unknown)
 
 
 def _has_rule(layer: LayerState) -> bool:
@@ -118,7 +118,7 @@ def _has_rule(layer: LayerState) -> bool:
     inner: Value = layer.config.get("layer" if layer.class_name == "TimeDistributed" else "activation")
     if is_layer(inner):
         return inner.cls.at is None and _has_rule(inner.state)
-    return not isinstance(inner, Function | Builtin) or "recurrent_activation" in layer.config
+    return not isinstance(inner, PythonFunction | Builtin) or "recurrent_activation" in layer.config
 
 
 def _record_layer(recorder: Recorder, layer: LayerState, args: Sequence[Value], kwargs: Keywords) -> Value:
@@ -224,7 +224,7 @@ def _run_custom_layer(recorder: Recorder, instance: Instance, args: Sequence[Val
         runtime.call_method(instance, "build", shapes)
     layer.is_built = True
     method = known(instance.cls.find("call"))
-    if isinstance(method, Function):
+    if isinstance(method, PythonFunction):
         kwargs = _with_keras_keywords(method, len(args), kwargs)
     return runtime.call(runtime.get_attribute(instance, "call"), args, kwargs)
 
@@ -253,7 +253,7 @@ def _shape_for_build(recorder: Recorder, tensor: Value) -> Value:
         return error.unknown
 
 
-def _with_keras_keywords(method: Function, positional_count: int, kwargs: Keywords) -> Keywords:
+def _with_keras_keywords(method: PythonFunction, positional_count: int, kwargs: Keywords) -> Keywords:
     """Passes `training` and `mask` as Keras does: to a method that needs them, and not to one that lacks them."""
     names = parameter_names(method)[1 + positional_count :]
     keywords = dict(kwargs)

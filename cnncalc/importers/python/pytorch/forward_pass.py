@@ -14,7 +14,7 @@ from ...pytorch.conventions import kind_of_buffer
 from ...pytorch.inputs import ForwardInputs
 from ...pytorch.notes import count_as_buffers, note_split_samples
 from ..evaluator.operations import known_now
-from ..evaluator.values import CannotFollow, Function, Instance, Keywords, Value
+from ..evaluator.values import CannotFollow, Instance, Keywords, PythonFunction, Value
 from .calls import not_followed
 from .context import TorchContext
 from .nn.containers import WRAPPERS
@@ -25,7 +25,7 @@ from .tensor_state import is_tensor
 def forward_parameters(model: Instance) -> list[Parameter]:
     """Lists the parameters of a model's `forward`, without `self`."""
     forward = model.cls.find("forward")
-    if not isinstance(forward, Function):
+    if not isinstance(forward, PythonFunction):
         is_wrapper = model.cls.name in WRAPPERS
         return [Parameter("input", Parameter.VAR_POSITIONAL if is_wrapper else Parameter.POSITIONAL_OR_KEYWORD)]
     declared = forward.parameters

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from ..evaluator.library import records
 from ..evaluator.operations import known_now
-from ..evaluator.values import MISSING, Class, Function, Instance, Keywords, Module, StaticMethod, Value
+from ..evaluator.values import MISSING, Class, Instance, Keywords, Module, PythonFunction, StaticMethod, Value
 from .calls import call_function, not_followed, table_function
 from .context import TableFunction, TorchContext
 from .examples import EXAMPLE_FUNCTIONS
@@ -53,7 +53,7 @@ def _mode_class(context: TorchContext) -> Class:
     """Makes a class like `torch.no_grad`, which may be a context manager or a decorator, with or without a call."""
 
     def make(context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:
-        decorates = bool(args) and isinstance(args[0], Function)
+        decorates = bool(args) and isinstance(args[0], PythonFunction)
         return args[0] if decorates else Instance(cls)
 
     methods: dict[str, TableFunction] = {"__enter__": itself, "__exit__": lambda *_: None}

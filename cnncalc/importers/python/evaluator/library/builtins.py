@@ -14,12 +14,12 @@ from ..values import (
     Builtin,
     CannotFollow,
     Class,
-    Function,
     Instance,
     Iterator,
     Keywords,
     Method,
     Property,
+    PythonFunction,
     Raised,
     StaticMethod,
     Super,
@@ -151,7 +151,7 @@ def _delete_attribute(runtime: Runtime, owner: Value, name: str) -> None:
 def _is_callable(runtime: Runtime, value: Value) -> bool:
     if isinstance(known_now(runtime, value), Instance):
         return _has_attribute(runtime, value, "__call__")
-    return isinstance(value, Function | Builtin | BoundMethod | Class)
+    return isinstance(value, PythonFunction | Builtin | BoundMethod | Class)
 
 
 def _property(runtime: Runtime, getter: Value, setter: Value = None) -> Property:

@@ -9,7 +9,7 @@ from .records import namespace_class
 _FLAG_DEFAULTS = {"store_true": False, "store_false": True}
 
 
-class Option:
+class ParserOption:
     """One `add_argument`."""
 
     def __init__(self, default: Value, convert: Value, takes_list: bool) -> None:
@@ -46,14 +46,14 @@ def _add_argument(runtime: Runtime, parser: Instance, /, *flags: str, **options:
     if is_positional or options.get("required"):
         default = Unknown(f"the option {flags[-1]} has no default", runtime.at, is_data=True, setting=name)
     runtime.changes.changing(parser)
-    parser.state.setdefault(name, Option(default, options.get("type"), count not in (None, "?")))
+    parser.state.setdefault(name, ParserOption(default, options.get("type"), count not in (None, "?")))
 
 
 def _set_defaults(runtime: Runtime, parser: Instance, /, **defaults: Value) -> None:
     runtime.changes.changing(parser)
     for name, default in defaults.items():
-        old = parser.state.get(name, Option(None, None, takes_list=False))
-        parser.state[name] = Option(default, old.convert, old.takes_list)
+        old = parser.state.get(name, ParserOption(None, None, takes_list=False))
+        parser.state[name] = ParserOption(default, old.convert, old.takes_list)
 
 
 def _parse(runtime: Runtime, parser: Instance, args: Value = None) -> Instance:

@@ -6,7 +6,7 @@ from ....operators.tensors import constant_tensor
 from ....pytorch.conventions import kind_of_buffer
 from ...evaluator.library.builtins import iterator_over
 from ...evaluator.operations import known_now, truth
-from ...evaluator.values import MISSING, Class, Function, Instance, Raised, Unknown, Value
+from ...evaluator.values import MISSING, Class, Instance, PythonFunction, Raised, Unknown, Value
 from ..context import TableFunction, TorchContext
 from ..tensor_class import CASTS, dtype_among, set_requires_grad
 from ..tensor_state import is_parameter, is_tensor
@@ -125,7 +125,9 @@ def _train(context: TorchContext, module: Instance, mode: Value = True) -> Insta
     """Sets the mode. That is no change to the report, which is always of the mode for evaluation."""
     module.attributes["training"] = mode
     for child in registry(context, module, CHILDREN).values():
-        if isinstance(child, Instance) and isinstance(child.attributes.get("train", child.cls.find("train")), Function):
+        if isinstance(child, Instance) and isinstance(
+            child.attributes.get("train", child.cls.find("train")), PythonFunction
+        ):
             context.runtime.call_method(child, "train", mode)
         elif isinstance(child, Instance):
             _train(context, child, mode)
