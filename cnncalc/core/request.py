@@ -78,6 +78,15 @@ class Request(NamedTuple):
         """Makes the request for exactly these shapes of the input nodes, with nothing left to settle."""
         return self._replace(inputs=inputs, written={})
 
+    def with_input_names(self, names: Sequence[str]) -> "Request":
+        """Puts these names on the inputs, if there is one by position for each.
+
+        A size search goes by position, but the names may be the keys of a dict that the model takes.
+        """
+        if names and list(self.inputs) == list(range(len(names))):
+            return self.with_inputs(dict(zip(names, self.inputs.values())))
+        return self
+
 
 def _has_usual_sides(shape: Shape, stated: Sequence[int | None]) -> bool:
     """Whether the spatial sizes are square or the source's own, so that only chance makes one its channel count."""

@@ -36,9 +36,8 @@ class ScriptBlueprint(Blueprint):
             self.settles_axes = self.settles_axes or framework.settles_axes
 
     def build(self, request: Request) -> Network:
-        # A size search goes by position, but the names may be the keys of a dict that the model takes.
-        if self._input_names and not request.written and list(request.inputs) == list(range(len(self._input_names))):
-            request = request.with_inputs(dict(zip(self._input_names, request.inputs.values())))
+        if not request.written:
+            request = request.with_input_names(self._input_names)
         first_error = None
         for as_main in self._ways_to_evaluate(request):
             try:

@@ -16,10 +16,9 @@ from ...core.network import Network
 from ...core.request import Request
 from ...core.spans import SourceFile, Span
 from .. import KerasModel
-from ..operators.passes import mark_channels_last_images, mixes_samples, to_one_sample
 from ..operators.traces import TraceBuilder
 from .axes import Shapes, settle_axes, with_order_hint
-from .calling import CallingConvention, TrialRun, run_on_a_device, run_until_complete
+from .calling import CallingConvention, TrialRun, run_on_a_device, run_until_complete, trial_for_one_sample
 from .examples import Examples, read_examples, with_sample_shapes
 from .input_hints import likely_input_shapes, with_working_shape
 from .model_run import ModelRun
@@ -103,10 +102,7 @@ class ModuleBlueprint(Blueprint):
         """Completes a request that the analysis has derived from the user's."""
         if request.written:
             return request.with_inputs(self._settled_shapes.get(_request_key(request), request.inputs))
-        # A size search goes by position, but the names may be the keys of a dict that `forward` takes.
-        if list(request.inputs) == list(range(len(self._input_names))):
-            return request.with_inputs(dict(zip(self._input_names, request.inputs.values())))
-        return request
+        return request.with_input_names(self._input_names)
 
     def _is_batch(self, request: Request, examples: Examples, batch_size: int) -> bool:
         run = partial(self._run, with_sample_shapes(request, examples), examples)
@@ -135,10 +131,7 @@ class ModuleBlueprint(Blueprint):
         if model_run.needs_values:
             return TrialRun(network, convention, needs_values=True)
         self._has_run = True
-        if mixes_samples(network, convention.batch_size):
-            return TrialRun(network, convention, mixes_samples=True)
-        network = mark_channels_last_images(to_one_sample(network, convention.batch_size))
-        return TrialRun(network, convention, builder.has_unbatched_convolution)
+        return trial_for_one_sample(network, convention, builder.has_unbatched_convolution)
 
 
 def _request_key(request: Request) -> str:

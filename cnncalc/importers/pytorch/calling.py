@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...core.codes import Code
 from ...core.network import Network
+from ..operators.passes import mark_channels_last_images, mixes_samples, to_one_sample
 
 
 class CallingConvention(NamedTuple):
@@ -33,6 +34,14 @@ class TrialRun(NamedTuple):
     has_unbatched_convolution: bool = False  # one that got no batch axis, which PyTorch allows
     needs_values: bool = False  # it failed only because it was on the meta device
     mixes_samples: bool = False  # it did not treat the samples of its batch alike, so it has no figures for one
+
+
+def trial_for_one_sample(network: Network, convention: CallingConvention, has_unbatched_convolution: bool) -> TrialRun:
+    """Makes the outcome of a run from the network of its whole batch."""
+    if mixes_samples(network, convention.batch_size):
+        return TrialRun(network, convention, mixes_samples=True)
+    network = mark_channels_last_images(to_one_sample(network, convention.batch_size))
+    return TrialRun(network, convention, has_unbatched_convolution)
 
 
 def _took_length_for_features(network: Network) -> bool:

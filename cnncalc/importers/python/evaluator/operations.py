@@ -172,8 +172,9 @@ def set_item(runtime: Runtime, container: Value, key: Value, value: Value) -> No
             apply_real(runtime, getattr(operator, name), container, _checked_key(runtime, key), *arguments)
             checked_size(runtime, container)
     except CannotFollow as error:
-        for changed in container.aliases if isinstance(container, Unknown) else ():
-            runtime.changes.doubt_all([changed], error.unknown)
+        if isinstance(container, Unknown):
+            for changed in container.aliases:
+                runtime.changes.doubt_all([changed], error.unknown)
         runtime.changes.doubt(container, error.unknown)
 
 

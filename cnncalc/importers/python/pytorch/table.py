@@ -10,10 +10,9 @@ from ....core.network import Network
 from ....core.node import Node
 from ....core.request import Request
 from ....core.spans import SourceFile, Span
-from ...operators.passes import mark_channels_last_images, mixes_samples, to_one_sample
 from ...operators.traces import TraceBuilder
 from ...pytorch.axes import Shapes, settle_axes, with_order_hint
-from ...pytorch.calling import CallingConvention, TrialRun, run_until_complete
+from ...pytorch.calling import CallingConvention, TrialRun, run_until_complete, trial_for_one_sample
 from ...pytorch.input_hints import with_working_shape
 from ...pytorch.wording import PyTorchWording
 from ..evaluator.runtime import Runtime
@@ -132,11 +131,10 @@ class _Runs:
         forward_pass = ForwardPass(self._framework.context, self._model, convention, self._job.arguments)
         network = self._job.run(builder, forward_pass.add_layers)
         network = with_errors_at_constructors(network, self._framework.context.module_names)
-        if mixes_samples(network, convention.batch_size):
-            return TrialRun(network, convention, mixes_samples=True)
-        network = mark_channels_last_images(to_one_sample(network, convention.batch_size))
-        self._calls[tuple(network.inputs)] = request, convention
-        return TrialRun(network, convention, builder.has_unbatched_convolution)
+        trial = trial_for_one_sample(network, convention, builder.has_unbatched_convolution)
+        if not trial.mixes_samples:
+            self._calls[tuple(trial.network.inputs)] = request, convention
+        return trial
 
     def on_own_input(self, request: Request) -> Network:
         """Builds the network for the input that the file gives the model, or else the error that asks for one."""

@@ -149,10 +149,12 @@ def _expand(builder: TraceBuilder, input: Tensor, *sizes: Any, size: Any = ()) -
     shape = whole_numbers(sizes or size)
     new_axes = len(shape) - input.rank
     fits = new_axes >= 0 and min(shape[:new_axes], default=0) >= 0
-    for axis, old_size in enumerate(input.shape if fits else (), new_axes):
-        if shape[axis] == _KEEP:
-            shape[axis] = old_size
-        fits = fits and old_size in (1, shape[axis])
+    if fits:
+        for axis, old_size in enumerate(input.shape, new_axes):
+            if shape[axis] == _KEEP:
+                shape[axis] = old_size
+            if old_size not in (1, shape[axis]):
+                fits = False
     if not fits:
         raise SourceError(
             Code.JOIN_MISMATCH, f"{builder.describe(input)} does not expand to {format_shape(tuple(shape))}"

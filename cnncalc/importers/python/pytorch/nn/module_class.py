@@ -113,7 +113,9 @@ def _apply(context: TorchContext, module: Instance, fn: Value) -> Instance:
 
 
 def _get_submodule(context: TorchContext, module: Instance, target: str) -> Value:
-    for name in target.split(".") if target else ():
+    if not target:
+        return module
+    for name in target.split("."):
         module = context.runtime.get_attribute(module, name)
     return module
 
