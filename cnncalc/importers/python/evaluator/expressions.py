@@ -41,15 +41,14 @@ class ExpressionEvaluator(ContainerEvaluator):
 
     def evaluate(self, node: ast.expr) -> Value:
         try:
+            if type(node) is ast.Name:  # half of all expressions
+                return self.look_up(node.id, node)
             return _EVALUATORS.get(type(node), ExpressionEvaluator._unsupported)(self, node)
         except CannotFollow as error:
             return error.unknown
 
     def _unsupported(self, node: ast.expr) -> Value:
         raise Undecided(self.move_to(node).unknown("cnncalc does not follow this kind of expression"))
-
-    def _name(self, node: ast.Name) -> Value:
-        return self.look_up(node.id, node)
 
     def _constant(self, node: ast.Constant) -> Value:
         return node.value
@@ -80,8 +79,9 @@ class ExpressionEvaluator(ContainerEvaluator):
         return slice(*[self.evaluate(part) if part else None for part in (node.lower, node.upper, node.step)])
 
     def _call(self, node: ast.Call) -> Value:
-        if isinstance(node.func, ast.Name) and node.func.id in _SCOPE_READERS and not node.args:
-            return self._read_scope(node, node.func.id)
+        name = node.func.id if type(node.func) is ast.Name else ""
+        if name in _SCOPE_READERS and not node.args:
+            return self._read_scope(node, name)
         callee = self.evaluate(node.func)
         args, unknown = self._items_as_far_as_known(node.args)
         kwargs = {}
@@ -95,7 +95,7 @@ class ExpressionEvaluator(ContainerEvaluator):
             except CannotFollow as error:
                 unknown = error.unknown
         runtime = self.move_to(node)
-        if _is_eval_of_name(node, callee, args):
+        if name == "eval" and _is_eval_of_name(node, callee, args):
             return self._look_up_dotted(args[0], node)
         if unknown is not None and not isinstance(callee, Unknown):
             return _call_with_unknown_arguments(runtime, callee, [*args, *kwargs.values()], unknown)
@@ -213,7 +213,7 @@ def _call_with_unknown_arguments(runtime: Runtime, callee: Value, arguments: lis
 
 def _is_eval_of_name(node: ast.Call, callee: Value, args: list[Value]) -> bool:
     match node, callee, args:
-        case ast.Call(ast.Name("eval"), [_], []), Builtin(), [str(text)]:
+        case ast.Call(args=[_], keywords=[]), Builtin(), [str(text)]:
             return all(part.isidentifier() and not iskeyword(part) for part in text.split("."))
     return False
 
@@ -233,7 +233,6 @@ def _compare(runtime: Runtime, operator: ast.cmpop, left: Value, right: Value) -
 
 
 _EVALUATORS: dict[type, Callable[[ExpressionEvaluator, Any], Value]] = {
-    ast.Name: ExpressionEvaluator._name,
     ast.Constant: ExpressionEvaluator._constant,
     ast.List: ExpressionEvaluator._list,
     ast.Tuple: ExpressionEvaluator._tuple,

@@ -159,7 +159,7 @@ class Runtime(AttributeAccess):
 
     def _call_builtin(self, builtin: Builtin, args: Sequence[Value], kwargs: Keywords) -> Value:
         try:
-            return builtin.function(self, *args, **kwargs)
+            return builtin.function(builtin.context or self, *args, **kwargs)
         except CannotFollow as error:
             unknown = error.unknown
         except AlreadyReported:

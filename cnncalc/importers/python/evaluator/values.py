@@ -138,6 +138,7 @@ class Class(Object):
         self.unknown_base: Unknown | None = None  # what it stands for, if it is a base that is not followed
         self.virtual_subclasses: frozenset[str] = frozenset()  # the names of types that count as its own
         self.convert: Value = None  # is called in place of making an instance, as for `int`
+        self.find_member: Callable[[str], Value] | None = None  # for a name that it lacks; may give MISSING
         self.own_methods: Keywords = {}  # special methods of the class itself, as an enum has `__iter__`
         # Makes a class that has this one as a base, from its name, bases and attributes, as a metaclass does.
         self.make_subclass: Callable[[str, list[Value], Keywords], Class] | None = None
@@ -148,7 +149,7 @@ class Class(Object):
         for cls in classes:
             if name in cls.attributes:
                 return cls.attributes[name]
-        return MISSING
+        return self.find_member(name) if self.find_member else MISSING
 
     def may_have(self, name: str) -> bool:
         """Whether the real class may have an attribute that `find` does not give."""
@@ -176,7 +177,8 @@ class Instance(Object):
     is_immutable = False  # so that no call can put it in doubt
 
     def __init__(self, cls: Class, state: Any = None, at: Span | None = None) -> None:
-        super().__init__()
+        self.attributes = {}
+        self.serial = next_serial()
         self.cls = cls
         self.state = state
         self.at = at  # of the call that made it
@@ -212,12 +214,16 @@ class PythonFunction(Object):
 
 
 class Builtin(Object):
-    """A function of a table, which is called as `function(runtime, *args, **kwargs)`."""
+    """A function of a table, which is called as `function(runtime, *args, **kwargs)`.
 
-    def __init__(self, function: Callable[..., Value], name: str = "") -> None:
+    If the table has a `context` of its own, the function gets that in place of the runtime.
+    """
+
+    def __init__(self, function: Callable[..., Value], name: str = "", context: object = None) -> None:
         super().__init__()
         self.function = function
         self.name = name or function.__name__.strip("_")
+        self.context = context
 
 
 class Method(Builtin):
@@ -226,14 +232,11 @@ class Method(Builtin):
     If a call cannot be followed, the instance is put in doubt, unless the method never changes it.
     """
 
-    def __init__(self, function: Callable[..., Value], name: str = "", *, changes_receiver: bool = True) -> None:
-        super().__init__(function, name)
+    def __init__(
+        self, function: Callable[..., Value], name: str = "", context: object = None, *, changes_receiver: bool = True
+    ) -> None:
+        super().__init__(function, name, context)
         self.changes_receiver = changes_receiver
-
-
-def with_context(function: Callable[..., Value], context: object) -> Callable[..., Value]:
-    """Adapts a function that takes its table's own context in place of the runtime."""
-    return lambda _, /, *args, **kwargs: function(context, *args, **kwargs)
 
 
 def table_functions(**functions: Callable[..., Value]) -> Keywords:
@@ -248,7 +251,8 @@ class BoundMethod(Object):
     """A function together with its first argument."""
 
     def __init__(self, function: Value, receiver: Value) -> None:
-        super().__init__()
+        self.attributes = {}
+        self.serial = next_serial()
         self.function = function
         self.receiver = receiver
 

@@ -20,7 +20,6 @@ from ..evaluator.values import (
     Property,
     Unknown,
     Value,
-    with_context,
 )
 from .graph import INPUT_LAYER, LayerState, RecordedCall, SymbolicTensor, map_leaves
 from .shapes import ShapeReader
@@ -68,11 +67,10 @@ class Recorder:
     # Members of the table
 
     def function(self, function: TableFunction, name: str = "") -> Builtin:
-        return Builtin(with_context(function, self), name or function.__name__.strip("_"))
+        return Builtin(function, name, self)
 
     def method(self, function: TableFunction, name: str = "", *, changes_receiver: bool = False) -> Method:
-        name = name or function.__name__.strip("_")
-        return Method(with_context(function, self), name, changes_receiver=changes_receiver)
+        return Method(function, name, self, changes_receiver=changes_receiver)
 
     def property(self, getter: TableFunction, setter: TableFunction | None = None) -> Property:
         return Property(self.function(getter), self.method(setter, changes_receiver=True) if setter else None)

@@ -187,7 +187,7 @@ class _FunctionCall:
         state.root.was_overwritten = True
         if self._context.builder is not None and not (state.is_parameter and result.is_static):
             state.tensor = result.cast(state.tensor.dtype)
-            state.root.writes.append(Write(state.cuts, result))
+            state.root.writes += (Write(state.cuts, result),)
             state.seen_write_count = len(state.root.writes)
         return target
 

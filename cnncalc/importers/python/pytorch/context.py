@@ -8,14 +8,14 @@ from ....core.request import Request
 from ....core.shapes import Shape
 from ....core.spans import Span
 from ....core.weights import WeightKind, WeightTensor
-from ...operators.tensors import Tensor, constant_tensor, weight_tensor
+from ...operators.tensors import Tensor, weight_tensor
 from ...operators.traces import TraceBuilder
 from ...operators.writes import after_writes
 from ...pytorch.conventions import STYLE_WARNINGS, is_installed
 from ...pytorch.references import VariableWatcher
 from ...pytorch.wording import PyTorchWording
 from ..evaluator.runtime import Runtime
-from ..evaluator.values import Builtin, Class, Instance, Keywords, Method, Property, Unknown, Value, with_context
+from ..evaluator.values import Builtin, Class, Instance, Keywords, Method, Property, Unknown, Value
 from .tensor_state import CONTIGUOUS, MemoryOrder, TensorState, overlap, without_values
 
 # Takes the context, and then the arguments that the code gives.
@@ -52,20 +52,19 @@ class TorchContext:
         self.running_module: Instance | None = None  # the last that has been called
         self.not_followed: Unknown | None = None  # the first operation of that pass that could not be followed
         self.unregistered_parameters: dict[TensorState, WeightTensor] = {}  # which that pass uses
-        self._registered: set[TensorState] = set()
         self._dtypes: dict[str, Instance] = {}
 
     # Members of the table
 
     def builtin(self, function: TableFunction, name: str) -> Builtin:
-        return Builtin(with_context(function, self), name)
+        return Builtin(function, name, self)
 
     def builtins(self, functions: Mapping[str, TableFunction]) -> Keywords:
         return {name: self.builtin(function, name) for name, function in functions.items()}
 
     def methods(self, functions: Mapping[str, TableFunction], changes_receiver: bool = False) -> Keywords:
         return {
-            name: Method(with_context(function, self), name, changes_receiver=changes_receiver)
+            name: Method(function, name, self, changes_receiver=changes_receiver)
             for name, function in functions.items()
         }
 
@@ -90,7 +89,7 @@ class TorchContext:
         return Instance(self.classes["Tensor"], TensorState(tensor, memory_order))
 
     def new_parameter(self, shape: Shape, dtype: str = DEFAULT_DTYPE, requires_grad: bool = True) -> Instance:
-        state = TensorState(constant_tensor(shape, dtype=dtype))
+        state = TensorState(Tensor(shape, dtype))
         state.is_parameter = True
         state.requires_grad = requires_grad
         return Instance(self.classes["Parameter"], state)
@@ -99,13 +98,13 @@ class TorchContext:
         """Gives what a tensor stands for now, after any writes in place."""
         if state.is_lazy:
             raise self.runtime.cannot_follow("a lazy module's weights have no shape until it has run")
-        root = state.root
+        root = state.base or state
         if self.builder is not None:
-            if state.is_parameter and state not in self._registered:
+            if state.is_parameter and not state.is_registered:
                 self.unregistered_parameters[state] = self.register(state, "", "parameter")
             if state.seen_write_count < len(root.writes):
                 self._apply_writes(self.builder, state)
-            if state not in self._registered and state.tensor.is_constant:
+            if not state.is_registered and state.tensor.is_constant:
                 self.register(state, "", "constant")
         return without_values(state.tensor) if root.was_overwritten else state.tensor
 
@@ -121,21 +120,18 @@ class TorchContext:
         state.seen_write_count = len(state.root.writes)
         state.tensor = after_writes(builder, state.tensor, written)
 
-    def is_registered(self, state: TensorState) -> bool:
-        return state in self._registered
-
     def mark_computed(self, state: TensorState) -> None:
         """Notes that the forward pass has made a tensor, so that it is none of the model's constants."""
         if self.builder is not None:
-            self._registered.add(state)
+            state.is_registered = True
 
     def register(self, state: TensorState, name: str, kind: WeightKind) -> WeightTensor:
         """Makes a tensor one of the weights or constants of the model whose forward pass runs."""
         assert self.builder is not None
         old = state.tensor
-        weight = WeightTensor(name, old.shape, kind, old.dtype, frozen=not state.requires_grad)
+        weight = WeightTensor(name, old.shape, kind, old.dtype, not state.requires_grad)
         self.builder.model_weights.append(weight)
-        self._registered.add(state)
+        state.is_registered = True
         if kind == "parameter" or "float" in old.dtype:  # a mask or a table of indices never counts
             state.tensor = weight_tensor(weight)
             if kind == "constant":

@@ -122,7 +122,7 @@ class ForwardPass:
                 for name, weight in registry(context, module, kind).items():
                     if known_now(context.runtime, weight) is None:
                         continue
-                    if not weight.state.is_lazy and not context.is_registered(weight.state):
+                    if not weight.state.is_lazy and not weight.state.is_registered:
                         weight_kind = "parameter" if kind == PARAMETERS else kind_of_buffer(name)
                         context.register(weight.state, dotted(prefix, name), weight_kind)
         dtypes = [weight.dtype for weight in builder.model_weights if weight.kind == "parameter"]

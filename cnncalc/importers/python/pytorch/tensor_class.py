@@ -1,12 +1,12 @@
 """`torch.Tensor` and `nn.Parameter`."""
 
-from functools import partial
+from functools import cache, partial
 
 from ....core.dtypes import is_floating_point
 from ...operators.tensors import constant_tensor
 from ...pytorch.gradients import needs_gradient, note_cast
 from ..evaluator.operations import get_item, known_now, truth
-from ..evaluator.values import CannotFollow, Class, Instance, Unknown, Value, is_instance
+from ..evaluator.values import MISSING, CannotFollow, Class, Instance, Method, Unknown, Value, is_instance
 from .calls import call_function, table_function
 from .context import TableFunction, TorchContext, itself
 from .functions import FUNCTIONS
@@ -259,12 +259,20 @@ def _make_typed(dtype: str, context: TorchContext, /, *args: Value, **kwargs: Va
     return call_function(context, "Tensor.legacy_constructor", dtype, *args, **kwargs)
 
 
+def _find_method(context: TorchContext, name: str) -> Value:
+    """Gives a method of tensors, or MISSING. There are hundreds, so each is made when the code asks for it."""
+    if name not in _METHODS:
+        return MISSING
+    return Method(_METHODS[name], name, context, changes_receiver=False)
+
+
 def add_tensor_classes(context: TorchContext) -> None:
     """Gives the context the class that stands for `torch.Tensor`, and those based on it."""
-    members = context.methods(_METHODS) | context.properties(_GETTERS, _SETTERS)
+    members = context.properties(_GETTERS, _SETTERS)
     members |= context.methods({"requires_grad_": set_requires_grad}, changes_receiver=True)
     tensor = Class("Tensor", attributes=members, unlisted=None)
     tensor.convert = context.builtin(partial(_make_typed, "float32"), "Tensor")
     parameter = Class("Parameter", [tensor])
     parameter.convert = context.builtin(_make_parameter, "Parameter")
+    tensor.find_member = parameter.find_member = cache(partial(_find_method, context))
     context.classes.update(Tensor=tensor, Parameter=parameter)

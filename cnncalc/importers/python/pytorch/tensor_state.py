@@ -45,16 +45,31 @@ def overlap(first: Sequence[Cut], second: Sequence[Cut]) -> bool | None:
 class TensorState:
     """The state of a `torch.Tensor`. An operation in place replaces its `tensor`."""
 
+    __slots__ = (
+        "base",
+        "cuts",
+        "is_lazy",
+        "is_parameter",
+        "is_registered",
+        "memory_order",
+        "requires_grad",
+        "seen_write_count",
+        "tensor",
+        "was_overwritten",
+        "writes",
+    )
+
     def __init__(self, tensor: Tensor, memory_order: MemoryOrder = CONTIGUOUS) -> None:
         self.tensor = tensor
         self.memory_order = memory_order
         self.is_parameter = False
         self.is_lazy = False  # a lazy module's weight, which has no shape yet
+        self.is_registered = False  # the forward pass knows it, as one of the model's or as one that it has made
         self.requires_grad = False
         self.base: TensorState | None = None  # the tensor that this is a view of
         self.was_overwritten = False  # through itself or a view
         self.cuts: tuple[Cut, ...] = ()  # that lead from the root to this view
-        self.writes: list[Write] = []  # into a root, directly or through its views
+        self.writes: tuple[Write, ...] = ()  # into a root, directly or through its views
         self.seen_write_count = 0  # how many of the root's writes `tensor` accounts for
 
     @property
@@ -69,7 +84,8 @@ class TensorState:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "TensorState":
         duplicate = copy(self)
-        duplicate.writes = list(self.root.writes)
+        duplicate.is_registered = False
+        duplicate.writes = self.root.writes
         duplicate.was_overwritten = self.root.was_overwritten
         duplicate.base = None
         return duplicate
