@@ -152,7 +152,7 @@ class Node:
     def copy(self, name: str, inputs: tuple["Node", ...], group: Group | None) -> "Node":
         """Makes the same use of a layer in another place. A subclass with more fields must override it.
 
-        Every trace is copied twice in this way, for which `dataclasses.replace` takes several times as long.
+        Every trace is copied in this way, for which `dataclasses.replace` takes several times as long.
         """
         return Node(
             name,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from .codes import Code
 from .expectations import Expectation
 from .network import FailedLayer, Network
-from .node import Node
+from .node import Group, Node
 from .weights import WeightTensor
 
 Pass = Callable[[Network], Network]
@@ -36,7 +36,20 @@ def replace_nodes(network: Network, replacements: Mapping[Node, Node | None]) ->
         replacement = replacements.get(node, node)
         if replacement is not None:
             successor[node] = place(replacement)
+    return _with_nodes(network, ordered, successor)
 
+
+def rename_nodes(network: Network, names: Mapping[Node, str], groups: Mapping[Node, Group | None]) -> Network:
+    """Makes a copy of the network with a new name for every node but the inputs, and a new group for some."""
+    successor = {node: node for node in network.inputs}
+    for node in network.nodes:
+        inputs = tuple(map(successor.__getitem__, node.inputs))
+        successor[node] = node.copy(names[node], inputs, groups.get(node, node.group))
+    return _with_nodes(network, list(successor.values()), successor)
+
+
+def _with_nodes(network: Network, ordered: list[Node], successor: Mapping[Node, Node]) -> Network:
+    """Gives a network other nodes, the inputs first. `successor` says which has taken each old one's place."""
     return replace(
         network,
         inputs=ordered[: len(network.inputs)],

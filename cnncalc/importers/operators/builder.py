@@ -91,9 +91,11 @@ class GraphBuilder(Builder):
         layer's weights, the kernel first. Without any, the layer gets new ones.
         """
         name = self.name_for(label_of(layer), has_weights=bool(weights), auxiliary=auxiliary)
-        given_weights = [tensor for tensor in weights if tensor is not None]
-        if any(tensor.is_computed and not tensor.is_constant for tensor in given_weights):
-            layer = layer.replace(not_understood=(*layer.not_understood, ("weights", "computed from stored ones")))
+        counted = None
+        if given_weights := list(filter(None, weights)):
+            if _are_computed(given_weights):
+                layer = layer.replace(not_understood=(*layer.not_understood, ("weights", "computed from stored ones")))
+            counted = self.weights_for(layer, inputs, given_weights)
         node = self.add(
             name,
             layer,
@@ -102,7 +104,7 @@ class GraphBuilder(Builder):
             self.group,
             self.options_at,
             named=self.is_named,
-            weights=self.weights_for(layer, inputs, given_weights) if given_weights else None,
+            weights=counted,
             dtype=dtype or common_dtype(inputs),
         )
         if node is None:
@@ -148,6 +150,14 @@ class GraphBuilder(Builder):
 
     def on_added(self, node: Node, weights: Sequence[Tensor | None]) -> None:
         """Is told of each node that `add_layer` makes."""
+
+
+def _are_computed(weights: Sequence[Tensor]) -> bool:
+    """Whether any of a layer's weights are worked out from those that the model stores."""
+    for tensor in weights:
+        if tensor.is_computed and not tensor.is_constant:
+            return True
+    return False
 
 
 def label_of(layer: Layer) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...core.names import UniqueNames
 from ...core.network import Network
 from ...core.node import Group, Node
-from ...core.passes import replace_nodes
+from ...core.passes import rename_nodes
 
 
 class ModuleCall(Group):
@@ -15,7 +15,7 @@ class ModuleCall(Group):
     __slots__ = ("called_at", "has_error", "has_nodes", "has_returned", "is_leaf", "made_at", "module")
 
     def __init__(self, name: str, type: str, parent: Group | None, is_leaf: bool) -> None:
-        super().__init__(name, type, parent)
+        Group.__init__(self, name, type, parent)
         self.is_leaf = is_leaf  # it has no modules inside
         self.module = None
         self.made_at = None
@@ -50,12 +50,9 @@ class ModuleNaming:
         return [self._names.get(node, node.name) for node in self._network.outputs.values()]
 
     def renamed_network(self) -> Network:
-        renamed = {}
-        for node, name in self._names.items():
-            module = self._layer_modules.get(node)
-            renamed[node] = node.copy(name, node.inputs, module.parent if module else node.group)
+        groups = {node: module.parent for node, module in self._layer_modules.items()}
         layer_modules = {module.name: module for module in self._layer_modules.values()}
-        return replace(replace_nodes(self._network, renamed), layer_modules=layer_modules)
+        return replace(rename_nodes(self._network, self._names, groups), layer_modules=layer_modules)
 
 
 def _innermost_modules(network: Network) -> dict[ModuleCall, list[Node]]:

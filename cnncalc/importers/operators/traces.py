@@ -147,8 +147,8 @@ class TraceBuilder(GraphBuilder):
     def add_unused_weights(self) -> None:
         """Adds a last row for the model's weights that no layer has used, if there are any."""
         used = weights_in_use(self.nodes)
-        counted = [weight for weight in self.model_weights if weight.size and weight.kind != "constant"]
-        unused = tuple(weight for weight in counted if weight not in used)
+        untouched = [weight for weight in self.model_weights if weight not in used]
+        unused = tuple(weight for weight in untouched if weight.kind != "constant" and weight.size)
         if not unused:
             return
         params = sum(weight.size for weight in unused if weight.kind == "parameter")

@@ -48,6 +48,12 @@ class AttributeAccess(EvaluationState):
             raise Raised("AttributeError", f"'{cls.name if cls else 'object'}' has no attribute '{name}'", self.at)
         return value
 
+    def get_own_attribute(self, instance: Instance, name: str) -> Value:
+        """Reads an attribute that an instance is sure to have, without its wrapper."""
+        if id(instance) in self.changes.doubts:
+            return self.get_attribute(instance, name)
+        return self._instance_attribute(instance, name)
+
     def find_attribute(self, owner: Value, name: str) -> Value:
         """Reads an attribute, or gives MISSING where Python would raise an `AttributeError`."""
         doubts = self.changes.doubts
@@ -57,6 +63,8 @@ class AttributeAccess(EvaluationState):
             self._forget_defaults(owner)
         if isinstance(owner, Instance):
             value = self._instance_attribute(owner, name)
+            if name in self.attribute_wrappers:
+                value = self.attribute_wrappers[name](owner, value)
         elif isinstance(owner, Unknown):
             if not self.is_inside_object:
                 self.other_models.note_attribute(owner, name)

@@ -64,6 +64,8 @@ class EvaluationState:
         self.library_objects = 0  # counts the layers, models and other objects of tables that have been constructed
         # While a model runs, this takes the errors of table functions, and no branch is evaluated on trial.
         self.report_error: Callable[[SourceError], None] | None = None
+        # By the name of an attribute of instances: what the code gets for it, given the instance and its own value.
+        self.attribute_wrappers: dict[str, Callable[[Instance, Value], Value]] = {}
         self.running_scopes: list[Keywords] = []  # the variables of each function that is running
         self._running: dict[PythonFunction, int | None] = {}  # how many trials were open at a function's innermost call
         self._spans: dict[ast.AST | None, Span] = {}
@@ -71,7 +73,7 @@ class EvaluationState:
     @property
     def at(self) -> Span:
         """The span of the call, operator or statement at hand."""
-        return self.span(self.file, self.node)
+        return self._spans.get(self.node) or self.span(self.file, self.node)
 
     @property
     def is_inside_object(self) -> bool:

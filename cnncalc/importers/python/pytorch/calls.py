@@ -21,15 +21,18 @@ _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, Ari
 
 def table_function(name: str) -> TableFunction:
     """Makes one of `FUNCTIONS` take the context and the code's values."""
-    return lambda context, /, *args, **kwargs: call_function(context, name, *args, **kwargs)
+    return lambda context, /, *args, **kwargs: _call(context, name, args, kwargs)
 
 
 def call_function(context: TorchContext, name: str, /, *args: Value, **kwargs: Value) -> Value:
     """Calls one of `FUNCTIONS`, or its variant that works in place if the name ends in an underscore."""
+    return _call(context, name, args, kwargs)
+
+
+def _call(context: TorchContext, name: str, args: tuple[Value, ...], kwargs: Keywords) -> Value:
     function = FUNCTIONS[name.removesuffix("_")]
-    keywords = {_NUMPY_KEYWORDS.get(key, key): kwargs[key] for key in kwargs if key not in _STORAGE_KEYWORDS}
     try:
-        return _FunctionCall(context, function).apply(args, keywords, name.endswith("_"))
+        return _FunctionCall(context, function).apply(args, kwargs, name.endswith("_"))
     except CannotFollow as error:
         unknown = error.unknown
     except _UNEXPECTED_ARGUMENTS as error:
@@ -57,13 +60,11 @@ def uncounted_loss(name: str, context: TorchContext, /, *args: Value, **kwargs: 
 
 def plain_argument(context: TorchContext, value: Value) -> Value:
     """Converts one of the code's values to what the functions take."""
-    return _unwrap(context, value, [])
+    return value if type(value) in SCALARS else _unwrap(context, value, [])
 
 
 def _unwrap(context: TorchContext, value: Value, operands: list[Instance]) -> Value:
     """Does the work of `plain_argument`, and adds each of the code's tensors that it meets to `operands`."""
-    if type(value) in SCALARS:
-        return value
     value = known_now(context.runtime, value)
     if isinstance(value, Instance):
         if isinstance(value.state, TensorState):
@@ -93,11 +94,16 @@ class _FunctionCall:
         self._function = function
         self._operands: list[Instance] = []
 
-    def apply(self, args: tuple[Value, ...], keywords: Keywords, in_place: bool) -> Value:
+    def apply(self, args: tuple[Value, ...], kwargs: Keywords, in_place: bool) -> Value:
         self._context.watch_variables()
         builder = self._context.located_builder()
-        arguments = [_unwrap(self._context, value, self._operands) for value in args]
-        keywords = {key: _unwrap(self._context, value, self._operands) for key, value in keywords.items()}
+        arguments = []
+        for value in args:
+            arguments.append(value if type(value) in SCALARS else _unwrap(self._context, value, self._operands))
+        keywords = {}
+        for key, value in kwargs.items():
+            if key not in _STORAGE_KEYWORDS:
+                keywords[_NUMPY_KEYWORDS.get(key, key)] = _unwrap(self._context, value, self._operands)
         in_place = in_place or self._function.is_told_in_place(arguments, keywords)
         builder.set_in_place(in_place)
         try:
@@ -144,7 +150,7 @@ class _FunctionCall:
         context = self._context
         if context.builder is None and tensor.node:
             tensor = constant_tensor(tensor.shape, dtype=tensor.dtype)
-        if tensor.is_constant and self._only_moves_zeros():
+        if tensor.node is None and tensor.is_constant and self._only_moves_zeros():
             tensor = tensor.as_zeros()
         instance = context.new_tensor(tensor, memory_order)
         if self._operands or not self._function.is_literal:
@@ -167,7 +173,7 @@ class _FunctionCall:
             return orders[0]
         if self._function.checks_view and orders[0]:
             self._function.checks_view(self._operands[0].state.tensor, orders[0], result)
-        if self._function.may_leave_gaps or any(order != CONTIGUOUS for order in orders):
+        if self._function.may_leave_gaps or orders.count(CONTIGUOUS) < len(orders):
             return None
         return CONTIGUOUS
 

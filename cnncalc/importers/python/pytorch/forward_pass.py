@@ -1,6 +1,7 @@
 """Follows one forward pass of a model, and adds its layers to a network."""
 
 from collections.abc import Iterator
+from functools import partial
 from inspect import Parameter
 
 from ....core.blueprint import Outputs
@@ -20,7 +21,7 @@ from ..evaluator.operations import known_now
 from ..evaluator.values import CannotFollow, Instance, Keywords, PythonFunction, Value
 from .calls import not_followed
 from .context import TorchContext
-from .nn.calling import GroupingForward
+from .nn.calling import grouping_forward
 from .nn.containers import WRAPPERS
 from .nn.members import BUFFERS, PARAMETERS, dotted, named_modules, named_weights, registry
 from .tensor_state import is_tensor
@@ -86,8 +87,7 @@ class ForwardPass:
         self._context.runtime.call_method(self._model, "train" if builder.request.training else "eval")
         self._context.builder = builder
         self._register_weights(builder)
-        for module in self._context.module_names:
-            module.attributes["forward"] = GroupingForward(self._context, module)
+        self._context.runtime.attribute_wrappers["forward"] = partial(grouping_forward, self._context)
         classes = {module.cls for module in self._context.module_names}
         builder.depends_on_mode = any(isinstance(cls.find("train"), PythonFunction) for cls in classes)
         note_frozen_parameters(builder)
@@ -120,12 +120,13 @@ class ForwardPass:
         for module, prefix in context.module_names.items():
             for kind in (PARAMETERS, BUFFERS):
                 for name, weight in registry(context, module, kind).items():
-                    if known_now(context.runtime, weight) is None:
+                    if weight is None:
                         continue
-                    if not weight.state.is_lazy and not weight.state.is_registered:
+                    state = known_now(context.runtime, weight).state
+                    if not state.is_lazy and not state.is_registered:
                         weight_kind = "parameter" if kind == PARAMETERS else kind_of_buffer(name)
-                        context.register(weight.state, dotted(prefix, name), weight_kind)
-        dtypes = [weight.dtype for weight in builder.model_weights if weight.kind == "parameter"]
+                        context.register(state, dotted(prefix, name), weight_kind)
+        dtypes = (weight.dtype for weight in builder.model_weights if weight.kind == "parameter")
         builder.dtype = next(filter(is_floating_point, dtypes), DEFAULT_DTYPE)
 
     def _call_forward(self) -> Value:

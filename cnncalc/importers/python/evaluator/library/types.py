@@ -244,14 +244,15 @@ _CONVERSIONS: dict[type, Builtin] = {
     Instance: Builtin(_attributes_of, "vars"),
 }
 _MEMBERS = _members()
+_REAL_ATTRIBUTES = {real_type: dir(real_type) for real_type in (*_CONVERSIONS, type(None))}
 
 
 def make_types() -> dict[type, Class]:
     """Makes the class that stands for each of Python's types."""
     types: dict[type, Class] = {}
-    for real_type in (*_CONVERSIONS, type(None)):
+    for real_type in _REAL_ATTRIBUTES:
         bases = [types[int]] if real_type is bool else []
-        cls = Class(real_type.__name__, bases, dict(_MEMBERS.get(real_type, {})), unlisted=dir(real_type))
+        cls = Class(real_type.__name__, bases, dict(_MEMBERS.get(real_type, {})), unlisted=_REAL_ATTRIBUTES[real_type])
         cls.convert = _CONVERSIONS.get(real_type)
         types[real_type] = cls
     return types

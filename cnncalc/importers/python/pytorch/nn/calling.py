@@ -2,6 +2,7 @@
 
 from .....core.errors import SourceError
 from ...evaluator.operations import known_now
+from ...evaluator.runtime import Runtime
 from ...evaluator.values import Builtin, CannotFollow, Class, Instance, Keywords, Raised, Unknown, Value
 from ..calls import not_followed
 from ..context import TorchContext
@@ -44,30 +45,37 @@ def _probe(context: TorchContext, module: Instance, input: Instance, unknown: Un
 
 def _run_with_hooks(context: TorchContext, module: Instance, args: tuple[Value, ...], kwargs: Keywords) -> Value:
     runtime = context.runtime
-    for hook in list(module.attributes.get(HOOKS_BEFORE, {}).values()):
-        replacement = known_now(runtime, runtime.call(hook, (module, args)))
-        if replacement is not None:
-            args = replacement if isinstance(replacement, tuple) else (replacement,)
-    forward = runtime.get_attribute(module, "forward")
-    if isinstance(forward, GroupingForward):
-        forward = forward.forward
-    result = _run_forward(context, module, forward, args, kwargs)
-    for hook in list(module.attributes.get(HOOKS_AFTER, {}).values()):
-        replacement = runtime.call(hook, (module, args, result))
-        if replacement is not None:
-            result = replacement
+    if HOOKS_BEFORE in module.attributes:
+        args = _run_hooks_before(runtime, module, args)
+    result = _run_forward(context, module, runtime.get_own_attribute(module, "forward"), args, kwargs)
+    if HOOKS_AFTER in module.attributes:
+        result = _run_hooks_after(runtime, module, args, result)
     if isinstance(result, Unknown) and context.builder is not None:
         return not_followed(context, result)
     return result
 
 
-class GroupingForward(Builtin):
-    """Stands in for a module's `forward` during the pass, so that code which calls that directly gets the group too."""
+def _run_hooks_before(runtime: Runtime, module: Instance, args: tuple[Value, ...]) -> tuple[Value, ...]:
+    for hook in list(module.attributes[HOOKS_BEFORE].values()):
+        replacement = known_now(runtime, runtime.call(hook, (module, args)))
+        if replacement is not None:
+            args = replacement if isinstance(replacement, tuple) else (replacement,)
+    return args
 
-    def __init__(self, context: TorchContext, module: Instance) -> None:
-        forward = context.runtime.get_attribute(module, "forward")
-        super().__init__(lambda _, /, *args, **kwargs: _run_forward(context, module, forward, args, kwargs), "forward")
-        self.forward = forward
+
+def _run_hooks_after(runtime: Runtime, module: Instance, args: tuple[Value, ...], result: Value) -> Value:
+    for hook in list(module.attributes[HOOKS_AFTER].values()):
+        replacement = runtime.call(hook, (module, args, result))
+        if replacement is not None:
+            result = replacement
+    return result
+
+
+def grouping_forward(context: TorchContext, module: Instance, forward: Value) -> Value:
+    """Gives a module's `forward` as the code sees it during the pass, so that a direct call gets the group too."""
+    if module not in context.module_names:
+        return forward
+    return Builtin(lambda _, /, *args, **kwargs: _run_forward(context, module, forward, args, kwargs), "forward")
 
 
 def _run_forward(

@@ -22,12 +22,12 @@ _PADDING_MODES = ("zeros", "reflect", "replicate", "circular")
 
 
 def _set_up_convolution(
-    context: TorchContext, module: Instance, rank: int, bias: Value, dtype: Value, **options: Value
+    context: TorchContext, module: Instance, rank: int, bias: Value, dtype: Value, options: Keywords
 ) -> None:
     for name in ("in_channels", "out_channels", "groups"):
         options[name] = size_argument(context, options[name])
     for name in ("kernel_size", "stride", "padding", "dilation", "output_padding"):
-        options[name] = _window_option(plain_argument(context, options[name]), rank)
+        options[name] = _window_option(context, options[name], rank)
     _check_options(module.cls.name, options)
     module.attributes.update(options)
     add_weight(context, module, "weight", _kernel_shape(module), dtype)
@@ -46,8 +46,11 @@ def _check_options(class_name: str, options: Keywords) -> None:
         raise pytorch_error(f"{class_name} does not take padding={options['padding']!r}")
 
 
-def _window_option(value: Value, rank: int) -> tuple[int, ...] | str:
+def _window_option(context: TorchContext, value: Value, rank: int) -> tuple[int, ...] | str:
     """Expands one number to all axes. PyTorch checks the length of a sequence only when the module runs."""
+    if type(value) is int:
+        return (value,) * rank
+    value = plain_argument(context, value)
     if isinstance(value, str):
         return value
     if isinstance(value, list | tuple):
@@ -81,7 +84,7 @@ def _make_convolution(
     channels = {"in_channels": in_channels, "out_channels": out_channels, "groups": groups}
     window = {"kernel_size": kernel_size, "stride": stride, "padding": padding, "dilation": dilation}
     others = {"output_padding": 0, "padding_mode": padding_mode, "transposed": False}
-    _set_up_convolution(context, module, rank, bias, dtype, **channels, **window, **others)
+    _set_up_convolution(context, module, rank, bias, dtype, channels | window | others)
 
 
 def _make_transposed_convolution(
@@ -104,7 +107,7 @@ def _make_transposed_convolution(
     channels = {"in_channels": in_channels, "out_channels": out_channels, "groups": groups}
     window = {"kernel_size": kernel_size, "stride": stride, "padding": padding, "dilation": dilation}
     others = {"output_padding": output_padding, "padding_mode": padding_mode, "transposed": True}
-    _set_up_convolution(context, module, rank, bias, dtype, **channels, **window, **others)
+    _set_up_convolution(context, module, rank, bias, dtype, channels | window | others)
 
 
 def _convolve(rank: int, context: TorchContext, module: Instance, input: Value) -> Value:
