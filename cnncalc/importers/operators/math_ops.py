@@ -72,6 +72,8 @@ def elementwise(builder: GraphBuilder, function: AnyFunction, operands: Sequence
     where it does not fit, so that the layer says why.
     """
     tensors = [operand if isinstance(operand, Tensor) else constant_tensor((), [operand]) for operand in operands]
+    if function in _JOINS and not arguments and _are_lined_up(tensors):
+        return builder.add_layer(builder.layer(_JOINS[function]), tensors)
     if all(tensor.is_static for tensor in tensors) or any(tensor.is_empty for tensor in tensors):
         return derived_tensor(broadcast_shape(*[tensor.shape for tensor in tensors]), tensors)
     if not arguments and (weighted := _apply_weights(builder, function, tensors)):
@@ -85,6 +87,17 @@ def elementwise(builder: GraphBuilder, function: AnyFunction, operands: Sequence
     ]
     layer = _elementwise_layer(function, len(inputs), constants, arguments)
     return builder.add_layer(layer, inputs, dtype=_RESULT_DTYPES.get(function) or common_dtype(tensors))
+
+
+def _are_lined_up(tensors: Sequence[Tensor]) -> bool:
+    """Whether there are two nodes' outputs that a join takes as they are, as at the end of a residual block."""
+    if len(tensors) != 2:
+        return False
+    left, right = tensors
+    if left.node is None or right.node is None:
+        return False
+    has_same_batch = left.node.batch_multiplier is right.node.batch_multiplier
+    return has_same_batch and left.order == right.order and left.rank == right.rank
 
 
 def merge(builder: GraphBuilder, function: AnyFunction, tensors: Sequence[Tensor], **arguments: Any) -> Tensor:

@@ -3,6 +3,7 @@
 from math import inf
 from typing import Any
 
+from ....core.layer import Layer
 from ....core.options import exact_number
 from ....layers import LAYER_TYPES
 from ....layers.activations import Relu6
@@ -50,12 +51,18 @@ def add_layer(builder: TraceBuilder, call: OperatorCall) -> Tensor:
     operands, options = _operands_and_options(call)
     if call.name == "hardtanh" and options == _RELU6_BOUNDS:
         return math_ops.unary(builder, Relu6(), call.tensors[0])
-    layer_type = LAYER_TYPES.get(call.name)
-    if layer_type and layer_type.role == "activation" and options.keys() <= layer_type.options.keys():
+    layer_type = activation_named(call.name)
+    if layer_type and options.keys() <= layer_type.options.keys():
         return math_ops.unary(builder, builder.layer(layer_type, **options), call.tensors[0])
     if call.name == "rsub":
         operands.reverse()
     return math_ops.elementwise(builder, function, operands, **options)
+
+
+def activation_named(name: str) -> type[Layer] | None:
+    """Finds the type of layer for an operator that is an activation."""
+    layer_type = LAYER_TYPES.get(name)
+    return layer_type if layer_type and layer_type.role == "activation" else None
 
 
 def _function_of(call: OperatorCall) -> AnyFunction:

@@ -10,6 +10,7 @@ from .....core.codes import Code
 from .....core.dtypes import DEFAULT_DTYPE, is_floating_point
 from .....core.errors import SourceError
 from .....core.messages import listed
+from ....operators import math_ops
 from ....operators.tensors import Tensor, broadcast_shape
 from ....operators.traces import TraceBuilder
 from ....pytorch.rules import pointwise
@@ -106,6 +107,9 @@ def _operand_values(operand: Tensor | float) -> list[Any]:
 
 def apply_unary(name: str, builder: TraceBuilder, input: Tensor) -> Tensor:
     """Applies an operator that takes one operand."""
+    activation = pointwise.activation_named(name)
+    if activation and isinstance(input, Tensor) and input.node and is_floating_point(input.dtype):
+        return math_ops.unary(builder, builder.layer(activation), input)  # with no dtype or values to work out
     return apply_pointwise(builder, name, {"self": input})
 
 
@@ -213,9 +217,14 @@ def _activation(name: str, builder: TraceBuilder, input: Tensor, *args: Any, **k
     return apply_pointwise(builder, name, {"self": tensor_argument(input), **options}, defaults)
 
 
+def _activation_without_options(name: str, builder: TraceBuilder, input: Tensor, inplace: bool = False) -> Tensor:
+    return apply_unary(name, builder, input)
+
+
 for _name, _defaults in ACTIVATIONS.items():
+    _apply = _activation if _defaults else _activation_without_options
     _position = None if _name in _NEVER_IN_PLACE else len(_defaults) + 1
-    add_function(f"F.{_name}", partial(_activation, _name), keeps_memory_order=True, inplace_position=_position)
+    add_function(f"F.{_name}", partial(_apply, _name), keeps_memory_order=True, inplace_position=_position)
 
 
 @function("F.leaky_relu", keeps_memory_order=True, inplace_position=2)
