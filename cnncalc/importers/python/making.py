@@ -10,7 +10,7 @@ from ...core.messages import did_you_mean, listed, quoted
 from ..variables import FORWARD_PREFIX, missing_arguments_error
 from .choosing import ModelCandidate, find_named, find_only_model, no_such_name
 from .evaluation import Evaluation
-from .evaluator.arguments import parameter_names, required_parameters
+from .evaluator.arguments import required_parameters
 from .evaluator.changes import Changes
 from .evaluator.parts import reachable_from
 from .evaluator.runtime import Runtime
@@ -169,6 +169,6 @@ def _parameters_of(callee: Value) -> Parameters:
         callee = callee.find("__init__") if isinstance(callee, Class) else callee.function
     if not isinstance(callee, PythonFunction):
         return Parameters(takes_any=callee is not MISSING)
-    names = parameter_names(callee)[bound_count:]
+    names = callee.parameter_names[bound_count:]
     required = [name for name in required_parameters(callee) if name in names]
     return Parameters(names, required, callee.parameters.kwarg is not None)

@@ -6,20 +6,14 @@ from ....core.messages import listed
 from .values import Keywords, PythonFunction, Raised, Value
 
 
-def parameter_names(function: PythonFunction) -> list[str]:
-    """Lists a function's parameters, without `*args` and `**kwargs`."""
-    parameters = function.parameters
-    return [parameter.arg for parameter in (*parameters.posonlyargs, *parameters.args, *parameters.kwonlyargs)]
-
-
 def required_parameters(function: PythonFunction) -> list[str]:
-    return [name for name in parameter_names(function) if name not in function.defaults]
+    return [name for name in function.parameter_names if name not in function.defaults]
 
 
 def bind_arguments(function: PythonFunction, args: Sequence[Value], kwargs: Keywords) -> Keywords:
     """Gives each parameter its value, or raises the `TypeError` that Python would."""
     parameters = function.parameters
-    names = parameter_names(function)
+    names = function.parameter_names
     positional_count = len(names) - len(parameters.kwonlyargs)
     values = dict(zip(names[:positional_count], args))
     if parameters.vararg:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ....core.errors import AlreadyReported, SourceError, UsageError
 from . import limits
-from .arguments import bind_arguments, parameter_names
+from .arguments import bind_arguments
 from .attributes import METHODS, AttributeAccess
 from .parts import reachable_from
 from .values import (
@@ -63,6 +63,12 @@ class Runtime(AttributeAccess):
             return self.pass_over(self.unknown("cnncalc cannot follow this call"), [*args, *kwargs.values()])
         raise Raised("TypeError", f"'{type(callee).__name__}' object is not callable", self.at)
 
+    def call_member(self, member: Value, instance: Instance, args: Sequence[Value], kwargs: Keywords) -> Value:
+        """Calls an attribute of a class through one of its instances."""
+        if type(member) is Method:
+            return self._call_builtin(member, (instance, *args), kwargs)
+        return self.call(self._bind(member, instance, instance.cls), args, kwargs)
+
     def call_method(self, receiver: Value, name: str, *args: Value) -> Value:
         return self.call(self.get_attribute(receiver, name), args)
 
@@ -109,7 +115,7 @@ class Runtime(AttributeAccess):
         depth = self.changes.begin(cause)
         try:
             with suppress(SourceError):
-                result = self.call(function, (), dict.fromkeys(parameter_names(function), argument))
+                result = self.call(function, (), dict.fromkeys(function.parameter_names, argument))
                 if isinstance(result, PythonIterator):
                     self.changes.doubt(result, cause)
         finally:
@@ -200,7 +206,7 @@ class Runtime(AttributeAccess):
             return
         self.under_construction.append(instance)
         try:
-            self.call(self._bind(initializer, instance, instance.cls), args, kwargs)
+            self.call_member(initializer, instance, args, kwargs)
         finally:
             self.under_construction.pop()
 

@@ -206,7 +206,9 @@ class PythonFunction(Object):
         super().__init__({"__name__": name})
         self.name = name
         self.definition = definition
-        self.parameters = definition.args
+        self.parameters = declared = definition.args
+        # Without `*args` and `**kwargs`
+        self.parameter_names = [named.arg for named in (*declared.posonlyargs, *declared.args, *declared.kwonlyargs)]
         self.defaults = defaults
         self.at = at
         self.run: Callable[[Keywords], Value]  # evaluates the body, given the parameters' values

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ....core.codes import Code
 from ....core.errors import SourceError
-from ..evaluator.arguments import parameter_names, required_parameters
+from ..evaluator.arguments import required_parameters
 from ..evaluator.values import (
     MISSING,
     BoundMethod,
@@ -243,7 +243,7 @@ def _shape_for_build(recorder: Recorder, tensor: Value) -> Value:
 
 def _with_keras_keywords(method: PythonFunction, positional_count: int, kwargs: Keywords) -> Keywords:
     """Passes `training` and `mask` as Keras does: to a method that needs them, and not to one that lacks them."""
-    names = parameter_names(method)[1 + positional_count :]
+    names = method.parameter_names[1 + positional_count :]
     keywords = dict(kwargs)
     for name, value in (("training", False), ("mask", None)):
         if name in names and name in required_parameters(method):

@@ -8,7 +8,6 @@ from ....core.errors import SourceError
 from ....core.files import Files
 from ....core.interpreter import with_room_for_frames
 from ...python.evaluation import Evaluation
-from ...python.evaluator.arguments import parameter_names
 from ...python.evaluator.values import Class, PythonFunction, Unknown
 from ...python.framework import error_for
 from ..checkouts import installed_root
@@ -48,7 +47,7 @@ class ClassFile:
         constructor = cls.find("__init__")
         if isinstance(constructor, PythonFunction):
             if not constructor.parameters.vararg:
-                return parameter_names(constructor)[1:]
+                return constructor.parameter_names[1:]
         elif all(ancestor.at or ancestor.name == "Module" for ancestor in cls.mro):
             return []
         message = f"{name}'s constructor does not name its arguments, so it is not settled what a row gives it"

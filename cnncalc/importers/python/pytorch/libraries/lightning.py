@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from ...evaluator.arguments import parameter_names
 from ...evaluator.operations import known_now
 from ...evaluator.values import Class, Instance, Keywords, Value
 from ..context import TableFunction, TorchContext, passed_over
@@ -79,7 +78,7 @@ def _constructor_arguments(context: TorchContext, module: Instance) -> Keywords:
     """Collects the arguments of each `__init__` of a module. A subclass's go before those of its bases."""
     arguments: Keywords = {}
     for function, variables in reversed(context.runtime.constructor_calls.get(module, [])):
-        arguments.update({name: variables[name] for name in parameter_names(function)[1:]})
+        arguments.update({name: variables[name] for name in function.parameter_names[1:]})
         if function.parameters.kwarg:
             arguments.update(variables[function.parameters.kwarg.arg])
     return arguments

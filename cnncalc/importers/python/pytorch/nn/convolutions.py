@@ -19,6 +19,7 @@ from .weights import (
 )
 
 _PADDING_MODES = ("zeros", "reflect", "replicate", "circular")
+_OPTIONS = "stride padding dilation groups padding_mode"
 
 
 def _set_up_convolution(
@@ -113,14 +114,19 @@ def _make_transposed_convolution(
 def _convolve(rank: int, context: TorchContext, module: Instance, input: Value) -> Value:
     if is_lazy(module):
         _materialize_convolution(rank, context, module, input)
-    return _convolve_with(rank, context, module, input, *attributes_of(context, module, "weight bias"))
+    return _apply_convolution(rank, context, module, input, attributes_of(context, module, f"weight bias {_OPTIONS}"))
 
 
 def _convolve_with(
     rank: int, context: TorchContext, module: Instance, input: Value, weight: Value, bias: Value
 ) -> Value:
-    names = "stride padding dilation groups padding_mode"
-    stride, padding, dilation, groups, mode = attributes_of(context, module, names)
+    return _apply_convolution(rank, context, module, input, [weight, bias, *attributes_of(context, module, _OPTIONS)])
+
+
+def _apply_convolution(
+    rank: int, context: TorchContext, module: Instance, input: Value, arguments: list[Value]
+) -> Value:
+    weight, bias, stride, padding, dilation, groups, mode = arguments
     if mode != "zeros":
         input = call_function(context, "F.pad", input, _explicit_padding(module, rank), mode)
         padding = 0

@@ -34,13 +34,15 @@ def initialize(module: Instance) -> None:
 
 def registry(context: TorchContext, module: Instance, kind: str) -> Keywords:
     """Gives one of a module's `REGISTRIES`."""
-    if kind not in module.attributes:
-        error = Raised(
-            "AttributeError", f"{module.cls.name} is used before Module.__init__() is called", context.runtime.at
-        )
+    try:
+        members: Keywords = module.attributes[kind]
+    except KeyError:
+        message = f"{module.cls.name} is used before Module.__init__() is called"
+        error = Raised("AttributeError", message, context.runtime.at)
         error.hint = "start __init__ with super().__init__()"
-        raise error
-    members: Keywords = known_now(context.runtime, module.attributes[kind])
+        raise error from None
+    if type(members) is Unknown or context.runtime.changes.doubts:
+        known_now(context.runtime, members)
     return members
 
 
@@ -52,14 +54,19 @@ def register(context: TorchContext, module: Instance, kind: str, name: str, valu
 
 def named_children(context: TorchContext, module: Instance) -> dict[Instance, str]:
     """Lists a module's children, each once. Raises `CannotFollow` if it may have others."""
-    for value in module.attributes.values():
-        if isinstance(value, Unknown) and not value.is_data and not value.is_reported:
-            raise CannotFollow(value)
+    if Unknown in map(type, module.attributes.values()):
+        _check_holds_no_unknown_module(module)
     names: dict[Instance, str] = {}
     for name, child in registry(context, module, CHILDREN).items():
         if child is not None:
             names.setdefault(known_now(context.runtime, child), name)
     return names
+
+
+def _check_holds_no_unknown_module(module: Instance) -> None:
+    for value in module.attributes.values():
+        if isinstance(value, Unknown) and not value.is_data and not value.is_reported:
+            raise CannotFollow(value)
 
 
 def named_modules(context: TorchContext, root: Instance, prefix: str = "") -> dict[Instance, str]:
@@ -70,8 +77,8 @@ def named_modules(context: TorchContext, root: Instance, prefix: str = "") -> di
         module, name = pending.pop()
         if module not in names:
             names[module] = name
-            children = named_children(context, module).items()
-            pending += [(child, dotted(name, child_name)) for child, child_name in reversed(children)]
+            for child, child_name in reversed(named_children(context, module).items()):
+                pending.append((child, dotted(name, child_name)))
     context.runtime.spend(len(names))
     return names
 
@@ -92,7 +99,10 @@ def dotted(prefix: str, name: str) -> str:
 
 def attributes_of(context: TorchContext, module: Instance, names: str) -> list[Value]:
     """Reads some attributes, whose names have spaces between them."""
-    at_hand: Keywords = {}
     if module.cls.at is None:  # PyTorch's own classes have no property or hook that could come between
         at_hand = registry(context, module, PARAMETERS) | registry(context, module, BUFFERS) | module.attributes
-    return [at_hand[name] if name in at_hand else context.runtime.get_attribute(module, name) for name in names.split()]
+        try:
+            return list(map(at_hand.__getitem__, names.split()))
+        except KeyError:
+            pass  # it is a child, or the code has deleted it
+    return [context.runtime.get_attribute(module, name) for name in names.split()]

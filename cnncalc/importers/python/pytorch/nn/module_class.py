@@ -20,7 +20,7 @@ _UNLISTED = "_apply _get_name __repr__ get_parameter get_buffer set_submodule _f
 
 
 def _get_attribute(context: TorchContext, module: Instance, name: str) -> Value:
-    for kind in REGISTRIES:
+    for kind in reversed(REGISTRIES):  # the children first, since code asks for those most
         held = known_now(context.runtime, module.attributes.get(kind, ()))
         if name in held:
             return held[name]
@@ -32,8 +32,9 @@ def set_attribute(context: TorchContext, module: Instance, name: str, value: Val
     changes = context.runtime.changes
     value = changes.current(value)
     holders = [kind for kind in REGISTRIES if name in module.attributes.get(kind, ())]
-    if is_module(context, value) or is_parameter(value):
-        kind = PARAMETERS if is_parameter(value) else CHILDREN
+    is_child = is_module(context, value)
+    if is_child or is_parameter(value):
+        kind = CHILDREN if is_child else PARAMETERS
         if holders != [kind] and (holders or name in module.attributes):
             _remove(context, module, name)
         register(context, module, kind, name, value)

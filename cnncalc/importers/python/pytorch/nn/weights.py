@@ -16,7 +16,7 @@ from .table import add_module_class
 
 
 def size_argument(context: TorchContext, value: Value) -> int:
-    size = whole_number(plain_argument(context, value))
+    size = value if type(value) is int else whole_number(plain_argument(context, value))
     if size < 0:
         raise pytorch_error(f"a layer cannot have the negative size {size}")
     return size
