@@ -1,6 +1,7 @@
 """The builder that the tensor operators add their layers to."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, ClassVar
 
 from ...core.builder import Builder
@@ -52,18 +53,14 @@ class GraphBuilder(Builder):
         self.at = Span(SourceFile(source))
         self.options_at: Mapping[str, Span] = {}
         self.is_named = False  # see `Node.named`
-        self._layers: dict[tuple[object, ...], Layer] = {}
+        self._make_layer = cache(_new_layer)
 
     def layer(self, layer_type: type[Layer], **options: Any) -> Layer:
         """Makes a layer, or gives the one made before with these options, whose outcomes are known already."""
-        key = (layer_type, *options.items())
         try:
-            layer = self._layers.get(key)
+            return self._make_layer(layer_type, **options)
         except TypeError:  # an option is a list
             return layer_type(**options)
-        if layer is None:
-            layer = self._layers[key] = layer_type(**options)
-        return layer
 
     def add_input(
         self, name: str, stated: Shape | SourceError | None, batch_axis: int | None = 0, dtype: str | None = None
@@ -93,8 +90,7 @@ class GraphBuilder(Builder):
         name = self.name_for(label_of(layer), has_weights=bool(weights), auxiliary=auxiliary)
         counted = None
         if given_weights := list(filter(None, weights)):
-            if _are_computed(given_weights):
-                layer = layer.replace(not_understood=(*layer.not_understood, ("weights", "computed from stored ones")))
+            layer = _noting_computed_weights(layer, given_weights)
             counted = self.weights_for(layer, inputs, given_weights)
         node = self.add(
             name,
@@ -152,12 +148,16 @@ class GraphBuilder(Builder):
         """Is told of each node that `add_layer` makes."""
 
 
-def _are_computed(weights: Sequence[Tensor]) -> bool:
-    """Whether any of a layer's weights are worked out from those that the model stores."""
+def _new_layer(layer_type: type[Layer], **options: Any) -> Layer:
+    return layer_type(**options)
+
+
+def _noting_computed_weights(layer: Layer, weights: Sequence[Tensor]) -> Layer:
+    """Marks a layer if any of its weights are worked out from those that the model stores."""
     for tensor in weights:
         if tensor.is_computed and not tensor.is_constant:
-            return True
-    return False
+            return layer.replace(not_understood=(*layer.not_understood, ("weights", "computed from stored ones")))
+    return layer
 
 
 def label_of(layer: Layer) -> str:

@@ -51,7 +51,7 @@ class Tensor:
     layers may change with the input. `rank` records nothing. Make one with the functions below.
     """
 
-    __slots__ = ("_shape", "dtype", "is_computed", "is_zero", "node", "order", "values", "weights")
+    __slots__ = ("_shape", "dtype", "is_computed", "is_zero", "node", "order", "rank", "values", "weights")
 
     def __init__(
         self,
@@ -65,6 +65,7 @@ class Tensor:
         is_zero: bool = False,
     ) -> None:
         self._shape = shape
+        self.rank = len(shape)
         self.dtype = dtype
         self.node = node
         self.order = order
@@ -72,10 +73,6 @@ class Tensor:
         self.values = values  # of a constant, in row-major order, where the reader knows them
         self.is_computed = is_computed  # from its weights, so that its values are not just theirs rearranged
         self.is_zero = is_zero  # a constant that is known to be all zeros, even if its values are not kept
-
-    @property
-    def rank(self) -> int:
-        return len(self._shape)
 
     @property
     def shape(self) -> Shape:

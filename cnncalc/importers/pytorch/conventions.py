@@ -1,5 +1,7 @@
 """Decides what a PyTorch model's report counts and warns of, whether the model is run or its source is read."""
 
+from functools import cache
+
 from ...core.codes import Code
 from ...core.node import Input, Node
 from ...core.weights import WeightKind
@@ -13,6 +15,7 @@ def kind_of_buffer(name: str) -> WeightKind:
     return "buffer" if name in _COUNTED_BUFFERS else "constant"
 
 
+@cache  # it is asked at every operator
 def is_installed(file: str) -> bool:
     """Whether a file is a library's, and not the user's own."""
     return "site-packages" in file or "dist-packages" in file

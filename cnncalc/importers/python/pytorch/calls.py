@@ -1,5 +1,7 @@
 """Applies a function of tensors to the code's values, in place or not."""
 
+from operator import attrgetter
+
 from ....core.codes import Code
 from ....core.errors import AlreadyReported, SourceError
 from ...operators.tensors import Tensor, constant_tensor
@@ -16,6 +18,7 @@ _NUMPY_KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}  # which PyTorch takes 
 # They have no bearing on a result.
 _STORAGE_KEYWORDS = ("device", "pin_memory", "non_blocking", "requires_grad", "layout")
 _COPIES = [FUNCTIONS[name] for name in ("cat", "stack", "Tensor.repeat", "clone")]  # they only join or repeat values
+_memory_order_of = attrgetter("state.memory_order")
 _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
@@ -65,7 +68,8 @@ def plain_argument(context: TorchContext, value: Value) -> Value:
 
 def _unwrap(context: TorchContext, value: Value, operands: list[Instance]) -> Value:
     """Does the work of `plain_argument`, and adds each of the code's tensors that it meets to `operands`."""
-    value = known_now(context.runtime, value)
+    if type(value) is Unknown or context.runtime.changes.doubts:
+        known_now(context.runtime, value)
     if isinstance(value, Instance):
         if isinstance(value.state, TensorState):
             operands.append(value)
@@ -95,15 +99,12 @@ class _FunctionCall:
         self._operands: list[Instance] = []
 
     def apply(self, args: tuple[Value, ...], kwargs: Keywords, in_place: bool) -> Value:
-        self._context.watch_variables()
-        builder = self._context.located_builder()
-        arguments = []
-        for value in args:
-            arguments.append(value if type(value) in SCALARS else _unwrap(self._context, value, self._operands))
-        keywords = {}
-        for key, value in kwargs.items():
-            if key not in _STORAGE_KEYWORDS:
-                keywords[_NUMPY_KEYWORDS.get(key, key)] = _unwrap(self._context, value, self._operands)
+        context = self._context
+        operands = self._operands
+        context.watch_variables()
+        builder = context.located_builder()
+        arguments = [value if type(value) in SCALARS else _unwrap(context, value, operands) for value in args]
+        keywords = self._unwrap_keywords(kwargs) if kwargs else kwargs
         in_place = in_place or self._function.is_told_in_place(arguments, keywords)
         builder.set_in_place(in_place)
         try:
@@ -114,12 +115,19 @@ class _FunctionCall:
             error.at = error.at or builder.at
             raise
         except AlreadyReported:
-            if self._context.builder is None:
+            if context.builder is None:
                 raise _first_error(builder) from None
             raise
         if in_place:
-            return self._write(builder, self._operands[0], result)
+            return self._write(builder, operands[0], result)
         return self._wrap(result)
+
+    def _unwrap_keywords(self, kwargs: Keywords) -> Keywords:
+        keywords = {}
+        for key, value in kwargs.items():
+            if key not in _STORAGE_KEYWORDS:
+                keywords[_NUMPY_KEYWORDS.get(key, key)] = _unwrap(self._context, value, self._operands)
+        return keywords
 
     def _explain_non_tensor(self, builder: TraceBuilder, input: Value) -> None:
         """Points out the usual ways in which a layer gets something other than a tensor."""
@@ -168,7 +176,7 @@ class _FunctionCall:
 
     def _memory_order(self, result: Tensor) -> MemoryOrder:
         """Works out the result's order in memory, and checks that of a tensor which is viewed."""
-        orders: list[MemoryOrder] = [operand.state.memory_order for operand in self._operands]
+        orders: list[MemoryOrder] = list(map(_memory_order_of, self._operands))
         if self._function.keeps_memory_order and len(orders) == 1:
             return orders[0]
         if self._function.checks_view and orders[0]:

@@ -96,9 +96,11 @@ class TorchContext:
 
     def tensor_of(self, state: TensorState) -> Tensor:
         """Gives what a tensor stands for now, after any writes in place."""
+        if state.is_registered and state.base is None and not state.was_overwritten:  # as nearly all are
+            return state.tensor
         if state.is_lazy:
             raise self.runtime.cannot_follow("a lazy module's weights have no shape until it has run")
-        root = state.base or state
+        root = state.root
         if self.builder is not None:
             if state.is_parameter and not state.is_registered:
                 self.unregistered_parameters[state] = self.register(state, "", "parameter")
