@@ -61,7 +61,7 @@ class Builder(Reporter):
         self._ignore_at: dict[Node, frozenset[Code]] = {}
         self._weight_replacements: dict[WeightTensor, WeightTensor] = {}
         self._outcomes: dict[LayerAndShapes, Outcome] = {}
-        self._infer_outcome: Callable[[Layer, tuple[Shape, ...]], Outcome] = _infer_within_limit
+        self._infer_outcome: Callable[[Layer, tuple[Shape, ...]], Outcome] = infer_within_limit
 
     # Nodes
 
@@ -296,7 +296,7 @@ class Builder(Reporter):
         )
 
 
-def _infer_within_limit(layer: Layer, shapes: tuple[Shape, ...]) -> Outcome:
+def infer_within_limit(layer: Layer, shapes: tuple[Shape, ...]) -> Outcome:
     outcome = layer.infer(*shapes)
     if outcome.shape and max(outcome.shape) > limits.NUMBER:
         raise ShapeError(Code.LIMIT, "{layer} makes an axis longer than 10^18")

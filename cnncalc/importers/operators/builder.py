@@ -1,10 +1,10 @@
 """The builder that the tensor operators add their layers to."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any, ClassVar
 
-from ...core.builder import Builder
+from ...core.builder import Builder, infer_within_limit
 from ...core.codes import Code
 from ...core.errors import AlreadyReported, ShapeError, SourceError
 from ...core.layer import Layer
@@ -24,6 +24,10 @@ _HINTS = {
     Code.RESHAPE_MISMATCH: "the shape may be written for another input size; flattening fits any",
     Code.RANK: WITHOUT_BATCH_HINT,
 }
+
+# A sweep, a search or a program builds much the same layers again and again. They and their outcomes never change.
+_MOST_SHARED = 1024
+_shared_outcome = lru_cache(maxsize=_MOST_SHARED)(infer_within_limit)
 
 
 class GraphWording(Wording):
@@ -53,12 +57,12 @@ class GraphBuilder(Builder):
         self.at = Span(SourceFile(source))
         self.options_at: Mapping[str, Span] = {}
         self.is_named = False  # see `Node.named`
-        self._make_layer = cache(_new_layer)
+        self._infer_outcome = _shared_outcome
 
     def layer(self, layer_type: type[Layer], **options: Any) -> Layer:
         """Makes a layer, or gives the one made before with these options, whose outcomes are known already."""
         try:
-            return self._make_layer(layer_type, **options)
+            return _shared_layer(layer_type, **options)
         except TypeError:  # an option is a list
             return layer_type(**options)
 
@@ -148,7 +152,8 @@ class GraphBuilder(Builder):
         """Is told of each node that `add_layer` makes."""
 
 
-def _new_layer(layer_type: type[Layer], **options: Any) -> Layer:
+@lru_cache(maxsize=_MOST_SHARED, typed=True)
+def _shared_layer(layer_type: type[Layer], **options: Any) -> Layer:
     return layer_type(**options)
 
 

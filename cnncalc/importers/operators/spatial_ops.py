@@ -71,8 +71,6 @@ def apply_to_maps(
         output = apply_to_maps(builder, layer, batch, spatial_rank, weights, channels_last)
         return squeeze(builder, output, [0], auxiliary=True)
     _check_rank(builder, layer, tensor, spatial_rank)
-    if tensor.node and channels_last == builder.channels_last and tensor.order == (0, channels_last):  # as it should be
-        return apply_layer(builder, layer, tensor, weights)
     if tensor.is_empty or (tensor.is_static and not weights):
         with suppress(ShapeError):  # which the layer reports below
             return _apply_to_static(layer, tensor, AxisOrder(0, channels_last))

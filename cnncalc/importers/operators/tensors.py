@@ -34,7 +34,7 @@ class AxisOrder(NamedTuple):
         return AxisOrder(batch_axis, self.channels_last)
 
 
-_BATCH_AND_CHANNELS_FIRST = AxisOrder()
+BATCH_AND_CHANNELS_FIRST = AxisOrder()
 _NO_BATCH_AXIS = AxisOrder(batch_axis=None)
 
 
@@ -51,7 +51,7 @@ class Tensor:
     layers may change with the input. `rank` records nothing. Make one with the functions below.
     """
 
-    __slots__ = ("_shape", "dtype", "is_computed", "is_zero", "node", "order", "rank", "values", "weights")
+    __slots__ = ("_shape", "dtype", "is_computed", "is_zero", "node", "order", "values", "weights")
 
     def __init__(
         self,
@@ -65,7 +65,6 @@ class Tensor:
         is_zero: bool = False,
     ) -> None:
         self._shape = shape
-        self.rank = len(shape)
         self.dtype = dtype
         self.node = node
         self.order = order
@@ -73,6 +72,10 @@ class Tensor:
         self.values = values  # of a constant, in row-major order, where the reader knows them
         self.is_computed = is_computed  # from its weights, so that its values are not just theirs rearranged
         self.is_zero = is_zero  # a constant that is known to be all zeros, even if its values are not kept
+
+    @property
+    def rank(self) -> int:
+        return len(self._shape)
 
     @property
     def shape(self) -> Shape:
@@ -153,7 +156,7 @@ def output_of(node: Node, order: AxisOrder, dtype: str | None = None) -> Tensor:
 
 def shape_in_order(node_shape: Shape, batch_multiplier: int, order: AxisOrder) -> Shape:
     """Converts a node's shape to that of its tensor."""
-    if order == _BATCH_AND_CHANNELS_FIRST:
+    if order == BATCH_AND_CHANNELS_FIRST:
         return (batch_multiplier, *node_shape)
     rank = len(node_shape) if order.batch_axis is None else len(node_shape) + 1
     shape = [batch_multiplier] * rank

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from ...core.errors import SourceError
@@ -107,7 +107,8 @@ class ModuleImporter:
             framework = self._framework(name.partition(".")[0])
             module = framework.module(name) if framework else standard_module(self._runtime, name)
             if module is not None:
-                module.find_member = partial(self._library_member, name, module.find_member)
+                # Each member is made once, so that `F.relu is F.relu`.
+                module.find_member = cache(partial(self._library_member, name, module.find_member))
                 self._libraries[name] = module
             elif framework and any(f"{name}.".startswith(f"{package}.") for package in framework.source_packages):
                 self._libraries[name] = self._import_installed(name, framework)

@@ -34,6 +34,9 @@ class AttributeAccess(EvaluationState):
     def call(self, callee: Value, args: Sequence[Value] = (), kwargs: Keywords | None = None) -> Value:
         raise NotImplementedError
 
+    def call_member(self, member: Value, instance: Instance, args: Sequence[Value], kwargs: Keywords) -> Value:
+        raise NotImplementedError
+
     def class_of(self, value: Value) -> Class | None:
         if isinstance(value, Instance):
             return value.cls
@@ -109,7 +112,7 @@ class AttributeAccess(EvaluationState):
                 return
             hook = owner.cls.find("__setattr__")
             if hook is not MISSING:
-                self.call(hook, (owner, name, value))
+                self.call_member(hook, owner, (name, value), {})
                 return
         self.changes.store(owner, name, value)
 
@@ -135,7 +138,7 @@ class AttributeAccess(EvaluationState):
         hook = instance.cls.find("__getattr__")
         if hook is not MISSING:
             try:
-                value = self.call(hook, (instance, name))
+                value = self.call_member(hook, instance, (name,), {})
             except Raised as error:
                 if error.type_name != "AttributeError":
                     raise

@@ -41,14 +41,18 @@ class ExpressionEvaluator(ContainerEvaluator):
 
     def evaluate(self, node: ast.expr) -> Value:
         try:
-            if type(node) is ast.Name:  # half of all expressions
-                return self.look_up(node.id, node)
-            return _EVALUATORS.get(type(node), ExpressionEvaluator._unsupported)(self, node)
+            return _EVALUATORS[type(node)](self, node)
         except CannotFollow as error:
             return error.unknown
 
     def _unsupported(self, node: ast.expr) -> Value:
         raise Undecided(self.move_to(node).unknown("cnncalc does not follow this kind of expression"))
+
+    def _name(self, node: ast.Name) -> Value:
+        variables = self.scope.attributes
+        if node.id in variables and not self.runtime.changes.doubts:
+            return variables[node.id]
+        return self.look_up(node.id, node)
 
     def _constant(self, node: ast.Constant) -> Value:
         return node.value
@@ -233,6 +237,8 @@ def _compare(runtime: Runtime, operator: ast.cmpop, left: Value, right: Value) -
 
 
 _EVALUATORS: dict[type, Callable[[ExpressionEvaluator, Any], Value]] = {
+    **dict.fromkeys(ast.expr.__subclasses__(), ExpressionEvaluator._unsupported),
+    ast.Name: ExpressionEvaluator._name,
     ast.Constant: ExpressionEvaluator._constant,
     ast.List: ExpressionEvaluator._list,
     ast.Tuple: ExpressionEvaluator._tuple,

@@ -1,7 +1,5 @@
 """Applies a function of tensors to the code's values, in place or not."""
 
-from operator import attrgetter
-
 from ....core.codes import Code
 from ....core.errors import AlreadyReported, SourceError
 from ...operators.tensors import Tensor, constant_tensor
@@ -18,7 +16,6 @@ _NUMPY_KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}  # which PyTorch takes 
 # They have no bearing on a result.
 _STORAGE_KEYWORDS = ("device", "pin_memory", "non_blocking", "requires_grad", "layout")
 _COPIES = [FUNCTIONS[name] for name in ("cat", "stack", "Tensor.repeat", "clone")]  # they only join or repeat values
-_memory_order_of = attrgetter("state.memory_order")
 _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
@@ -176,7 +173,7 @@ class _FunctionCall:
 
     def _memory_order(self, result: Tensor) -> MemoryOrder:
         """Works out the result's order in memory, and checks that of a tensor which is viewed."""
-        orders: list[MemoryOrder] = list(map(_memory_order_of, self._operands))
+        orders: list[MemoryOrder] = [operand.state.memory_order for operand in self._operands]
         if self._function.keeps_memory_order and len(orders) == 1:
             return orders[0]
         if self._function.checks_view and orders[0]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 from ....core.dtypes import DEFAULT_DTYPE
 from ..evaluator.library import records
@@ -246,5 +246,5 @@ def torch_module(context: TorchContext, name: str) -> Module | None:
     if name in _MEMBERS:
         module.attributes.update(_MEMBERS[name](context))
     if name in _FINDERS:
-        module.find_member = cache(partial(_FINDERS[name], context))  # so that `F.relu is F.relu`
+        module.find_member = partial(_FINDERS[name], context)
     return module

@@ -15,8 +15,6 @@ from ...evaluator import limits
 Apply = Callable[..., Any]
 ApplyT = TypeVar("ApplyT", bound=Apply)
 
-_ONLY_INT = frozenset({int})
-
 
 class TorchFunction(NamedTuple):
     """A function, and how its result is related to its first tensor."""
@@ -145,8 +143,6 @@ def whole_numbers(values: Any) -> list[int]:
 
 def per_axis(values: Any, rank: int) -> list[int]:
     """Gives an option such as a stride for each spatial axis."""
-    if type(values) is tuple and len(values) == rank and _ONLY_INT.issuperset(map(type, values)):  # as modules keep it
-        return list(values)
     numbers = whole_numbers(values)
     if len(numbers) not in (1, rank):
         raise pytorch_error(f"PyTorch needs one number or {rank} here, and gets {tuple(numbers)}")

@@ -8,6 +8,7 @@ from ...evaluator.values import Instance, Keywords, Value
 from ..calls import call_function, plain_argument
 from ..context import TorchContext
 from ..functions.table import per_axis, pytorch_error, whole_number, whole_numbers
+from .known_layers import apply_known_layer
 from .members import attributes_of, is_lazy
 from .weights import (
     add_private_base,
@@ -130,7 +131,9 @@ def _apply_convolution(
     if mode != "zeros":
         input = call_function(context, "F.pad", input, _explicit_padding(module, rank), mode)
         padding = 0
-    return call_function(context, f"F.conv{rank}d", input, weight, bias, stride, padding, dilation, groups)
+    options = (stride, padding, dilation, groups)
+    call = partial(call_function, context, f"F.conv{rank}d", input, weight, bias, *options)
+    return apply_known_layer(context, call, input, (weight, bias), ("conv", rank, options))
 
 
 def _explicit_padding(module: Instance, rank: int) -> list[int]:

@@ -31,21 +31,28 @@ def set_attribute(context: TorchContext, module: Instance, name: str, value: Val
     """Registers a module or a parameter, and keeps any other value as a plain attribute."""
     changes = context.runtime.changes
     value = changes.current(value)
-    holders = [kind for kind in REGISTRIES if name in module.attributes.get(kind, ())]
+    holder = _registry_holding(module, name)
     is_child = is_module(context, value)
     if is_child or is_parameter(value):
         kind = CHILDREN if is_child else PARAMETERS
-        if holders != [kind] and (holders or name in module.attributes):
+        if holder != kind and (holder or name in module.attributes):
             _remove(context, module, name)
         register(context, module, kind, name, value)
-    elif not holders:
+    elif holder is None:
         changes.store(module, name, value)
-    elif value is None or isinstance(value, Unknown) or (holders == [BUFFERS] and is_tensor(value)):
-        register(context, module, holders[0], name, value)
+    elif value is None or isinstance(value, Unknown) or (holder == BUFFERS and is_tensor(value)):
+        register(context, module, holder, name, value)
     else:
         raise Raised(
             "TypeError", f"cannot assign this value to '{name}', which is a module or a weight", context.runtime.at
         )
+
+
+def _registry_holding(module: Instance, name: str) -> str | None:
+    for kind in REGISTRIES:
+        if name in module.attributes.get(kind, ()):
+            return kind
+    return None
 
 
 def _remove(context: TorchContext, module: Instance, name: str) -> None:

@@ -7,12 +7,13 @@ from .....core.codes import Code
 from .....core.dtypes import DEFAULT_DTYPE
 from .....core.errors import SourceError
 from ....operators.builder import WITHOUT_BATCH_HINT
-from ....operators.tensors import constant_tensor
+from ....operators.tensors import Tensor
 from ...evaluator.operations import known_now, truth
 from ...evaluator.values import Instance, Value
 from ..calls import call_function, plain_argument
 from ..context import TorchContext, itself
 from ..functions.table import whole_numbers
+from .known_layers import apply_known_layer
 from .members import BUFFERS, attributes_of, is_lazy
 from .table import add_module_class
 from .weights import (
@@ -21,7 +22,6 @@ from .weights import (
     add_weighted_class,
     apply_with,
     materialize,
-    shape_if,
     size_argument,
 )
 
@@ -51,11 +51,13 @@ def _make_channel_norm(
     channels = size_argument(context, num_features) if has_statistics or truth(context.runtime, affine) else 0
     _add_affine(context, module, [channels], affine, bias, dtype)
     buffers = module.attributes[BUFFERS]
-    buffers.update(running_mean=None, running_var=None, num_batches_tracked=None)
-    if has_statistics:
-        statistic = constant_tensor((channels,), dtype=DEFAULT_DTYPE if dtype is None else dtype.state)
-        buffers.update(running_mean=context.new_tensor(statistic), running_var=context.new_tensor(statistic))
-        buffers["num_batches_tracked"] = context.new_tensor(constant_tensor((), dtype="int64"))
+    if not has_statistics:
+        buffers.update(running_mean=None, running_var=None, num_batches_tracked=None)
+        return
+    statistic = Tensor((channels,), DEFAULT_DTYPE if dtype is None else dtype.state)
+    buffers["running_mean"] = context.new_tensor(statistic)
+    buffers["running_var"] = context.new_tensor(statistic)
+    buffers["num_batches_tracked"] = context.new_tensor(Tensor((), "int64"))
 
 
 def _make_instance_norm(
@@ -76,8 +78,8 @@ def _add_affine(
 ) -> None:
     is_affine = truth(context.runtime, affine)
     has_bias = is_affine and truth(context.runtime, bias)
-    add_weight(context, module, "weight", shape_if(context, is_affine, *shape), dtype)
-    add_weight(context, module, "bias", shape_if(context, has_bias, *shape), dtype)
+    add_weight(context, module, "weight", shape if is_affine else None, dtype)
+    add_weight(context, module, "bias", shape if has_bias else None, dtype)
 
 
 def _check_rank(context: TorchContext, module: Instance, input: Value, ranks: Sequence[int]) -> None:
@@ -115,11 +117,16 @@ def _instance_norm(rank: int, context: TorchContext, module: Instance, input: Va
 
 def _normalize(function: str, context: TorchContext, module: Instance, input: Value) -> Value:
     """Normalises by the running statistics, or by the input's own in training and where there are none."""
-    *weights, momentum, eps = attributes_of(context, module, "running_mean running_var weight bias momentum eps")
-    uses_own_statistics = weights[0] is None or _is_left_training(context, module)
+    names = "running_mean running_var weight bias momentum eps"
+    mean, variance, scale, shift, momentum, eps = attributes_of(context, module, names)
+    uses_own_statistics = mean is None or _is_left_training(context, module)
     if momentum is None:
         momentum = 0.0
-    return call_function(context, function, input, *weights, uses_own_statistics, momentum, eps)
+    arguments = (input, mean, variance, scale, shift, uses_own_statistics, momentum, eps)
+    call = partial(call_function, context, function, *arguments)
+    if uses_own_statistics:  # which the input may be too small for
+        return call()
+    return apply_known_layer(context, call, input, (scale, shift, mean, variance), (function, momentum, eps))
 
 
 def _make_group_norm(
