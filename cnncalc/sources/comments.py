@@ -93,8 +93,11 @@ class OptionsComment:
 
 def find_comments(path: Path, files: Files) -> list[OptionsComment]:
     """Reads the comments of a script or a notebook."""
+    whole_file = files.read(path)
+    if "cnncalc:" not in whole_file.text:  # which spares a notebook a second split into cells
+        return []
     comments = []
-    for file in code_files(files.read(path), path):
+    for file in code_files(whole_file, path):
         for match in _COMMENT.finditer(file.text):
             line = file.text.count("\n", 0, match.start()) + 1
             comments.append(OptionsComment(match[1], Span(file, line, 1, line, len(match[0]) + 1)))

@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ...core.errors import SourceError
 from ...core.spans import SourceFile, Span
 from .private_names import mangle_private_names
 
+_MOST_SHARED_TREES = 128  # enough for the files that one of timm's models imports
 _CHANGE = (
     r"^(?:class|def) +(?P<defined>\w+)"
     r"|^[ \t]*(?P<changed>\w+)(?:[\w.\[\]-]* *[-+*/]?=(?!=)|[\w.]*\.(?:add|add_module|append|extend|insert|pop)\()"
@@ -26,18 +28,32 @@ class CodeBlock(NamedTuple):
     error: SourceError | None = None  # why a cell does not parse
 
 
-def parse_python(file: SourceFile, text: str) -> list[ast.stmt]:
-    """Parses code whose lines are those of `file`."""
+def parse_python(file: SourceFile, text: str, *, is_shared: bool = False) -> list[ast.stmt]:
+    """Parses code whose lines are those of `file`.
+
+    A shared tree is given again for as long as the file's text stays the same, so the caller must not change it.
+    """
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
+        tree = _shared_syntax_tree(text, file.name, file.cell) if is_shared else _syntax_tree(text)
     except SyntaxError as error:
         at = Span(file, error.lineno or 1, error.offset or 1)
         raise SourceError(Code.SYNTAX, f"this is not valid Python: {error.msg}", at=at) from None
     except (ValueError, RecursionError, MemoryError):
         raise SourceError(Code.SYNTAX, "Python cannot parse this file", at=Span(file, 1, 1)) from None
-    mangle_private_names(tree, text)
     return tree.body
+
+
+def _syntax_tree(text: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(text)
+    mangle_private_names(tree, text)
+    return tree
+
+
+@lru_cache(maxsize=_MOST_SHARED_TREES)
+def _shared_syntax_tree(text: str, file_name: str, cell: int | None) -> ast.Module:
+    """Parses a text once for each place that has it, since a node stands for one place."""
+    return _syntax_tree(text)
 
 
 def code_files(file: SourceFile, path: Path) -> Sequence[SourceFile]:
@@ -49,12 +65,12 @@ def code_files(file: SourceFile, path: Path) -> Sequence[SourceFile]:
     return code_cells(file)
 
 
-def parse_file(file: SourceFile, path: Path) -> list[CodeBlock]:
+def parse_file(file: SourceFile, path: Path, *, is_shared: bool = False) -> list[CodeBlock]:
     """Parses a script, or each cell of a notebook. One that fails is tried again without IPython's magics."""
     blocks = []
     for code in code_files(file, path):
         try:
-            blocks.append(CodeBlock(code, parse_python(code, code.text)))
+            blocks.append(CodeBlock(code, parse_python(code, code.text, is_shared=is_shared)))
         except SourceError:
             blocks.append(_parse_without_magics(code))
     return blocks

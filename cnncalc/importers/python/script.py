@@ -36,7 +36,7 @@ class Script:
         return self.files.read(self.path)
 
     def _parse(self) -> list[CodeBlock]:
-        return parse_file(self.file, self.path)
+        return parse_file(self.file, self.path, is_shared=True)
 
     def _folder_above_packages(self) -> Path:
         folders = [self.path.parent.joinpath(*[os.pardir] * depth) for depth in range(limits.PACKAGE_DEPTH)]
@@ -49,7 +49,7 @@ class Script:
 
     def parse_import(self, path: Path) -> list[CodeBlock]:
         if path not in self.imported:
-            self.imported[path] = parse_file(self.files.read(path), path)
+            self.imported[path] = parse_file(self.files.read(path), path, is_shared=True)
         return self.imported[path]
 
     def imported_frameworks(self) -> list[type[Framework]]:

@@ -11,7 +11,7 @@ from ....core.request import Request
 from ....core.spans import SourceFile, Span
 from ...python.blueprint import ScriptBlueprint
 from ...python.evaluator.syntax import is_main_guard
-from ...python.parsing import CodeBlock, parse_python
+from ...python.parsing import CodeBlock, parse_file, parse_python
 from ...python.script import Script
 from ...pytorch.conventions import is_installed
 from ..checkouts import REPOSITORY_FILES
@@ -58,6 +58,9 @@ class ModuleScript(Script):
             self.import_roots = [repository]
         self.has_main_guard = False
         self.blocks = [_as_imported(block) for block in self.blocks]
+
+    def _parse(self) -> list[CodeBlock]:
+        return parse_file(self.file, self.path)  # for a tree of its own, which `simplify_parser` may change
 
     @property
     def own_paths(self) -> list[Path]:

@@ -43,7 +43,7 @@ def _store_options(options: Options, context: TorchContext, module: Instance, /,
 def _apply_function(
     function: str, options: Options, context: TorchContext, module: Instance, /, *inputs: Value, **kwargs: Value
 ) -> Value:
-    values = {name: context.runtime.get_attribute(module, name) for name in options}
+    values = dict(zip(options, attributes_of(context, module, " ".join(options))))
     if "input" in kwargs:
         inputs = (kwargs.pop("input"), *inputs)
     return call_function(context, function, *inputs, **values, **kwargs)
