@@ -5,21 +5,19 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..core.blueprint import Blueprint
 from ..core.codes import Code
 from ..core.errors import SourceError, UsageError
 from ..core.expectations import Ceiling
-from ..core.files import Files
 from ..core.messages import listed, quoted
 from ..core.network import Network
 from ..core.request import Request
 from ..core.spans import Span
 from ..core.usage import usage_of
 from ..importers.python.blueprint import ScriptBlueprint
-from ..importers.python.parsing import code_files
+from ..importers.python.script import Script
 from ..spec.assertions import ceiling, warning_code
 from .broken import BrokenBlueprint
 from .inputs import with_overrides
@@ -91,13 +89,12 @@ class OptionsComment:
             self.budget.append(ceiling(name, value)._replace(at=self.at))
 
 
-def find_comments(path: Path, files: Files) -> list[OptionsComment]:
+def find_comments(script: Script) -> list[OptionsComment]:
     """Reads the comments of a script or a notebook."""
-    whole_file = files.read(path)
-    if "cnncalc:" not in whole_file.text:  # which spares a notebook a second split into cells
-        return []
     comments = []
-    for file in code_files(whole_file, path):
+    for file, _, _ in script.blocks:
+        if "cnncalc:" not in file.text:  # which is far quicker to find than the pattern
+            continue
         for match in _COMMENT.finditer(file.text):
             line = file.text.count("\n", 0, match.start()) + 1
             comments.append(OptionsComment(match[1], Span(file, line, 1, line, len(match[0]) + 1)))

@@ -17,7 +17,7 @@ from ..core.messages import did_you_mean
 from ..core.network import Network
 from ..core.request import Request
 from ..importers.python.blueprint import ScriptBlueprint, read_script
-from ..importers.python.script import ImportedName
+from ..importers.python.script import ImportedName, Script
 from ..importers.pytorch import read_name
 from .broken import BrokenBlueprint
 from .comments import CommentedBlueprint, SeveralComments, find_comments
@@ -33,9 +33,10 @@ _INSTALLING = {"torch": "pip install torch", "keras": "pip install keras tensorf
 
 def open_script(path: Path, files: Files) -> Blueprint:
     """Reads a script or a notebook as its `# cnncalc:` comments say, if it has any. No code is ever run."""
-    comments = find_comments(path, files)
+    script = Script(path, files)
+    comments = find_comments(script)
     if not comments:
-        return read_script(path, files)
+        return ScriptBlueprint(script)
     networks = [CommentedBlueprint(read_script(path, files, comment.model_name), comment) for comment in comments]
     return networks[0] if len(networks) == 1 else SeveralComments(networks)
 

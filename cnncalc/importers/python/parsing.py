@@ -56,7 +56,7 @@ def _shared_syntax_tree(text: str, file_name: str, cell: int | None) -> ast.Modu
     return _syntax_tree(text)
 
 
-def code_files(file: SourceFile, path: Path) -> Sequence[SourceFile]:
+def _code_files(file: SourceFile, path: Path) -> Sequence[SourceFile]:
     """Gives a script's whole text, or the code of each cell of a notebook."""
     if path.suffix.lower() != ".ipynb":
         return [file]
@@ -68,7 +68,7 @@ def code_files(file: SourceFile, path: Path) -> Sequence[SourceFile]:
 def parse_file(file: SourceFile, path: Path, *, is_shared: bool = False) -> list[CodeBlock]:
     """Parses a script, or each cell of a notebook. One that fails is tried again without IPython's magics."""
     blocks = []
-    for code in code_files(file, path):
+    for code in _code_files(file, path):
         try:
             blocks.append(CodeBlock(code, parse_python(code, code.text, is_shared=is_shared)))
         except SourceError:

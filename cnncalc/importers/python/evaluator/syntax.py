@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from ....core.spans import SourceFile, Span
 
@@ -52,18 +53,13 @@ def assigned_names(statement: ast.AST) -> set[str]:
 
 
 def mentioned_names(tree: ast.AST) -> set[str]:
-    """The variables that some code reads or sets. `ast.walk` would take three times as long to find them."""
-    names = set()
-    pending: list[object] = [tree]
-    for node in pending:
-        if type(node) is ast.Name:
-            names.add(node.id)
-        elif type(node) is list:
-            pending += node
-        elif isinstance(node, ast.AST):
-            for field in node._fields:
-                pending.append(getattr(node, field, None))
-    return names
+    """The variables that some code reads or sets."""
+    return set(_mentioned_names(tree))
+
+
+@lru_cache(maxsize=1024)  # each build of a script asks again
+def _mentioned_names(tree: ast.AST) -> list[str]:
+    return [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
 
 
 def field_names(definition: ast.ClassDef) -> list[str]:

@@ -10,6 +10,7 @@ from .....core.codes import Code
 from .....core.dtypes import DEFAULT_DTYPE, is_floating_point
 from .....core.errors import SourceError
 from .....core.messages import listed
+from .....layers.imported.functions import Function
 from ....operators import math_ops
 from ....operators.tensors import Tensor, broadcast_shape
 from ....operators.traces import TraceBuilder
@@ -105,11 +106,19 @@ def _operand_values(operand: Tensor | float) -> list[Any]:
     return [operand]
 
 
+def _are_real_outputs(*operands: Any) -> bool:
+    """Whether operands are real numbers that layers have made, so that a result has no dtype or values to work out."""
+    for operand in operands:
+        if not isinstance(operand, Tensor) or operand.node is None or not is_floating_point(operand.dtype):
+            return False
+    return True
+
+
 def apply_unary(name: str, builder: TraceBuilder, input: Tensor) -> Tensor:
     """Applies an operator that takes one operand."""
     activation = pointwise.activation_named(name)
-    if activation and isinstance(input, Tensor) and input.node and is_floating_point(input.dtype):
-        return math_ops.unary(builder, builder.layer(activation), input)  # with no dtype or values to work out
+    if activation and _are_real_outputs(input):
+        return math_ops.unary(builder, builder.layer(activation), input)
     return apply_pointwise(builder, name, {"self": input})
 
 
@@ -125,6 +134,8 @@ def _sum_or_difference(
     if old_style_other is not None:
         alpha = other
         other = old_style_other
+    if name == "add" and alpha == 1 and _are_real_outputs(input, other):
+        return math_ops.elementwise(builder, Function.ADD, (input, other))
     return apply_pointwise(builder, name, {"self": input, "other": other, "alpha": alpha}, {"alpha": 1})
 
 
