@@ -51,12 +51,6 @@ class AttributeAccess(EvaluationState):
             raise Raised("AttributeError", f"'{cls.name if cls else 'object'}' has no attribute '{name}'", self.at)
         return value
 
-    def get_own_attribute(self, instance: Instance, name: str) -> Value:
-        """Reads an attribute that an instance is sure to have, without its wrapper."""
-        if id(instance) in self.changes.doubts:
-            return self.get_attribute(instance, name)
-        return self._instance_attribute(instance, name)
-
     def find_attribute(self, owner: Value, name: str) -> Value:
         """Reads an attribute, or gives MISSING where Python would raise an `AttributeError`."""
         doubts = self.changes.doubts

@@ -68,9 +68,10 @@ def check_keys(runtime: Runtime, keys: Value) -> None:
 
 def known_now(runtime: Runtime, value: Value) -> Value:
     """Returns a value, or raises `CannotFollow` if it is unknown or in doubt."""
-    value = runtime.changes.doubts.get(id(value), value)
-    if isinstance(value, Unknown):
+    if type(value) is Unknown:
         raise CannotFollow(value)
+    if runtime.changes.doubts and id(value) in runtime.changes.doubts:
+        raise CannotFollow(runtime.changes.doubts[id(value)])
     return value
 
 

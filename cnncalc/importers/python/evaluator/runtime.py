@@ -69,6 +69,14 @@ class Runtime(AttributeAccess):
             return self._call_builtin(member, (instance, *args), kwargs)
         return self.call(self._bind(member, instance, instance.cls), args, kwargs)
 
+    def call_own_method(self, instance: Instance, name: str, args: Sequence[Value], kwargs: Keywords) -> Value:
+        """Calls a method that an instance is sure to have, past any of the `attribute_wrappers`."""
+        if id(instance) in self.changes.doubts:
+            return self.call(self.get_attribute(instance, name), args, kwargs)
+        if name in instance.attributes:
+            return self.call(self._instance_attribute(instance, name), args, kwargs)
+        return self.call_member(instance.cls.find(name), instance, args, kwargs)
+
     def call_method(self, receiver: Value, name: str, *args: Value) -> Value:
         return self.call(self.get_attribute(receiver, name), args)
 

@@ -65,8 +65,7 @@ def plain_argument(context: TorchContext, value: Value) -> Value:
 
 def _unwrap(context: TorchContext, value: Value, operands: list[Instance]) -> Value:
     """Does the work of `plain_argument`, and adds each of the code's tensors that it meets to `operands`."""
-    if type(value) is Unknown or context.runtime.changes.doubts:
-        known_now(context.runtime, value)
+    value = known_now(context.runtime, value)
     if isinstance(value, Instance):
         if isinstance(value.state, TensorState):
             operands.append(value)

@@ -117,7 +117,8 @@ class ForwardPass:
     def _register_weights(self, builder: TraceBuilder) -> None:
         context = self._context
         context.module_names = named_modules(context, self._model)
-        for module, prefix in context.module_names.items():
+        for module, module_name in context.module_names.items():
+            prefix = dotted(module_name, "")
             for kind in (PARAMETERS, BUFFERS):
                 for name, weight in registry(context, module, kind).items():
                     if weight is None:
@@ -125,7 +126,7 @@ class ForwardPass:
                     state = known_now(context.runtime, weight).state
                     if not state.is_lazy and not state.is_registered:
                         weight_kind = "parameter" if kind == PARAMETERS else kind_of_buffer(name)
-                        context.register(state, dotted(prefix, name), weight_kind)
+                        context.register(state, prefix + name, weight_kind)
         dtypes = (weight.dtype for weight in builder.model_weights if weight.kind == "parameter")
         builder.dtype = next(filter(is_floating_point, dtypes), DEFAULT_DTYPE)
 

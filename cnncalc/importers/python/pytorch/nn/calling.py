@@ -1,6 +1,7 @@
 """Calls a module: in the forward pass, in a constructor that tries it on a dummy tensor, or in the script."""
 
 from .....core.errors import SourceError
+from ....operators.modules import ModuleCall
 from ...evaluator.operations import known_now
 from ...evaluator.runtime import Runtime
 from ...evaluator.values import Builtin, CannotFollow, Class, Instance, Keywords, Raised, Unknown, Value
@@ -47,7 +48,9 @@ def _run_with_hooks(context: TorchContext, module: Instance, args: tuple[Value, 
     runtime = context.runtime
     if HOOKS_BEFORE in module.attributes:
         args = _run_hooks_before(runtime, module, args)
-    result = _run_forward(context, module, runtime.get_own_attribute(module, "forward"), args, kwargs)
+    call = _enter(context, module)
+    result = runtime.call_own_method(module, "forward", args, kwargs)
+    _leave(context, call)
     if HOOKS_AFTER in module.attributes:
         result = _run_hooks_after(runtime, module, args, result)
     if isinstance(result, Unknown) and context.builder is not None:
@@ -75,28 +78,35 @@ def grouping_forward(context: TorchContext, module: Instance, forward: Value) ->
     """Gives a module's `forward` as the code sees it during the pass, so that a direct call gets the group too."""
     if module not in context.module_names:
         return forward
-    return Builtin(lambda _, /, *args, **kwargs: _run_forward(context, module, forward, args, kwargs), "forward")
+
+    def run_in_group(runtime: Runtime, /, *args: Value, **kwargs: Value) -> Value:
+        call = _enter(context, module)
+        result = runtime.call(forward, args, kwargs)
+        _leave(context, call)
+        return result
+
+    return Builtin(run_in_group, "forward")
 
 
-def _run_forward(
-    context: TorchContext, module: Instance, forward: Value, args: tuple[Value, ...], kwargs: Keywords
-) -> Value:
-    """Calls `forward`, and makes the module the group of the nodes that this adds, if it is a part of the model."""
-    runtime = context.runtime
+def _enter(context: TorchContext, module: Instance) -> ModuleCall | None:
+    """Makes a module the group of the nodes to come, if it is a part of the model."""
     builder = context.builder
     context.running_module = module
     name = context.module_names.get(module)
     if builder is None or not name:
-        return runtime.call(forward, args, kwargs)
+        return None
     is_leaf = not module.attributes[CHILDREN] or members.has_base(module, "MultiheadAttention")
     call = builder.enter_module(name, module.cls.name, is_leaf)
-    call.called_at = runtime.at
+    call.called_at = context.runtime.at
     if is_leaf and module.cls.at is None:
         call.module = name
         call.made_at = module.at
-    result = runtime.call(forward, args, kwargs)
-    builder.leave_module(call)
-    return result
+    return call
+
+
+def _leave(context: TorchContext, call: ModuleCall | None) -> None:
+    if context.builder and call:
+        context.builder.leave_module(call)
 
 
 def missing_forward(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> None:
