@@ -93,7 +93,7 @@ class GraphBuilder(Builder):
         """
         name = self.name_for(label_of(layer), has_weights=bool(weights), auxiliary=auxiliary)
         counted = None
-        if given_weights := list(filter(None, weights)):
+        if weights and (given_weights := list(filter(None, weights))):
             layer = _noting_computed_weights(layer, given_weights)
             counted = self.weights_for(layer, inputs, given_weights)
         node = self.add(

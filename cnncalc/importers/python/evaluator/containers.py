@@ -36,7 +36,7 @@ class ContainerEvaluator(ScopeEvaluator):
         items = []
         unknown = None
         for node in nodes:
-            if not isinstance(node, ast.Starred):
+            if type(node) is not ast.Starred:
                 items.append(self.evaluate(node))
                 continue
             iterable = self.evaluate(node.value)

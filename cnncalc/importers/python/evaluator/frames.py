@@ -36,7 +36,7 @@ class Frame(GeneratorEvaluator):
     def run_block(self, block: Sequence[ast.stmt]) -> Jump | None:
         for statement in block:
             self.move_to(statement).spend()
-            jump: Jump | None = _RUNNERS.get(type(statement), Frame._run_unsupported)(self, statement)
+            jump: Jump | None = _RUNNERS[type(statement)](self, statement)
             if jump is not None:
                 return jump
         return None
@@ -249,6 +249,7 @@ class Frame(GeneratorEvaluator):
 _HOOKS = frozenset({"__new__", "__getattribute__", "__init_subclass__", "__get__"})
 
 _RUNNERS: dict[type, Callable[[Frame, Any], Any]] = {
+    **dict.fromkeys(ast.stmt.__subclasses__(), Frame._run_unsupported),
     ast.Expr: Frame._run_expression,
     ast.Assign: Frame.run_assign,
     ast.AnnAssign: Frame.run_assign,
