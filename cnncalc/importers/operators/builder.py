@@ -1,6 +1,7 @@
 """The builder that the tensor operators add their layers to."""
 
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, ClassVar
 
@@ -27,6 +28,7 @@ _HINTS = {
 
 # A sweep, a search or a program builds much the same layers again and again. They and their outcomes never change.
 _MOST_SHARED = 1024
+_shared_layer: Callable[..., Layer] = lru_cache(maxsize=_MOST_SHARED, typed=True)(operator.call)
 _shared_outcome = lru_cache(maxsize=_MOST_SHARED)(infer_within_limit)
 
 
@@ -150,11 +152,6 @@ class GraphBuilder(Builder):
 
     def on_added(self, node: Node, weights: Sequence[Tensor | None]) -> None:
         """Is told of each node that `add_layer` makes."""
-
-
-@lru_cache(maxsize=_MOST_SHARED, typed=True)
-def _shared_layer(layer_type: type[Layer], **options: Any) -> Layer:
-    return layer_type(**options)
 
 
 def _noting_computed_weights(layer: Layer, weights: Sequence[Tensor]) -> Layer:

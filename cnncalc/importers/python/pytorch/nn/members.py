@@ -41,7 +41,7 @@ def registry(context: TorchContext, module: Instance, kind: str) -> Keywords:
         error = Raised("AttributeError", message, context.runtime.at)
         error.hint = "start __init__ with super().__init__()"
         raise error from None
-    if type(members) is Unknown or context.runtime.changes.doubts:
+    if type(members) is not dict or context.runtime.changes.doubts:
         known_now(context.runtime, members)
     return members
 
