@@ -59,7 +59,7 @@ class Code(StrEnum):
 ERRORS = {
     Code.UNREADABLE: "A file is missing or cannot be read.",
     Code.USAGE: "An option of the command line or an argument of `analyze` is wrong.",
-    Code.ENCODING: "The file is not UTF-8, UTF-16 or UTF-32 text.",
+    Code.ENCODING: "The file is not UTF-8, UTF-16 or UTF-32 text, nor in the encoding that a Python file declares.",
     Code.SYNTAX: "The file does not parse.",
     Code.STRUCTURE: "A part of the spec is missing or has the wrong form.",
     Code.DUPLICATE_KEY: "A key is given twice, perhaps in two spellings.",

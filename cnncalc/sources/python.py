@@ -53,8 +53,6 @@ def open_named_model(text: str, files: Files, may_run: bool = True, announces: b
     except UsageError:
         raise
     except SourceError as error:
-        if may_run and error.code == Code.ENCODING and find_spec("torch"):  # Python knows more encodings
-            return read_name(text)
         return BrokenBlueprint(text, error, [path])
     reader.source = text
     return _read_or_run(reader, files, partial(open_named_model, text), may_run, announces)

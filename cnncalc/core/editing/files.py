@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -11,7 +10,7 @@ from typing import BinaryIO
 
 from ..codes import Code
 from ..errors import SourceError, UsageError
-from ..files import Files
+from ..files import Files, encoding_of
 from ..fixes import TextEdit
 
 _BYTE_ORDER_MARK = "\ufeff"
@@ -75,7 +74,7 @@ def merge_edits(edits: Iterable[TextEdit]) -> tuple[TextEdit, ...] | None:
 
 def _apply_edits(content: bytes, edits: Sequence[TextEdit]) -> bytes:
     """Applies edits that are in order and do not overlap."""
-    codec = _codec_of(content)
+    codec = _codec_of(content, edits[0].path)
     text = content.decode(codec)
     first_line_start = 1 if text.startswith(_BYTE_ORDER_MARK) else 0
     # Each line end keeps its length. A search for one character is ten times as fast as one for any of three ends.
@@ -90,9 +89,9 @@ def _apply_edits(content: bytes, edits: Sequence[TextEdit]) -> bytes:
     return text.encode(codec)
 
 
-def _codec_of(content: bytes) -> str:
+def _codec_of(content: bytes, path: Path) -> str:
     """Names the codec that leaves a byte order mark in the text, so that encoding gives the same bytes again."""
-    encoding = json.detect_encoding(content)
+    encoding = encoding_of(content, path)
     if encoding in ("utf-16", "utf-32"):
         is_big_endian = content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
         return f"{encoding}-be" if is_big_endian else f"{encoding}-le"
