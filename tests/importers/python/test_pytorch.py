@@ -324,3 +324,69 @@ def test_augmentation_is_not_taken_for_a_model_that_is_loaded(read, text):
 def test_the_old_order_of_the_arguments_of_add(read):
     source = module_source("pass", "return torch.add(x[..., :1], 2, x)")
     assert read(source, DIGIT).outputs["output"].shape == DIGIT
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "assert x.is_cuda",
+        "assert isinstance(x, torch.cuda.FloatTensor)",
+        "assert torch.cuda.device_count() > 0, 'needs a GPU'",
+        "if not torch.cuda.is_available():\n    raise RuntimeError('needs a GPU')",
+        "if torch.cuda.is_available():\n    pass\nelse:\n    exit(1)",
+    ],
+)
+def test_a_check_for_a_gpu_passes(read, check):
+    network = read(module_source("self.conv = nn.Conv2d(1, 4, 3)", f"{check}\nreturn self.conv(x)"), DIGIT)
+    assert not errors_of(network)
+    assert network.total().params == CONV_PARAMS
+
+
+@pytest.mark.parametrize(
+    ("test", "holds"),
+    [
+        ("isinstance(x, torch.FloatTensor)", True),
+        ("isinstance(x.long(), (torch.FloatTensor, torch.LongTensor))", True),
+        ("isinstance(x, torch.LongTensor)", False),
+        ("isinstance(x, torch.cuda.FloatTensor)", False),
+    ],
+)
+def test_a_tensor_is_an_instance_of_the_class_for_its_dtype(read, test, holds):
+    network = read(module_source("self.conv = nn.Conv2d(1, 4, 3)", f"return self.conv(x) if {test} else x + 1"), DIGIT)
+    assert (network.total().macs > 0) == holds
+
+
+def test_any_other_check_can_fail(read):
+    network = read(module_source("self.conv = nn.Conv2d(1, 4, 3)", "assert x.size(1) == 3\nreturn self.conv(x)"), DIGIT)
+    assert "AssertionError" in only_error(network).message
+
+
+def test_a_constructor_keeps_its_arguments_through_locals(read):
+    script = """
+        class Net(nn.Sequential):
+            def __init__(self, filters=4, kernel=3):
+                super().__init__()
+                options = locals()
+                del options["self"], options["__class__"]
+                self.append(nn.Conv2d(1, *options.values()))
+        """
+    assert read(script, DIGIT).total().params == CONV_PARAMS
+
+
+@pytest.mark.parametrize(("encoding", "comment"), [("gbk", "卷积层"), ("latin-1", "réseau")])
+def test_a_script_is_read_and_fixed_in_the_encoding_that_it_declares(cli, tmp_path, encoding, comment):
+    def script(features):
+        model = f"name = '{comment}'; model = nn.Sequential(nn.Flatten(), nn.Linear({features}, 10))"
+        return f"# -*- coding: {encoding} -*-\n{IMPORTS}{model}\n".encode(encoding)
+
+    path = tmp_path / "train.py"
+    path.write_bytes(script(100))
+    cli("check", path, "--input", "1x28x28", "--fix")
+    assert path.read_bytes() == script(28 * 28)
+
+
+@pytest.mark.parametrize("first_line", ["# no declaration", "# coding: hex", "# coding: nonsense"])
+def test_a_script_in_an_unknown_encoding_is_an_error(cli, tmp_path, first_line):
+    path = tmp_path / "train.py"
+    path.write_bytes(f"{first_line}\n{IMPORTS}{SMALL_MODEL}# réseau\n".encode("latin-1"))
+    assert "error encoding" in cli(path, "--input", "1x28x28").err

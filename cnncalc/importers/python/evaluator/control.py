@@ -66,9 +66,14 @@ class ControlEvaluator(AssignmentEvaluator):
     # Branches
 
     def run_if(self, node: ast.If) -> Jump | None:
+        gpu_queries = self.runtime.gpu_queries
         condition = self.test(node.test)
         if not isinstance(condition, Unknown):
-            return self.run_block(node.body if condition else node.orelse)
+            block = node.body if condition else node.orelse
+            is_check_for_gpu = self.runtime.gpu_queries > gpu_queries and ends_the_program(block)
+            if not is_check_for_gpu:
+                return self.run_block(block)
+            condition = self.runtime.unknown("it depends on whether there is a GPU")
         # A check that would end the program is taken to pass, though a `try` around it may see it fail.
         self.runtime.passed_over += 1
         if ends_the_program(node.body):

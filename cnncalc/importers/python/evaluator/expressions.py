@@ -13,6 +13,7 @@ from .containers import ContainerEvaluator
 from .operations import truth
 from .operators import binary
 from .runtime import Runtime
+from .syntax import mentioned_names
 from .text import format_value
 from .values import (
     MISSING,
@@ -123,7 +124,12 @@ class ExpressionEvaluator(ContainerEvaluator):
             return self._super(node)
         if function_name == "globals" or self.scope is self.module:
             return self.module.attributes
-        return self.move_to(node).unknown("cnncalc does not follow locals() inside a function")
+        if self.function is None or self.scope is not self.own_scope or self.scope.parent is not self.module:
+            return self.move_to(node).unknown("cnncalc follows locals() only in a file's own functions and methods")
+        variables = dict(self.scope.attributes)  # a copy, since changing it changes no variable
+        if self.function.owner and "super" in mentioned_names(self.function.definition):
+            variables["__class__"] = self.function.owner
+        return variables
 
     def _super(self, node: ast.Call) -> Value:
         if self.function is None or self.function.owner is None or self.receiver is MISSING:

@@ -89,8 +89,9 @@ class Frame(GeneratorEvaluator):
         return Jump.RETURN
 
     def _run_assert(self, node: ast.Assert) -> None:
+        gpu_queries = self.runtime.gpu_queries
         holds = self.test(node.test)
-        if isinstance(holds, Unknown):
+        if isinstance(holds, Unknown) or self.runtime.gpu_queries > gpu_queries:
             self.runtime.passed_over += 1  # a `try` around it may see it fail
         elif not holds:
             message = self.evaluate(node.msg) if node.msg else ""

@@ -60,6 +60,7 @@ class EvaluationState:
         self.constructor_calls: dict[Instance, list[tuple[PythonFunction, Keywords]]] = {}
         self.work_left = limits.WORK
         self.passed_over = 0  # counts the calls, imports, items and checks that were not followed
+        self.gpu_queries = 0  # counts the answers that would differ on a machine with a GPU
         self.numpy_integers: set[int] = set()  # that NumPy gave. They are Python's here, but are no `int` in truth
         self.library_objects = 0  # counts the layers, models and other objects of tables that have been constructed
         # While a model runs, this takes the errors of table functions, and no branch is evaluated on trial.

@@ -137,6 +137,7 @@ class Class(Object):
         self.at: Span | None = None  # of the definition, if it is in source code
         self.unknown_base: Unknown | None = None  # what it stands for, if it is a base that is not followed
         self.virtual_subclasses: frozenset[str] = frozenset()  # the names of types that count as its own
+        self.has_instance: Callable[[Value], bool] | None = None  # answers `isinstance`, as a metaclass may
         self.convert: Value = None  # is called in place of making an instance, as for `int`
         self.find_member: Callable[[str], Value] | None = None  # for a name that it lacks; may give MISSING
         self.own_methods: Keywords = {}  # special methods of the class itself, as an enum has `__iter__`

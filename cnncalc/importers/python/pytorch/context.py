@@ -176,6 +176,12 @@ def itself(context: TorchContext, value: Value, /, *args: Value, **kwargs: Value
     return value
 
 
+def without_gpu(answer: Value, context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:
+    """Stands for a function that asks about the GPU, and gives this answer where there is none."""
+    context.runtime.gpu_queries += 1
+    return answer
+
+
 def passed_over(context: TorchContext, /, *args: Value, **kwargs: Value) -> Unknown:
     """Stands for a function that changes no model's structure, and whose result no model needs."""
     return context.run_time_value()

@@ -10,7 +10,7 @@ from ..evaluator.library.arrays import NumPyArray
 from ..evaluator.operations import known_now
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Module, StaticMethod, Value
 from .calls import call_function, table_function, uncounted_loss
-from .context import TableFunction, TorchContext, itself, passed_over
+from .context import TableFunction, TorchContext, itself, passed_over, without_gpu
 from .examples import EXAMPLE_FUNCTIONS
 from .functions import FUNCTIONS
 from .gradient_modes import checkpoint_members, mode_class, mode_members
@@ -174,14 +174,13 @@ def _torch(context: TorchContext) -> Keywords:
 def _cuda(context: TorchContext) -> Keywords:
     """Gives `torch.cuda` as it is on a machine without a GPU."""
     return {
-        **_constant_functions(context, "is_available", False),
-        **_constant_functions(context, "device_count", 0),
-        **{name: typed_tensor_class(context, name) for name in TENSOR_TYPES},
+        **context.builtins({"is_available": partial(without_gpu, False), "device_count": partial(without_gpu, 0)}),
+        **{name: typed_tensor_class(context, name, is_on_gpu=True) for name in TENSOR_TYPES},
     }
 
 
 def _absent_device(context: TorchContext) -> Keywords:
-    return _constant_functions(context, "is_available is_built", False)
+    return context.builtins(dict.fromkeys(("is_available", "is_built"), partial(without_gpu, False)))
 
 
 def _jit(context: TorchContext) -> Keywords:

@@ -8,7 +8,7 @@ from ...pytorch.gradients import needs_gradient, note_cast
 from ..evaluator.operations import get_item, known_now, truth
 from ..evaluator.values import MISSING, CannotFollow, Class, Instance, Method, Unknown, Value, is_instance
 from .calls import call_function, table_function
-from .context import TableFunction, TorchContext, itself
+from .context import TableFunction, TorchContext, itself, without_gpu
 from .functions import FUNCTIONS
 from .functions.constants import nested_values
 from .size_class import size_of
@@ -236,7 +236,7 @@ _GETTERS: dict[str, TableFunction] = {
     "device": lambda context, tensor: context.runtime.call(context.classes["device"], ["cpu"]),
     "requires_grad": _requires_grad,
     "layout": _unknown_values,
-    "is_cuda": lambda context, tensor: False,
+    "is_cuda": partial(without_gpu, False),
     "grad": _unknown_values,
 }
 _SETTERS: dict[str, TableFunction] = {
@@ -246,11 +246,16 @@ _SETTERS: dict[str, TableFunction] = {
 }
 
 
-def typed_tensor_class(context: TorchContext, name: str) -> Class:
+def typed_tensor_class(context: TorchContext, name: str, is_on_gpu: bool = False) -> Class:
     """Makes a class such as `torch.FloatTensor`, which takes either sizes or values."""
     cls = Class(name, unlisted=None)
+    cls.has_instance = partial(without_gpu, False, context) if is_on_gpu else partial(_has_dtype, TENSOR_TYPES[name])
     cls.convert = context.builtin(partial(_make_typed, TENSOR_TYPES[name]), name)
     return cls
+
+
+def _has_dtype(dtype: str, value: Value) -> bool:
+    return is_tensor(value) and value.state.tensor.dtype == dtype
 
 
 def _make_typed(dtype: str, context: TorchContext, /, *args: Value, **kwargs: Value) -> Value:

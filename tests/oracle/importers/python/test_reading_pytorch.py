@@ -65,7 +65,7 @@ nn.Sequential(*[nn.Conv2d(4, 4, 1)] * 2); nn.Sequential(nn.Flatten(2), nn.LSTM(4
 nn.Sequential(nn.Flatten(2), nn.GRU(48, 5, batch_first=True)); nn.Sequential(nn.Flatten(2), nn.RNN(48, 5, bias=False))
 nn.Sequential(nn.Flatten(2), nn.TransformerEncoder(nn.TransformerEncoderLayer(48, 2, 16, batch_first=True), 2))
 nn.Sequential(nn.Flatten(2), nn.TransformerEncoderLayer(48, 2, 16, activation="gelu", norm_first=True))
-nn.Embedding(10, 3); nn.Conv2d(4, 2, 1).half()
+nn.Embedding(10, 3); nn.Conv2d(4, 2, 1).half(); nn.LPPool2d(2, 2); nn.LPPool2d(3, (3, 2), 2, ceil_mode=True)
 """
 BROKEN_EXPRESSIONS = """
 x.view(1, 100); x.view(-1, -1); x.view(1, 192 / 2, 2); x.permute(0, 2, 3, 1).view(1, -1); x.permute(0, 1); x[:, 4]

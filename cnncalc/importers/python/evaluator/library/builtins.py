@@ -96,6 +96,9 @@ def is_instance_of(runtime: Runtime, value: Value, classes: Value) -> bool:
     value = known_now(runtime, value)
     if type(value) is int and value in runtime.numpy_integers and _takes_only_pythons_integers(runtime, classes):
         raise runtime.cannot_follow(f"this {value} may be one of NumPy's integers, which are no int")
+    for choice in classes if isinstance(classes, tuple) else (classes,):
+        if isinstance(choice, Class) and choice.has_instance and choice.has_instance(value):
+            return True
     cls = runtime.types[type] if isinstance(value, Class) else runtime.class_of(value)
     return _is_subclass(runtime, cls or Class(type(value).__name__), classes)
 

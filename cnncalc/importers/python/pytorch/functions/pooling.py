@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from math import prod
+from math import isfinite, prod
 from typing import Any
 
 from .....core.codes import Code
@@ -12,6 +12,7 @@ from .....layers.pooling import MaxPool
 from ....operators import spatial_ops
 from ....operators.tensors import Tensor
 from ....operators.traces import TraceBuilder
+from .pointwise import apply_binary, apply_unary
 from .table import (
     UnsupportedArguments,
     add_function,
@@ -64,6 +65,27 @@ def _average_pool(
 ) -> Any:
     window = _pooling_window(rank, kernel_size, stride, padding)
     return apply_rule(builder, f"avg_pool{rank}d", input, *window, bool(ceil_mode), count_include_pad, divisor_override)
+
+
+def _power_average_pool(
+    rank: int,
+    builder: TraceBuilder,
+    input: Tensor,
+    norm_type: float,
+    kernel_size: Any,
+    stride: Any = None,
+    ceil_mode: bool = False,
+) -> Tensor:
+    """Takes the norm of each window, in the steps that PyTorch takes."""
+    if not norm_type or not isfinite(norm_type):
+        raise UnsupportedArguments(f"norm_type={norm_type}")
+    powers = apply_binary("pow", builder, input, norm_type)
+    means = _average_pool(rank, builder, powers, kernel_size, stride, 0, ceil_mode)
+    signs = apply_unary("sign", builder, means)
+    magnitudes = apply_unary("relu", builder, apply_unary("abs", builder, means))
+    window_size = prod(per_axis(kernel_size, rank))
+    sums = apply_binary("mul", builder, apply_binary("mul", builder, signs, magnitudes), window_size)
+    return apply_binary("pow", builder, sums, 1 / norm_type)
 
 
 def _adaptive_sizes(rank: int, input: Tensor, output_size: Any) -> list[int]:
@@ -119,6 +141,7 @@ def _max_unpool(
 for _rank in (1, 2, 3):
     add_function(f"F.max_pool{_rank}d max_pool{_rank}d", partial(_max_pool, _rank), is_method=False)
     add_function(f"F.avg_pool{_rank}d", partial(_average_pool, _rank))
+    add_function(f"F.lp_pool{_rank}d", partial(_power_average_pool, _rank))
     add_function(f"F.adaptive_avg_pool{_rank}d", partial(adaptive_average_pool, _rank))
     add_function(f"F.adaptive_max_pool{_rank}d", partial(_adaptive_max_pool, _rank))
 for _rank in (2, 3):

@@ -107,8 +107,10 @@ def _unpool(
 def _add_for_rank(rank: int) -> None:
     maximum = {**_WINDOW, "dilation": 1, "return_indices": False, "ceil_mode": False}
     average = {**_WINDOW, "ceil_mode": False, "count_include_pad": True, "divisor_override": None}
+    power_average = {"norm_type": MISSING, "kernel_size": MISSING, "stride": None, "ceil_mode": False}
     _add_class(f"MaxPool{rank}d", f"F.max_pool{rank}d", maximum)
     _add_class(f"AvgPool{rank}d", f"F.avg_pool{rank}d", average)
+    _add_class(f"LPPool{rank}d", f"F.lp_pool{rank}d", power_average)
     _add_class(f"AdaptiveAvgPool{rank}d", f"F.adaptive_avg_pool{rank}d", {"output_size": MISSING})
     _add_class(
         f"AdaptiveMaxPool{rank}d", f"F.adaptive_max_pool{rank}d", {"output_size": MISSING, "return_indices": False}
