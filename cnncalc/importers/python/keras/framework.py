@@ -1,6 +1,6 @@
 """The table for Keras, as the reader of source code sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from functools import partial
 
@@ -20,6 +20,8 @@ from .modules import KerasModules
 from .recorder import Recorder
 from .replay import SourceDocument
 from .wording import KerasScriptWording
+
+_PREPROCESSING = ("Rescaling", "Resizing", "CenterCrop", "Normalization")  # besides the random augmentations
 
 # For the evaluation that is about to start; see `Recorder`.
 _INPUT_SHAPES: ContextVar[Mapping[int, Shape]] = ContextVar("input_shapes")
@@ -57,6 +59,25 @@ class KerasFramework(Framework):
 
     def can_build(self, instance: Instance) -> bool:
         return self._recorder.layer_class in instance.cls.mro
+
+    def is_preprocessing(self, model: Instance) -> bool:
+        if not is_layer(model) or not (layer_state(model).is_sequential or layer_state(model).graph):
+            return False
+        names = [layer_state(layer).class_name if is_layer(layer) else "" for layer in layer_state(model).layers]
+        names = [name for name in names if name != "InputLayer"]
+        return bool(names) and all(name.startswith("Random") or name in _PREPROCESSING for name in names)
+
+    def may_be_accessory(self, model: Instance) -> bool:
+        return is_layer(model) and layer_state(model).trainable is False
+
+    def bookmark(self) -> Callable[[], None]:
+        recorder = self._recorder
+        state = recorder.name_counts.copy(), recorder.data_format, recorder.dtype_policy
+
+        def restore() -> None:
+            recorder.name_counts, recorder.data_format, recorder.dtype_policy = state
+
+        return restore
 
     def build(self, model: Instance, job: BuildJob) -> Network:
         job.request = settle_axes(job.request, data_format_of(self._recorder, model), stated_ranks(model))
