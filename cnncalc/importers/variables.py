@@ -1,7 +1,8 @@
 """Converts the variables of `--set` to the values that Python code expects."""
 
 import ast
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from ..core.codes import Code
@@ -27,6 +28,34 @@ def python_value(value: object) -> object:
         return ast.literal_eval(_BareWordsToConstants().visit(tree))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return value
+
+
+class Members(dict[str, object]):
+    """The members of one object that variables such as `config.width` give. A member may have members itself."""
+
+
+def dotted_name(variable: str) -> str:
+    """Writes `config["width"]` as `config.width`."""
+    if "[" not in variable:
+        return variable
+    return re.sub(r"""\[["']?(\w+)["']?\]""", r".\1", variable)
+
+
+def members_by_owner(values: Mapping[str, object]) -> dict[str, Members]:
+    """Gathers the variables with dots in their names, other than those for the forward pass."""
+    owners: dict[str, Members] = {}
+    for variable, value in values.items():
+        if "." not in variable or variable.startswith(FORWARD_PREFIX):
+            continue
+        owner, *path, last = variable.split(".")
+        members: object = owners.setdefault(owner, Members())
+        for key in path:
+            if isinstance(members, Members):
+                members = members.setdefault(key, Members())
+        if not isinstance(members, Members) or last in members:
+            raise UsageError(Code.USAGE, f"{variable} overlaps another --set", "give an object or its members")
+        members[last] = value
+    return owners
 
 
 def missing_arguments_error(model_name: str, parameters: Sequence[str]) -> UsageError:

@@ -91,3 +91,11 @@ def _parse_without_magics(code: SourceFile) -> CodeBlock:
 def names_at_risk(block: CodeBlock) -> set[str]:
     """The variables that a cell which does not parse looks as if it would set or change."""
     return {match["defined"] or match["changed"] for match in re.finditer(_CHANGE, block.file.text, re.MULTILINE)}
+
+
+def imported_names(block: CodeBlock) -> set[str]:
+    """The variables that the imports of a cell which does not parse would set."""
+    names = set()
+    for line in re.findall(r"^(?:from +\S+ +)?import +([\w., ]+)", block.file.text, re.MULTILINE):
+        names.update(re.findall(r"(\w+)[\w.]* *(?:,|$)", line))
+    return names

@@ -66,6 +66,8 @@ class AttributeAccess(EvaluationState):
             if not self.is_inside_object:
                 self.other_models.note_attribute(owner, name)
             value = owner.but(path=f"{owner.path}.{name}", at=self.at) if owner.path else owner
+            if owner.is_setting and not owner.path:
+                value = owner.member(name)
         elif isinstance(owner, Module):
             value = self._module_member(owner, name)
         elif isinstance(owner, Class):
@@ -76,6 +78,8 @@ class AttributeAccess(EvaluationState):
             value = owner.attributes[name]
         elif type(owner) in self.types:
             value = self._class_attribute(self.types[type(owner)], owner, name)
+            if value is MISSING and type(owner) is dict:
+                value = self.configurations.attribute_of_dict(owner, name, self.at)
         elif isinstance(owner, WithAttributes):
             value = owner.instance.attributes.get(name, MISSING)
             if value is MISSING:

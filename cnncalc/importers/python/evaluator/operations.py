@@ -205,6 +205,8 @@ def most_items(value: Value) -> int | None:
 def get_item(runtime: Runtime, container: Value, key: Value) -> Value:
     """Evaluates `container[key]`."""
     if isinstance(container, Unknown):
+        if container.is_setting and isinstance(key, str):
+            return container.member(key).but(path="", is_setting=True)
         return container.but(path="")
     if isinstance(container, Class) and not container.own_methods:  # a type such as list[int]
         return container

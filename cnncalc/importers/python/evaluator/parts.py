@@ -36,6 +36,11 @@ def reachable_from(roots: Iterable[Value]) -> list[Value]:
     return list(seen.values())
 
 
+def objects_in(model: Instance) -> set[Instance]:
+    """The layers, weights and other objects that a model is made of."""
+    return {part for part in reachable_from(parts_of(model)) if isinstance(part, Instance) and part is not model}
+
+
 def holds_objects(value: Value) -> bool:
     """Whether a value is more than plain data, in containers and iterators."""
     return any(isinstance(part, Object) and not isinstance(part, PythonIterator) for part in reachable_from([value]))

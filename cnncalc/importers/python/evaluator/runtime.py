@@ -7,6 +7,7 @@ from ....core.errors import AlreadyReported, SourceError, UsageError
 from . import limits
 from .arguments import bind_arguments
 from .attributes import METHODS, AttributeAccess
+from .configurations import as_called
 from .parts import reachable_from
 from .values import (
     MISSING,
@@ -85,6 +86,10 @@ class Runtime(AttributeAccess):
         self.passed_over += 1
         if callee.is_reported:
             return callee
+        if callee.setting:
+            callee = as_called(callee, arguments)
+            if callee.is_setting:
+                return callee
         if callee.path in _COMMAND_LINE_EDITS:
             self.system_attributes["argv"] = callee.but(path="")
         if _changes_no_argument(callee):

@@ -9,6 +9,7 @@ from ....core.errors import SourceError
 from ....core.spans import SourceFile, Span
 from . import limits
 from .changes import Changes
+from .configurations import Configurations
 from .other_models import UnreadModels
 from .syntax import span_of
 from .values import (
@@ -40,6 +41,7 @@ class EvaluationState:
     def __init__(self, file: SourceFile, types: Mapping[type, Class], settings: Mapping[str, Value]) -> None:
         self.types = types  # the classes of Python's own values
         self.settings = settings  # from `--set`
+        self.configurations = Configurations(settings)
         self.settable: set[str] = set()  # the names that a setting has reached, or would have
         self.asked_for: set[str] = set()  # those of them that are options, or have no known value
         self.argument_settings: Mapping[str, Value] = {}  # for the outermost calls that have such parameters
@@ -88,6 +90,9 @@ class EvaluationState:
             span = self._spans[node] = span_of(file, node)
         return span
 
+    def has_called(self, function: PythonFunction) -> bool:
+        return function in self._running
+
     def spend(self, steps: int = 1) -> None:
         self.work_left -= steps
         if self.work_left < 0:
@@ -107,6 +112,8 @@ class EvaluationState:
         """The value that `--set` gives a name, or else `default`."""
         self.settable.add(name)
         self.asked_for.add(name)
+        if name in self.configurations.members and isinstance(default, Unknown):
+            return self.configurations.with_members(name, self.settings.get(name), self.configurations.members[name])
         return self.settings.get(name, default)
 
     def _try_remaining_items(self, iterator: PythonIterator, cause: Unknown) -> None:

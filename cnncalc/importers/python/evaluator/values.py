@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 from ....core.codes import Code
 from ....core.errors import SourceError
 from ....core.spans import Span
+from .missing import MissingArguments
 
 Value = Any
 Keywords = dict[str, Value]
@@ -27,6 +28,10 @@ next_serial = count().__next__
 
 class Unknown:
     """A value that cannot be worked out. Any use of it by real Python code raises `CannotFollow`."""
+
+    is_setting = False  # it is the very value that `setting` names, and nothing that is worked out from that
+    missing: MissingArguments | None = None  # of which `setting` is one
+    is_of_saved_model = False  # it is a model that the code loads, or comes of one
 
     def __init__(
         self,
@@ -53,8 +58,17 @@ class Unknown:
     def but(self, **changes: object) -> "Unknown":
         """Makes a copy with some fields changed."""
         copy = Unknown(self.cause)
-        vars(copy).update(vars(self), **changes)
+        vars(copy).update(vars(self), is_setting=False)
+        vars(copy).update(changes)
         return copy
+
+    def member(self, name: str) -> "Unknown":
+        """Gives an attribute or item of a value that `--set` would supply, as `config.width` is of `config`."""
+        setting = f"{self.setting}.{name}"
+        if self.missing is None:
+            return self.but(setting=setting, is_setting=True)
+        self.missing.add(setting)
+        return self.but(cause=f"--set gives no {setting}", setting=setting, is_setting=True)
 
     def __deepcopy__(self, memo: dict[int, Value]) -> "Unknown":
         return self

@@ -100,6 +100,8 @@ def is_instance_of(runtime: Runtime, value: Value, classes: Value) -> bool:
         if isinstance(choice, Class) and choice.has_instance and choice.has_instance(value):
             return True
     cls = runtime.types[type] if isinstance(value, Class) else runtime.class_of(value)
+    if cls is not None and cls.unknown_base is not None:
+        raise CannotFollow(cls.unknown_base)
     return _is_subclass(runtime, cls or Class(type(value).__name__), classes)
 
 
@@ -111,6 +113,8 @@ def _get_attribute(runtime: Runtime, owner: Value, name: str, default: Value = M
 
 
 def _has_attribute(runtime: Runtime, owner: Value, name: str) -> bool:
+    if isinstance(owner, Unknown) and owner.is_setting:
+        raise CannotFollow(owner.member(known(name)))
     if isinstance(known_now(runtime, owner), Instance) and known(name) in owner.attributes:
         return True
     return known_now(runtime, runtime.find_attribute(owner, name)) is not MISSING

@@ -166,7 +166,7 @@ def _make_text(runtime: Runtime, value: Value = "") -> Value:
 
 def _type_of(runtime: Runtime, value: Value) -> Class:
     cls = runtime.class_of(known_now(runtime, value))
-    if cls is None:
+    if cls is None or cls.unknown_base is not None:
         raise runtime.cannot_follow("cnncalc does not know the type of this value")
     return cls
 
