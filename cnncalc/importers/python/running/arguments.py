@@ -7,7 +7,8 @@ from typing import Any
 from ....core.codes import Code
 from ....core.errors import UsageError
 from ....core.messages import did_you_mean, listed, quoted
-from ...variables import FORWARD_PREFIX, missing_arguments_error, python_value
+from ...variables import FORWARD_PREFIX, dotted_name, missing_arguments_error, python_value
+from .configurations import with_configurations
 
 _STARRED = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
@@ -37,9 +38,10 @@ class ConstructorArguments:
     def __init__(self, model_name: str, variables: Mapping[str, object], parameters: list[Parameter]) -> None:
         """`parameters` are the constructor's. A model that is already made has none."""
         self._model_name = model_name
-        self._values = {name: python_value(value) for name, value in variables.items()}
         self._parameters = parameters
         self._constructor_names = names_of(parameters)
+        values = {dotted_name(name): python_value(value) for name, value in variables.items()}
+        self._values = with_configurations(model_name, values, self._constructor_names)
 
     def for_constructor(self) -> dict[str, object]:
         """Picks the constructor's arguments. Raises a `UsageError` if it needs more."""
@@ -57,7 +59,7 @@ class ConstructorArguments:
     def _constructor_takes(self, variable: str) -> bool:
         if variable.startswith(FORWARD_PREFIX):
             return False
-        return variable in self._constructor_names or takes_any(self._parameters)
+        return variable in self._constructor_names or (takes_any(self._parameters) and "." not in variable)
 
     def _unknown_argument_error(self, name: str, known: Collection[str]) -> UsageError:
         hint = did_you_mean(name, known, f"its arguments are {listed(known)}" if known else "it takes only its input")
