@@ -7,8 +7,9 @@ parsing      splits a script or a notebook into syntax trees, with `notebooks` a
 script       a file with the project's files that it imports
 evaluation   one evaluation of those, with `importing`
 framework    what a framework's table provides; `frameworks` says which import names have one
-choosing     finds the model that a name stands for, or that a file builds
-making       makes that model, with the values of `--set`
+choosing     finds the model that a name stands for, or that a file builds, among the `candidates` that
+             `built_models` and `defined_models` give
+making       makes that model; `passing` gives the values of `--set` to its `parameters`
 blueprint    builds its network; `unfinished` as much of it as an error in a constructor leaves
 running/     runs the statements that a named model needs, for when it cannot be read
 editing/     proposes the edits of the source that make a fix

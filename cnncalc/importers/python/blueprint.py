@@ -12,7 +12,7 @@ from ...core.files import Files
 from ...core.interpreter import with_room_for_frames, without_garbage_collection
 from ...core.network import Network
 from ...core.request import InputNames, Request
-from ..variables import python_value
+from ..variables import dotted_name, python_value
 from .choosing import loads_its_model
 from .evaluator.limits import OverLimit
 from .evaluator.runtime import Runtime
@@ -110,7 +110,7 @@ class ScriptBlueprint(Blueprint):
         return [False, True] if request.inputs else [True, False]
 
     def _make_model(self, request: Request, as_main: bool, runtime_class: type[Runtime] = Runtime) -> MadeModel:
-        settings = {name: python_value(value) for name, value in request.variables.items()}
+        settings = {dotted_name(name): python_value(value) for name, value in request.variables.items()}
         maker = ModelMaker(self._script, self._model_name, settings, as_main, runtime_class)
         try:
             return maker.make()
@@ -130,7 +130,7 @@ class ScriptBlueprint(Blueprint):
         network = model.framework.build(model.instance, job)
         loads = model.framework.runtime.other_models.possible_loads
         if loads and self._model_name is None and network.complete and not _has_parameters(network):
-            raise loads_its_model(self._script.name, model.name, loads[0])
+            raise loads_its_model(self._script.name, model.name, loads[0], model.name)
         return replace(network, input_origin=job.input_origin)
 
     def _new_job(self, model: MadeModel, request: Request, as_main: bool) -> BuildJob:

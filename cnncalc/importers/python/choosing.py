@@ -1,30 +1,22 @@
 """Finds the model that a name stands for, or that a file builds."""
 
 import ast
-from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+import re
 
 from ...core.codes import Code
 from ...core.errors import SourceError, UsageError
 from ...core.messages import did_you_mean, listed, quoted
 from ...core.spans import Span
+from .built_models import built_models, held_models, histories, is_preprocessing, last_model, may_be_accessory
+from .candidates import MOST_LISTED, ModelCandidate, models_in, several_models_error
+from .defined_models import defined_models
 from .evaluation import Evaluation
-from .evaluator.arguments import required_parameters
-from .evaluator.limits import OverLimit
-from .evaluator.parts import parts_of, reachable_from
-from .evaluator.state import Assignment
-from .evaluator.syntax import DEFINITIONS, called_name, mentioned_names
-from .evaluator.values import MISSING, CannotFollow, Class, Instance, PythonFunction, Undecided, Unknown, Value
+from .evaluator.parts import objects_in
+from .evaluator.syntax import assigned_names, called_name, mentioned_names
+from .evaluator.values import MISSING, CannotFollow, Class, Instance, PythonFunction, Unknown, Value
 
-_MOST_LISTED = 8
+_TRAINING = re.compile(r"\.(?:backward|fit|fit_generator|train_on_batch|GradientTape)\(")
 _SAVING_CALLS = ("save", "save_model", "to_json", "to_yaml", "dump", "script", "trace", "export")
-
-
-class ModelCandidate(NamedTuple):
-    """A model, or a class or function that makes one. It is unknown if the code that builds it was not followed."""
-
-    name: str
-    value: Value
 
 
 def find_named(evaluation: Evaluation, name: str) -> Value:
@@ -32,16 +24,16 @@ def find_named(evaluation: Evaluation, name: str) -> Value:
     value = evaluation.main.attributes.get(name, MISSING)
     if isinstance(value, Class | PythonFunction):
         return value
-    histories = _histories(evaluation)
-    history = histories.get((None, name))
+    by_variable = histories(evaluation)
+    history = by_variable.get((None, name))
     if history is None and value is MISSING:
-        in_functions = [history for (_, variable), history in histories.items() if variable == name]
+        in_functions = [history for (_, variable), history in by_variable.items() if variable == name]
         if len(in_functions) == 1:
             history = in_functions[0]
     if history is not None and not isinstance(value, Instance):
         # A function may have changed a global variable, under a condition that is unknown.
-        may_be_another = isinstance(value, Unknown) and len(_models_in(evaluation, value)) > 1
-        return value if may_be_another else _last_model(history)
+        may_be_another = isinstance(value, Unknown) and len(models_in(evaluation, value)) > 1
+        return value if may_be_another else last_model(history)
     if value is MISSING and evaluation.main.star_imports:
         return evaluation.find_global(evaluation.main, name)
     return value
@@ -58,26 +50,169 @@ def no_such_name(evaluation: Evaluation, name: str) -> SourceError:
 
 def find_only_model(evaluation: Evaluation) -> ModelCandidate:
     """Finds the model that a file builds and uses, or else the only one that it defines."""
-    candidates = _built_models(evaluation) or _defined_models(evaluation)
     file_name = evaluation.script.name
+    loads = list(evaluation.runtime.other_models.loads)  # without those of the functions that are only tried
+    candidates = built_models(evaluation, list(evaluation.main.attributes.values()))
+    if len(candidates) == 1:
+        candidates = _with_unbuilt_rivals(evaluation, candidates[0])
+    candidates = candidates or defined_models(evaluation)
     if len(candidates) > 1:
-        names = [candidate.name for candidate in candidates]
-        lead_in = ", such as" if len(names) > _MOST_LISTED else ":"
-        message = f"{file_name} has {len(names)} models{lead_in} {listed(names[:_MOST_LISTED])}"
-        raise UsageError(Code.USAGE, message, f"name one, as in {file_name}:{names[-1]}")
-    loads = evaluation.runtime.other_models.loads
-    if loads and not candidates:
-        raise loads_its_model(file_name, None, loads[0])
+        names = [_name_for_user(evaluation, candidate) for candidate in candidates]
+        raise several_models_error(evaluation, file_name, candidates, names)
+    if not candidates:
+        raise _no_model_error(evaluation)
     if loads and not _is_saved(evaluation, candidates[0].name):
-        raise loads_its_model(file_name, candidates[0].name, loads[0])
-    if candidates:
-        return candidates[0]
+        name = _name_for_user(evaluation, candidates[0])
+        raise loads_its_model(file_name, candidates[0].name, loads[0], name)
+    if isinstance(candidates[0].value, Instance):
+        _check_is_the_whole(evaluation, candidates[0])
+    return candidates[0]
+
+
+def _no_model_error(evaluation: Evaluation) -> UsageError | CannotFollow:
+    file_name = evaluation.script.name
+    loads = [*evaluation.forgotten_loads, *evaluation.runtime.other_models.loads]
+    if loads:
+        return loads_its_model(file_name, None, loads[0])
     if evaluation.runtime.failures:
-        raise CannotFollow(evaluation.runtime.failures[0])
-    hint = f"name its class, function or variable, as in {file_name}:Net"
-    models = _list_models(evaluation)
-    message = f"cnncalc found no PyTorch or Keras model that {file_name} builds"
-    raise UsageError(Code.USAGE, message, f"{hint}; {models}" if models else hint)
+        return CannotFollow(evaluation.runtime.failures[0])
+    hints = [f"name its class, function or variable, as in {file_name}:NAME"]
+    if models := _list_models(evaluation):
+        hints.append(models)
+    for name, exception in list(evaluation.raising_functions.items())[:1]:
+        hints.append(f"{name} raises {exception} with the arguments that it has")
+    return UsageError(Code.USAGE, f"cnncalc found no PyTorch or Keras model that {file_name} builds", "; ".join(hints))
+
+
+def _check_is_the_whole(evaluation: Evaluation, candidate: ModelCandidate, name: str | None = None) -> None:
+    """Refuses a model if the code also trains something that cannot be reported on. `name` is the function's."""
+    unknown_models = evaluation.runtime.other_models.unknown
+    trainer = _trainer_with_more_layers(evaluation, candidate.value)
+    if evaluation.runtime.changes.current(candidate.value) is not candidate.value:
+        return  # it has an error of its own
+    if trainer is not None:
+        message = f"{candidate.name} is only a part of {trainer.cls.name}, which has no forward pass of its own"
+        at = trainer.at
+    elif unknown_models and unknown_models[0].setting:  # it may be a part, which the setting would make known
+        raise CannotFollow(unknown_models[0])
+    elif unknown_models:
+        message = f"besides {candidate.name}, the code uses a model that is not known: {unknown_models[0].cause}"
+        at = unknown_models[0].at
+    else:
+        return
+    usable_name = f"{name}.{candidate.name}" if name else _name_for_user(evaluation, candidate)
+    hint = f"for {candidate.name} alone, write {evaluation.script.name}:{usable_name}" if usable_name else None
+    raise UsageError(Code.USAGE, message, hint, at)
+
+
+def _trainer_with_more_layers(evaluation: Evaluation, model: Instance) -> Instance | None:
+    """Finds an object of a framework's that is no model itself, and that holds other layers beside a model."""
+    for holder in evaluation.runtime.outermost_instances:
+        if holder.cls.at is None or holder is model or not any(value is model for value in holder.attributes.values()):
+            continue
+        layers = [value for value in holder.attributes.values() if isinstance(value, Instance) and value is not model]
+        others = [layer for layer in set(layers) - objects_in(model) if not is_preprocessing(evaluation, layer)]
+        has_more_layers = any(evaluation.framework_of(layer, is_named=True) for layer in others)
+        if has_more_layers and evaluation.framework_of(holder, is_named=True):
+            return holder
+    return None
+
+
+def find_model_of_call(evaluation: Evaluation, name: str, result: Value) -> ModelCandidate | None:
+    """Finds the model that a call has built and not returned, or that the object which it gives holds."""
+    candidates = built_models(evaluation, [result])
+    if len(candidates) > 1:
+        names = [f"{name}.{candidate.name}" if _has_variable(candidate) else None for candidate in candidates]
+        raise several_models_error(evaluation, name, candidates, names)
+    if not candidates:
+        return None
+    loads = evaluation.runtime.other_models.loads
+    if loads and not _is_saved(evaluation, candidates[0].name):
+        raise loads_its_model(evaluation.script.name, candidates[0].name, loads[0], f"{name}.{candidates[0].name}")
+    if isinstance(candidates[0].value, Instance):
+        _check_is_the_whole(evaluation, candidates[0], name)
+    return candidates[0]
+
+
+def is_trained(evaluation: Evaluation, model: Instance) -> bool:
+    """Whether the script uses a model, and has code that trains one."""
+    is_used = any(model in framework.used_models for framework in evaluation.frameworks.values())
+    return is_used and any(_TRAINING.search(block.file.text) for block in evaluation.script.blocks)
+
+
+def _with_unbuilt_rivals(evaluation: Evaluation, built: ModelCandidate) -> list[ModelCandidate]:
+    """Adds the models that the file only defines, if the one that it builds may be a part or a sample for them."""
+    model = built.value
+    if not isinstance(model, Instance):
+        return [built]
+    unbuilt = _unbuilt_definitions(evaluation)
+    if not unbuilt:
+        return [built]
+    if is_preprocessing(evaluation, model):
+        return defined_models(evaluation.again()) or [built]
+    if is_trained(evaluation, model):
+        return [built]
+    users = [name for name, definition in unbuilt.items() if _refers_to(definition, built)]
+    if not users and not may_be_accessory(evaluation, model):
+        return [built]
+    rivals = defined_models(evaluation.again())
+    return [built, *(rival for rival in rivals if not users or rival.name in users or _is_class(rival))]
+
+
+def _unbuilt_definitions(evaluation: Evaluation) -> dict[str, PythonFunction]:
+    """Finds the file's functions and constructors that have not run, by the name of the function or class."""
+    unbuilt = {}
+    for name, value in evaluation.main.attributes.items():
+        function = value.attributes.get("__init__") if isinstance(value, Class) else value
+        if not isinstance(function, PythonFunction) or function.at.file.name != evaluation.script.file.name:
+            continue
+        if not evaluation.runtime.has_called(function):
+            unbuilt[name] = function
+    return unbuilt
+
+
+def _refers_to(function: PythonFunction, built: ModelCandidate) -> bool:
+    """Whether a function has a model's variable, or a constructor has the model's class."""
+    names = mentioned_names(function.definition) - set(function.parameter_names)
+    if function.owner is not None and built.value.cls.at is not None and built.value.cls.name in names:
+        return True
+    own_variables = set().union(*map(assigned_names, ast.iter_child_nodes(function.definition)))
+    return _has_variable(built) and built.name in names - own_variables
+
+
+def _is_class(candidate: ModelCandidate) -> bool:
+    return isinstance(candidate.value, Class)
+
+
+def _has_variable(candidate: ModelCandidate) -> bool:
+    """Whether a model goes by a variable or an attribute, and not by its class."""
+    return not isinstance(candidate.value, Instance) or candidate.name != candidate.value.cls.name
+
+
+def _name_for_user(evaluation: Evaluation, candidate: ModelCandidate) -> str | None:
+    """Finds what stands for a model after the file's name, if anything does."""
+    value = candidate.value
+    if isinstance(value, Class | PythonFunction):
+        return candidate.name
+    models = models_in(evaluation, value)
+    variables = evaluation.main.attributes
+    named = find_named(evaluation, candidate.name)
+    if named is value or (isinstance(named, Unknown) and _has_variable(candidate) and not named.setting):
+        return candidate.name
+    for variable, holder in variables.items():
+        if isinstance(holder, Instance) and held_models(evaluation, holder).keys() & set(models):
+            return f"{variable}.{candidate.name}"
+    for model in models:
+        if model.cls.at is not None and _is_global(evaluation, model.cls):
+            return model.cls.name
+    for (function, _), history in histories(evaluation).items():
+        if function is not None and history[-1].value is value and _is_global(evaluation, function):
+            return f"{function.name}.{candidate.name}"
+    return None
+
+
+def _is_global(evaluation: Evaluation, definition: Class | PythonFunction) -> bool:
+    return evaluation.main.attributes.get(definition.name) is definition
 
 
 def _is_saved(evaluation: Evaluation, variable: str) -> bool:
@@ -86,14 +221,9 @@ def _is_saved(evaluation: Evaluation, variable: str) -> bool:
     saving_calls = set(_SAVING_CALLS)
     if any("ModelCheckpoint(" in block.file.text for block in blocks):
         saving_calls.add("fit")
-    nodes = [node for statement in _statements(evaluation) for node in ast.walk(statement)]
+    nodes = [node for statement in evaluation.statements for node in ast.walk(statement)]
     calls = [node for node in nodes if isinstance(node, ast.Call) and called_name(node) in saving_calls]
     return any(variable in _saved_names(call) for call in calls)
-
-
-def _statements(evaluation: Evaluation) -> list[ast.stmt]:
-    """Lists the script's top-level statements, through all of a notebook's cells."""
-    return [statement for block in evaluation.script.blocks for statement in block.statements]
 
 
 def _saved_names(call: ast.Call) -> set[str]:
@@ -101,126 +231,17 @@ def _saved_names(call: ast.Call) -> set[str]:
     return set().union(*map(mentioned_names, [call.func, *call.args[:1]]))
 
 
-def loads_its_model(file_name: str, name: str | None, at: Span | None) -> UsageError:
-    """Makes the error for a file that loads a model. `name` is that of one which it builds."""
+def loads_its_model(file_name: str, name: str | None, at: Span | None, usable_name: str | None = None) -> UsageError:
+    """Makes the error for a file that loads a model. It builds the model `name`, which `usable_name` would pick."""
     hint = "give cnncalc the saved model, or the code that builds it"
     if name is None:
         return UsageError(Code.USAGE, f"{file_name} loads a saved model, and builds none", hint, at)
     message = f"{file_name} loads a saved model, which may be another than the {name} that it builds"
-    return UsageError(Code.USAGE, message, f"{hint}; for this one, write {file_name}:{name}", at)
+    if usable_name is not None:
+        hint = f"{hint}; for this one, write {file_name}:{usable_name}"
+    return UsageError(Code.USAGE, message, hint, at)
 
 
 def _list_models(evaluation: Evaluation) -> str | None:
     names = [name for name, value in evaluation.main.attributes.items() if evaluation.framework_of(value)]
-    return f"it has {listed(names[:_MOST_LISTED])}" if names else None
-
-
-def _models_in(evaluation: Evaluation, value: Value) -> list[Instance]:
-    """The model that a value is, or those that it may be."""
-    choices = value.aliases if isinstance(value, Unknown) else [value]
-    return [choice for choice in choices if isinstance(choice, Instance) and evaluation.framework_of(choice)]
-
-
-def _histories(evaluation: Evaluation) -> dict[tuple[PythonFunction | None, str], list[Assignment]]:
-    """Lists the assignments to each variable that holds a model at some time, the last one assigned last."""
-    histories: dict[tuple[PythonFunction | None, str], list[Assignment]] = {}
-    for assignment in evaluation.runtime.assignments:
-        key = (assignment.function, assignment.name)
-        may_be_model = isinstance(assignment.value, Unknown) and not assignment.value.is_data
-        if _models_in(evaluation, assignment.value) or (key in histories and may_be_model):
-            histories[key] = [*histories.pop(key, []), assignment]
-    return histories
-
-
-def _last_model(history: Sequence[Assignment]) -> Value:
-    """The last model that a variable is given. It is unknown if it is unknown which assignment is the last to run."""
-    *earlier, last = history
-    has_rivals = any(other.at is not last.at and other.value is not last.value for other in earlier)
-    if last.condition is not None and has_rivals and not isinstance(last.value, Unknown):
-        return last.condition
-    return last.value
-
-
-def _built_models(evaluation: Evaluation) -> list[ModelCandidate]:
-    """Lists the models that the file builds, less those that are replaced, are parts of others, or go unused."""
-    candidates: dict[Instance, ModelCandidate] = {}
-    assigned: set[Instance] = set()
-    for (_, name), history in _histories(evaluation).items():
-        models = [model for assignment in history for model in _models_in(evaluation, assignment.value)]
-        assigned.update(models)
-        was_held = any(assignment.value is models[-1] for assignment in history)
-        if was_held or models[-1] not in candidates:
-            candidates[models[-1]] = ModelCandidate(name, _last_model(history))
-    used = [model for framework in evaluation.frameworks.values() for model in framework.used_models]
-    unassigned = used if used or candidates else evaluation.runtime.outermost_instances
-    for model in unassigned:
-        if model not in assigned and evaluation.framework_of(model):
-            candidates[model] = ModelCandidate(model.cls.name, model)
-
-    wholes = _without_parts(candidates)
-    unknown_models = evaluation.runtime.other_models.unknown
-    in_use = [model for model in wholes if any(_overlap(model, other) for other in set(used))]
-    if not in_use and unknown_models and not _is_any_in_doubt(evaluation, wholes):
-        raise CannotFollow(unknown_models[0])  # the file trains that one, and none of these
-    if in_use:  # code that is not followed may use the others
-        wholes = [model for model in wholes if model in in_use or _is_any_in_doubt(evaluation, [model])]
-    return [candidates[model] for model in wholes]
-
-
-def _is_any_in_doubt(evaluation: Evaluation, models: Iterable[Instance]) -> bool:
-    return any(id(model) in evaluation.runtime.changes.doubts for model in models)
-
-
-def _overlap(first: Instance, second: Instance) -> bool:
-    """Whether two instances are the same, or one is a part of the other."""
-    if first is second:
-        return True
-    return id(first) in map(id, reachable_from([second])) or id(second) in map(id, reachable_from([first]))
-
-
-def _without_parts(models: Collection[Instance]) -> list[Instance]:
-    if len(models) == 1:
-        return list(models)
-    parts = {model: set(map(id, reachable_from(parts_of(model)))) for model in models}
-    return [model for model in parts if not any(id(model) in parts[other] for other in parts if other is not model)]
-
-
-def _defined_models(evaluation: Evaluation) -> list[ModelCandidate]:
-    """Lists the classes and functions that make a model, and that nothing else in the file refers to.
-
-    If there are none, a function that is never called, such as a test, may refer to them.
-    """
-    return _unreferenced_models(evaluation, ()) or _unreferenced_models(evaluation, _uncalled_functions(evaluation))
-
-
-def _uncalled_functions(evaluation: Evaluation) -> list[ast.stmt]:
-    statements = _statements(evaluation)
-    mentioned = set().union(*map(mentioned_names, statements))
-    return [node for node in statements if isinstance(node, ast.FunctionDef) and node.name not in mentioned]
-
-
-def _unreferenced_models(evaluation: Evaluation, left_out: Sequence[ast.stmt]) -> list[ModelCandidate]:
-    defined: dict[str, None] = {}
-    mentioned: set[str] = set()
-    for statement in _statements(evaluation):
-        if statement in left_out:
-            continue
-        names = mentioned_names(statement)
-        if isinstance(statement, DEFINITIONS):
-            defined[statement.name] = None
-            names.discard(statement.name)
-        mentioned |= names
-    unreferenced = [
-        ModelCandidate(name, evaluation.main.attributes.get(name)) for name in defined if name not in mentioned
-    ]
-    return [candidate for candidate in unreferenced if _makes_model(evaluation, candidate.value)]
-
-
-def _makes_model(evaluation: Evaluation, value: Value) -> bool:
-    if not isinstance(value, PythonFunction):
-        return evaluation.framework_of(value) is not None
-    arguments = {name: Unknown(f"{name} has no default", value.at, is_data=True) for name in required_parameters(value)}
-    try:
-        return bool(_models_in(evaluation, evaluation.runtime.call(value, (), arguments)))
-    except (SourceError, CannotFollow, Undecided, OverLimit, RecursionError):
-        return False
+    return f"it has {listed(names[:MOST_LISTED])}" if names else None

@@ -5,13 +5,17 @@ from typing import ClassVar, TypeVar
 
 from ...core.blueprint import Blueprint, Outputs
 from ...core.codes import Code
-from ...core.errors import AlreadyReported, LimitError, SourceError
+from ...core.errors import AlreadyReported, LimitError, SourceError, UsageError
+from ...core.messages import listed
 from ...core.network import Network
 from ...core.request import Request
 from ...core.spans import Span
 from ...core.wording import Wording
 from ..operators.builder import GraphBuilder, GraphWording
+from ..variables import missing_arguments_error
 from .evaluator.limits import OverLimit
+from .evaluator.missing import MissingArguments, members_of
+from .evaluator.parts import objects_in
 from .evaluator.runtime import MAY_CHANGE_ARGUMENTS, Runtime
 from .evaluator.values import CannotFollow, Class, Instance, Keywords, Module, Undecided, Unknown, Value
 
@@ -30,6 +34,7 @@ class Framework:
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.used_models: list[Instance] = []
+        self.wholes: dict[Instance, Instance] = {}  # the model that a part belonged to when the script used it
         self.import_library: Callable[[str], Value]  # gives a module by its dotted name, as an import does
 
     def module(self, name: str) -> Module | None:
@@ -51,6 +56,21 @@ class Framework:
         """Whether an instance that the user named has a network. That may be so of a single layer."""
         return self.is_model(instance) or self.is_model_class(instance.cls)
 
+    def is_preprocessing(self, model: Instance) -> bool:
+        """Whether a model only prepares or augments data, and so counts only if the file has no other."""
+        return False
+
+    def is_single_layer(self, model: Instance) -> bool:
+        return False
+
+    def may_be_accessory(self, model: Instance) -> bool:
+        """Whether a model is of a kind that often serves another, as a single layer or a frozen network does."""
+        return self.is_single_layer(model)
+
+    def bookmark(self) -> Callable[[], None]:
+        """Gives a function that puts the framework's global state, such as its counts of names, back as it is now."""
+        return lambda: None
+
     def forward_parameters(self, model: Instance) -> Collection[str]:
         """The arguments of the forward pass that `--set` may give."""
         return ()
@@ -66,6 +86,31 @@ class Framework:
     def mark_used(self, model: Instance) -> None:
         """Notes that the script trains or calls a model, which sets it apart from others that it only makes."""
         self.used_models.append(model)
+        if model not in self.wholes:
+            self._find_whole(model)
+
+    def _find_whole(self, model: Instance) -> None:
+        """Notes which model another is a part of. That cannot wait, since the script may replace the part."""
+        values = [assignment.value for assignment in self.runtime.assignments]
+        has_variable = any(value is model for value in values)
+        if not has_variable:
+            values += self.runtime.outermost_instances
+        others = {value: None for value in values if isinstance(value, Instance) and value is not model}
+        for other in others:
+            if not self.is_model(other) or self.is_single_layer(other):
+                continue
+            parts = objects_in(other)
+            if model in parts:
+                self.wholes.update(dict.fromkeys(parts, other))
+            elif not has_variable and _is_slice(model, parts):
+                self.wholes[model] = other
+        self.wholes.setdefault(model, model)
+
+
+def _is_slice(model: Instance, parts: set[Instance]) -> bool:
+    """Whether a model only strings some of another's parts together, as `net.features[-4:]` does."""
+    own_parts = objects_in(model)
+    return model.cls.at is None and bool(own_parts) and own_parts <= parts
 
 
 class BuildJob:
@@ -124,6 +169,12 @@ def error_for(unknown: Unknown) -> SourceError:
     """Makes the error for an unknown value that the model needs."""
     if unknown.error is not None:
         return unknown.error
+    if unknown.missing is not None:
+        return _missing_argument_error(unknown, unknown.missing)
+    if unknown.is_of_saved_model:
+        message = "the model depends on a saved model that is loaded here, which cnncalc does not open"
+        advice = "give cnncalc the file that the whole model is saved to, or build the loaded one in the code"
+        return SourceError(Code.UNSUPPORTED, message, advice, unknown.at)
     if unknown.setting:
         message = f"the model depends on {unknown.setting}, which is not known: {unknown.cause}"
         return SourceError(Code.UNSUPPORTED, message, f"add --set {unknown.setting}=VALUE", unknown.at)
@@ -132,6 +183,21 @@ def error_for(unknown: Unknown) -> SourceError:
     if unknown.cause.endswith(MAY_CHANGE_ARGUMENTS):
         hint = "if it leaves the model as it is, name the model's class or function, as in FILE:Net"
     return SourceError(Code.UNSUPPORTED, message, hint, unknown.at)
+
+
+def _missing_argument_error(unknown: Unknown, missing: MissingArguments) -> UsageError:
+    if unknown.setting is None:
+        hint = "--set gives only plain values, so write a function that makes the model, and name that"
+        return UsageError(Code.USAGE, unknown.cause, hint, unknown.at)
+    values = missing.values_to_give()
+    needed = members_of(unknown.setting, values) or [unknown.setting]
+    if "." not in needed[0]:  # whoever calls it has to pass all of its arguments
+        needed = [name for name in values if "." not in name] or needed
+    error = missing_arguments_error(missing.owner, needed)
+    others = [name for name in values if "." in name and name not in needed]
+    if others:
+        error.hint = f"{error.hint}; the code also reads {listed(others)}"
+    return error
 
 
 def describe_line(at: Span) -> str:

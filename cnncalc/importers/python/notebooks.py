@@ -13,9 +13,15 @@ _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*:)?|[\[\]{}]', re.DOTALL)
 _JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.", re.DOTALL)
 _CELL_DEPTH = 3  # in the notebook, in its list of cells, in a cell
 
+# Only known names, since a line of a long expression may start with the operator % too.
+_SPACED_MAGIC = re.compile(
+    r"^([ \t]*)%( +)(matplotlib|pylab|config|load_ext|reload_ext|autoreload|tensorflow_version|tensorboard|env|cd|ls"
+    r"|pwd|pip|conda|mkdir|rm|cp|mv|cat|reset|time|timeit|run|store)(?![\w.(\[,)])",
+    re.MULTILINE,
+)
 # Cell magics whose body is ordinary code.
 _MAGIC_AROUND_CODE = re.compile(r"\A(\s*)%%(?:time|timeit|capture|prun)\b.*")
-_TIMED_STATEMENT = re.compile(r"^([ \t]*)%time (?=\S)", re.MULTILINE)
+_TIMED_STATEMENT = re.compile(r"^([ \t]*)%time (?= *\S)", re.MULTILINE)
 # These set variables, from a file or from an earlier session.
 _MAGIC_THAT_SETS = re.compile(r"^([ \t]*)%(?:run|store +-r)\b.*", re.MULTILINE)
 _ASSIGNED_MAGIC = re.compile(r"^([ \t]*[\w, ]+= *)[!%].*", re.MULTILINE)
@@ -112,6 +118,7 @@ def code_cells(notebook: SourceFile) -> list[NotebookCell]:
 
 def without_magics(text: str) -> str:
     """Replaces IPython's own syntax with Python. All other code keeps its lines and columns."""
+    text = _SPACED_MAGIC.sub(r"\1%\3\2", text)
     text = _MAGIC_AROUND_CODE.sub(r"\1", text)
     if text.lstrip().startswith("%%"):
         return ""

@@ -154,8 +154,22 @@ def test_magics_and_broken_cells_are_passed_over():
     assert analyze(SourceText(text, "notes.ipynb"), "4").outputs[0].shape == (2,)
 
 
-def test_a_magic_that_runs_a_file_may_set_any_variable():
-    text = notebook("from toy import Chain\nwidth = 3", "%run settings.py", "model = Chain(width)")
+def test_a_space_may_follow_the_sign_of_a_magic():
+    text = notebook(
+        "from toy import Chain\n% matplotlib inline\nwidth = (7\n% 4)", "model = Chain(9)\n% time model.add(width)"
+    )
+    assert analyze(SourceText(text, "notes.ipynb"), "4").outputs[0].shape == (3,)
+
+
+def test_an_import_in_a_broken_cell_is_blamed_on_that_cell():
+    text = notebook("from toy import Chain", "import numpy as np, math\nwhat is (", "model = Chain(np.prod([2]))")
+    with pytest.raises(SpecError, match=r"cell 3:2.*not valid Python"):
+        analyze(SourceText(text, "notes.ipynb"), "4")
+
+
+@pytest.mark.parametrize("magic", ["%run settings.py", "% run settings.py"])
+def test_a_magic_that_runs_a_file_may_set_any_variable(magic):
+    text = notebook("from toy import Chain\nwidth = 3", magic, "model = Chain(width)")
     with pytest.raises(SpecError, match="cell 3:1"):
         analyze(SourceText(text, "notes.ipynb"), "4")
 

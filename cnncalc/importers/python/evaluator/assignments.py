@@ -51,7 +51,7 @@ class AssignmentEvaluator(ExpressionEvaluator):
             self.set_variable(target.id, value)
             return
         if isinstance(value, Unknown) and value.is_data and len(runtime.callers) <= 1 and self.scope is self.own_scope:
-            value = runtime.setting(target.id, value.but(setting=target.id))
+            value = runtime.setting(target.id, _named_for_setting(value, target.id))
         if isinstance(value, Instance | Unknown):
             trials = runtime.changes.trials
             condition = trials[-1].cause if trials else None
@@ -87,6 +87,8 @@ class AssignmentEvaluator(ExpressionEvaluator):
             self.assign(target, value)
             if self.scope is self.program.main and not isinstance(value, Instance):
                 self._apply_settings(target, node.value)
+            if self.scope is self.program.main and self.runtime.configurations.members:
+                self._apply_member_settings(target, node.value)
 
     def _check_is_not_read_before_set(self, name: str, expression: ast.expr) -> None:
         """Raises Python's error where a function works out its own variable from the outer one of that name."""
@@ -105,6 +107,17 @@ class AssignmentEvaluator(ExpressionEvaluator):
                 self.runtime.settable.add(name)
             if name in self.runtime.settings and name not in mentioned_names(expression):
                 self.set_variable(name, self.runtime.settings[name])
+
+    def _apply_member_settings(self, target: ast.expr, expression: ast.expr) -> None:
+        """Lets `--set config.width=64` replace an item of a top-level dict, each time that the file sets one."""
+        configurations = self.runtime.configurations
+        while isinstance(target, ast.Subscript):
+            target = target.value
+        if not isinstance(target, ast.Name) or target.id not in configurations.members:
+            return
+        value = self.scope.attributes.get(target.id)
+        if type(value) is dict and target.id not in mentioned_names(expression):
+            configurations.with_members(target.id, value, configurations.members[target.id])
 
     def run_augmented_assign(self, node: ast.AugAssign) -> None:
         target = node.target
@@ -182,3 +195,10 @@ class AssignmentEvaluator(ExpressionEvaluator):
             names = [name for name in module.attributes if not name.startswith("_")]
         for name in names:
             self.set_variable(name, self.runtime.get_attribute(module, name))
+
+
+def _named_for_setting(value: Unknown, variable: str) -> Unknown:
+    """Makes a variable the setting that would supply an unknown value, unless that is the wrong one to ask for."""
+    if value.missing is not None or value.is_of_saved_model:
+        return value
+    return value.but(setting=variable, is_setting=True)

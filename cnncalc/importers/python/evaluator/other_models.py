@@ -43,6 +43,7 @@ class UnreadModels:
             path = path or ast.unparse(node.func)
         if _MODEL_LOADER.search(path) and not _LOADER_OF_NO_MODEL.search(path):
             self.loads.append(at)
+            return result.but(is_of_saved_model=True, setting=None)
         if path not in _FILE_LOADERS:
             return result
         self.possible_loads.append(at)

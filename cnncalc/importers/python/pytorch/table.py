@@ -15,14 +15,14 @@ from ...pytorch.calling import CallingConvention, TrialRun, run_until_complete, 
 from ...pytorch.input_hints import with_working_shape
 from ...pytorch.wording import PyTorchWording
 from ..evaluator.runtime import Runtime
-from ..evaluator.values import Class, Instance, Keywords, Module, Unknown
+from ..evaluator.values import CannotFollow, Class, Instance, Keywords, Module, Unknown
 from ..framework import BuildJob, Framework
 from .context import TorchContext
 from .error_lines import with_errors_at_constructors
 from .forward_pass import ForwardPass, forward_parameters
 from .libraries.table import SOURCE_PACKAGES, library_module, replaced_members
 from .namespaces import add_basic_classes, torch_module
-from .nn.members import CHILDREN, PARAMETERS
+from .nn.members import CHILDREN, PARAMETERS, named_modules, named_weights
 from .own_input import find_own_input, likely_input_shapes
 
 
@@ -46,7 +46,9 @@ class PyTorchFramework(Framework):
         return replaced_members(self.context, name)
 
     def is_model_class(self, cls: Class) -> bool:
-        return self.context.classes["Module"] in cls.mro and not any(base.name.endswith("Loss") for base in cls.mro)
+        return self.context.classes["Module"] in cls.mro and not any(
+            base.name.endswith(("Loss", "_loss")) for base in cls.mro
+        )
 
     def is_model(self, instance: Instance) -> bool:
         """Takes any module with children or weights, other than a loss or a list of layers."""
@@ -61,6 +63,29 @@ class PyTorchFramework(Framework):
 
     def can_build(self, instance: Instance) -> bool:
         return self.context.classes["Module"] in instance.cls.mro
+
+    def is_preprocessing(self, model: Instance) -> bool:
+        """Takes a `Sequential` that has layers, and nothing to learn."""
+        if model.cls.name != "Sequential" or not model.attributes.get(CHILDREN, {}):
+            return False
+        return self._parameters_of(model) == []
+
+    def is_single_layer(self, model: Instance) -> bool:
+        return model.cls.at is None and model.cls.name != "Sequential" and not model.attributes.get(CHILDREN)
+
+    def may_be_accessory(self, model: Instance) -> bool:
+        if self.is_single_layer(model):
+            return True
+        parameters = self._parameters_of(model)
+        return parameters is not None and not any(parameter.state.requires_grad for parameter in parameters)
+
+    def _parameters_of(self, model: Instance) -> list[Instance] | None:
+        """Lists the parameters of a module and its parts. Gives None if it may have others."""
+        try:
+            modules = named_modules(self.context, model)
+            return [weight for _, weight in named_weights(self.context, modules, PARAMETERS)]
+        except (CannotFollow, SourceError):
+            return None
 
     def forward_parameters(self, model: Instance) -> Collection[str]:
         return [parameter.name for parameter in forward_parameters(model)]
