@@ -64,6 +64,7 @@ class ScriptBlueprint(Blueprint):
                 errors.append(error)
             else:
                 network = self._build_model(model, request, as_main)
+                model.framework.release()
                 self._runs_as_main = as_main
                 return network
         return self.failed_build(request, errors[0])

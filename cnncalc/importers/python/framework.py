@@ -83,6 +83,9 @@ class Framework:
         """See `Blueprint.build_for_batch`."""
         return None
 
+    def release(self) -> None:
+        """Frees what it can of a model that has been built, and that the evaluation's cycles would keep alive."""
+
     def mark_used(self, model: Instance) -> None:
         """Notes that the script trains or calls a model, which sets it apart from others that it only makes."""
         self.used_models.append(model)

@@ -14,7 +14,6 @@ from .evaluator.runtime import Runtime
 from .evaluator.values import CannotFollow, Instance, Keywords, Unknown, Value
 from .parameters import Parameters, parameters_of
 
-_NAME_OF_DTYPE = re.compile("dtype|precision")
 _PLAIN_TYPES = ("int", "float", "bool", "str")
 _NAME_OF_NO_LAYER = re.compile(
     r"(^|_)(lr|rate|decay|momentum|epochs|size|device|name|path|dir|config|cfg|args|opts?|options|hparams)$|^n(um)?_"
@@ -39,8 +38,6 @@ class ArgumentPasser:
         missing = MissingArguments(name)
         arguments = self._given_arguments(parameters, missing)
         absent = [parameter for parameter in parameters.required if parameter not in arguments]
-        if any(_NAME_OF_DTYPE.search(parameter) for parameter in absent):  # `to` would take it for a device
-            raise missing_arguments_error(name, absent)
         for parameter in absent:
             self._has_missing = True
             missing.add(parameter)

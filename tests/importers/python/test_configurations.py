@@ -175,3 +175,13 @@ def test_code_that_is_run_gets_the_same_object(cli, write):
         assert cli(f"{path}:Net", "--run", "-i", "4", "--set", setting, "--json").json["totals"]["params"] == TWO_UNITS
     result = cli(f"{path}:Net", "--run", "-i", "4", "--set", "config.head.depth=2")
     assert "add --set config.head.width=VALUE" in result.err
+
+
+def test_an_argument_that_is_left_out_is_a_device_only_by_its_name():
+    assert params(net(2, "device", "self.to(device)"), {}) == TWO_UNITS
+    assert error_of(net(2, "kind", "self.to(kind)"), {}).hint == "add --set kind=VALUE"
+
+
+def test_a_layer_may_be_changed_through_a_list_that_is_left_out():
+    statement = "self.extra = nn.Linear(2, 2); seen.append(self.extra); seen[-1].bias = None"
+    assert "seen" in error_of(net(2, "seen", statement), {}).message

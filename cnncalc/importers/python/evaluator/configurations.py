@@ -8,6 +8,7 @@ from ....core.spans import Span
 from ...variables import Members, members_by_owner
 from .changes import Changes
 from .missing import MissingArguments
+from .parts import holds_objects
 from .values import MISSING, CannotFollow, Class, Instance, Keywords, Method, Property, Unknown, Value, known
 
 _NEED_ALL_MEMBERS = ("keys", "values", "items", "__iter__", "__len__")
@@ -84,7 +85,8 @@ def as_called(callee: Unknown, arguments: Sequence[Value]) -> Unknown:
     name = str(callee.setting)
     owner, _, method = name.rpartition(".")
     missing = callee.missing
-    if owner and any(hasattr(plain_type, method) for plain_type in (str, list, dict)):
+    is_plain_method = any(hasattr(plain_type, method) for plain_type in (str, list, dict))
+    if owner and is_plain_method and not holds_objects(arguments):  # or else the code may get at a layer through it
         if missing is not None:
             missing.names.pop(name, None)
         if method == "get" and arguments and isinstance(arguments[0], str):

@@ -93,6 +93,11 @@ class PyTorchFramework(Framework):
     def build(self, model: Instance, job: BuildJob) -> Network:
         return _ForwardPasses(self, model, job).build()
 
+    def release(self) -> None:
+        for module in self.context.module_names:
+            module.attributes.clear()
+        self.context.builder = None
+
     def build_for_batch(self, model: Instance, job: BuildJob, batch_size: int) -> Network | None:
         passes = _ForwardPasses(self, model, job)
         network = passes.build()

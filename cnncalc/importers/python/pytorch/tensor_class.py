@@ -1,5 +1,6 @@
 """`torch.Tensor` and `nn.Parameter`."""
 
+import re
 from functools import cache, partial
 
 from ....core.dtypes import is_floating_point
@@ -40,6 +41,7 @@ CASTS = {
     "byte": "int8",
     "bool": "bool",
 }
+_NAME_OF_DEVICE = re.compile("dev|gpu|cuda|rank", re.IGNORECASE)
 # Classes such as `torch.FloatTensor`, with their dtypes.
 TENSOR_TYPES = {f"{name.capitalize()}Tensor": dtype for name, dtype in CASTS.items() if name != "bfloat16"}
 
@@ -126,6 +128,8 @@ def _cast(dtype: str, context: TorchContext, tensor: Instance) -> Value:
 def dtype_among(context: TorchContext, values: list[Value]) -> str | None:
     """Finds the dtype that the arguments of `to` or `type` ask for. The others say on which device."""
     for value in values:
+        if isinstance(value, Unknown) and value.missing and not _NAME_OF_DEVICE.search(value.setting or ""):
+            raise CannotFollow(value)  # it is an argument that was left out, and may be a dtype
         if is_tensor(value):
             return str(value.state.tensor.dtype)
         if is_instance(value, context.classes["dtype"]):
