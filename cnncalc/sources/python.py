@@ -36,7 +36,8 @@ def open_script(path: Path, files: Files) -> Blueprint:
     script = Script(path, files)
     comments = find_comments(script)
     if not comments:
-        return ScriptBlueprint(script)
+        is_on_disk = type(files) is Files  # and so could be run
+        return _UnnamedModelBlueprint(script) if is_on_disk else ScriptBlueprint(script)
     networks = [CommentedBlueprint(read_script(path, files, comment.model_name), comment) for comment in comments]
     return networks[0] if len(networks) == 1 else SeveralComments(networks)
 
@@ -75,6 +76,17 @@ def _read_or_run(reader: ScriptBlueprint, files: Files, reopen: _Reopen, may_run
     reader.files = files
     reader.reread = partial(reopen, may_run=False)
     return ReadOrRunBlueprint(reader, reopen, announces) if may_run else reader
+
+
+class _UnnamedModelBlueprint(ScriptBlueprint):
+    """A file that is given without a model's name. Where reading cannot follow it, the error says how to run it."""
+
+    def build(self, request: Request) -> Network:
+        network = super().build(request)
+        obstacle = _reason_to_run(network)
+        if obstacle is None or not self.frameworks:
+            return network
+        return _with_hint(network, obstacle, f"to have the model run instead, name it, as in {self.source}:NAME")
 
 
 class ReadOrRunBlueprint(Blueprint):
@@ -127,7 +139,7 @@ class ReadOrRunBlueprint(Blueprint):
         if obstacle is None or package is None:
             return self._reader, read
         if find_spec(package) is None:
-            return self._reader, _with_advice_to_install(read, obstacle, package)
+            return self._reader, _with_hint(read, obstacle, f"to have the model run instead, {_INSTALLING[package]}")
         self._announce(obstacle)
         runner = self.for_running()
         run = runner.build(request)
@@ -174,7 +186,8 @@ def _reason_to_run(network: Network) -> Diagnostic | None:
     return next((diagnostic for diagnostic in network.diagnostics if diagnostic.code in _CANNOT_FOLLOW), None)
 
 
-def _with_advice_to_install(network: Network, obstacle: Diagnostic, package: str) -> Network:
-    hint = obstacle.hint or f"to have the model run instead, {_INSTALLING[package]}"
+def _with_hint(network: Network, obstacle: Diagnostic, hint: str) -> Network:
+    """Gives a diagnostic a hint, unless it has one."""
+    hint = obstacle.hint or hint
     diagnostics = [obstacle._replace(hint=hint) if other is obstacle else other for other in network.diagnostics]
     return replace(network, diagnostics=diagnostics)

@@ -39,6 +39,6 @@ def test_neither_a_pickle_nor_a_bare_script_is_loaded(name, cli, write, tmp_path
     write(name, script if name.endswith(".py") else pickled)
     outcome = cli(name)
     assert outcome.status == 2
-    assert "model.py:Net" in outcome.err
+    assert ("model.py:NAME" if name.endswith(".py") else "model.py:Net") in outcome.err
     cli("check", ".")
     assert not (tmp_path / "ran").exists()

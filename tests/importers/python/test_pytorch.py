@@ -390,3 +390,8 @@ def test_a_script_in_an_unknown_encoding_is_an_error(cli, tmp_path, first_line):
     path = tmp_path / "train.py"
     path.write_bytes(f"{first_line}\n{IMPORTS}{SMALL_MODEL}# réseau\n".encode("latin-1"))
     assert "error encoding" in cli(path, "--input", "1x28x28").err
+
+
+def test_a_layer_of_another_library_gets_advice_to_run_the_model(cli, write):
+    path = write("net.py", f"{IMPORTS}from other import Drop\nmodel = nn.Sequential(nn.Conv2d(1, 4, 3), Drop())\n")
+    assert f"name it, as in {path}:NAME" in cli(path, "--input", "1x28x28").err
