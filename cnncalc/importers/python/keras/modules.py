@@ -64,11 +64,29 @@ class KerasModules:
         prefix = _KERAS_PREFIX.match(name)
         if prefix:
             is_inside_keras = name.startswith("keras.src")
-            self._recorder.may_be_keras_1 |= name.startswith("keras") and not is_inside_keras
             self._recorder.is_keras_2 |= not _KERAS_2_MODULES.isdisjoint(name.split(".")) and not is_inside_keras
-            return self._keras_module(name, name[prefix.end() :].split(".")[1:])
+            path = name[prefix.end() :].split(".")[1:]
+            module = self._keras_module(name, path)
+            if module and name.startswith("keras") and not is_inside_keras:
+                self._watch_for_version(module, path)
+            return module
         prefix = _TENSORFLOW_PREFIX.match(name)
         return self._tensorflow_module(name, name[prefix.end() + 1 :]) if prefix else None
+
+    def _watch_for_version(self, module: Module, path: list[str]) -> None:
+        """Notes what the code reads from the package `keras` itself that only its later versions have."""
+        calls = self._recorder.kernel_size_calls
+        calls.imports_keras_itself = True
+        if path and path[-1] in keras_1.NEWER_MODULES:
+            calls.note_newer_keras()
+        find_member = module.find_member
+
+        def find_and_note(name: str) -> Value:
+            if path in (["layers"], ["utils"]) and name in keras_1.NEWER_MEMBERS:
+                calls.note_newer_keras()
+            return find_member(name) if find_member else MISSING
+
+        module.find_member = find_and_note
 
     def _keras_module(self, name: str, path: list[str]) -> Module | None:
         recorder = self._recorder
@@ -152,6 +170,8 @@ class KerasModules:
         return self._find_layer(name)
 
     def _find_layer(self, name: str) -> Value:
+        if "Convolution" in name:
+            self._recorder.kernel_size_calls.has_long_names = True
         name = LAYER_SYNONYMS.get(name, name)
         if name in LAYER_SIGNATURES and name not in self._classes:
             self._classes[name] = make_layer_class(self._recorder, name)

@@ -30,13 +30,13 @@ def configure(recorder: Recorder, layer: LayerState, args: Sequence[Value], kwar
     set_base_options(layer, base_options)
     try:
         keras_1.check_keywords(layer.class_name, {key: kwargs[key] for key in kwargs if key not in parameters})
-        _check_kernel_sizes(recorder, layer, args, kwargs)
         config = _bind_options(layer.class_name, args, kwargs)
         layer.config = {key: value for key, value in config.items() if not key.endswith(_ENDINGS_WITHOUT_BEARING)}
         _normalize(recorder, layer)
     except SourceError as error:
         error.at = layer.at
         layer.error = error
+    recorder.kernel_size_calls.check(layer, args, kwargs)
 
 
 def set_base_options(layer: LayerState, options: Keywords) -> None:
@@ -69,15 +69,6 @@ def with_batch_size(sizes: Value, batch_size: Value = None) -> Value:
     if isinstance(shape, Unknown):
         return shape
     return (batch_size if type(batch_size) is int else None, *shape)
-
-
-def _check_kernel_sizes(recorder: Recorder, layer: LayerState, args: Sequence[Value], kwargs: Keywords) -> None:
-    error = keras_1.kernel_sizes_error(layer.class_name, args)
-    if error is None:
-        return
-    if recorder.may_be_keras_1 and "padding" not in kwargs:
-        raise error
-    layer.note = error.message
 
 
 def _bind_options(class_name: str, args: Sequence[Value], kwargs: Keywords) -> Keywords:

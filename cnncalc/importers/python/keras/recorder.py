@@ -22,6 +22,7 @@ from ..evaluator.values import (
     Value,
 )
 from .graph import INPUT_LAYER, LayerState, RecordedCall, SymbolicTensor, map_leaves
+from .keras_1 import KernelSizeCalls
 from .shapes import ShapeReader
 
 TableFunction = Callable[..., Value]  # takes the recorder, and then the arguments that the code gives
@@ -53,7 +54,7 @@ class Recorder:
         self.data_format: Value = "channels_last"
         self.dtype_policy: Value = "float32"
         self.is_keras_2 = False  # as far as the imports show
-        self.may_be_keras_1 = False  # which was never a part of TensorFlow
+        self.kernel_size_calls = KernelSizeCalls()
         self.name_counts: Counter[str] = Counter()
         self.functions: dict[tuple[str, str, bool], Builtin] = {}  # so that each is one object
         self.open_calls: list[OpenCall] = []

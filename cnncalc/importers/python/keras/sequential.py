@@ -56,6 +56,7 @@ def graph_of(model: LayerState) -> FunctionalGraph | None:
 def _append(recorder: Recorder, model: LayerState, layer: Value) -> None:
     if isinstance(layer, SymbolicTensor) and layer.call and layer.call.is_input:
         layer = layer.call.layer.instance
+        recorder.kernel_size_calls.note_newer_keras()  # Keras 2.3 takes only an InputLayer
     if not is_layer(layer) and not isinstance(layer, Unknown):
         message = f"{model.name} is given something that is no layer"
         hint = "add an instance, as in Flatten(), and not a class or a tensor"

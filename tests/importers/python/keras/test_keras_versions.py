@@ -1,0 +1,65 @@
+"""Calls that Keras 2.3 and later versions read differently. See its `legacy/interfaces.py`."""
+
+import pytest
+
+from cnncalc import SourceText, SpecError, analyze
+
+IMPORTS = "import keras\nfrom keras import layers\n"
+
+
+def report_of(layer, before="", after=""):
+    code = f"{IMPORTS}{before}\nx = keras.Input((9, 9, 1))\nmodel = keras.Model(x, layers.{layer}(x))\n{after}"
+    return analyze(SourceText(code, "net.py"))
+
+
+def error_of(layer, before=""):
+    with pytest.raises(SpecError) as caught:
+        report_of(layer, before)
+    return caught.value.diagnostics[0]
+
+
+@pytest.mark.parametrize(
+    "layer",
+    ["SeparableConv2D(4, 3, 3)", "Conv2DTranspose(4, 3, 3)", "Convolution2D(4, 3, 1)", "Conv3D(4, 3, 3, 3)"],
+)
+def test_two_readings_are_refused(layer):
+    assert "Keras 1" in error_of(layer).message
+
+
+def test_the_hint_has_both_spellings():
+    hint = error_of("Conv2D(4, 3, 3)").hint
+    assert "Conv2D(…, (3, 3))" in hint
+    assert "Conv2D(…, 3, strides=3)" in hint
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "keras.callbacks.EarlyStopping(monitor='val_accuracy')",
+        "layers.Conv2D(4, (3, 3), padding='same', kernel_initializer='he_normal')",
+        "from keras.preprocessing.image import load_img",
+        "from tensorflow.keras.layers import Rescaling",
+    ],
+)
+def test_what_keras_2_3_can_run_settles_nothing(code):
+    assert "Keras 1" in error_of("Conv2D(4, 3, 3)", code).message
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from keras import ops",
+        "from keras.utils import load_img",
+        "keras.utils.image_dataset_from_directory('photos')",
+        "layers.Rescaling(2)",
+        "layers.Conv2D(4, 3, 2, padding='same')",
+    ],
+)
+@pytest.mark.parametrize("place", ["before", "after"])
+def test_what_only_a_later_version_can_run_makes_it_a_stride(code, place):
+    assert report_of("Conv2D(4, 3, 3)", **{place: code}).outputs[0].shape == (4, 3, 3)
+
+
+def test_an_input_tensor_in_a_sequential_model_makes_it_a_stride():
+    code = IMPORTS + "model = keras.Sequential([keras.Input((9, 9, 1)), layers.Conv2D(4, 3, 3)])"
+    assert analyze(SourceText(code, "net.py")).outputs[0].shape == (4, 3, 3)
