@@ -145,3 +145,26 @@ def test_a_model_that_is_run_goes_to_the_keras_reader(name, tmp_path):
     path.write_text(f"{HEADER}{build}model = build()\n", encoding="utf-8")
     report = analyze(f"{path}:{name}", "10x10x3", run=True)
     assert (report.totals.params, report.totals.macs) == (3 * 3 * 3 * 4 + 4, 8 * 8 * 3 * 3 * 3 * 4)
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        "layers.Layer()",
+        "layers.InputLayer((4,))",
+        "layers.Conv2D(4, 3)",
+        "layers.DepthwiseConv2D(3)",
+        "layers.BatchNormalization()",
+        "layers.Bidirectional(layers.LSTM(3))",
+        "layers.RandomZoom(0.1)",
+        "keras.Sequential([keras.Input((4,)), layers.Dense(2)])",
+    ],
+)
+def test_no_real_member_is_an_attribute_error(made):
+    names = [name for name in dir(run(f"{HEADER}\nmodel = {made}")) if not name.startswith("__")]
+    names = set(names) - set(dir(torch.nn.Module())) - {"torch_params"}  # which only this backend adds
+    reads = "".join(f"model.{name}\n" for name in sorted(names))
+    program = (
+        f"{HEADER}\nmodel = {made}\n{reads}model = keras.Sequential([keras.Input((4,)), layers.Dense(3)])\nmodel.fit()"
+    )
+    assert analyze(SourceText(program, "net.py")).totals.params == 15

@@ -69,6 +69,7 @@ class LayerState:
         self.at = at
         self.identity = next_serial()
         self.config: Keywords = {}
+        self.training_options: Keywords = {}  # such as its regularizers, which change no figure
         self.error: SourceError | None = None  # in its arguments, to report if a model uses it
         self.note: str | None = None  # on how its arguments were read
         self.trainable: Value = True

@@ -1,27 +1,26 @@
 """The class `Layer` and Keras's own subclasses of it, as the code sees them."""
 
 from functools import partial
+from typing import Literal
 
 from ..evaluator.parts import reachable_from
 from ..evaluator.runtime import ignore
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Method, Unknown, Value, known
-from . import constants
+from . import constants, unlisted
 from .calling import call_layer, run_layer, wrap_build
 from .graph import LayerState, RecordedCall, is_layer, layer_state, map_leaves
 from .options import as_shape, configure, set_base_options, with_batch_size
 from .recorder import Recorder
 from .tensors import static_shape
 
+Side = Literal["input", "output"]
+
 _WITHOUT_BEARING = "add_loss add_metric add_update set_weights adapt reset_states reset_state".split()
 _DATA_METHODS = "get_weights count_params get_config".split()
 _DATA_ATTRIBUTES = """trainable_weights trainable_variables non_trainable_weights non_trainable_variables losses
     metrics updates""".split()
 _WEIGHT_ATTRIBUTES = "weights variables kernel bias".split()
-_UNLISTED = """compute_output_shape compute_output_spec compute_mask from_config input_spec supports_masking path
-    dtype_policy inbound_nodes _inbound_nodes outbound_nodes _outbound_nodes get_input_at get_output_at quantize
-    enable_lora add_variable submodules _layers _flatten_layers activity_regularizer stateful gamma beta moving_mean
-    moving_variance embeddings depthwise_kernel pointwise_kernel kernel_regularizer bias_regularizer
-    kernel_initializer bias_initializer kernel_constraint bias_constraint forward_layer""".split()
+_STATISTICS = ("mean", "variance")  # of a Normalization, which `adapt` finds unless they are given
 
 
 def fill_layer_class(recorder: Recorder) -> None:
@@ -41,6 +40,10 @@ def fill_layer_class(recorder: Recorder) -> None:
         "output": recorder.property(output_of),
         "input_shape": recorder.property(lambda _, layer: _shapes(recorder, input_of(recorder, layer))),
         "output_shape": recorder.property(lambda _, layer: _shapes(recorder, output_of(recorder, layer))),
+        "get_input_at": recorder.method(partial(_tensors_at, "input"), "get_input_at"),
+        "get_output_at": recorder.method(partial(_tensors_at, "output"), "get_output_at"),
+        "get_input_shape_at": recorder.method(partial(_shapes_at, "input"), "get_input_shape_at"),
+        "get_output_shape_at": recorder.method(partial(_shapes_at, "output"), "get_output_shape_at"),
         **dict.fromkeys(("dtype", "compute_dtype", "variable_dtype"), recorder.property(_dtype)),
         **dict.fromkeys(_WITHOUT_BEARING, Method(ignore)),
         **dict.fromkeys(_DATA_METHODS, recorder.method(weight_values)),
@@ -48,14 +51,15 @@ def fill_layer_class(recorder: Recorder) -> None:
     }
     members["_name"] = members["name"]
     recorder.layer_class.attributes.update(members)
-    recorder.layer_class.unlisted = _UNLISTED
+    recorder.layer_class.unlisted = unlisted.OF_LAYERS
+    recorder.input_layer_class.unlisted = unlisted.OF_INPUT_LAYERS
     recorder.input_layer_class.attributes["__init__"] = recorder.method(_start_input_layer, changes_receiver=True)
 
 
 def make_layer_class(recorder: Recorder, class_name: str) -> Class:
     """Makes one of Keras's own layers."""
     start = recorder.method(partial(_start_layer, class_name), class_name, changes_receiver=True)
-    return Class(class_name, [recorder.layer_class], {"__init__": start})
+    return Class(class_name, [recorder.layer_class], {"__init__": start}, unlisted.of_own_layer(class_name))
 
 
 def _start_layer(class_name: str, recorder: Recorder, instance: Instance, /, *args: Value, **kwargs: Value) -> None:
@@ -113,6 +117,10 @@ def _option(recorder: Recorder, instance: Instance, name: str) -> Value:
         return weight_values(recorder).but(aliases=(instance,))  # since each can be frozen by itself
     if name == "activation" and name in layer.config:
         return recorder.data("a layer's activation function")
+    if name in _STATISTICS and layer.config.get(name, MISSING) is None:
+        return weight_values(recorder)
+    if name.endswith(("_regularizer", "_constraint")) and name in layer.training_options:
+        return layer.training_options[name]
     return layer.config.get(name, MISSING)
 
 
@@ -153,7 +161,10 @@ def input_of(recorder: Recorder, instance: Instance) -> Value:
     layer = layer_state(instance)
     if layer.graph:
         return _single(recorder.snapshot(layer.graph.inputs))
-    call = _first_call(recorder, layer)
+    return _inputs_of_call(_first_call(recorder, layer))
+
+
+def _inputs_of_call(call: RecordedCall) -> Value:
     return call.outputs if call.is_input else _single(call.inputs[:])
 
 
@@ -161,6 +172,40 @@ def output_of(recorder: Recorder, instance: Instance) -> Value:
     layer = layer_state(instance)
     outputs = layer.graph.outputs if layer.graph else _first_call(recorder, layer).outputs
     return _single(recorder.snapshot(outputs))
+
+
+def _tensors_at(side: Side, recorder: Recorder, instance: Instance, node_index: Value) -> Value:
+    """Stands for `get_input_at` and `get_output_at`."""
+    return _agreed(recorder, _readings_at(side, recorder, instance, node_index))
+
+
+def _shapes_at(side: Side, recorder: Recorder, instance: Instance, node_index: Value) -> Value:
+    """Stands for `get_input_shape_at` and `get_output_shape_at`."""
+    readings = _readings_at(side, recorder, instance, node_index)
+    return _agreed(recorder, [_shapes(recorder, tensors) for tensors in readings])
+
+
+def _readings_at(side: Side, recorder: Recorder, instance: Instance, index: Value) -> list[Value]:
+    """Lists what the tensors of a numbered call may be. Older versions count a model's own graph as its first call."""
+    layer = layer_state(instance)
+    has_inner_calls = any(call not in recorder.outermost_calls and not call.is_input for call in layer.calls)
+    if known(index) != 0 and has_inner_calls:  # which only some versions count
+        return []
+    if side == "input":
+        of_calls = [_inputs_of_call(call) for call in layer.calls]
+    else:
+        of_calls = [_single(recorder.snapshot(call.outputs)) for call in layer.calls]
+    numberings = [of_calls]
+    if layer.graph:
+        own_tensors = input_of(recorder, instance) if side == "input" else output_of(recorder, instance)
+        numberings.append([own_tensors, *of_calls])
+    return [tensors[index] for tensors in numberings if -len(tensors) <= index < len(tensors)]
+
+
+def _agreed(recorder: Recorder, readings: list[Value]) -> Value:
+    if not readings or any(reading != readings[0] for reading in readings[1:]):
+        raise recorder.runtime.cannot_follow("the layer has no call of this number on which Keras's versions agree")
+    return readings[0]
 
 
 def _first_call(recorder: Recorder, layer: LayerState) -> RecordedCall:

@@ -9,7 +9,7 @@ from ....core.messages import did_you_mean, quoted
 from ..evaluator.runtime import ignore
 from ..evaluator.values import Class, Instance, Keywords, Method, Unknown, Value, known
 from ..framework import error_for
-from . import sequential
+from . import sequential, unlisted
 from .calling import wrap_build
 from .examples import example_shape, note_example
 from .graph import (
@@ -32,7 +32,7 @@ from .targets import note_loss, note_target
 _TRAINING = """fit_generator evaluate evaluate_generator predict predict_generator predict_classes
     predict_proba predict_on_batch train_on_batch test_on_batch""".split()
 _WITHOUT_BEARING = """summary save save_weights export reset_metrics make_predict_function
-    _make_predict_function""".split()
+    _make_predict_function _make_train_function _make_test_function""".split()
 _DATA_METHODS = "load_weights to_json to_yaml train_step test_step compute_loss compiled_loss".split()
 _DATA_ATTRIBUTES = (
     "optimizer history metrics_names loss compiled_metrics stop_training input_names output_names".split()
@@ -49,6 +49,7 @@ def fill_model_class(recorder: Recorder) -> None:
         "layers": recorder.property(_layers),
         "inputs": recorder.property(lambda _, model: leaves_of(input_of(recorder, model))),
         "outputs": recorder.property(lambda _, model: leaves_of(output_of(recorder, model)), _set_outputs),
+        "_set_inputs": recorder.method(_train),
         "compile": recorder.method(_compile),
         "fit": recorder.method(_fit),
         **dict.fromkeys(_TRAINING, recorder.method(_train)),
@@ -56,6 +57,7 @@ def fill_model_class(recorder: Recorder) -> None:
         **dict.fromkeys(_DATA_METHODS, recorder.method(weight_values)),
     }
     recorder.model_class.attributes.update(members)
+    recorder.model_class.unlisted = unlisted.OF_MODELS
 
 
 def make_sequential_class(recorder: Recorder) -> Class:

@@ -31,7 +31,10 @@ def configure(recorder: Recorder, layer: LayerState, args: Sequence[Value], kwar
     try:
         keras_1.check_keywords(layer.class_name, {key: kwargs[key] for key in kwargs if key not in parameters})
         config = _bind_options(layer.class_name, args, kwargs)
-        layer.config = {key: value for key, value in config.items() if not key.endswith(_ENDINGS_WITHOUT_BEARING)}
+        layer.training_options = {
+            key: config.pop(key) for key in list(config) if key.endswith(_ENDINGS_WITHOUT_BEARING)
+        }
+        layer.config = config
         _normalize(recorder, layer)
     except SourceError as error:
         error.at = layer.at

@@ -2,8 +2,12 @@
 
 import operator
 from collections.abc import Callable
+from math import prod
 
+from ..evaluator.operations import checked_size
+from ..evaluator.runtime import Runtime
 from ..evaluator.values import Builtin, CannotFollow, Instance, Method, Property, Unknown, Value, known
+from . import unlisted
 from .graph import SymbolicTensor
 from .recorder import Recorder
 from .replay import BatchSize
@@ -42,9 +46,20 @@ def add_shape_methods(recorder: Recorder) -> None:
     """Gives tuples the methods of TensorFlow's shapes, since a shape is a tuple here, as it is in Keras 3."""
     rank = Property(Builtin(lambda runtime, shape: len(shape), "rank"))
     as_list = Method(lambda runtime, shape: list(shape), "as_list", changes_receiver=False)
-    recorder.runtime.types[tuple].attributes.update(as_list=as_list, rank=rank, ndims=rank)
+    dims = Property(Builtin(lambda runtime, shape: list(shape), "dims"))
+    num_elements = Method(_num_elements, changes_receiver=False)
+    types = recorder.runtime.types
+    types[tuple].attributes.update(as_list=as_list, rank=rank, ndims=rank, dims=dims, num_elements=num_elements)
+    types[tuple].unlisted = [*(types[tuple].unlisted or ()), *unlisted.OF_SHAPES]
+    # In TensorFlow 1, a size is a `Dimension`, which holds its number as `value`.
+    types[int].attributes["value"] = Property(Builtin(lambda runtime, size: size, "value"))
+    types[type(None)].attributes["value"] = None
     times = recorder.method(_times)
     recorder.batch_size_class.attributes.update(__mul__=times, __rmul__=times)
+
+
+def _num_elements(runtime: Runtime, shape: tuple[Value, ...]) -> Value:
+    return None if None in known(shape) else checked_size(runtime, prod(shape))
 
 
 def symbolic_shape(recorder: Recorder, tensor: Value) -> tuple[Value, ...]:
