@@ -18,6 +18,9 @@ from ...spec.layer_types.value_only import add_not_understood
 from ...spec.layout import Layout
 from ..operators.tensors import Tensor
 
+# Stands for a value that source code does not settle. It is kept as not understood, so no conversion makes one up.
+NOT_KNOWN = "not known"
+
 _LONGEST_LIST = 1_000
 _DEEPEST_LIST = 2  # as in [[top, bottom], [left, right]]
 _MOST_DIGITS = 18
@@ -85,6 +88,9 @@ class LayerConfig(dict[str, Any]):
 
     def _add_option(self, options: dict[str, Any], name: str, key: str, declared: Option, value: object) -> None:
         if value is None or value == []:
+            return
+        if value == NOT_KNOWN:
+            add_not_understood(options, name, NOT_KNOWN)
             return
         try:
             options[name] = self.check(key, declared, value)

@@ -168,3 +168,15 @@ def test_no_real_member_is_an_attribute_error(made):
         f"{HEADER}\nmodel = {made}\n{reads}model = keras.Sequential([keras.Input((4,)), layers.Dense(3)])\nmodel.fit()"
     )
     assert analyze(SourceText(program, "net.py")).totals.params == 15
+
+
+def test_the_download_of_an_application_is_taken_to_succeed():
+    program = f"""{HEADER}
+try:
+    base = keras.applications.VGG16(include_top=False, weights="imagenet", input_shape=(32, 32, 3))
+except Exception:
+    base = keras.applications.VGG16(include_top=False, weights=None, input_shape=(32, 32, 3))
+model = keras.Model(base.input, layers.Dense(2)(base.output))
+"""
+    expected = run(program.replace('"imagenet"', "None")).count_params()
+    assert analyze(SourceText(program, "net.py")).totals.params == expected

@@ -13,6 +13,7 @@ from ...operators.casts import round_for_cast
 from ...operators.math_ops import elementwise, unary
 from ...operators.tensors import Tensor
 from ..call import KerasRule, LayerCall
+from ..config import NOT_KNOWN
 
 _WITHOUT_LAYER = "hardshrink softshrink tanhshrink sparseplus sparsesigmoid sparsemax squareplus threshold".split()
 _LEAKY_RELU_SLOPE = Fraction("0.2")  # of the function; the layer saves its own
@@ -116,9 +117,13 @@ def _prelu(call: LayerCall) -> Tensor:
 
 
 def _dropout(variant: str, call: LayerCall) -> Tensor:
-    rate = call.config.read("rate", "rate", None)
     # A spatial dropout saves the noise shape that its variant stands for.
     not_understood = call.config.not_understood("noise_shape") if variant != "channels" else ()
+    if call.config.get("rate") == NOT_KNOWN:
+        rate = None
+        not_understood += call.config.not_understood("rate")
+    else:
+        rate = call.config.read("rate", "rate", None)
     layer = Dropout(rate=rate, variant=variant, not_understood=not_understood + call.training_not_understood())
     return call.add(layer, call.input)
 

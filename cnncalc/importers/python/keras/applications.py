@@ -52,8 +52,11 @@ def find_application(recorder: Recorder, import_library: Callable[[str], Value],
         source = import_library(f"{SOURCE_PACKAGE}.{file}")
         if not isinstance(source, Module):
             raise recorder.runtime.cannot_follow(f"{name} is read from the source of Keras 3, which is not installed")
+        passed_over = recorder.runtime.passed_over
         model = recorder.runtime.call(recorder.runtime.get_attribute(source, name), args, kwargs)
         if is_layer(model):
+            # The download of its weights is taken to succeed, so a `try` around the call ends as usual.
+            recorder.runtime.passed_over = passed_over
             recorder.applications.append(model.state)
         return model
 

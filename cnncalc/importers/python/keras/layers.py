@@ -103,6 +103,13 @@ def make_input(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Value:
     return layer_state(instance).calls[0].outputs
 
 
+def make_input_spec(recorder: Recorder, /, *args: Value, **fields: Value) -> Instance:
+    """Stands for `InputSpec`, in which a layer may keep the shape that it was built for."""
+    spec = Instance(Class("InputSpec", unlisted=None))
+    spec.attributes.update(fields)
+    return spec
+
+
 def weight_values(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Unknown:
     return recorder.data("the values of weights, or what training gives")
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import partial
 
 from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Value
-from . import applications, datasets, functions, keras_1
-from .backend import backend_functions, policy_functions, tensor_functions, unknown_data, utility_functions
+from . import applications, datasets, functions, initializers, keras_1
+from .backend import backend_functions, policy_functions, tensor_functions, utility_functions
 from .function_signatures import BACKEND, KERAS_ACTIVATIONS, KERAS_OPS, TENSORFLOW_MODULES
-from .layers import fill_layer_class, make_input, make_layer_class
+from .layers import fill_layer_class, make_input, make_input_spec, make_layer_class
 from .models import fill_model_class, make_sequential_class
 from .recorder import Recorder
 from .signatures import LAYER_SIGNATURES, LAYER_SYNONYMS
@@ -25,7 +25,7 @@ _ENGINE_MODULES = "topology training base_layer input_layer sequential functiona
 _KERAS_2_MODULES = {"convolutional", "advanced_activations", "recurrent", "embeddings", "engine", "python", "tf_keras"}
 _KERAS_DATA = """callbacks datasets optimizers losses metrics initializers regularizers constraints preprocessing utils
     wrappers optimizer_v2 distribution""".split()
-_TENSORFLOW_DATA = """data io config summary train test distribute losses metrics optimizers initializers strings
+_TENSORFLOW_DATA = """data io config summary train test distribute losses metrics optimizers strings
     logging saved_model lite debugging profiler errors version sysconfig tpu autograph app flags gfile""".split()
 _DTYPES = "float16 bfloat16 float32 float64 int8 uint8 int16 int32 int64 bool string".split()
 _MERGING_FUNCTIONS = "add subtract multiply average maximum minimum concatenate dot".split()
@@ -52,7 +52,7 @@ class KerasModules:
             "Model": recorder.model_class,
             "Functional": recorder.model_class,
             "Sequential": make_sequential_class(recorder),
-            "InputSpec": recorder.function(unknown_data),
+            "InputSpec": recorder.function(make_input_spec, "InputSpec"),
         }
         self._tensor_functions = tensor_functions(recorder)
 
@@ -117,11 +117,15 @@ class KerasModules:
                 return Module(name, datasets.data_set_members(recorder, data_set), is_data=True)
             case ["utils"] | ["utils", "np_utils"]:
                 return Module(name, utility_functions(recorder), is_data=True)
+            case ["initializers"]:
+                return Module(name, initializers.keras_initializers(recorder), is_data=True)
             case [package] if package in _KERAS_DATA:
                 return Module(name, is_data=True)
         return None
 
     def _tensorflow_module(self, name: str, path: str) -> Module | None:
+        if path == "initializers":
+            return Module(name, initializers.keras_initializers(self._recorder), is_data=True)
         if path in _TENSORFLOW_DATA:
             return Module(name, is_data=True)
         if path in ("compat", "python", "contrib"):
@@ -130,6 +134,8 @@ class KerasModules:
             return None
         members: Keywords = {dtype: dtype for dtype in _DTYPES}
         members |= {"newaxis": None, "Tensor": self._recorder.tensor_class}
+        if not path:
+            members |= initializers.tensorflow_initializers(self._recorder)
         if path == "image":
             members["ResizeMethod"] = Module("ResizeMethod", dict(_RESIZE_METHODS))
         module = self._function_module(name, TENSORFLOW_MODULES[path], members)

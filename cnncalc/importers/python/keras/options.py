@@ -8,7 +8,7 @@ from ....core.errors import SourceError
 from ....core.messages import did_you_mean, listed, quoted
 from ..evaluator.values import Builtin, Keywords, Unknown, Value, known
 from . import keras_1
-from .graph import LayerState, first_unknown
+from .graph import LayerState, first_unknown, unknown_settings
 from .recorder import Recorder
 from .signatures import LAYER_SIGNATURES, WrongArguments, bind, defaults_of
 
@@ -93,7 +93,8 @@ def _normalize(recorder: Recorder, layer: LayerState) -> None:
         if isinstance(config.get(key), Builtin):
             config[key] = config[key].attributes.get("activation_name", config[key])
     rank = _RANK.search(layer.class_name)
-    if rank is None or first_unknown(config) is not None:
+    needed = [value for key, value in config.items() if key not in unknown_settings(config)]
+    if rank is None or first_unknown(needed) is not None:
         return
     if "pool_size" in config and config["strides"] is None:
         config["strides"] = config["pool_size"]

@@ -9,13 +9,14 @@ from ....core.node import Group
 from ....core.spans import Span
 from ...keras.builder import CallSite, KerasBuilder
 from ...keras.call import CallOutput, KerasRule, LayerCall
+from ...keras.config import NOT_KNOWN
 from ...keras.document import SavedLayer
 from ...keras.runner import CallRunner, call_name
 from ...operators.tensors import Tensor
 from ...pytorch.conventions import STYLE_WARNINGS, is_installed
 from ..evaluator.values import Instance, Object, Unknown, Value
 from ..framework import error_for
-from .graph import LayerState, RecordedCall, SymbolicTensor, is_layer, tensors_of
+from .graph import LayerState, RecordedCall, SymbolicTensor, is_layer, tensors_of, unknown_settings
 
 _DTYPE_POLICIES = "float16 bfloat16 float32 float64 mixed_float16 mixed_bfloat16".split()
 
@@ -131,7 +132,12 @@ class Replay(CallRunner):
     def _saved_layer(self, layer: LayerState, at: Span, overridden: Collection[str] = ()) -> SavedLayer:
         if layer.error:
             raise layer.error
-        config = self.saved_value({key: value for key, value in layer.config.items() if key not in overridden})
+        config = {key: value for key, value in layer.config.items() if key not in overridden}
+        for key in unknown_settings(config):
+            config[key] = NOT_KNOWN
+            if key == "rate":
+                self.builder.note(f"the rate of {layer.name} is not known, and is taken to be above 0", at=layer.at)
+        config = self.saved_value(config)
         fields = {"module": "keras.src.ops" if layer.is_operation else "keras.layers", "rule": layer.rule}
         if not layer.is_operation:
             config["trainable"] = bool(self.saved_value(layer.trainable))

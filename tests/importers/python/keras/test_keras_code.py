@@ -245,3 +245,48 @@ def test_the_instance_norm_of_tensorflow_addons():
 
 def test_a_constant_in_place_of_a_tensor_is_an_error():
     assert "is given a constant" in errors(functional("layers.Attention()([x, tf.zeros((2,))])", (7, 6)))[0].message
+
+
+@pytest.mark.parametrize(
+    ("layer", "params"),
+    [
+        ("Conv2D(2, 3, kernel_initializer=unknown, bias_constraint=unknown, activity_regularizer=unknown)", 74),
+        ("SpatialDropout2D(unknown)", 0),
+        ("BatchNormalization(momentum=unknown, epsilon=unknown)", 8),
+        ("LayerNormalization(epsilon=unknown)", 8),
+        ("LeakyReLU(alpha=unknown)", 0),
+        ("ReLU(negative_slope=unknown)", 0),
+        ("GaussianNoise(unknown)", 0),
+        ("RandomRotation(unknown)", 0),
+        ("TimeDistributed(layers.LSTM(3, dropout=unknown))", 4 * 3 * (4 + 3 + 1)),
+    ],
+)
+def test_an_unknown_value_that_changes_no_count(layer, params):
+    assert read("from tuning import unknown\n" + functional(f"layers.{layer}(x)")).totals.params == params
+
+
+@pytest.mark.parametrize("layer", ["Dropout(unknown)", "LeakyReLU(unknown)", "BatchNormalization(epsilon=unknown)"])
+def test_no_value_is_made_up_for_an_unknown_one(layer):
+    (node,) = read("from tuning import unknown\n" + functional(f"layers.{layer}(x)")).network.nodes
+    assert [text for _, text in node.layer.not_understood] == ["not known"]
+
+
+@pytest.mark.parametrize("option", ["use_bias", "activation", "strides", "groups"])
+def test_an_unknown_value_that_may_change_a_count(option):
+    assert errors("from tuning import unknown\n" + functional(f"layers.Conv2D(2, 3, {option}=unknown)(x)"))
+
+
+@pytest.mark.parametrize(
+    "initializer", ["keras.initializers.get('one')", "tf.random_normal_initializer()", "tf.initializers.Constant(2)"]
+)
+def test_weights_from_an_initializer(initializer):
+    report = read(f"""
+        class Scale(layers.Layer):
+            def build(self, shape):
+                self.input_spec = [layers.InputSpec(shape=shape)]
+                self.gamma = tf.Variable({initializer}(shape=(shape[-1],), dtype="float32"))
+            def call(self, x):
+                return x * K.reshape(self.gamma, [1, 1, 1, self.input_spec[0].shape[-1]])
+        model = keras.Sequential([keras.Input((8, 8, 4)), Scale()])
+    """)
+    assert report.totals.params == 4
