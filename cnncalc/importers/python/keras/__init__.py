@@ -9,6 +9,7 @@ Recording:
 - `layers`, `models` and `tensors`: the classes that the code sees; `layer_order`: the order of `model.layers`
 - `unlisted`: the members of the real classes that those lack
 - `function_signatures` and `functions`: those of `keras.ops`, the backend and TensorFlow
+- `composites`: the functions that are made of others
 - `constants`: tensors that have no input; `initializers`: what makes the first values of weights
 - `backend`: the functions that add no row; `datasets` and `examples`: the shapes of what a model is given
 - `targets`: the output that its training needs

@@ -11,9 +11,10 @@ from ...keras.document import HALF_PRECISION
 from ...keras.rules.activations import is_activation
 from ...keras.rules.arithmetic import ELEMENTWISE_NAMES, keras_function
 from ...keras.rules.operands import as_operand
-from ...operators import index_ops, shape_ops
+from ...operators import index_ops, shape_ops, stated_ops
 from ...operators.math_ops import elementwise
 from ...operators.tensors import Tensor, constant_tensor, derived_tensor, weight_tensor
+from ..evaluator.library.arrays import NumPyArray
 from ..evaluator.values import Instance, Keywords, Value, known
 from .graph import LayerState, SymbolicTensor, layer_state, leaves_of
 from .options import as_shape
@@ -118,6 +119,10 @@ def _apply(recorder: Recorder, name: str, tensors: list[Tensor], config: Keyword
         return derived_tensor(tensor.shape, [tensor])
     if name == "reshape" and all(is_whole_number(size) for size in config["shape"]):
         return shape_ops.reshape(builder, tensor, config["shape"])
+    if name == "tile":
+        return stated_ops.tile(builder, tensor, _checked_sizes(recorder, config["repeats"]))
+    if name == "broadcast_to":
+        return stated_ops.expand(builder, tensor, _checked_sizes(recorder, config["shape"]))
     if name == "expand_dims":
         return shape_ops.unsqueeze(builder, tensor, [config["axis"]])
     if name == "transpose":
@@ -130,6 +135,8 @@ def _apply(recorder: Recorder, name: str, tensors: list[Tensor], config: Keyword
 def _operand(recorder: Recorder, value: Value) -> Tensor:
     if isinstance(value, SymbolicTensor) and value.static is not None:
         return value.static
+    if isinstance(value, NumPyArray):
+        return constant_tensor(value.shape)
     if not all(isinstance(known(number), int | float) for number in leaves_of(value)):
         raise recorder.runtime.cannot_follow("a constant is made of something other than numbers")
     return as_operand(recorder.shapes.replay().saved_value(value))

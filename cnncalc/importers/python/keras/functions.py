@@ -3,18 +3,29 @@
 from collections.abc import Sequence
 from functools import partial
 
+from ...keras.call import KerasRule
 from ...keras.rules import activations as activation_rules
 from ...keras.rules import shapes as shape_rules
+from ...keras.rules import spatial as spatial_rules
 from ..evaluator.values import MISSING, Keywords, Value, known
 from . import constants, rules
 from .function_signatures import KERAS_ACTIVATIONS, KERAS_OPS, OTHER_KEYWORDS
 from .graph import SymbolicTensor, first_unknown, leaves_of, tensors_of
 from .recorder import Recorder
 from .signatures import WrongArguments, bind, defaults_of
-from .tensors import dynamic_shape, is_batch_size, rank_of, static_shape
+from .tensors import ShapeTensor, dynamic_shape, is_batch_size, rank_of, static_shape
 
 _OPERANDS = ("x", "y", "z")
-_OWN_RULES = {"conv": rules.convolve_with_kernel, "batch_flatten": shape_rules.LAYERS["Flatten"]}
+_OWN_RULES: dict[str, KerasRule] = {
+    "batch_dot": rules.batch_dot,
+    "batch_flatten": shape_rules.LAYERS["Flatten"],
+    "conv": rules.convolve_with_kernel,
+    "lrn": rules.normalize_locally,
+    "repeat_vector": shape_rules.LAYERS["RepeatVector"],
+    "resize_images": spatial_rules.LAYERS["UpSampling2D"],
+    "top_k": rules.top_k,
+}
+_IN_KERAS_DATA_FORMAT = ("max_pool", "average_pool", "resize")  # where the code states none
 _OPERATORS = {
     "add": "add",
     "sub": "subtract",
@@ -66,7 +77,9 @@ def _call_function(
     operands = [config.pop(name) for name in _OPERANDS if name in config]
     config = {key: _written_value(value) for key, value in config.items()}
     if "ksize" in config:
-        config = _pooling_options(config)
+        config = _pooling_options(recorder, config)
+    if operation in _IN_KERAS_DATA_FORMAT and config.get("data_format", MISSING) is None:
+        config["data_format"] = recorder.data_format
     if operation == "dot":
         operation = _dot_as_matmul(recorder, *operands)
     return apply(recorder, operation, operands, config, is_listed)
@@ -77,8 +90,10 @@ def _written_value(option: Value) -> Value:
     return option.numbers if isinstance(option, SymbolicTensor) and option.numbers is not None else option
 
 
-def _pooling_options(config: Keywords) -> Keywords:
+def _pooling_options(recorder: Recorder, config: Keywords) -> Keywords:
     """Puts the options of TensorFlow's pooling as Keras has them."""
+    if config["data_format"] not in (None, "NHWC"):
+        raise recorder.runtime.cannot_follow("cnncalc follows TensorFlow's pooling only with the channels last")
     return {
         "pool_size": rules.spatial_sizes(config["ksize"]),
         "strides": rules.spatial_sizes(config["strides"]),
@@ -97,6 +112,8 @@ def apply(recorder: Recorder, name: str, operands: Sequence[Value], config: Keyw
     """Records one use of an operation, by its name in `keras.ops`."""
     if not tensors_of(operands):
         return _apply_without_input(recorder, name, operands, config)
+    if name == "broadcast_to":
+        raise recorder.runtime.cannot_follow("cnncalc follows broadcast_to only of weights and constants")
     if name == "reshape":
         config["shape"] = _reshape_sizes(recorder, operands[0], config["shape"])
     layer = recorder.new_operation(name, config)
@@ -118,6 +135,8 @@ def _apply_without_input(recorder: Recorder, name: str, operands: Sequence[Value
         return unknown
     if name == "cast" and isinstance(operands[0], int | float):
         return int(operands[0]) if "int" in known(config["dtype"]) else float(operands[0])
+    if name == "stack" and any(map(is_batch_size, leaves_of(operands))):
+        return ShapeTensor(operands[0])
     return constants.apply_to_constants(recorder, name, operands, config)
 
 
@@ -133,7 +152,9 @@ def _reshape_sizes(recorder: Recorder, tensor: Value, sizes: Value) -> list[Valu
 
 def _outputs(recorder: Recorder, name: str, tensor: Value, config: Keywords) -> list[None] | None:
     """Gives a place for each output of an operation that makes several."""
-    if name == "unstack":
+    if name == "top_k":
+        count = 2
+    elif name == "unstack":
         count = static_shape(recorder, tensor)[config["axis"]]
     elif name != "split":
         return None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Value
-from . import applications, datasets, functions, initializers, keras_1
+from . import applications, composites, datasets, functions, initializers, keras_1
 from .backend import backend_functions, policy_functions, tensor_functions, utility_functions
 from .function_signatures import BACKEND, KERAS_ACTIVATIONS, KERAS_OPS, TENSORFLOW_MODULES
 from .layers import fill_layer_class, make_input, make_input_spec, make_layer_class
@@ -102,7 +102,8 @@ class KerasModules:
             case ["layers", *modules] if set(modules) <= set(_LAYER_MODULES):
                 return _module(name, self._find_layer)
             case ["backend" | "config"] | ["backend", "common" | "config" | "tensorflow_backend"]:
-                return self._function_module(name, BACKEND, backend_functions(recorder))
+                members = backend_functions(recorder) | composites.backend_composites(recorder)
+                return self._function_module(name, BACKEND, members)
             case ["ops" | "random"] | ["ops", "nn" | "numpy" | "image" | "operation_utils"]:
                 return self._function_module(name, KERAS_OPS, {"shape": recorder.function(symbolic_shape)})
             case ["activations"]:
@@ -134,6 +135,7 @@ class KerasModules:
             return None
         members: Keywords = {dtype: dtype for dtype in _DTYPES}
         members |= {"newaxis": None, "Tensor": self._recorder.tensor_class}
+        members |= composites.tensorflow_composites(self._recorder, path)
         if not path:
             members |= initializers.tensorflow_initializers(self._recorder)
         if path == "image":

@@ -12,8 +12,9 @@ from ...keras.call import CallOutput, KerasRule, LayerCall
 from ...keras.config import NOT_KNOWN
 from ...keras.document import SavedLayer
 from ...keras.runner import CallRunner, call_name
-from ...operators.tensors import Tensor
+from ...operators.tensors import Tensor, constant_tensor
 from ...pytorch.conventions import STYLE_WARNINGS, is_installed
+from ..evaluator.library.arrays import NumPyArray
 from ..evaluator.values import Instance, Object, Unknown, Value
 from ..framework import error_for
 from .graph import LayerState, RecordedCall, SymbolicTensor, is_layer, tensors_of, unknown_settings
@@ -157,6 +158,8 @@ class Replay(CallRunner):
             return slice(*self.saved_value([value.start, value.stop, value.step]))
         if isinstance(value, SymbolicTensor):
             return self.tensor(value)
+        if isinstance(value, NumPyArray):
+            return constant_tensor(value.shape)
         if isinstance(value, Instance) and isinstance(value.state, BatchSize):
             return value.state
         if is_layer(value) and value.cls.at is None:

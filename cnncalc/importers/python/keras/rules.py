@@ -1,13 +1,24 @@
 """Rules for what only source code does, and no saved model."""
 
-from ...keras.call import LayerCall
+from functools import partial
+
+from ....core.codes import Code
+from ....core.errors import SourceError
+from ....core.shapes import with_axis
+from ....layers.imported.functions import function_named
+from ....layers.norm import Lrn
+from ...keras.call import CallOutput, LayerCall
+from ...keras.rules import products
 from ...keras.rules.shapes import check_new_sizes
 from ...operators.shape_ops import reshape
+from ...operators.spatial_ops import apply_to_maps
+from ...operators.stated_ops import operation
 from ...operators.tensors import Tensor, derived_tensor
 from ...operators.weighted_ops import convolve
 from ..evaluator.values import Value
 
 _SPATIAL_RANK = 2
+_MOST_BATCH_DOT_AXES = 3  # with the batch axis
 
 
 def reshape_with_batch(call: LayerCall) -> Tensor:
@@ -28,6 +39,48 @@ def split_time_from_batch(call: LayerCall) -> Tensor:
     """The last step of a TimeDistributed. The second argument is the sequence that it began with."""
     sequence = call.tensor_argument(1, "sequence")
     return reshape(call.builder, call.input, (sequence.size(0), sequence.size(1), *call.input.shape[1:]))
+
+
+def batch_dot(call: LayerCall) -> Tensor:
+    """The rule for the backend's `batch_dot`, which is what a Dot layer calls."""
+    left = call.tensor_argument(0, "x")
+    right = call.tensor_argument(1, "y")
+    if left.node is None or right.node is None:
+        raise call.unsupported("is a batch_dot with weights or a constant")
+    if max(left.rank, right.rank) > _MOST_BATCH_DOT_AXES:
+        raise call.unsupported("is a batch_dot of more than matrices, on whose result Keras's versions differ")
+    if call.config["axes"] is None:
+        call.config["axes"] = [left.rank - 1, 1]
+    call.arguments = [[left, right]]
+    return products.LAYERS["Dot"](call)
+
+
+def top_k(call: LayerCall) -> list[CallOutput]:
+    """Gives the largest values along the last axis, and their positions."""
+    tensor = call.input
+    axis = call.axis(tensor, -1)
+    count = call.config.read("k", "count")
+    if count > tensor.size(axis):
+        raise SourceError(Code.BAD_VALUE, f"{call.name} takes {count} values from an axis of {tensor.size(axis)}")
+    arguments = {"k": count}
+    if not call.config["sorted"]:
+        arguments["sorted"] = False
+    shape = with_axis(tensor.shape, axis, count)
+    add = partial(operation, call.builder, function_named("topk"), [tensor], shape, axes=[axis], **arguments)
+    return [call.when_read("values", add), call.when_read("indices", partial(add, dtype="int32"))]
+
+
+def normalize_locally(call: LayerCall) -> Tensor:
+    """The rule for TensorFlow's `lrn`, whose alpha multiplies a sum where AlexNet's layer has a mean."""
+    call.check_rank(call.input, _SPATIAL_RANK + 1)
+    config = call.config
+    size = 2 * config.read("depth_radius", "position") + 1
+    if size < 1:
+        raise SourceError(Code.BAD_VALUE, f"the depth_radius of {call.name} is negative")
+    options = config.value_options(Lrn, alpha="alpha", beta="beta", k="bias")
+    if "alpha" in options:
+        options["alpha"] *= size
+    return apply_to_maps(call.builder, Lrn(size=size, **options), call.input, channels_last=True)
 
 
 def convolve_with_kernel(call: LayerCall) -> Tensor:

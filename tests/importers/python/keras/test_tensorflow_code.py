@@ -2,13 +2,17 @@
 
 import pytest
 
-from cnncalc import SourceText, analyze
+from cnncalc import SourceText, SpecError, analyze
 
 HEADER = "import numpy as np, tensorflow as tf\nfrom tensorflow.keras import backend as K, datasets, layers, utils\n"
 
 
 def report_of(code):
     return analyze(SourceText(HEADER + code, "net.py"))
+
+
+def report_for(expression):
+    return report_of(f"x = layers.Input((6, 8, 4))\nmodel = tf.keras.Model(x, {expression})")
 
 
 @pytest.mark.parametrize(
@@ -20,10 +24,67 @@ def report_of(code):
         ("tf.pad(x, tf.constant([[0, 0], [1, 1], [1, 1], [0, 0]]))", (4, 8, 10)),
         ("tf.nn.max_pool2d(x, 3, 2, 'SAME')", (4, 3, 4)),
         ("tf.nn.avg_pool(tf.nn.dropout(x, 0.1), [1, 2, 2, 1], [1, 2, 2, 1], 'VALID')", (4, 3, 4)),
+        ("tf.nn.avg_pool2d(x, 2, 2, 'VALID', data_format='NHWC')", (4, 3, 4)),
+        ("tf.nn.top_k(x, k=2)[0]", (2, 6, 8)),
+        ("tf.math.top_k(x, 3).indices", (3, 6, 8)),
+        ("tf.nn.moments(x, [1, 2], keepdims=True)[1]", (4, 1, 1)),
+        ("tf.slice(x, [0, 1, 1, 0], [-1, 4, 5, -1])", (4, 4, 5)),
+        ("tf.linalg.matrix_transpose(x)", (8, 6, 4)),
+        ("tf.image.grayscale_to_rgb(x[..., :1])", (3, 6, 8)),
+        ("tf.image.extract_patches(x, [1, 3, 3, 1], [1, 3, 3, 1], [1, 1, 1, 1], 'VALID')", (36, 2, 2)),
+        ("tf.reshape(x, tf.stack([tf.shape(x)[0], 48, 4]))", (4, 48)),
+        ("tf.concat([tf.tile(tf.ones((1, 1, 8, 4)), [tf.shape(x)[0], 1, 1, 1]), x], 1)", (4, 7, 8)),
+        ("tf.concat([tf.broadcast_to(tf.ones(4), [tf.shape(x)[0], 2, 8, 4]), x], 1)", (4, 8, 8)),
+        ("x - np.array([1, 2, 3, 4], dtype=np.float32).reshape((1, 1, 4))", (4, 6, 8)),
+        ("K.resize_images(x, 2, 3, 'channels_last')", (4, 12, 24)),
+        ("K.spatial_2d_padding(x, ((1, 0), (2, 2)))", (4, 7, 12)),
+        ("K.temporal_padding(x[:, 0], (2, 1))", (4, 11)),
+        ("K.pool2d(x, (3, 3), pool_mode='avg')", (4, 4, 6)),
+        ("K.repeat(x[:, 0, 0], 3)", (4, 3)),
+        ("K.in_train_phase(x[:, 0], lambda: K.dropout(x, 0.1))", (4, 6, 8)),
     ],
 )
 def test_functions(expression, shape):
-    assert report_of(f"x = layers.Input((6, 8, 4))\nmodel = tf.keras.Model(x, {expression})").outputs[0].shape == shape
+    assert report_for(expression).outputs[0].shape == shape
+
+
+@pytest.mark.parametrize(
+    ("expression", "shape", "macs"),
+    [
+        ("K.batch_dot(x[:, 0], x[:, 1], axes=[1, 1])", (4, 4), 4 * 8 * 4),
+        ("K.batch_dot(x[:, 0], x[:, 0, :5], axes=2)", (5, 8), 8 * 4 * 5),
+        ("K.batch_dot(x[:, 0], x[:, 0, :4, :3])", (3, 8), 8 * 4 * 3),
+        ("K.batch_dot(x[:, 0, 0], x[:, 0, 1])", (1,), 4),
+    ],
+)
+def test_batch_dot(expression, shape, macs):
+    report = report_for(expression)
+    assert (report.outputs[0].shape, report.totals.macs) == (shape, macs)
+
+
+def test_the_alpha_of_lrn_multiplies_a_sum():
+    (node,) = report_for("tf.nn.lrn(x, depth_radius=2, bias=2, alpha=0.5)").network.nodes
+    assert (node.layer.size, node.layer.alpha, node.layer.k) == (5, 2.5, 2)
+
+
+def test_pooling_follows_the_data_format_of_keras():
+    code = "K.set_image_data_format('channels_first')\nx = layers.Input((4, 6, 8))\n"
+    report = report_of(code + "model = tf.keras.Model(x, tf.keras.ops.max_pool(x, 2))")
+    assert report.outputs[0].shape == (4, 3, 4)
+
+
+@pytest.mark.parametrize(
+    ("expression", "text"),
+    [
+        ("K.batch_dot(x, x, axes=[3, 3])", "versions differ"),
+        ("tf.nn.top_k(x, 5)[0]", "takes 5 values from an axis of 4"),
+        ("tf.slice(x, [0, 4, 0, 0], [-1, 4, -1, -1])", "does not lie within"),
+        ("tf.image.extract_patches(x, [1, 3, 3, 1], [1, 1, 1, 1], [1, 1, 1, 1], 'VALID')", "square tiles"),
+    ],
+)
+def test_refusals(expression, text):
+    with pytest.raises(SpecError, match=text):
+        report_for(expression)
 
 
 def test_the_gru_of_tensorflow_1_has_one_bias():
