@@ -21,6 +21,8 @@ class ShapeReader:
 
     def __init__(self, runtime: Runtime) -> None:
         self.has_read_sizes = False  # so the recorded calls may hold only for these inputs
+        self.fills_open_sizes = False  # with a trial size, in an evaluation that only has to find the model
+        self.has_filled_sizes = False
         self._runtime = runtime
         self._replays: dict[int, Replay] = {}  # by trial size
         self._open_sizes: list[Value] = []  # None for one that the code leaves open, or else an unknown value
@@ -38,6 +40,9 @@ class ShapeReader:
         self.has_read_sizes = True
         batch_size, *sizes = self._shape_at(tensor, _TRIAL_SIZES[0])
         if not self._open_sizes:
+            return (BatchSize(batch_size), *sizes)
+        if self.fills_open_sizes and first_unknown(self._open_sizes) is None:
+            self.has_filled_sizes = True
             return (BatchSize(batch_size), *sizes)
         _, *other_sizes = self._shape_at(tensor, _TRIAL_SIZES[1])
         open_size = first_unknown(self._open_sizes)
