@@ -17,7 +17,7 @@ from .choosing import loads_its_model
 from .evaluator.limits import OverLimit
 from .evaluator.runtime import Runtime
 from .evaluator.values import CannotFollow, Instance, Undecided
-from .framework import BuildJob, Framework, error_for
+from .framework import HAS_REQUESTED_INPUTS, BuildJob, Framework, error_for
 from .making import MadeModel, ModelMaker
 from .script import Script
 
@@ -113,6 +113,7 @@ class ScriptBlueprint(Blueprint):
     def _make_model(self, request: Request, as_main: bool, runtime_class: type[Runtime] = Runtime) -> MadeModel:
         settings = {dotted_name(name): python_value(value) for name, value in request.variables.items()}
         maker = ModelMaker(self._script, self._model_name, settings, as_main, runtime_class)
+        token = HAS_REQUESTED_INPUTS.set(bool(request.inputs))
         try:
             return maker.make()
         except (CannotFollow, Undecided) as error:
@@ -122,6 +123,7 @@ class ScriptBlueprint(Blueprint):
         except RecursionError:
             raise SourceError(Code.LIMIT, "the model's code is nested too deeply") from None
         finally:
+            HAS_REQUESTED_INPUTS.reset(token)
             self.paths = self._script.paths
             if maker.evaluation and maker.evaluation.frameworks:
                 self.frameworks = list(maker.evaluation.frameworks)

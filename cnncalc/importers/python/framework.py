@@ -1,6 +1,7 @@
 """What a framework's table provides, and what it is given to build a network."""
 
 from collections.abc import Callable, Collection
+from contextvars import ContextVar
 from typing import ClassVar, TypeVar
 
 from ...core.blueprint import Blueprint, Outputs
@@ -20,6 +21,9 @@ from .evaluator.runtime import MAY_CHANGE_ARGUMENTS, Runtime
 from .evaluator.values import CannotFollow, Class, Instance, Keywords, Module, Undecided, Unknown, Value
 
 BuilderT = TypeVar("BuilderT", bound=GraphBuilder)
+
+# Whether the model that is being made will be given inputs in place of its own.
+HAS_REQUESTED_INPUTS = ContextVar("has_requested_inputs", default=False)
 
 
 class Framework:

@@ -11,7 +11,7 @@ from ...keras.axes import in_keras_order, settle_axes
 from ...keras.builder import KerasBuilder
 from ..evaluator.runtime import Runtime
 from ..evaluator.values import Class, Instance, Module, PythonFunction
-from ..framework import BuildJob, Framework
+from ..framework import HAS_REQUESTED_INPUTS, BuildJob, Framework
 from . import applications
 from .building import add_model, data_format_of, input_layers, model_graph, stated_ranks
 from .calling import has_own_method
@@ -38,6 +38,8 @@ class KerasFramework(Framework):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
         self._recorder = Recorder(runtime, self.mark_used, _INPUT_SHAPES.get({}))
+        # The code may need the sizes that are left open, before it is known which `Input`s are the model's.
+        self._recorder.shapes.fills_open_sizes = HAS_REQUESTED_INPUTS.get() and _INPUT_SHAPES.get(None) is None
         self._modules = KerasModules(self._recorder, lambda name: self.import_library(name))
 
     def module(self, name: str) -> Module | None:
@@ -109,7 +111,7 @@ class KerasFramework(Framework):
             shape = job.request.input_shape(layer.name, position)
             if shape and layer in recorder.inputs:
                 shapes[recorder.inputs.index(layer)] = in_keras_order(shape, data_format_of(recorder, model))
-        if not shapes:
+        if not shapes and not recorder.shapes.has_filled_sizes:
             return self, model
         token = _INPUT_SHAPES.set(shapes)
         try:

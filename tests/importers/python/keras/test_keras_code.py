@@ -290,3 +290,31 @@ def test_weights_from_an_initializer(initializer):
         model = keras.Sequential([keras.Input((8, 8, 4)), Scale()])
     """)
     assert report.totals.params == 4
+
+
+OPEN_SIZES = """
+    image = keras.Input((None, None, 1))
+    x = layers.Conv2D(4, 3)(image)
+    x = layers.AveragePooling2D(x.shape[1] // 2)(x)
+    model = keras.Model(image, layers.Dense(2)(x))
+"""
+
+
+def test_the_requested_input_fills_open_sizes_before_the_code_reads_them():
+    report = read(OPEN_SIZES, "8x8x1")
+    assert (report.totals.params, output_shape(report)) == (50, (2, 2, 2))
+
+
+def test_the_requested_input_fills_no_other_input():
+    code = """
+        other = keras.Input((None, None, 1))
+        class Net(keras.Model):
+            def __init__(self):
+                super().__init__()
+                self.dense = layers.Dense(other.shape[1] or 3)
+            def call(self, x):
+                return self.dense(x)
+        model = Net()
+    """
+    assert read(code, "8x8x1").totals.params == 2 * 3
+    assert "TypeError" in errors(code.replace("or 3", "// 2"), "8x8x1")[0].message
