@@ -101,7 +101,8 @@ class ExpressionEvaluator(ContainerEvaluator):
                 unknown = error.unknown
         runtime = self.move_to(node)
         if name == "eval" and _is_eval_of_name(node, callee, args):
-            return self._look_up_dotted(args[0], node)
+            value = self._look_up_dotted(args[0].removesuffix("()"), node)
+            return runtime.call(value) if args[0].endswith("()") else value
         if unknown is not None and not isinstance(callee, Unknown):
             return _call_with_unknown_arguments(runtime, callee, [*args, *kwargs.values()], unknown)
         result = runtime.call(callee, args, kwargs)
@@ -222,9 +223,11 @@ def _call_with_unknown_arguments(runtime: Runtime, callee: Value, arguments: lis
 
 
 def _is_eval_of_name(node: ast.Call, callee: Value, args: list[Value]) -> bool:
+    """Whether `eval` is given a dotted name, or a call of one without arguments."""
     match node, callee, args:
         case ast.Call(args=[_], keywords=[]), Builtin(), [str(text)]:
-            return all(part.isidentifier() and not iskeyword(part) for part in text.split("."))
+            parts = text.removesuffix("()").split(".")
+            return all(part.isidentifier() and not iskeyword(part) for part in parts)
     return False
 
 

@@ -318,3 +318,8 @@ def test_the_requested_input_fills_no_other_input():
     """
     assert read(code, "8x8x1").totals.params == 2 * 3
     assert "TypeError" in errors(code.replace("or 3", "// 2"), "8x8x1")[0].message
+
+
+def test_an_initializer_that_eval_makes():
+    outputs = "layers.Conv2D(4, 3, kernel_initializer=eval('keras.initializers.' + 'HeNormal' + '()'))(x)"
+    assert read(functional(outputs, (8, 8, 1))).totals.params == 40
