@@ -170,6 +170,17 @@ def test_no_real_member_is_an_attribute_error(made):
     assert analyze(SourceText(program, "net.py")).totals.params == 15
 
 
+@pytest.mark.parametrize("inner", ["Conv2D(5, 3)", "Conv2DTranspose(5, 3)", "Dense(7)"])
+def test_spectral_normalization(inner):
+    program = (
+        f"{HEADER}\nmodel = keras.Sequential([keras.Input((8, 8, 4)), layers.SpectralNormalization(layers.{inner})])"
+    )
+    model = run(program)
+    totals = analyze(SourceText(program, "net.py")).totals
+    assert totals.params == sum(prod(weight.shape) for weight in model.trainable_weights)
+    assert totals.params + totals.buffers == model.count_params()
+
+
 def test_the_download_of_an_application_is_taken_to_succeed():
     program = f"""{HEADER}
 try:

@@ -7,7 +7,7 @@ Recording:
 - `signatures` and `options`: what each layer takes, and the config that Keras would save for it; `keras_1`: old calls
 - `calling`: what a call of a layer or model does; `sequential`: what adding a layer does
 - `layers`, `models` and `tensors`: the classes that the code sees; `layer_order`: the order of `model.layers`
-- `unlisted`: the members of the real classes that those lack
+- `addons`: layers that are made of others; `unlisted`: the members of the real classes that those lack
 - `function_signatures` and `functions`: those of `keras.ops`, the backend and TensorFlow
 - `composites`: the functions that are made of others
 - `constants`: tensors that have no input; `initializers`: what makes the first values of weights

@@ -42,6 +42,8 @@ def find_application(recorder: Recorder, import_library: Callable[[str], Value],
     """Gives a member of `keras.applications`, or of one of its modules. The source is read only if it is called."""
     if name == "decode_predictions":
         return recorder.data("predictions")
+    if name == "_obtain_input_shape":
+        return recorder.function(_obtain_input_shape, name)
     if name == "preprocess_input" and module in _MODULES:
         return recorder.function(partial(_preprocess_input, _MODULES[module]), name)
     file = next((file for pattern, file in _FILES.items() if re.fullmatch(pattern, name)), None)
@@ -61,6 +63,25 @@ def find_application(recorder: Recorder, import_library: Callable[[str], Value],
         return model
 
     return recorder.function(call, name)
+
+
+def _obtain_input_shape(
+    recorder: Recorder,
+    /,
+    input_shape: Value,
+    default_size: Value,
+    min_size: Value,
+    data_format: Value,
+    require_flatten: Value = None,
+    weights: Value = None,
+    *,
+    include_top: Value = None,
+) -> Value:
+    """Stands for the helper with which copies of Keras 2's applications settle their input. Its checks pass."""
+    if input_shape:
+        return input_shape
+    side = default_size if require_flatten or include_top else None
+    return (3, side, side) if data_format == "channels_first" else (side, side, 3)
 
 
 def _preprocess_input(

@@ -64,7 +64,8 @@ def _call_layer(recorder: Recorder, instance: Instance, args: Sequence[Value], k
     args, kwargs = recorder.snapshot([args, kwargs])
     if not tensors_of([args, kwargs]):
         return _call_without_input(recorder, layer, args, kwargs)
-    if has_own_method(instance, "call") or has_own_method(instance, "build"):
+    has_other_call = instance.cls.find("call") is not recorder.layer_class.find("call")
+    if has_other_call or has_own_method(instance, "build"):
         return trace(recorder, layer, args, kwargs, lambda: _run_custom_layer(recorder, instance, args, kwargs))
     if layer.error is None and not _has_rule(layer):
         return trace(recorder, layer, args, kwargs, lambda: run_layer(recorder, instance, *args, **kwargs))
@@ -95,6 +96,8 @@ def run_layer(recorder: Recorder, instance: Instance, /, *args: Value, **kwargs:
         return _run_on_frames(recorder, layer.config["layer"], inputs)
     if "activation" in layer.config:
         return _run_with_own_activation(recorder, layer, inputs)
+    if instance.cls is recorder.layer_class:  # which Keras 2 has as an identity
+        return inputs
     raise recorder.runtime.cannot_follow(f"{instance.cls.name} has no call method")
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
+from ....core.codes import Code
+from ....core.errors import SourceError
 from ...keras.call import KerasRule
 from ...keras.rules import activations as activation_rules
 from ...keras.rules import shapes as shape_rules
 from ...keras.rules import spatial as spatial_rules
-from ..evaluator.values import MISSING, Keywords, Value, known
+from ..evaluator.values import MISSING, CannotFollow, Keywords, Unknown, Value, known
 from . import constants, rules
 from .function_signatures import KERAS_ACTIVATIONS, KERAS_OPS, OTHER_KEYWORDS
 from .graph import SymbolicTensor, first_unknown, leaves_of, tensors_of
@@ -25,6 +27,8 @@ _OWN_RULES: dict[str, KerasRule] = {
     "resize_images": spatial_rules.LAYERS["UpSampling2D"],
     "top_k": rules.top_k,
 }
+# The operations that are given a whole shape, with their rules for one that starts with the batch size.
+_TO_A_SHAPE = {"reshape": rules.reshape_with_batch, "broadcast_to": rules.broadcast_with_batch}
 _IN_KERAS_DATA_FORMAT = ("max_pool", "average_pool", "resize")  # where the code states none
 _OPERATORS = {
     "add": "add",
@@ -112,17 +116,15 @@ def apply(recorder: Recorder, name: str, operands: Sequence[Value], config: Keyw
     """Records one use of an operation, by its name in `keras.ops`."""
     if not tensors_of(operands):
         return _apply_without_input(recorder, name, operands, config)
-    if name == "broadcast_to":
-        raise recorder.runtime.cannot_follow("cnncalc follows broadcast_to only of weights and constants")
-    if name == "reshape":
+    if name in _TO_A_SHAPE:
         config["shape"] = _reshape_sizes(recorder, operands[0], config["shape"])
     layer = recorder.new_operation(name, config)
     layer.is_listed = is_listed
     layer.rule = _OWN_RULES.get(name)
     if name == "relu" and config:
         layer.rule = activation_rules.LAYERS["ReLU"]
-    if name == "reshape" and is_batch_size(config["shape"][0]):
-        layer.rule = rules.reshape_with_batch
+    if name in _TO_A_SHAPE and is_batch_size(config["shape"][0]):
+        layer.rule = _TO_A_SHAPE[name]
     elif any(map(is_batch_size, leaves_of([operands, config]))):
         raise recorder.runtime.cannot_follow(f"{name} is given the batch size, which is not known")
     keywords = {"dtype": config["dtype"]} if name == "cast" else {}
@@ -186,6 +188,7 @@ def fill_tensor_class(recorder: Recorder) -> None:
         "__abs__": recorder.method(lambda _, tensor: apply(recorder, "abs", [tensor], {})),
         "__getitem__": recorder.method(lambda _, tensor, key: apply(recorder, "get_item", [tensor], {"key": key})),
         "__bool__": recorder.method(_refuse_truth),
+        "__iter__": recorder.method(_refuse_unpacking),
         "get_shape": recorder.method(static_shape),
         "set_shape": recorder.method(lambda _, tensor, shape: None),
         "shape": recorder.property(static_shape),
@@ -213,3 +216,10 @@ def _operator(name: str, is_reflected: bool, recorder: Recorder, tensor: Value, 
 
 def _refuse_truth(recorder: Recorder, tensor: Value) -> Value:
     raise recorder.runtime.cannot_follow("the code branches on the values of a tensor")
+
+
+def _refuse_unpacking(recorder: Recorder, tensor: Value) -> Value:
+    message = "the code takes one tensor for several, by unpacking it or looping over it"
+    hint = "if the model takes several inputs, give --input once for each"
+    error = SourceError(Code.UNSUPPORTED, message, hint, recorder.runtime.at)
+    raise CannotFollow(Unknown(message, error.at, error=error))

@@ -8,7 +8,7 @@ from ..evaluator.runtime import ignore
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Method, Unknown, Value, known
 from . import constants, unlisted
 from .calling import call_layer, run_layer, wrap_build
-from .graph import LayerState, RecordedCall, is_layer, layer_state, map_leaves
+from .graph import LayerState, RecordedCall, is_layer, layer_state, leaves_of, map_leaves
 from .options import as_shape, configure, set_base_options, with_batch_size
 from .recorder import Recorder
 from .tensors import static_shape
@@ -53,6 +53,9 @@ def fill_layer_class(recorder: Recorder) -> None:
     recorder.layer_class.attributes.update(members)
     recorder.layer_class.unlisted = unlisted.OF_LAYERS
     recorder.input_layer_class.unlisted = unlisted.OF_INPUT_LAYERS
+    # Keras 2 wraps a list that a layer keeps, and the wrapper has this.
+    layers_in_list = recorder.property(lambda _, items: [item for item in leaves_of(known(items)) if is_layer(item)])
+    recorder.runtime.types[list].attributes["layers"] = layers_in_list
     recorder.input_layer_class.attributes["__init__"] = recorder.method(_start_input_layer, changes_receiver=True)
 
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Value
-from . import applications, composites, datasets, functions, initializers, keras_1
+from . import addons, applications, composites, datasets, functions, initializers, keras_1
 from .backend import backend_functions, policy_functions, tensor_functions, utility_functions
 from .function_signatures import BACKEND, KERAS_ACTIVATIONS, KERAS_OPS, TENSORFLOW_MODULES
 from .layers import fill_layer_class, make_input, make_input_spec, make_layer_class
@@ -27,6 +27,14 @@ _KERAS_DATA = """callbacks datasets optimizers losses metrics initializers regul
     wrappers optimizer_v2 distribution""".split()
 _TENSORFLOW_DATA = """data io config summary train test distribute losses metrics optimizers strings
     logging saved_model lite debugging profiler errors version sysconfig tpu autograph app flags gfile""".split()
+_CONTRIB_NORM_MODULES = """layers layers.normalization layers.normalization.instancenormalization
+    layers.normalization.groupnormalization""".split()
+# What `from keras.layers import *` also gave in early Keras 2, and much code of that time relies on.
+_LEAKED_BY_LAYERS = {
+    "K": "keras.backend",
+    "np": "numpy",
+    **{name: f"keras.{name}" for name in ("activations", "constraints", "initializers", "regularizers")},
+}
 _DTYPES = "float16 bfloat16 float32 float64 int8 uint8 int16 int32 int64 bool string".split()
 _MERGING_FUNCTIONS = "add subtract multiply average maximum minimum concatenate dot".split()
 _TEXT_LAYERS = ("StringLookup", "IntegerLookup", "TextVectorization")
@@ -52,6 +60,7 @@ class KerasModules:
             "Model": recorder.model_class,
             "Functional": recorder.model_class,
             "Sequential": make_sequential_class(recorder),
+            "SpectralNormalization": addons.make_spectral_norm_class(recorder),
             "InputSpec": recorder.function(make_input_spec, "InputSpec"),
         }
         self._tensor_functions = tensor_functions(recorder)
@@ -59,8 +68,11 @@ class KerasModules:
     def module(self, name: str) -> Module | None:
         if f"{name}.".startswith(f"{applications.SOURCE_PACKAGE}."):
             return None
-        if name.startswith("tensorflow_addons"):
+        if name.startswith(("tensorflow_addons", "keras_contrib")):
             return self._addons_module(name)
+        if name.startswith("keras_applications"):  # the package that Keras 2.2 and 2.3 kept its applications in
+            is_read = name in ("keras_applications", "keras_applications.imagenet_utils")
+            return self._keras_module(name, ["applications", *name.split(".")[1:]]) if is_read else None
         prefix = _KERAS_PREFIX.match(name)
         if prefix:
             is_inside_keras = name.startswith("keras.src")
@@ -99,6 +111,8 @@ class KerasModules:
                 return _module(name, self._find_in_old_recurrent)
             case ["layers"] if name.startswith("tensorflow.compat.v1."):
                 return _module(name, self._find_in_old_recurrent)
+            case ["layers"] if name == "keras.layers":
+                return _module(name, self._find_layer_or_leaked_module)
             case ["layers", *modules] if set(modules) <= set(_LAYER_MODULES):
                 return _module(name, self._find_layer)
             case ["backend" | "config"] | ["backend", "common" | "config" | "tensorflow_backend"]:
@@ -147,19 +161,18 @@ class KerasModules:
         return module
 
     def _addons_module(self, name: str) -> Module | None:
-        """Gives the two norms of TensorFlow Addons that Keras has since taken over."""
         path = name.partition(".")[2]
         if path in ("", *_KERAS_DATA):
             return Module(name, is_data=bool(path))
-        if path != "layers":
-            return None
-        group_norm = self._find_layer("GroupNormalization")
+        if name == "tensorflow_addons.layers":
+            return Module(name, addons.tensorflow_addons_layers(self._recorder, self._find_layer))
+        if name.startswith("keras_contrib") and path in _CONTRIB_NORM_MODULES:
+            return Module(name, dict(self._contrib_layers))
+        return None
 
-        def instance_norm(recorder: Recorder, /, **options: Value) -> Value:
-            return recorder.runtime.call(group_norm, (), options | {"groups": -1})
-
-        members = {"GroupNormalization": group_norm, "InstanceNormalization": self._recorder.function(instance_norm)}
-        return Module(name, members)
+    @cached_property
+    def _contrib_layers(self) -> Keywords:
+        return addons.keras_contrib_layers(self._recorder, self._find_layer)
 
     def _function_module(self, name: str, table: dict[str, str], members: Keywords) -> Module:
         module = _module(name, partial(functions.find_function, self._recorder, table))
@@ -190,6 +203,11 @@ class KerasModules:
         if name in keras_1.REMOVED_LAYERS:
             return self._removed_layer(name)
         return self._classes.get(name, MISSING)
+
+    def _find_layer_or_leaked_module(self, name: str) -> Value:
+        if name in _LEAKED_BY_LAYERS:
+            return self._import_library(_LEAKED_BY_LAYERS[name])
+        return self._find_layer(name)
 
     def _removed_layer(self, name: str) -> Builtin:
         function = Builtin(partial(keras_1.removed_layer, name), name)

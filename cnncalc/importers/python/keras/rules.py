@@ -12,7 +12,7 @@ from ...keras.rules import products
 from ...keras.rules.shapes import check_new_sizes
 from ...operators.shape_ops import reshape
 from ...operators.spatial_ops import apply_to_maps
-from ...operators.stated_ops import operation
+from ...operators.stated_ops import expand, operation
 from ...operators.tensors import Tensor, derived_tensor
 from ...operators.weighted_ops import convolve
 from ..evaluator.values import Value
@@ -26,6 +26,14 @@ def reshape_with_batch(call: LayerCall) -> Tensor:
     sizes = call.config.read_integers("shape")
     check_new_sizes(call, sizes)
     return reshape(call.builder, call.input, sizes)
+
+
+def broadcast_with_batch(call: LayerCall) -> Tensor:
+    """Spreads a tensor over sizes of which the first is the batch size."""
+    sizes = call.config.read_integers("shape")
+    if len(sizes) != call.input.rank or sizes[0] != call.input.size(0):
+        raise call.unsupported("works along the batch axis")
+    return expand(call.builder, call.input, sizes)
 
 
 def join_time_to_batch(call: LayerCall) -> Tensor:

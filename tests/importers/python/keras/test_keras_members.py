@@ -67,3 +67,7 @@ def test_a_member_that_the_table_lacks_is_no_error_of_the_user(expression):
 
 def test_a_member_that_keras_lacks_is_one():
     assert "AttributeError" in message_for("conv.filter")
+
+
+def test_a_list_of_layers_has_layers():
+    assert value_of("len([conv, 3, layers.ReLU()].layers)") == 2

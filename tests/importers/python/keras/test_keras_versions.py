@@ -63,3 +63,19 @@ def test_what_only_a_later_version_can_run_makes_it_a_stride(code, place):
 def test_an_input_tensor_in_a_sequential_model_makes_it_a_stride():
     code = IMPORTS + "model = keras.Sequential([keras.Input((9, 9, 1)), layers.Conv2D(4, 3, 3)])"
     assert analyze(SourceText(code, "net.py")).outputs[0].shape == (4, 3, 3)
+
+
+def test_the_star_import_of_layers_gives_the_backend():
+    assert report_of("Dense(K.int_shape(x)[1])", "from keras.layers import *").totals.params == 2 * 9
+
+
+@pytest.mark.parametrize(
+    ("arguments", "params"),
+    [("None, 9, 5, 'channels_last', True", 244), ("(4, 4, 1), 9, 2, 'channels_last', False", 17)],
+)
+def test_obtain_input_shape(arguments, params):
+    code = f"{IMPORTS}from keras.applications.imagenet_utils import _obtain_input_shape\n"
+    code += (
+        f"model = keras.Sequential([keras.Input(_obtain_input_shape({arguments})), layers.Flatten(), layers.Dense(1)])"
+    )
+    assert analyze(SourceText(code, "net.py")).totals.params == params

@@ -36,6 +36,8 @@ def report_for(expression):
         ("tf.concat([tf.tile(tf.ones((1, 1, 8, 4)), [tf.shape(x)[0], 1, 1, 1]), x], 1)", (4, 7, 8)),
         ("tf.concat([tf.broadcast_to(tf.ones(4), [tf.shape(x)[0], 2, 8, 4]), x], 1)", (4, 8, 8)),
         ("x - np.array([1, 2, 3, 4], dtype=np.float32).reshape((1, 1, 4))", (4, 6, 8)),
+        ("tf.broadcast_to(x[:, :1, :1], x.shape)", (4, 6, 8)),
+        ("layers.Layer()(x)", (4, 6, 8)),
         ("K.resize_images(x, 2, 3, 'channels_last')", (4, 12, 24)),
         ("K.spatial_2d_padding(x, ((1, 0), (2, 2)))", (4, 7, 12)),
         ("K.temporal_padding(x[:, 0], (2, 1))", (4, 11)),
@@ -77,6 +79,7 @@ def test_pooling_follows_the_data_format_of_keras():
     ("expression", "text"),
     [
         ("K.batch_dot(x, x, axes=[3, 3])", "versions differ"),
+        ("layers.Lambda(lambda pair: [*pair][0])(x)", "takes one tensor for several"),
         ("tf.nn.top_k(x, 5)[0]", "takes 5 values from an axis of 4"),
         ("tf.slice(x, [0, 4, 0, 0], [-1, 4, -1, -1])", "does not lie within"),
         ("tf.image.extract_patches(x, [1, 3, 3, 1], [1, 1, 1, 1], [1, 1, 1, 1], 'VALID')", "square tiles"),
