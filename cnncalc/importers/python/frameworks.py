@@ -5,7 +5,7 @@ from importlib import import_module
 from .framework import Framework
 
 _PYTORCH = "torch torchvision timm einops lightning pytorch_lightning torchsummary torchinfo torchmetrics thop ptflops"
-_KERAS = "keras tensorflow tensorflow_addons tf_keras"
+_KERAS = "keras keras_applications keras_contrib tensorflow tensorflow_addons tf_keras"
 
 # The subpackage for each top-level import name.
 _TABLES = {**dict.fromkeys(_PYTORCH.split(), "pytorch"), **dict.fromkeys(_KERAS.split(), "keras")}

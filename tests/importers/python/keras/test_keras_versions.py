@@ -79,3 +79,26 @@ def test_obtain_input_shape(arguments, params):
         f"model = keras.Sequential([keras.Input(_obtain_input_shape({arguments})), layers.Flatten(), layers.Dense(1)])"
     )
     assert analyze(SourceText(code, "net.py")).totals.params == params
+
+
+@pytest.mark.parametrize(
+    ("layer", "params"),
+    [
+        ("InstanceNormalization()", 2),
+        ("InstanceNormalization(center=False, gamma_initializer='ones')", 1),
+        ("InstanceNormalization(axis=1)", 2 * 6),
+        ("InstanceNormalization(axis=-1)", 2 * 4),
+        ("GroupNormalization(groups=2)", 2 * 4),
+    ],
+)
+def test_the_norms_of_keras_contrib(layer, params):
+    """Its InstanceNormalization has weights of shape (1,) unless it is given an axis."""
+    code = f"{IMPORTS}import keras_contrib\nnorm = keras_contrib.layers.{layer}\n"
+    code += "x = keras.Input((6, 8, 4))\nmodel = keras.Model(x, norm(norm(x)))"
+    report = analyze(SourceText(code, "net.py"))
+    assert (report.totals.params, report.outputs[0].shape) == (params, (4, 6, 8))
+
+
+def test_the_package_keras_applications():
+    before = "from keras_applications.imagenet_utils import _obtain_input_shape as obtain"
+    assert report_of("Dense(obtain(None, 5, 1, 'channels_last', True)[0])", before).totals.params == 2 * 5
