@@ -10,6 +10,7 @@ Recording:
 - `addons`: layers that are made of others; `unlisted`: the members of the real classes that those lack
 - `function_signatures` and `functions`: those of `keras.ops`, the backend and TensorFlow
 - `composites`: the functions that are made of others
+- `dtypes`: the data types of tensors
 - `constants`: tensors that have no input; `initializers`: what makes the first values of weights
 - `backend`: the functions that add no row; `datasets` and `examples`: the shapes of what a model is given
 - `targets`: the output that its training needs

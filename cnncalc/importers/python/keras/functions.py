@@ -11,6 +11,7 @@ from ...keras.rules import shapes as shape_rules
 from ...keras.rules import spatial as spatial_rules
 from ..evaluator.values import MISSING, CannotFollow, Keywords, Unknown, Value, known
 from . import constants, rules
+from .dtypes import make_dtype
 from .function_signatures import KERAS_ACTIVATIONS, KERAS_OPS, OTHER_KEYWORDS
 from .graph import SymbolicTensor, first_unknown, leaves_of, tensors_of
 from .recorder import Recorder
@@ -194,7 +195,7 @@ def fill_tensor_class(recorder: Recorder) -> None:
         "shape": recorder.property(static_shape),
         "_keras_shape": recorder.property(static_shape),
         "ndim": recorder.property(rank_of),
-        "dtype": "float32",
+        "dtype": make_dtype(recorder.runtime, "float32"),
         "name": recorder.property(lambda _, tensor: recorder.data("the name of a tensor")),
         "numpy": recorder.method(lambda _, tensor: recorder.data("the values of a tensor")),
     }

@@ -11,7 +11,7 @@ from ..evaluator.values import CannotFollow, Class, Instance, Keywords, Unknown,
 
 INPUT_LAYER = "InputLayer"
 # The options that change the values which a layer gives, but no shape or count.
-_VALUE_ONLY_OPTIONS = """rate keep_prob dropout recurrent_dropout momentum renorm_momentum epsilon negative_slope alpha
+VALUE_ONLY_OPTIONS = """rate keep_prob dropout recurrent_dropout momentum renorm_momentum epsilon negative_slope alpha
     stddev factor l1 l2 mask_value fill_value""".split()
 
 
@@ -163,7 +163,7 @@ def first_unknown(value: Value) -> Unknown | None:
 def unknown_settings(config: Keywords) -> list[str]:
     """Lists the options whose values are unknown and are not needed. One that stands for an error is needed."""
     unknown = [key for key, value in config.items() if isinstance(value, Unknown) and value.error is None]
-    return [key for key in unknown if key in _VALUE_ONLY_OPTIONS]
+    return [key for key in unknown if key in VALUE_ONLY_OPTIONS]
 
 
 def producers_of(tensors: Iterable[SymbolicTensor], given: Collection[SymbolicTensor] = ()) -> list[RecordedCall]:

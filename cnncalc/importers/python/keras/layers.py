@@ -8,8 +8,8 @@ from ..evaluator.runtime import ignore
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Method, Unknown, Value, known
 from . import constants, unlisted
 from .calling import call_layer, run_layer, wrap_build
-from .graph import LayerState, RecordedCall, is_layer, layer_state, leaves_of, map_leaves
-from .options import as_shape, configure, set_base_options, with_batch_size
+from .graph import VALUE_ONLY_OPTIONS, LayerState, RecordedCall, is_layer, layer_state, leaves_of, map_leaves
+from .options import activation_name, as_shape, configure, set_base_options, with_batch_size
 from .recorder import Recorder
 from .tensors import static_shape
 
@@ -32,6 +32,7 @@ def fill_layer_class(recorder: Recorder) -> None:
         "__setattr__": recorder.method(_set_attribute, changes_receiver=True),
         "call": recorder.method(run_layer),
         "build": recorder.method(lambda _, layer, input_shape=None: _set_built(recorder, layer, True), "build"),
+        "compute_output_shape": recorder.method(_compute_output_shape),
         "add_weight": recorder.method(constants.add_weight, changes_receiver=True),
         "name": recorder.property(lambda _, layer: layer_state(layer).name, _rename),
         "trainable": recorder.property(lambda _, layer: layer_state(layer).trainable, set_trainable),
@@ -124,7 +125,8 @@ def _option(recorder: Recorder, instance: Instance, name: str) -> Value:
     layer = layer_state(instance)
     has_kernel = "use_bias" in layer.config
     if name in _WEIGHT_ATTRIBUTES and (has_kernel or name in ("weights", "variables")):
-        return weight_values(recorder).but(aliases=(instance,))  # since each can be frozen by itself
+        # Each can be frozen by itself. With a path, a call of one of its methods is known to change nothing.
+        return weight_values(recorder).but(aliases=(instance,), path=f"{layer.name}.{name}")
     if name == "activation" and name in layer.config:
         return recorder.data("a layer's activation function")
     if name in _STATISTICS and layer.config.get(name, MISSING) is None:
@@ -136,9 +138,23 @@ def _option(recorder: Recorder, instance: Instance, name: str) -> Value:
 
 def _set_attribute(recorder: Recorder, instance: Instance, name: str, value: Value) -> None:
     is_option = is_layer(instance) and name in instance.state.config
+    if is_option and _can_change(instance.state, name, value):
+        recorder.runtime.changes.changing(instance)
+        instance.state.config[name] = activation_name(value)
+        return
     if is_option and instance.state.config[name] is not value:
         raise recorder.runtime.cannot_follow(f"the {name} of {instance.state.name} is changed after it is made")
     recorder.runtime.changes.store(instance, name, value)
+
+
+def _can_change(layer: LayerState, name: str, value: Value) -> bool:
+    """Whether an option is read anew at each call, and leaves the shapes and weights as they are."""
+    if "recurrent_activation" in layer.config:  # its cell has options of its own
+        return False
+    if name == "activation":
+        both = (layer.config[name], activation_name(value))
+        return all(activation is None or isinstance(activation, str) for activation in both)
+    return name in VALUE_ONLY_OPTIONS and isinstance(value, int | float)
 
 
 def _rename(recorder: Recorder, instance: Instance, name: Value) -> None:
@@ -148,6 +164,11 @@ def _rename(recorder: Recorder, instance: Instance, name: Value) -> None:
 
 def _set_built(recorder: Recorder, instance: Instance, is_built: Value) -> None:
     layer_state(instance).is_built = bool(is_built)
+
+
+def _compute_output_shape(recorder: Recorder, instance: Instance, /, input_shape: Value) -> Unknown:
+    """Gives an unknown shape, and leaves the layer as it is."""
+    return recorder.runtime.unknown("cnncalc does not follow compute_output_shape")
 
 
 def _dtype(recorder: Recorder, instance: Instance) -> Value:

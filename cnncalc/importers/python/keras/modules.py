@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Value
 from . import addons, applications, composites, datasets, functions, initializers, keras_1
 from .backend import backend_functions, policy_functions, tensor_functions, utility_functions
+from .dtypes import make_dtype
 from .function_signatures import BACKEND, KERAS_ACTIVATIONS, KERAS_OPS, TENSORFLOW_MODULES
 from .layers import fill_layer_class, make_input, make_input_spec, make_layer_class
 from .models import fill_model_class, make_sequential_class
@@ -147,7 +148,7 @@ class KerasModules:
             return Module(name)
         if path not in TENSORFLOW_MODULES:
             return None
-        members: Keywords = {dtype: dtype for dtype in _DTYPES}
+        members: Keywords = {dtype: make_dtype(self._recorder.runtime, dtype) for dtype in _DTYPES}
         members |= {"newaxis": None, "Tensor": self._recorder.tensor_class}
         members |= composites.tensorflow_composites(self._recorder, path)
         if not path:

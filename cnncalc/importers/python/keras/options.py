@@ -90,8 +90,8 @@ def _normalize(recorder: Recorder, layer: LayerState) -> None:
     if "data_format" in config and config["data_format"] is None:
         config["data_format"] = recorder.data_format
     for key in ("activation", "recurrent_activation"):
-        if isinstance(config.get(key), Builtin):
-            config[key] = config[key].attributes.get("activation_name", config[key])
+        if key in config:
+            config[key] = activation_name(config[key])
     rank = _RANK.search(layer.class_name)
     needed = [value for key, value in config.items() if key not in unknown_settings(config)]
     if rank is None or first_unknown(needed) is not None:
@@ -106,6 +106,13 @@ def _normalize(recorder: Recorder, layer: LayerState) -> None:
         config[key] = _margins(layer, key, config[key], int(rank[1]))
     elif "padding" in config:
         _check_window(layer)
+
+
+def activation_name(activation: Value) -> Value:
+    """Gives the name of one of Keras's own activation functions, and anything else as it is."""
+    if isinstance(activation, Builtin):
+        return activation.attributes.get("activation_name", activation)
+    return activation
 
 
 def _per_axis(layer: LayerState, key: str, value: Value, count: int) -> tuple[Value, ...]:

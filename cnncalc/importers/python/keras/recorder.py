@@ -21,6 +21,7 @@ from ..evaluator.values import (
     Unknown,
     Value,
 )
+from .dtypes import DataType
 from .graph import INPUT_LAYER, LayerState, RecordedCall, SymbolicTensor, map_leaves
 from .keras_1 import KernelSizeCalls
 from .shapes import ShapeReader
@@ -86,6 +87,8 @@ class Recorder:
         self.runtime.spend()
         if isinstance(value, NumPyArray) and value.numbers is not None:
             return list(value.numbers)
+        if isinstance(value, DataType):
+            return str(value)
         if isinstance(value, DictView):
             value = list(value)
         if isinstance(value, dict):

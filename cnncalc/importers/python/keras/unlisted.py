@@ -6,7 +6,7 @@ Reading one gives an unknown value. Any other name is an `AttributeError` of the
 from .signatures import LAYER_SIGNATURES, defaults_of
 
 _OF_EVERY_LAYER = """activity_regularizer add_variable apply assert_input_compatibility autocast build_from_config
-    call_signature_parameters compute_mask compute_output_shape compute_output_signature compute_output_spec
+    call_signature_parameters compute_mask compute_output_signature compute_output_spec
     dtype_policy dynamic finalize_state from_config get_build_config get_input_mask_at get_losses_for
     get_output_mask_at get_updates_for inbound_nodes input_dtype input_mask input_spec load_own_variables lora_enabled
     metrics_variables name_scope outbound_nodes output_mask path quantization_config quantization_mode quantize

@@ -71,3 +71,36 @@ def test_a_member_that_keras_lacks_is_one():
 
 def test_a_list_of_layers_has_layers():
     assert value_of("len([conv, 3, layers.ReLU()].layers)") == 2
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "x.dtype.name == 'float32'",
+        "x.dtype.base_dtype == tf.float32 == 'float32'",
+        "x.dtype.is_floating and not tf.int32.is_floating",
+        "x.dtype.startswith('float') and isinstance(x.dtype, str)",
+        "x.dtype in ('float16', 'float32') and {tf.float32: True}[x.dtype]",
+    ],
+)
+def test_data_types(expression):
+    assert value_of(f"2 if {expression} else 1", "import tensorflow as tf") == 2
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["conv.kernel.numpy()", "conv.bias.assign(0)", "base.compute_output_shape((None, 8, 8, 1))", "x.dtype.max"],
+)
+def test_a_use_that_changes_no_layer(statement):
+    assert analyze(SourceText(HEADER + statement, "net.py")).totals.params == 40
+
+
+def test_an_activation_and_a_momentum_can_be_changed():
+    code = """
+from keras import Input, Sequential, layers
+model = Sequential([Input((4,)), layers.BatchNormalization(), layers.Dense(2, activation="softmax")])
+model.layers[0].momentum = 0.5
+model.layers[1].activation = None
+"""
+    norm, dense = analyze(SourceText(code, "net.py")).network.nodes
+    assert (norm.layer.momentum, dense.name) == (0.5, "dense")
