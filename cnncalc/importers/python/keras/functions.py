@@ -156,8 +156,8 @@ def _reshape_sizes(recorder: Recorder, tensor: Value, sizes: Value) -> list[Valu
 def _outputs(recorder: Recorder, name: str, tensor: Value, config: Keywords) -> list[None] | None:
     """Gives a place for each output of an operation that makes several."""
     if name == "top_k":
-        count = 2
-    elif name == "unstack":
+        return [None, None]
+    if name == "unstack":
         count = static_shape(recorder, tensor)[config["axis"]]
     elif name != "split":
         return None

@@ -1,5 +1,6 @@
 """Rules for what only source code does, and no saved model."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from ....core.codes import Code
@@ -49,7 +50,7 @@ def split_time_from_batch(call: LayerCall) -> Tensor:
     return reshape(call.builder, call.input, (sequence.size(0), sequence.size(1), *call.input.shape[1:]))
 
 
-def batch_dot(call: LayerCall) -> Tensor:
+def batch_dot(call: LayerCall) -> Tensor | Sequence[CallOutput]:
     """The rule for the backend's `batch_dot`, which is what a Dot layer calls."""
     left = call.tensor_argument(0, "x")
     right = call.tensor_argument(1, "y")
