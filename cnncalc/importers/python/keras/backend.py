@@ -88,6 +88,7 @@ def utility_functions(recorder: Recorder) -> Keywords:
     return {
         "register_keras_serializable": recorder.function(applications.unchanged_by_decorator),
         "get_source_inputs": recorder.function(applications.source_inputs),
+        "get_custom_objects": Builtin(lambda _: recorder.custom_objects, "get_custom_objects"),
         "multi_gpu_model": Builtin(lambda runtime, model, *args, **kwargs: model, "multi_gpu_model"),
         "to_categorical": recorder.function(datasets.to_categorical),
         "plot_model": Builtin(ignore),

@@ -14,6 +14,7 @@ _TO_THE_END = -1  # as a size of `tf.slice`
 
 def backend_composites(recorder: Recorder) -> Keywords:
     table: dict[str, TableFunction] = {
+        "ctc_batch_cost": _ctc_batch_cost,
         "in_train_phase": _in_train_phase,
         "pool2d": _pool_2d,
         "repeat": _repeat_vector,
@@ -27,7 +28,7 @@ def backend_composites(recorder: Recorder) -> Keywords:
 def tensorflow_composites(recorder: Recorder, module: str) -> Keywords:
     """Gives those of one of TensorFlow's modules, such as `nn`."""
     tables: dict[str, dict[str, TableFunction]] = {
-        "": {"slice": _slice},
+        "": {"gather": _gather, "slice": _slice, "tensordot": _tensordot},
         "nn": {"moments": _moments, "top_k": _top_k},
         "math": {"top_k": _top_k},
         "linalg": {"matrix_transpose": _transpose_matrices},
@@ -48,6 +49,12 @@ def _call(function: Callable[..., Value], recorder: Recorder, /, *args: Value, *
     if isinstance(operand, Unknown) and operand.is_data:
         return operand
     return function(recorder, *args, **kwargs)
+
+
+def _ctc_batch_cost(
+    recorder: Recorder, y_true: Value, y_pred: Value, input_length: Value, label_length: Value
+) -> Value:
+    return apply(recorder, "ctc_batch_cost", [y_pred, y_true, input_length, label_length], {}, is_listed=True)
 
 
 def _in_train_phase(recorder: Recorder, x: Value, alt: Value, training: Value = None) -> Value:
@@ -115,6 +122,25 @@ def _slice(recorder: Recorder, input_: Value, begin: Value, size: Value) -> Valu
         else:
             key.append(slice(start, start + length))
     return apply(recorder, "get_item", [input_], {"key": tuple(key)}, is_listed=True)
+
+
+def _gather(recorder: Recorder, params: Value, indices: Value, *, axis: Value = 0) -> Value:
+    if type(known(indices)) is not int:
+        raise recorder.runtime.cannot_follow("cnncalc follows gather only of one fixed position")
+    axes_before = range(rank_of(recorder, params))[axis]
+    key = (*[_WHOLE_AXIS] * axes_before, indices)
+    return apply(recorder, "get_item", [params], {"key": key}, is_listed=True)
+
+
+def _tensordot(recorder: Recorder, a: Value, b: Value, axes: Value) -> Value:
+    rank = rank_of(recorder, b)
+    if axes != 1 or rank > 2:
+        raise recorder.runtime.cannot_follow("cnncalc follows tensordot only with axes=1 and a matrix or a vector")
+    if rank == 2:
+        return apply(recorder, "matmul", [a, b], {}, is_listed=True)
+    column = apply(recorder, "expand_dims", [b], {"axis": 1})
+    product = apply(recorder, "matmul", [a, column], {}, is_listed=True)
+    return apply(recorder, "squeeze", [product], {"axis": -1})
 
 
 def _moments(

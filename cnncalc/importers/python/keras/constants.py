@@ -7,9 +7,10 @@ from ....core.errors import AlreadyReported, SourceError
 from ....core.open_sizes import is_whole_number
 from ....core.shapes import Shape
 from ....core.weights import WeightKind, WeightTensor
+from ....layers.reductions import reduced_shape
 from ...keras.document import HALF_PRECISION
 from ...keras.rules.activations import is_activation
-from ...keras.rules.arithmetic import ELEMENTWISE_NAMES, keras_function
+from ...keras.rules.arithmetic import ELEMENTWISE_NAMES, REDUCTION_NAMES, keras_function
 from ...keras.rules.operands import as_operand
 from ...operators import index_ops, shape_ops, stated_ops
 from ...operators.math_ops import elementwise
@@ -119,6 +120,10 @@ def _apply(recorder: Recorder, name: str, tensors: list[Tensor], config: Keyword
         return derived_tensor(tensor.shape, [tensor])
     if name == "reshape" and all(is_whole_number(size) for size in config["shape"]):
         return shape_ops.reshape(builder, tensor, config["shape"])
+    if name in REDUCTION_NAMES:
+        numbers = range(tensor.rank) if config["axis"] is None else as_shape(config["axis"])
+        axes = tuple(builder.axis(tensor, number) for number in numbers)
+        return derived_tensor(reduced_shape(tensor.shape, axes, bool(config.get("keepdims"))), [tensor])
     if name == "tile":
         return stated_ops.tile(builder, tensor, _checked_sizes(recorder, config["repeats"]))
     if name == "broadcast_to":

@@ -21,6 +21,7 @@ _COMMON = {
     "zeros_like": "zeros_like: x dtype=None",
     "ones_like": "ones_like: x dtype=None",
     "broadcast_to": "broadcast_to: x shape",
+    "one_hot": "one_hot: x num_classes * dtype=None",
     "where": "where: x y z",
     "clip": "clip: x x_min x_max",
     "l2_normalize": "l2_normalize: x axis=None epsilon=None",
@@ -58,6 +59,7 @@ KERAS_OPS = _COMMON | {
     "max_pool": "max_pool: x pool_size strides=None padding='valid' data_format=None",
     "average_pool": "average_pool: x pool_size strides=None padding='valid' data_format=None",
     "conv": "conv: x y strides=1 padding='valid' data_format=None dilation_rate=1",
+    "depthwise_conv": "depthwise_conv: x y strides=1 padding='valid' data_format=None dilation_rate=1",
 }
 KERAS_ACTIVATIONS = {name: _COMMON[name] for name in (*ACTIVATIONS, "leaky_relu", "elu", "gelu", "softmax")} | {
     "relu": _RELU,
@@ -78,6 +80,7 @@ BACKEND = {name: entry for name, entry in _COMMON.items() if name != "repeat"} |
     "batch_dot": "batch_dot: x y axes=None",
     "dropout": "identity: x level noise_shape=None seed=None",
     "conv2d": KERAS_OPS["conv"],
+    "depthwise_conv2d": KERAS_OPS["depthwise_conv"],
 }
 _TENSORFLOW = {name: entry for name, entry in _COMMON.items() if name != "normalize"} | {
     **{f"reduce_{name}": _COMMON[name] for name in REDUCTION_NAMES},
@@ -97,6 +100,7 @@ _TENSORFLOW = {name: entry for name, entry in _COMMON.items() if name != "normal
     "depth_to_space": "depth_to_space: x block_size data_format='NHWC'",
     "space_to_depth": "space_to_depth: x block_size data_format='NHWC'",
     "conv2d": "conv: x y strides padding data_format=None dilation_rate=1",
+    "depthwise_conv2d": "depthwise_conv: x y strides padding * data_format=None dilation_rate=1",
 }
 _TENSORFLOW_IMAGE = {
     **dict.fromkeys(
@@ -121,6 +125,9 @@ OTHER_KEYWORDS = {
     **dict.fromkeys(("perm", "pattern"), "axes"),
     **dict.fromkeys(("multiples", "rep", "n"), "repeats"),
     "newshape": "shape",
+    "depth": "num_classes",
+    "indices": "x",
+    **dict.fromkeys(("filter", "depthwise_kernel"), "y"),
     "alpha": "negative_slope",
     "keep_dims": "keepdims",
     "dilations": "dilation_rate",

@@ -23,6 +23,9 @@ _OWN_RULES: dict[str, KerasRule] = {
     "batch_dot": rules.batch_dot,
     "batch_flatten": shape_rules.LAYERS["Flatten"],
     "conv": rules.convolve_with_kernel,
+    "ctc_batch_cost": rules.ctc_cost,
+    "depthwise_conv": partial(rules.convolve_with_kernel, is_depthwise=True),
+    "one_hot": rules.one_hot,
     "lrn": rules.normalize_locally,
     "repeat_vector": shape_rules.LAYERS["RepeatVector"],
     "resize_images": spatial_rules.LAYERS["UpSampling2D"],
@@ -30,6 +33,8 @@ _OWN_RULES: dict[str, KerasRule] = {
 }
 # The operations that are given a whole shape, with their rules for one that starts with the batch size.
 _TO_A_SHAPE = {"reshape": rules.reshape_with_batch, "broadcast_to": rules.broadcast_with_batch}
+# The reductions that can be given a list of tensors, with the operation that joins two of those.
+_ACROSS_A_LIST = {"sum": "add", "mean": "add", "max": "maximum", "min": "minimum"}
 _IN_KERAS_DATA_FORMAT = ("max_pool", "average_pool", "resize")  # where the code states none
 _OPERATORS = {
     "add": "add",
@@ -117,6 +122,8 @@ def apply(recorder: Recorder, name: str, operands: Sequence[Value], config: Keyw
     """Records one use of an operation, by its name in `keras.ops`."""
     if not tensors_of(operands):
         return _apply_without_input(recorder, name, operands, config)
+    if name in _ACROSS_A_LIST and isinstance(operands[0], list | tuple):
+        return _reduce_list(recorder, name, operands[0], config, is_listed)
     if name in _TO_A_SHAPE:
         config["shape"] = _reshape_sizes(recorder, operands[0], config["shape"])
     layer = recorder.new_operation(name, config)
@@ -130,6 +137,18 @@ def apply(recorder: Recorder, name: str, operands: Sequence[Value], config: Keyw
         raise recorder.runtime.cannot_follow(f"{name} is given the batch size, which is not known")
     keywords = {"dtype": config["dtype"]} if name == "cast" else {}
     return recorder.record(layer, operands, keywords, _outputs(recorder, name, operands[0], config))
+
+
+def _reduce_list(recorder: Recorder, name: str, tensors: Sequence[Value], config: Keywords, is_listed: bool) -> Value:
+    """Stands for a reduction such as `tf.reduce_sum([a, b], axis=0)`, whose first axis is that of the list."""
+    if config["axis"] != 0 or config["keepdims"] or not all(isinstance(item, SymbolicTensor) for item in tensors):
+        raise recorder.runtime.cannot_follow(f"cnncalc follows {name} of a list only across its tensors, with axis=0")
+    result, *others = tensors
+    for tensor in others:
+        result = apply(recorder, _ACROSS_A_LIST[name], [result, tensor], {}, is_listed)
+    if name == "mean":
+        result = apply(recorder, "divide", [result, len(tensors)], {}, is_listed)
+    return result
 
 
 def _apply_without_input(recorder: Recorder, name: str, operands: Sequence[Value], config: Keywords) -> Value:

@@ -131,7 +131,7 @@ class KerasModules:
                 return Module(name, policy_functions(recorder), is_data=True)
             case ["datasets", data_set] if data_set in datasets.DATA_SETS:
                 return Module(name, datasets.data_set_members(recorder, data_set), is_data=True)
-            case ["utils"] | ["utils", "np_utils"]:
+            case ["utils"] | ["utils", "np_utils" | "generic_utils"]:
                 return Module(name, utility_functions(recorder), is_data=True)
             case ["initializers"]:
                 return Module(name, initializers.keras_initializers(recorder), is_data=True)

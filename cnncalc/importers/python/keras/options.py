@@ -91,7 +91,7 @@ def _normalize(recorder: Recorder, layer: LayerState) -> None:
         config["data_format"] = recorder.data_format
     for key in ("activation", "recurrent_activation"):
         if key in config:
-            config[key] = activation_name(config[key])
+            config[key] = activation_name(_registered(recorder, config[key]))
     rank = _RANK.search(layer.class_name)
     needed = [value for key, value in config.items() if key not in unknown_settings(config)]
     if rank is None or first_unknown(needed) is not None:
@@ -106,6 +106,14 @@ def _normalize(recorder: Recorder, layer: LayerState) -> None:
         config[key] = _margins(layer, key, config[key], int(rank[1]))
     elif "padding" in config:
         _check_window(layer)
+
+
+def _registered(recorder: Recorder, activation: Value) -> Value:
+    """Gives what the code has put into `get_custom_objects()` under this name, or else the name."""
+    if not isinstance(activation, str) or activation not in recorder.custom_objects:
+        return activation
+    custom_objects = recorder.runtime.changes.current(recorder.custom_objects)
+    return custom_objects if isinstance(custom_objects, Unknown) else custom_objects[activation]
 
 
 def activation_name(activation: Value) -> Value:

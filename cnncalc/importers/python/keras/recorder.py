@@ -56,6 +56,7 @@ class Recorder:
         self.dtype_policy: Value = "float32"
         self.is_keras_2 = False  # as far as the imports show
         self.kernel_size_calls = KernelSizeCalls()
+        self.custom_objects: Keywords = {}  # which the code fills, and then gives by name
         self.name_counts: Counter[str] = Counter()
         self.functions: dict[tuple[str, str, bool], Builtin] = {}  # so that each is one object
         self.open_calls: list[OpenCall] = []

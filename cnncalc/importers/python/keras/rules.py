@@ -8,7 +8,7 @@ from ....core.errors import SourceError
 from ....core.shapes import with_axis
 from ....layers.imported.functions import function_named
 from ....layers.norm import Lrn
-from ...keras.call import CallOutput, LayerCall
+from ...keras.call import CallOutput, LayerCall, tensors_in
 from ...keras.rules import products
 from ...keras.rules.shapes import check_new_sizes
 from ...operators.shape_ops import reshape
@@ -92,8 +92,23 @@ def normalize_locally(call: LayerCall) -> Tensor:
     return apply_to_maps(call.builder, Lrn(size=size, **options), call.input, channels_last=True)
 
 
-def convolve_with_kernel(call: LayerCall) -> Tensor:
-    """The rule for `conv2d`, whose kernel is height, width, channels and filters."""
+def one_hot(call: LayerCall) -> Tensor:
+    shape = (*call.input.shape, call.config.read("num_classes", "count"))
+    return operation(call.builder, function_named("one_hot"), [call.input], shape, dtype=call.builder.dtype)
+
+
+def ctc_cost(call: LayerCall) -> Tensor:
+    """The rule for `ctc_batch_cost`, which gives one loss for each sample."""
+    tensors = tensors_in(call.arguments)
+    predictions = call.tensor_argument(0, "y_pred")
+    return operation(call.builder, function_named("ctc_loss"), tensors, (predictions.size(0), 1))
+
+
+def convolve_with_kernel(call: LayerCall, is_depthwise: bool = False) -> Tensor:
+    """The rule for `conv2d`, whose kernel is height, width, channels and filters.
+
+    The last axis of a depthwise kernel has the filters for each channel.
+    """
     tensor = call.input
     kernel = call.tensor_argument(1, "kernel")
     config = call.config
@@ -102,6 +117,13 @@ def convolve_with_kernel(call: LayerCall) -> Tensor:
         raise call.unsupported("is no 2D convolution with fixed weights and the channels last")
     call.check_rank(tensor, _SPATIAL_RANK + 1)
     *window, channels, filters = kernel.shape
+    if is_depthwise:
+        if channels != tensor.size(-1):
+            raise SourceError(
+                Code.BAD_VALUE, f"the kernel of {call.name} is for {channels} channels, not {tensor.size(-1)}"
+            )
+        filters *= channels
+        channels = 1
     config["padding"] = str(config["padding"]).lower()
     options = {
         "padding": config.read("padding", "choice", choices="same valid"),

@@ -38,6 +38,11 @@ def report_for(expression):
         ("x - np.array([1, 2, 3, 4], dtype=np.float32).reshape((1, 1, 4))", (4, 6, 8)),
         ("tf.broadcast_to(x[:, :1, :1], x.shape)", (4, 6, 8)),
         ("layers.Layer()(x)", (4, 6, 8)),
+        ("tf.gather(x, 1, axis=-1)", (8, 6)),
+        ("tf.one_hot(tf.argmax(x, -1), depth=5)", (5, 6, 8)),
+        ("tf.reduce_mean([x, x * 2], axis=0)", (4, 6, 8)),
+        ("x / tf.norm(tf.ones((3, 4)), axis=0) * K.sum(tf.ones(3))", (4, 6, 8)),
+        ("K.ctc_batch_cost(x[:, 0, 0], x[:, 1], x[:, 0, 0, :1], x[:, 0, 0, :1])", (1,)),
         ("K.resize_images(x, 2, 3, 'channels_last')", (4, 12, 24)),
         ("K.spatial_2d_padding(x, ((1, 0), (2, 2)))", (4, 7, 12)),
         ("K.temporal_padding(x[:, 0], (2, 1))", (4, 11)),
@@ -57,9 +62,12 @@ def test_functions(expression, shape):
         ("K.batch_dot(x[:, 0], x[:, 0, :5], axes=2)", (5, 8), 8 * 4 * 5),
         ("K.batch_dot(x[:, 0], x[:, 0, :4, :3])", (3, 8), 8 * 4 * 3),
         ("K.batch_dot(x[:, 0, 0], x[:, 0, 1])", (1,), 4),
+        ("tf.tensordot(x, tf.ones((4, 3)), axes=1)", (3, 6, 8), 6 * 8 * 4 * 3),
+        ("tf.tensordot(x, tf.ones(4), axes=1)", (8, 6), 6 * 8 * 4),
+        ("tf.nn.depthwise_conv2d(x, tf.ones((3, 3, 4, 2)), [1, 2, 2, 1], 'SAME')", (8, 3, 4), 3 * 4 * 8 * 9),
     ],
 )
-def test_batch_dot(expression, shape, macs):
+def test_products(expression, shape, macs):
     report = report_for(expression)
     assert (report.outputs[0].shape, report.totals.macs) == (shape, macs)
 
@@ -109,3 +117,12 @@ def test_a_data_set_settles_the_input_and_the_classes(data_set, images, channels
     code = f"(x, y), _ = datasets.{data_set}.load_data()\nx = {images}\ny = utils.to_categorical(y)\n"
     code += f"model = tf.keras.Sequential([{first}, layers.GlobalMaxPool2D(), layers.Dense(y.shape[1])])\n"
     assert report_of(code + "model.fit(x, y)").totals.params == (channels + 1) * classes
+
+
+@pytest.mark.parametrize("name", ["both_signs", "gelu"])
+@pytest.mark.parametrize("registered", ["both_signs", "layers.Activation(both_signs)"])
+def test_an_activation_that_the_code_registers(name, registered):
+    code = "def both_signs(x): return K.concatenate([x, -x])\n"
+    code += f"utils.get_custom_objects().update({{'{name}': {registered}}})\n"
+    code += f"model = tf.keras.Sequential([layers.Input((4,)), layers.Dense(3, '{name}'), layers.Dense(2, '{name}')])"
+    assert report_of(code).totals.params == 5 * 3 + 7 * 2
