@@ -60,6 +60,7 @@ def backend_functions(recorder: Recorder) -> Keywords:
         "set_image_dim_ordering": set_data_format,
         "standardize_data_format": lambda _, data_format: data_format or recorder.data_format,
         "clear_session": lambda _, **options: recorder.name_counts.clear(),
+        **dict.fromkeys(("zeros", "ones"), constants.filled_variable),
         "get_uid": get_uid,
         "epsilon": lambda _: _EPSILON,
         "floatx": lambda _: "float32",

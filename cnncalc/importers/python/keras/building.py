@@ -188,6 +188,21 @@ def _check_layers(replay: Replay, layers: Sequence[LayerState]) -> None:
         for value in leaves_of(list(layer.instance.attributes.values())):
             if isinstance(value, Unknown) and not value.is_data:
                 raise CannotFollow(value)
+        _check_variables(layer)
+
+
+def _check_variables(layer: LayerState) -> None:
+    """Refuses a layer that keeps a variable which only some versions of Keras count among its weights."""
+    attributes = layer.instance.attributes
+    listed = leaves_of([layer.weights, attributes.get("trainable_weights")])
+    for value in leaves_of(list(attributes.values())):
+        if not isinstance(value, SymbolicTensor) or value.static is None:
+            continue
+        is_weight = bool(value.static.weights) and not value.static.is_computed
+        is_left_out = "trainable_weights" in attributes and is_weight and value not in listed
+        if value.is_variable or is_left_out:
+            message = f"{layer.name} keeps a variable that only some versions of Keras count as a weight"
+            raise SourceError(Code.UNSUPPORTED, message, "make it with add_weight", layer.at)
 
 
 def _own_weights(layer: LayerState) -> Iterator[WeightTensor]:

@@ -42,6 +42,21 @@ def filled(recorder: Recorder, /, shape: Value, *args: Value, **kwargs: Value) -
     return _static(recorder, constant_tensor(_checked_sizes(recorder, shape)))
 
 
+def filled_variable(recorder: Recorder, /, shape: Value, *args: Value, **kwargs: Value) -> Value:
+    """Stands for the backend's `zeros` and `ones`, which make a variable where TensorFlow's make a constant."""
+    tensor = filled(recorder, shape)
+    tensor.is_variable = True
+    return tensor
+
+
+def keep_as_weights(recorder: Recorder, value: Value) -> None:
+    """Turns the variables from `filled_variable` into weights, since a layer keeps them in an attribute."""
+    for tensor in leaves_of(value):
+        if isinstance(tensor, SymbolicTensor) and tensor.is_variable:
+            tensor.static = _new_weight(recorder, _operand(recorder, tensor).shape, True, None).static
+            tensor.is_variable = False
+
+
 def constant(recorder: Recorder, /, value: Value, dtype: Value = None, *, name: Value = None) -> Value:
     if isinstance(known(value), SymbolicTensor) or isinstance(value, int | float):
         return value

@@ -26,6 +26,7 @@ class SymbolicTensor(Instance):
         self.position = position
         self.static = static
         self.numbers: Value = None  # of a constant, nested as they were written
+        self.is_variable = False  # of a constant that becomes a weight if a layer keeps it
         self.is_immutable = static is None  # a weight can be frozen
 
     def __deepcopy__(self, memo: dict[int, Value]) -> NoReturn:

@@ -17,8 +17,7 @@ Side = Literal["input", "output"]
 
 _WITHOUT_BEARING = "add_loss add_metric add_update set_weights adapt reset_states reset_state".split()
 _DATA_METHODS = "get_weights count_params get_config".split()
-_DATA_ATTRIBUTES = """trainable_weights trainable_variables non_trainable_weights non_trainable_variables losses
-    metrics updates""".split()
+_DATA_ATTRIBUTES = """trainable_weights trainable_variables non_trainable_variables losses metrics updates""".split()
 _WEIGHT_ATTRIBUTES = "weights variables kernel bias".split()
 _STATISTICS = ("mean", "variance")  # of a Normalization, which `adapt` finds unless they are given
 
@@ -36,6 +35,7 @@ def fill_layer_class(recorder: Recorder) -> None:
         "add_weight": recorder.method(constants.add_weight, changes_receiver=True),
         "name": recorder.property(lambda _, layer: layer_state(layer).name, _rename),
         "trainable": recorder.property(lambda _, layer: layer_state(layer).trainable, set_trainable),
+        "non_trainable_weights": recorder.property(_frozen_weights, _refuse_frozen_weights),
         "built": recorder.property(lambda _, layer: layer_state(layer).is_built, _set_built),
         "input": recorder.property(input_of),
         "output": recorder.property(output_of),
@@ -118,6 +118,16 @@ def weight_values(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Unkno
     return recorder.data("the values of weights, or what training gives")
 
 
+def _frozen_weights(recorder: Recorder, instance: Instance) -> Unknown:
+    if recorder.open_calls or instance in recorder.runtime.under_construction:  # where the code may add to the list
+        _refuse_frozen_weights(recorder, instance)
+    return weight_values(recorder)
+
+
+def _refuse_frozen_weights(recorder: Recorder, instance: Instance, weights: Value = None) -> None:
+    raise recorder.runtime.cannot_follow("cnncalc does not follow a layer that lists its own non_trainable_weights")
+
+
 def _option(recorder: Recorder, instance: Instance, name: str) -> Value:
     """Gives an attribute that one of Keras's own layers has, such as `filters`."""
     if not is_layer(instance):
@@ -144,6 +154,7 @@ def _set_attribute(recorder: Recorder, instance: Instance, name: str, value: Val
         return
     if is_option and instance.state.config[name] is not value:
         raise recorder.runtime.cannot_follow(f"the {name} of {instance.state.name} is changed after it is made")
+    constants.keep_as_weights(recorder, value)
     recorder.runtime.changes.store(instance, name, value)
 
 

@@ -323,3 +323,32 @@ def test_the_requested_input_fills_no_other_input():
 def test_an_initializer_that_eval_makes():
     outputs = "layers.Conv2D(4, 3, kernel_initializer=eval('keras.initializers.' + 'HeNormal' + '()'))(x)"
     assert read(functional(outputs, (8, 8, 1))).totals.params == 40
+
+
+def layer_with_variables(*statements):
+    return f"""
+        class Scale(layers.Layer):
+            def build(self, shape):
+                self.gamma = K.ones((shape[-1],))
+                {"; ".join(statements)}
+            def call(self, x):
+                return x * self.gamma + K.zeros((4,))
+        model = keras.Sequential([keras.Input((8, 4)), Scale()])
+    """
+
+
+def test_the_ones_of_the_backend_are_a_weight_if_a_layer_keeps_them():
+    assert read(layer_with_variables("self.mask = tf.ones((4,))")).totals.params == 4
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ["self.mean = K.zeros((4,))", "self.trainable_weights = [self.gamma]"],
+        ["self.non_trainable_weights = [self.gamma]"],
+        ["self.non_trainable_weights.append(self.gamma)"],
+        ["self.others = []", "self.others.append(K.zeros((4,)))"],
+    ],
+)
+def test_variables_that_the_versions_count_differently(statements):
+    assert errors(layer_with_variables(*statements))
