@@ -30,8 +30,8 @@ class ModuleImporter:
         self._installed_names: set[str] = set()
         self._files: dict[Path, Module] = {}
         self._folders: dict[Module, Path] = {}
-        runtime.working_folder = os.path.abspath(script.path.parent)
-        runtime.search_path += map(os.path.abspath, script.import_roots)
+        runtime.process.working_folder = os.path.abspath(script.path.parent)
+        runtime.process.search_path += map(os.path.abspath, script.import_roots)
 
     def new_main_module(self, as_main: bool) -> Module:
         path = self._script.path
@@ -74,9 +74,9 @@ class ModuleImporter:
 
     def _import_from_project(self, name: str) -> Value:
         """Imports from the first folder of `sys.path` that has a module, unless it is unknown which that is."""
-        search_path = self._runtime.system_attributes.get("path", self._runtime.search_path)
+        search_path = self._runtime.process.system_attributes.get("path", self._runtime.process.search_path)
         is_certain = isinstance(self._runtime.changes.current(search_path), list)
-        entries = search_path if isinstance(search_path, list) else self._runtime.search_path
+        entries = search_path if isinstance(search_path, list) else self._runtime.process.search_path
         folders = list(dict.fromkeys(map(self._folder_for, entries)))
         package_root = self._script.package_roots.get(name.partition(".")[0])
         if package_root:
@@ -94,7 +94,7 @@ class ModuleImporter:
         text = path_text(entry)
         if text is None or "\0" in text:
             return None
-        folder = os.path.join(self._runtime.working_folder, text)
+        folder = os.path.join(self._runtime.process.working_folder, text)
         return normalized(Path(folder)) if self._script.path.is_absolute() else Path(os.path.relpath(folder))
 
     def _has_module(self, folder: Path, name: str) -> bool:
@@ -179,7 +179,7 @@ class ModuleImporter:
         module.is_file = True
         module.find_member = partial(self._file_member, module, path)
         self._files[path] = module
-        self._runtime.file_modules[name] = module
+        self._runtime.process.file_modules[name] = module
         self._folders[module] = path.parent
         return module
 

@@ -91,7 +91,7 @@ class Runtime(AttributeAccess):
             if callee.is_setting:
                 return callee
         if callee.path in _COMMAND_LINE_EDITS:
-            self.system_attributes["argv"] = callee.but(path="")
+            self.process.system_attributes["argv"] = callee.but(path="")
         if _changes_no_argument(callee):
             self._try_callbacks(arguments, callee)
             if not callee.path:

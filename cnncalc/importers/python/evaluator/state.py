@@ -35,6 +35,16 @@ class Assignment(NamedTuple):
     condition: Unknown | None  # on which it depends whether the assignment runs
 
 
+class ProcessState:
+    """What the code can see and change of the process that it would run in."""
+
+    def __init__(self) -> None:
+        self.system_attributes: Keywords = {}  # of the module `sys`, whose `argv` the code may set
+        self.search_path: list[Value] = []  # `sys.path`, as far as it holds the project's folders
+        self.working_folder = ""  # which is taken to be the file's, as it is for a notebook
+        self.file_modules: dict[str, Module] = {}  # by name, as in `sys.modules`
+
+
 class EvaluationState:
     """What one evaluation of a file keeps track of. `Runtime` adds what code can do."""
 
@@ -45,10 +55,7 @@ class EvaluationState:
         self.settable: set[str] = set()  # the names that a setting has reached, or would have
         self.asked_for: set[str] = set()  # those of them that are options, or have no known value
         self.argument_settings: Mapping[str, Value] = {}  # for the outermost calls that have such parameters
-        self.system_attributes: Keywords = {}  # of the module `sys`, whose `argv` the code may set
-        self.search_path: list[Value] = []  # `sys.path`, as far as it holds the project's folders
-        self.working_folder = ""  # which is taken to be the file's, as it is for a notebook
-        self.file_modules: dict[str, Module] = {}  # by name, as in `sys.modules`
+        self.process = ProcessState()
         self.other_models = UnreadModels()
         self.changes = Changes(self._try_remaining_items)
         self.outermost_instances: list[Instance] = []  # made by the script, and not by a constructor

@@ -69,7 +69,7 @@ def _parse(runtime: Runtime, parser: Instance, args: Value = None) -> Instance:
     """Gives the options. `args` that come from the command line are taken to be empty."""
     if not isinstance(args, Unknown) and args:
         raise runtime.cannot_follow("cnncalc does not follow parse_args() of a list of arguments")
-    command_line = runtime.changes.current(runtime.system_attributes.get("argv", []))
+    command_line = runtime.changes.current(runtime.process.system_attributes.get("argv", []))
     if not isinstance(command_line, list) or command_line[1:]:
         raise runtime.cannot_follow("cnncalc does not follow the options that the code puts in sys.argv")
     namespace = Instance(namespace_class("Namespace"))

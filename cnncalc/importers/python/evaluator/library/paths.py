@@ -35,7 +35,7 @@ def _text(runtime: Runtime, value: Value) -> str:
 
 
 def _absolute(runtime: Runtime, path: Value) -> str:
-    return os.path.normpath(os.path.join(runtime.working_folder, _text(runtime, path)))
+    return os.path.normpath(os.path.join(runtime.process.working_folder, _text(runtime, path)))
 
 
 def _join(runtime: Runtime, /, *parts: Value) -> Value:
@@ -43,7 +43,11 @@ def _join(runtime: Runtime, /, *parts: Value) -> Value:
 
 
 def os_members(runtime: Runtime) -> Keywords:
-    return {"pardir": os.pardir, "curdir": os.curdir, **table_functions(getcwd=lambda runtime: runtime.working_folder)}
+    return {
+        "pardir": os.pardir,
+        "curdir": os.curdir,
+        **table_functions(getcwd=lambda runtime: runtime.process.working_folder),
+    }
 
 
 def os_path_members(runtime: Runtime) -> Keywords:

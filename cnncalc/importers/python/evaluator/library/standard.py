@@ -175,15 +175,15 @@ def _other_module(runtime: Runtime) -> Unknown:
 
 
 def _loaded_module(runtime: Runtime, modules: Instance, name: str, default: Value = None) -> Value:
-    return runtime.file_modules.get(name) or _other_module(runtime)
+    return runtime.process.file_modules.get(name) or _other_module(runtime)
 
 
 def _system(runtime: Runtime) -> Keywords:
-    runtime.system_attributes = {"path": runtime.search_path, **table_functions(exit=exit_program)}
+    runtime.process.system_attributes = {"path": runtime.process.search_path, **table_functions(exit=exit_program)}
     lookups = {name: Method(_loaded_module, name) for name in ("__getitem__", "get")}
     lookups["__contains__"] = Method(lambda runtime, modules, name: _other_module(runtime), "__contains__")
-    runtime.system_attributes["modules"] = Instance(Class("dict", attributes=lookups, unlisted=None))
-    return runtime.system_attributes
+    runtime.process.system_attributes["modules"] = Instance(Class("dict", attributes=lookups, unlisted=None))
+    return runtime.process.system_attributes
 
 
 def _suppress(runtime: Runtime, /, *args: Value) -> None:
