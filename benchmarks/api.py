@@ -42,11 +42,23 @@ class Comparison(NamedTuple):
     title: str
     call: Callable[[], object]  # of cnncalc
     peer: Peer
-    target: int  # how many times as fast cnncalc should be
+    target: int | None  # how many times as fast cnncalc should be
 
 
 def totals_call(source, size=USUAL_SIZE):
     return lambda: cnncalc.analyze(source, (3, size, size)).totals
+
+
+def edited_script_call(path):
+    """Gives a call that reads a script whose text is new each time, so that it has to be parsed."""
+    code = resnet_script()
+    versions = itertools.count()
+
+    def run():
+        source = cnncalc.SourceText(f"{code}# version {next(versions)}\n", str(path))
+        return totals_call(source)()
+
+    return run
 
 
 def torchinfo_peer(model, size=USUAL_SIZE):
@@ -102,6 +114,10 @@ def list_comparisons(folder):
         Comparison("the same, to JSON", lambda: cnncalc.analyze("resnet50").to_dict(), torchinfo_peer(resnet), 10),
         Comparison("another spec of its size", totals_call(other_spec), torchinfo_peer(resnet), 10),
         Comparison("ResNet-50 as source code", totals_call(script), torchinfo_peer(resnet), 5),
+        Comparison("the same, edited each time", edited_script_call(script), torchinfo_peer(resnet), None),
+        Comparison(
+            "torchvision's source of it", totals_call("torchvision.models:resnet50"), torchinfo_peer(resnet), None
+        ),
         Comparison("ResNet-50 as a module", totals_call(resnet), torchinfo_peer(resnet), 2),
         Comparison("the same", totals_call(resnet), fvcore_peer(resnet), 2),
         Comparison("the same at 1024×1024", totals_call(resnet, LARGE_SIZE), torchinfo_peer(resnet, LARGE_SIZE), 20),

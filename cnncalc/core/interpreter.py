@@ -1,4 +1,4 @@
-"""Spares CPython two kinds of housekeeping, which take a third of the time to follow ResNet-50's source."""
+"""Spares CPython two kinds of housekeeping, which take much of the time to follow a model's source."""
 
 import gc
 from collections.abc import Callable, Iterator

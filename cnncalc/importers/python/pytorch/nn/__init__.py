@@ -2,7 +2,7 @@
 
 - `members` walks a module's children and weights, `calling` calls it, and `module_class` is `nn.Module`.
 - `table` holds the other classes. `containers` and `stateless` fill it in, and so do `convolutions`, `linear`, `norms`,
-  `recurrent`, `attention` and `transformers`, with the help of `weights`.
+  `recurrent`, `attention` and `transformers`, with the help of `weights` and `known_layers`.
 - `utilities` has `nn.init` and `nn.utils`.
 """
 
