@@ -70,7 +70,6 @@ class KernelSizeCalls:
 
     def __init__(self) -> None:
         self.imports_keras_itself = False  # and not through TensorFlow
-        self.has_long_names = False  # such as `Convolution2D`, which is how Keras 1 was written
         self._is_newer = False  # than Keras 2.3, for certain
         self._refused: list[LayerState] = []
 
@@ -84,6 +83,8 @@ class KernelSizeCalls:
     def check(self, layer: LayerState, args: Sequence[Value], kwargs: Keywords) -> None:
         """Gives a layer an error if its arguments have two readings, and a note if they only seem to."""
         sizes = args[1:]
+        if layer.class_name == "Conv2D" and len(sizes) > 2:  # Keras 2.3 takes no padding by its position
+            self.note_newer_keras()
         if len(sizes) != _SPATIAL_RANKS.get(layer.class_name) or not all(type(size) is int for size in sizes):
             return
         if layer.error and layer.error.code == Code.UNKNOWN_OPTION:
@@ -93,13 +94,13 @@ class KernelSizeCalls:
             return
         if not _NEWER_KEYWORDS.isdisjoint(kwargs):
             self.note_newer_keras()
-        may_be_older = self.imports_keras_itself and not self._is_newer
-        looks_older = may_be_older and self.has_long_names
-        is_usual_stride = sizes[1] < sizes[0] and not looks_older
-        if max(sizes) == 1 or is_usual_stride:
+        if max(sizes) == 1:  # both readings give the same layer
             return
         error = _kernel_sizes_error(layer, sizes)
-        layer.note = error.message
+        is_usual_stride = sizes[1] < sizes[0]
+        if not is_usual_stride:
+            layer.note = error.message
+        may_be_older = self.imports_keras_itself and not self._is_newer
         if may_be_older and layer.error is None:
             layer.error = error
             self._refused.append(layer)

@@ -192,8 +192,6 @@ class KerasModules:
         return self._find_layer(name)
 
     def _find_layer(self, name: str) -> Value:
-        if "Convolution" in name:
-            self._recorder.kernel_size_calls.has_long_names = True
         name = LAYER_SYNONYMS.get(name, name)
         if name in LAYER_SIGNATURES and name not in self._classes:
             self._classes[name] = make_layer_class(self._recorder, name)

@@ -20,7 +20,14 @@ def error_of(layer, before=""):
 
 @pytest.mark.parametrize(
     "layer",
-    ["SeparableConv2D(4, 3, 3)", "Conv2DTranspose(4, 3, 3)", "Convolution2D(4, 3, 1)", "Conv3D(4, 3, 3, 3)"],
+    [
+        "SeparableConv2D(4, 3, 3)",
+        "Conv2DTranspose(4, 3, 3)",
+        "Convolution2D(4, 3, 1)",
+        "Conv3D(4, 3, 3, 3)",
+        "Conv2D(4, 3, 1)",
+        "Conv2D(4, 3, 2)",
+    ],
 )
 def test_two_readings_are_refused(layer):
     assert "Keras 1" in error_of(layer).message
@@ -53,11 +60,18 @@ def test_what_keras_2_3_can_run_settles_nothing(code):
         "keras.utils.image_dataset_from_directory('photos')",
         "layers.Rescaling(2)",
         "layers.Conv2D(4, 3, 2, padding='same')",
+        "layers.Conv2D(4, 3, 2, 'same')",
     ],
 )
 @pytest.mark.parametrize("place", ["before", "after"])
 def test_what_only_a_later_version_can_run_makes_it_a_stride(code, place):
     assert report_of("Conv2D(4, 3, 3)", **{place: code}).outputs[0].shape == (4, 3, 3)
+
+
+def test_a_usual_stride_in_newer_code_gets_no_note():
+    report = report_of("Conv2D(4, 3, 1)", after="from keras import ops")
+    assert report.totals.params == 3 * 3 * 4 + 4
+    assert not report.diagnostics
 
 
 def test_an_input_tensor_in_a_sequential_model_makes_it_a_stride():
