@@ -10,7 +10,9 @@ from ..core.errors import UsageError
 from ..core.messages import listed
 
 FORWARD_PREFIX = "forward."  # of a variable that is for the forward pass, and not for the constructor
+LENGTH = "__len__"  # the member that `--set "len(names)=10"` gives
 
+_SHAPE = r"\d{1,18}(?:[x×]\d{1,18})+"
 _CONSTANT_WORDS = {"true": True, "false": False, "null": None, "none": None}
 _MOST_DIGITS = 19  # of a 64-bit integer
 
@@ -30,15 +32,41 @@ def python_value(value: object) -> object:
         return value
 
 
+def python_settings(variables: Mapping[str, object]) -> dict[str, object]:
+    """Converts the names and values of variables. One that is named for a shape may be written as `100x10`."""
+    settings = {}
+    for variable, value in variables.items():
+        name = dotted_name(variable)
+        if name.lower().endswith("shape") and isinstance(value, str) and re.fullmatch(_SHAPE, value):
+            value = tuple(int(size) for size in re.split("[x×]", value))
+        settings[name] = python_value(value)
+    return settings
+
+
 class Members(dict[str, object]):
     """The members of one object that variables such as `config.width` give. A member may have members itself."""
 
 
 def dotted_name(variable: str) -> str:
-    """Writes `config["width"]` as `config.width`."""
+    """Writes `config["width"]` as `config.width`, and `len(names)` as a member of `names`."""
+    if variable.startswith("len(") and variable.endswith(")"):
+        variable = f"{variable.removeprefix('len(').removesuffix(')')}.{LENGTH}"
     if "[" not in variable:
         return variable
     return re.sub(r"""\[["']?(\w+)["']?\]""", r".\1", variable)
+
+
+def written_name(setting: str) -> str:
+    """Writes a dotted name as the user does."""
+    owner, _, member = setting.rpartition(".")
+    return f"len({owner})" if member == LENGTH else setting
+
+
+def set_option(setting: str) -> str:
+    """Writes the option that gives a setting, as it is typed in a shell."""
+    if setting.endswith(f".{LENGTH}"):
+        return f'--set "{written_name(setting)}=VALUE"'
+    return f"--set {setting}=VALUE"
 
 
 def members_by_owner(values: Mapping[str, object]) -> dict[str, Members]:
@@ -59,8 +87,10 @@ def members_by_owner(values: Mapping[str, object]) -> dict[str, Members]:
 
 
 def missing_arguments_error(model_name: str, parameters: Sequence[str]) -> UsageError:
-    options = " ".join(f"--set {name}=VALUE" for name in parameters)
-    return UsageError(Code.USAGE, f"{model_name} needs {listed(parameters)}", f"add {options}")
+    options = " ".join(map(set_option, parameters))
+    return UsageError(
+        Code.USAGE, f"{model_name} needs {listed([written_name(name) for name in parameters])}", f"add {options}"
+    )
 
 
 class _BareWordsToConstants(ast.NodeTransformer):

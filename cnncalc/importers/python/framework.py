@@ -13,7 +13,7 @@ from ...core.request import Request
 from ...core.spans import Span
 from ...core.wording import Wording
 from ..operators.builder import GraphBuilder, GraphWording
-from ..variables import missing_arguments_error
+from ..variables import missing_arguments_error, set_option, written_name
 from .evaluator.limits import OverLimit
 from .evaluator.missing import MissingArguments, members_of
 from .evaluator.parts import objects_in
@@ -183,8 +183,11 @@ def error_for(unknown: Unknown) -> SourceError:
         advice = "give cnncalc the file that the whole model is saved to, or build the loaded one in the code"
         return SourceError(Code.UNSUPPORTED, message, advice, unknown.at)
     if unknown.setting:
-        message = f"the model depends on {unknown.setting}, which is not known: {unknown.cause}"
-        return SourceError(Code.UNSUPPORTED, message, f"add --set {unknown.setting}=VALUE", unknown.at)
+        message = f"the model depends on {written_name(unknown.setting)}, which is not known: {unknown.cause}"
+        advice = f"add {set_option(unknown.setting)}"
+        if unknown.setting.endswith(".shape"):
+            advice += ", with all of its axes, as in 100x10"
+        return SourceError(Code.UNSUPPORTED, message, advice, unknown.at)
     message = f"the model depends on something that is not known: {unknown.cause}"
     hint = None
     if unknown.cause.endswith(MAY_CHANGE_ARGUMENTS):

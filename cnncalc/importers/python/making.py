@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import did_you_mean, listed, quoted
-from ..variables import FORWARD_PREFIX
+from ..variables import FORWARD_PREFIX, written_name
 from .built_models import built_models, held_models, histories, is_plain_object, last_model
 from .candidates import ModelCandidate, models_in
 from .choosing import find_model_of_call, find_named, find_only_model, is_trained, no_such_name
@@ -210,7 +210,7 @@ class ModelMaker:
             if hint is None and variables:
                 hint = f"the file has {listed(variables[:_MOST_LISTED])}"
             hint = did_you_mean(setting, [*offered, *variables], hint)
-            raise UsageError(Code.USAGE, f"{name} has no argument {quoted(setting)}", hint)
+            raise UsageError(Code.USAGE, f"{name} has no argument {quoted(written_name(setting))}", hint)
 
 
 def _owner(name: str) -> str:

@@ -214,7 +214,6 @@ def test_a_builder_that_raises_before_its_first_layer():
     [
         ("base = keras.models.load_model('a')\ninp = base.input\nmodel = keras.Model(inp, base.output)", "saved model"),
         ("model = Sequential([Input((4,)), K.layers.Dense(2)])", "K is not defined"),
-        ("table = os.read()\nmodel = Sequential([Input((4,)), layers.Dense(table.label.nunique())])", "os.read()"),
     ],
 )
 def test_no_setting_is_suggested_where_none_would_do(code, cause):

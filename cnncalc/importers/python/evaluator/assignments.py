@@ -123,7 +123,12 @@ class AssignmentEvaluator(ExpressionEvaluator):
         target = node.target
         if isinstance(target, ast.Name):
             self._check_is_not_read_before_set(target.id, target)
-            self.set_variable(target.id, self._updated(node, self.look_up(target.id)))
+            old_value = self.look_up(target.id)
+            value = self._updated(node, old_value)
+            if type(value) is Unknown and _is_data(old_value):  # `--set images.shape` still holds after `images /= 255`
+                self._assign_name(target, value)
+            else:
+                self.set_variable(target.id, value)
             return
         owner = self.evaluate(target.value)
         if isinstance(target, ast.Attribute):
@@ -195,6 +200,13 @@ class AssignmentEvaluator(ExpressionEvaluator):
             names = [name for name in module.attributes if not name.startswith("_")]
         for name in names:
             self.set_variable(name, self.runtime.get_attribute(module, name))
+
+
+def _is_data(value: Value) -> bool:
+    """Whether a value is data of which nothing is known, or only its sizes."""
+    if isinstance(value, Unknown):
+        return value.is_data
+    return isinstance(value, Instance) and value.is_immutable and value.cls.unknown_base is not None
 
 
 def _named_for_setting(value: Unknown, variable: str) -> Unknown:

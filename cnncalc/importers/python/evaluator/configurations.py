@@ -5,13 +5,15 @@ from copy import deepcopy
 from typing import NoReturn, Protocol
 
 from ....core.spans import Span
-from ...variables import Members, members_by_owner
+from ...variables import LENGTH, Members, members_by_owner
 from .changes import Changes
+from .described_data import data_methods, gives_only_sizes
 from .missing import MissingArguments
 from .parts import holds_objects
 from .values import MISSING, CannotFollow, Class, Instance, Keywords, Method, Property, Unknown, Value, known
 
 _NEED_ALL_MEMBERS = ("keys", "values", "items", "__iter__", "__len__")
+_CHANGING_METHODS = ("update", "pop", "clear", "setdefault")
 
 
 class _Runtime(Protocol):
@@ -66,6 +68,9 @@ class Configurations:
             return content
         configuration = Instance(_partial_class(name, missing))
         configuration.attributes.update(content)
+        if gives_only_sizes(members):
+            configuration.cls.attributes.update(data_methods(not_given(name, missing)))
+            configuration.is_immutable = True  # the sizes hold, whatever the data has been through
         return configuration
 
 
@@ -73,6 +78,22 @@ def not_given(name: str, missing: MissingArguments | None) -> Unknown:
     """Makes the value of an argument, or of a member of a configuration, that `--set` has not given."""
     unknown = Unknown(f"--set gives no {name}" if missing else "--set does not give it", is_data=True, setting=name)
     return unknown.but(missing=missing, is_setting=True)
+
+
+def unknown_length(value: Unknown) -> Unknown:
+    """Stands for `len` of an unknown value. `--set` can give the length alone, where it could give the value."""
+    if value.is_setting and value.missing is None:
+        return value.member(LENGTH).but(is_setting=True, path="")
+    raise CannotFollow(value)
+
+
+def unknown_attribute(owner: Unknown, name: str) -> Unknown:
+    """Stands for an attribute of an unknown value that is no member of a library."""
+    if owner.is_setting:
+        return owner.member(name)
+    if name == "shape" and owner.setting and owner.missing is None:  # which no value of that setting would have
+        return owner.but(setting=None)
+    return owner
 
 
 def as_called(callee: Unknown, arguments: Sequence[Value]) -> Unknown:
@@ -104,6 +125,10 @@ def _partial_class(name: str, missing: MissingArguments | None) -> Class:
     rest = Unknown(f"the code needs all of {name}, and --set gives a part; give it as a dict", is_data=True)
 
     def read(runtime: _Runtime, configuration: Instance, key: Value, default: Value = None) -> Value:
+        if configuration.is_immutable and not isinstance(key, str):  # some of the samples
+            return whole.but(at=runtime.at)
+        if known(key) in _CHANGING_METHODS:
+            configuration.is_immutable = False
         if known(key) in configuration.attributes:
             return runtime.changes.current(configuration.attributes[key])
         runtime.passed_over += 1  # a `try` around it may see it fail
@@ -115,6 +140,8 @@ def _partial_class(name: str, missing: MissingArguments | None) -> Class:
         return True
 
     def write(runtime: _Runtime, configuration: Instance, key: str, value: Value) -> None:
+        if configuration.is_immutable and not isinstance(key, str):  # some of the samples
+            return
         runtime.changes.store(configuration, known(key), value)
 
     def refuse(runtime: _Runtime, configuration: Instance) -> NoReturn:

@@ -5,6 +5,7 @@ As in Keras, calling a layer only records the call. The network is built afterwa
 Recording:
 - `graph`: layers, calls and symbolic tensors; `recorder`: the state of one evaluation
 - `signatures` and `options`: what each layer takes, and the config that Keras would save for it; `keras_1`: old calls
+- `unknown_sizes`: the sizes of layers that `--set` gives
 - `calling`: what a call of a layer or model does; `sequential`: what adding a layer does
 - `layers`, `models` and `tensors`: the classes that the code sees; `layer_order`: the order of `model.layers`
 - `addons`: layers that are made of others; `unlisted`: the members of the real classes that those lack

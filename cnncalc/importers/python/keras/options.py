@@ -11,6 +11,7 @@ from . import keras_1
 from .graph import LayerState, first_unknown, unknown_settings
 from .recorder import Recorder
 from .signatures import LAYER_SIGNATURES, WrongArguments, bind, defaults_of
+from .unknown_sizes import fill_unknown_sizes
 
 # What every layer takes. `weights` are first values.
 _BASE_KEYWORDS = """name trainable dtype input_shape batch_input_shape batch_size input_dim input_length weights
@@ -35,6 +36,7 @@ def configure(recorder: Recorder, layer: LayerState, args: Sequence[Value], kwar
             key: config.pop(key) for key in list(config) if key.endswith(_ENDINGS_WITHOUT_BEARING)
         }
         layer.config = config
+        fill_unknown_sizes(recorder, layer)
         _normalize(recorder, layer)
     except SourceError as error:
         error.at = layer.at

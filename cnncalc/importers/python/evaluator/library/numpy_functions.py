@@ -8,7 +8,7 @@ from functools import partial
 
 from ..operations import check_length, checked_size
 from ..runtime import Runtime
-from ..values import Builtin, Keywords, Value
+from ..values import Builtin, Instance, Keywords, Unknown, Value
 from . import arrays
 from .arrays import NumPyArray, array_of, is_number, numbers_of, unknown_array
 
@@ -98,8 +98,15 @@ def _expand_dims(runtime: Runtime, array: Value, axis: Value) -> Value:
 
 def _unique(runtime: Runtime, labels: Value) -> Value:
     if not isinstance(labels, NumPyArray) or labels.classes is None:
-        return unknown_array(runtime, labels).but(aliases=())
+        return unknown_array(runtime, labels).but(aliases=(), setting=None)  # since `--set` can give no array
     return array_of(range(labels.classes))
+
+
+def _shape(runtime: Runtime, value: Value) -> Value:
+    if isinstance(value, Instance | Unknown):
+        return runtime.get_attribute(value, "shape")
+    shape = _shape_of(runtime, value)
+    return unknown_array(runtime, value) if shape is None else shape
 
 
 def _to_dtype(name: str, runtime: Runtime, value: Value) -> Value:
@@ -138,6 +145,7 @@ def numpy_members() -> Keywords:
         "reshape": arrays.reshape,
         "expand_dims": _expand_dims,
         "unique": _unique,
+        "shape": _shape,
     }
     members = {name: _numpy_function(name, function) for name, function in functions.items()}
     return {**members, "pi": math.pi, "inf": math.inf, "newaxis": None}
