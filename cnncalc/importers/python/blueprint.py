@@ -12,7 +12,7 @@ from ...core.files import Files
 from ...core.interpreter import with_room_for_frames, without_garbage_collection
 from ...core.network import Network
 from ...core.request import InputNames, Request
-from ..variables import dotted_name, python_value
+from ..variables import python_settings
 from .choosing import loads_its_model
 from .evaluator.limits import OverLimit
 from .evaluator.runtime import Runtime
@@ -111,7 +111,7 @@ class ScriptBlueprint(Blueprint):
         return [False, True] if request.inputs else [True, False]
 
     def _make_model(self, request: Request, as_main: bool, runtime_class: type[Runtime] = Runtime) -> MadeModel:
-        settings = {dotted_name(name): python_value(value) for name, value in request.variables.items()}
+        settings = python_settings(request.variables)
         maker = ModelMaker(self._script, self._model_name, settings, as_main, runtime_class)
         token = HAS_REQUESTED_INPUTS.set(bool(request.inputs))
         try:

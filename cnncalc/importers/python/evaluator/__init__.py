@@ -7,6 +7,7 @@ changes       what code that may or may not run does to variables and objects
 state         what one evaluation keeps track of
 other_models  the models that a script loads, or that are unknown
 batches       whether unknown data still has the shape of a data set's samples
+configurations  objects that `--set` gives in part; `described_data`: data of which it gives the sizes
 attributes    reading and setting attributes
 runtime       calls
 operations    truth, iteration and indexing

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .configurations import unknown_attribute
 from .state import EvaluationState
 from .values import (
     MISSING,
@@ -65,9 +66,7 @@ class AttributeAccess(EvaluationState):
         elif isinstance(owner, Unknown):
             if not self.is_inside_object:
                 self.other_models.note_attribute(owner, name)
-            value = owner.but(path=f"{owner.path}.{name}", at=self.at) if owner.path else owner
-            if owner.is_setting and not owner.path:
-                value = owner.member(name)
+            value = owner.but(path=f"{owner.path}.{name}", at=self.at) if owner.path else unknown_attribute(owner, name)
         elif isinstance(owner, Module):
             value = self._module_member(owner, name)
         elif isinstance(owner, Class):

@@ -7,7 +7,7 @@ from typing import Any
 from ....core.codes import Code
 from ....core.errors import UsageError
 from ....core.messages import did_you_mean, listed, quoted
-from ...variables import FORWARD_PREFIX, dotted_name, missing_arguments_error, python_value
+from ...variables import FORWARD_PREFIX, missing_arguments_error, python_settings
 from .configurations import with_configurations
 
 _STARRED = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -40,7 +40,7 @@ class ConstructorArguments:
         self._model_name = model_name
         self._parameters = parameters
         self._constructor_names = names_of(parameters)
-        values = {dotted_name(name): python_value(value) for name, value in variables.items()}
+        values = python_settings(variables)
         self._values = with_configurations(model_name, values, self._constructor_names)
 
     def for_constructor(self) -> dict[str, object]:

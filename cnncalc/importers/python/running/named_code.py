@@ -11,7 +11,7 @@ from ....core.codes import Code
 from ....core.errors import UsageError
 from ....core.files import Files
 from ....core.messages import did_you_mean, listed, quoted
-from ...variables import python_value
+from ...variables import python_settings
 from .arguments import constructor_parameters, names_of, takes_any
 from .locator import SourceLocator
 from .settings import FileSettings
@@ -57,7 +57,7 @@ class NamedCode:
 
     def load(self, variables: Mapping[str, object]) -> None:
         """Finds the target. The code is run again if other values reach its options or variables than the last time."""
-        values = {name: python_value(value) for name, value in variables.items()}
+        values = python_settings(variables)
         if self.target is None:
             self._run(values)
         # An argument goes before a variable of the same name.

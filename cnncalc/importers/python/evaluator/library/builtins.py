@@ -6,6 +6,7 @@ from functools import partial
 
 from .....core.open_sizes import apply_to_sizes, is_open
 from .. import operations, operators
+from ..configurations import unknown_length
 from ..operations import apply_real, items_of, iterate, known_now, truth
 from ..operators import binary
 from ..runtime import Runtime, ignore
@@ -105,6 +106,12 @@ def is_instance_of(runtime: Runtime, value: Value, classes: Value) -> bool:
     return _is_subclass(runtime, cls or Class(type(value).__name__), classes)
 
 
+def _length(runtime: Runtime, value: Value) -> Value:
+    if isinstance(value, Unknown):
+        return unknown_length(value)
+    return operations.length(runtime, known_now(runtime, value))
+
+
 def _get_attribute(runtime: Runtime, owner: Value, name: str, default: Value = MISSING) -> Value:
     if default is MISSING:
         return runtime.get_attribute(owner, known(name))
@@ -181,7 +188,7 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "hasattr": _has_attribute,
     "isinstance": is_instance_of,
     "issubclass": _is_subclass,
-    "len": lambda runtime, value: operations.length(runtime, known_now(runtime, value)),
+    "len": _length,
     "max": partial(_extreme, max),
     "min": partial(_extreme, min),
     "pow": lambda runtime, base, exponent: binary(runtime, "pow", base, exponent),
