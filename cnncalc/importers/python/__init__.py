@@ -10,6 +10,7 @@ framework    what a framework's table provides; `frameworks` says which import n
 choosing     finds the model that a name stands for, or that a file builds, among the `candidates` that
              `built_models` and `defined_models` give
 making       makes that model; `passing` gives the values of `--set` to its `parameters`
+input_arguments  gives an input to a function that takes a Keras tensor
 blueprint    builds its network; `unfinished` as much of it as an error in a constructor leaves
 running/     runs the statements that a named model needs, for when it cannot be read
 editing/     proposes the edits of the source that make a fix

@@ -9,7 +9,7 @@ from ...core.messages import did_you_mean, listed, quoted
 from ...core.spans import Span
 from .built_models import built_models, held_models, histories, is_preprocessing, last_model, may_be_accessory
 from .candidates import MOST_LISTED, ModelCandidate, models_in, several_models_error
-from .defined_models import defined_models
+from .defined_models import defined_models, layer_makers
 from .evaluation import Evaluation
 from .evaluator.parts import objects_in
 from .evaluator.syntax import assigned_names, called_name, mentioned_names
@@ -76,8 +76,11 @@ def _no_model_error(evaluation: Evaluation) -> UsageError | CannotFollow:
         return loads_its_model(file_name, None, loads[0])
     if evaluation.runtime.failures:
         return CannotFollow(evaluation.runtime.failures[0])
-    hints = [f"name its class, function or variable, as in {file_name}:NAME"]
-    if models := _list_models(evaluation):
+    makers = layer_makers(evaluation.again())
+    hints = [f"name its class, function or variable, as in {file_name}:{makers[-1] if makers else 'NAME'}"]
+    if len(makers) > 1:
+        hints.append(f"layers are made by {listed(makers[-MOST_LISTED:])}")
+    elif models := _list_models(evaluation):
         hints.append(models)
     for name, exception in list(evaluation.raising_functions.items())[:1]:
         hints.append(f"{name} raises {exception} with the arguments that it has")
@@ -121,8 +124,9 @@ def _trainer_with_more_layers(evaluation: Evaluation, model: Instance) -> Instan
 def find_model_of_call(evaluation: Evaluation, name: str, result: Value) -> ModelCandidate | None:
     """Finds the model that a call has built and not returned, or that the object which it gives holds."""
     candidates = built_models(evaluation, [result])
+    candidates = _without_views_of_first(candidates, result)
     if len(candidates) > 1:
-        names = [f"{name}.{candidate.name}" if _has_variable(candidate) else None for candidate in candidates]
+        names = [_name_in_call(name, candidate, result) for candidate in candidates]
         raise several_models_error(evaluation, name, candidates, names)
     if not candidates:
         return None
@@ -132,6 +136,28 @@ def find_model_of_call(evaluation: Evaluation, name: str, result: Value) -> Mode
     if isinstance(candidates[0].value, Instance):
         _check_is_the_whole(evaluation, candidates[0], name)
     return candidates[0]
+
+
+def _without_views_of_first(candidates: list[ModelCandidate], result: Value) -> list[ModelCandidate]:
+    """Keeps only the model that a function returns first, if it has all the layers of the others, and more."""
+    if not isinstance(result, tuple | list) or not result or not isinstance(result[0], Instance):
+        return candidates
+    first = [candidate for candidate in candidates if candidate.value is result[0]]
+    others = [candidate.value for candidate in candidates if candidate.value is not result[0]]
+    if not first or not all(isinstance(other, Instance) for other in others):
+        return candidates
+    layers = objects_in(result[0])
+    return first if all(objects_in(other) < layers for other in others) else candidates
+
+
+def _name_in_call(name: str, candidate: ModelCandidate, result: Value) -> str | None:
+    """Names one of a function's models by its variable, or else by its position among what the function returns."""
+    if _has_variable(candidate):
+        return f"{name}.{candidate.name}"
+    for position, item in enumerate(result if isinstance(result, tuple | list) else ()):
+        if item is candidate.value:
+            return f"{name}.{position}"
+    return None
 
 
 def is_trained(evaluation: Evaluation, model: Instance) -> bool:

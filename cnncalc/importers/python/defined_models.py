@@ -17,12 +17,15 @@ from .evaluator.values import (
     Instance,
     PythonFunction,
     Raised,
+    StaticMethod,
     Undecided,
     Unknown,
     Value,
     next_serial,
 )
 from .parameters import parameters_of
+
+_FORWARD_METHODS = frozenset({"call", "forward", "__call__"})
 
 
 class Outcome(NamedTuple):
@@ -74,8 +77,7 @@ def building_methods(evaluation: Evaluation, holder: Value) -> list[str]:
     """Lists a plain object's methods that make layers, and have not run. One that calls another of them is left out."""
     if not isinstance(holder, Instance) or holder.state is not None:
         return []
-    methods = {name: holder.cls.find(name) for cls in holder.cls.mro for name in cls.attributes}
-    functions = {name: method for name, method in methods.items() if isinstance(method, PythonFunction)}
+    functions = _methods_of(holder.cls)
     waiting = [name for name, function in functions.items() if not evaluation.runtime.has_called(function)]
     building = {}
     for name in waiting:
@@ -84,6 +86,38 @@ def building_methods(evaluation: Evaluation, holder: Value) -> list[str]:
             building[name] = outcome
     whole = [name for name, outcome in building.items() if outcome.models]
     return [name for name in whole if _attribute_names(functions[name]).isdisjoint(set(whole) - {name})] or [*building]
+
+
+def layer_makers(evaluation: Evaluation) -> list[str]:
+    """Lists the file's functions, classes and methods that make layers, for the hint of a file that has no model."""
+    names = []
+    for statement in evaluation.statements:
+        if not isinstance(statement, DEFINITIONS):
+            continue
+        value = evaluation.main.attributes.get(statement.name)
+        if not isinstance(value, Class | PythonFunction):
+            continue
+        outcome = _try_call(evaluation, value)
+        is_layer_class = isinstance(value, Class) and not all(cls.at is not None for cls in value.mro)
+        if is_layer_class and _FORWARD_METHODS.isdisjoint(_methods_of(value)):  # it only trains others
+            continue
+        if outcome.makes_layers:
+            names.append(statement.name)
+        else:
+            names += [f"{statement.name}.{method}" for method in building_methods(evaluation, outcome.result)]
+    return list(dict.fromkeys(names))
+
+
+def _methods_of(cls: Class) -> dict[str, PythonFunction]:
+    """Finds the methods that a class has in source code, with its static and class methods."""
+    functions = {}
+    for base in cls.mro:
+        for name in base.attributes:
+            member = cls.find(name)
+            function = member.function if isinstance(member, StaticMethod) else member
+            if isinstance(function, PythonFunction):
+                functions[name] = function
+    return functions
 
 
 def _attribute_names(function: PythonFunction) -> set[str]:

@@ -1,11 +1,12 @@
 """Makes the model to report on, and sends each `--set` to where it belongs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ...core.codes import Code
 from ...core.errors import UsageError
 from ...core.messages import did_you_mean, listed, quoted
+from ...core.shapes import Shape
 from ..variables import FORWARD_PREFIX, written_name
 from .built_models import built_models, held_models, histories, is_plain_object, last_model
 from .candidates import ModelCandidate, models_in
@@ -29,6 +30,7 @@ from .evaluator.values import (
     known,
 )
 from .framework import Framework
+from .input_arguments import InputArguments, TakesTensors
 from .parameters import parameters_of
 from .passing import ArgumentPasser
 from .script import Script
@@ -49,12 +51,20 @@ class ModelMaker:
     """Makes a script's model for one set of `--set` values."""
 
     def __init__(
-        self, script: Script, name: str | None, settings: Keywords, as_main: bool, runtime_class: type[Runtime]
+        self,
+        script: Script,
+        name: str | None,
+        settings: Keywords,
+        input_shapes: Mapping[str | int, Shape],
+        as_main: bool,
+        runtime_class: type[Runtime],
     ) -> None:
         self.evaluation: Evaluation | None = None  # the latest
         self._script = script
         self._name = name
         self._settings = settings
+        self._input_shapes = input_shapes
+        self._tensor_arguments: Sequence[str] = ()  # as far as the calls so far have shown
         self._as_main = as_main
         self._runtime_class = runtime_class
         self._passer: ArgumentPasser
@@ -69,6 +79,13 @@ class ModelMaker:
         return self._make()  # since the check has called the holder's methods
 
     def _make(self) -> MadeModel:
+        while True:
+            try:
+                return self._make_once()
+            except TakesTensors as takes:
+                self._tensor_arguments = takes.names
+
+    def _make_once(self) -> MadeModel:
         evaluation, candidate = self._evaluate(self._settings, {})
         reached = evaluation.runtime.settable & self._settings.keys()
         if isinstance(candidate.value, Instance) and "." not in candidate.name:
@@ -82,7 +99,8 @@ class ModelMaker:
             if len(others) < len(self._settings):
                 evaluation, candidate = self._evaluate(others, {})
 
-        self._passer = ArgumentPasser(evaluation.runtime, self._settings)
+        inputs = InputArguments(evaluation, self._tensor_arguments, self._input_shapes)
+        self._passer = ArgumentPasser(evaluation.runtime, self._settings, inputs)
         instance = known(evaluation.runtime.changes.current(self._resolve(evaluation, candidate)))
         framework = evaluation.framework_of(instance, is_named=True) if isinstance(instance, Instance) else None
         if framework is None:
@@ -127,13 +145,15 @@ class ModelMaker:
             evaluation.forget_models()
             evaluation.runtime.outermost_instances.append(value)
         else:
-            value = self._call(evaluation, name, value)
+            value = self._passer.inputs.as_model(self._call(evaluation, name, value))
         return self._model_in_result(evaluation, name, value)
 
     def _member(self, evaluation: Evaluation, name: str, owner: Value, attribute: str) -> Value:
         """Gives an attribute, be it one of a class's instances, or the model in a variable of a function."""
         if isinstance(owner, PythonFunction | BoundMethod):
-            self._call(evaluation, name, owner)
+            result = self._call(evaluation, name, owner)
+            if attribute.isdecimal():
+                return _item_of(result, int(attribute))
             function = owner.function if isinstance(owner, BoundMethod) else owner
             history = histories(evaluation).get((function, attribute))
             if history is not None:
@@ -216,6 +236,15 @@ class ModelMaker:
 def _owner(name: str) -> str:
     """The part of a name before its first dot."""
     return name.partition(".")[0]
+
+
+def _item_of(result: Value, position: int) -> Value:
+    """Gives one of the values that a function returns together, or MISSING."""
+    if isinstance(result, Unknown):
+        return result
+    if not isinstance(result, tuple | list) or position >= len(result):
+        return MISSING
+    return result[position]
 
 
 def _is_outcome_of_training(evaluation: Evaluation, result: Unknown) -> bool:

@@ -11,7 +11,8 @@ from .evaluator.limits import OverLimit
 from .evaluator.missing import MissingArguments
 from .evaluator.parts import reachable_from
 from .evaluator.runtime import Runtime
-from .evaluator.values import CannotFollow, Instance, Keywords, Unknown, Value
+from .evaluator.values import CannotFollow, Instance, Keywords, Undecided, Unknown, Value
+from .input_arguments import InputArguments, TakesTensors
 from .parameters import Parameters, parameters_of
 
 _PLAIN_TYPES = ("int", "float", "bool", "str")
@@ -23,9 +24,10 @@ _NAME_OF_NO_LAYER = re.compile(
 class ArgumentPasser:
     """Makes the calls that a model needs. An argument that is not given is unknown, and may not be needed."""
 
-    def __init__(self, runtime: Runtime, settings: Keywords) -> None:
+    def __init__(self, runtime: Runtime, settings: Keywords, inputs: InputArguments) -> None:
         self.taken: set[str] = set()  # the settings that have been passed as arguments
         self.offered: list[str] = []  # the arguments that could have been set
+        self.inputs = inputs
         self._runtime = runtime
         self._settings = settings
         self._members = members_by_owner(settings)
@@ -33,10 +35,14 @@ class ArgumentPasser:
         self._of_any_type: set[str] = set()  # the missing arguments of which nothing says what they are
 
     def call(self, name: str, callee: Value) -> Value:
+        """Raises `TakesTensors` if the script has to be evaluated again, with inputs for some arguments."""
         parameters = parameters_of(callee)
         self.offered += parameters.names
         missing = MissingArguments(name)
         arguments = self._given_arguments(parameters, missing)
+        for parameter in self.inputs.names:
+            if parameter in parameters.required and parameter not in arguments:
+                arguments[parameter] = self.inputs.new_input(parameter)
         absent = [parameter for parameter in parameters.required if parameter not in arguments]
         for parameter in absent:
             self._has_missing = True
@@ -45,13 +51,25 @@ class ArgumentPasser:
             if not _is_surely_no_layer(parameters, parameter):
                 self._of_any_type.add(parameter)
         try:
-            return self._runtime.call(callee, (), arguments)
+            result = self._runtime.call(callee, (), arguments)
         except UsageError:
             raise
         except (SourceError, OverLimit, RecursionError):
+            self._check_takes_no_more_tensors(parameters, missing)
             if absent:  # which may be the cause
                 raise missing_arguments_error(name, missing.values_to_give() or absent) from None
             raise
+        except (CannotFollow, Undecided):
+            self._check_takes_no_more_tensors(parameters, missing)
+            raise
+        self._check_takes_no_more_tensors(parameters, missing)
+        return result
+
+    def _check_takes_no_more_tensors(self, parameters: Parameters, missing: MissingArguments) -> None:
+        if missing.tensors.intersection(parameters.required):
+            tensors = {*missing.tensors, *self.inputs.names}
+            names = [name for name in parameters.required if name in tensors]
+            raise TakesTensors([name for name in self.inputs.names if name not in names] + names)
 
     def check_none_may_be_a_layer(self, model: Instance) -> None:
         """Refuses a model that keeps a missing value which may have weights, whether it uses that or not."""

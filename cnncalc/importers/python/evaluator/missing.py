@@ -10,6 +10,7 @@ class MissingArguments:
         self.owner = owner  # the name of the class or function
         self.names: dict[str, None] = {}
         self.called: set[str] = set()  # those that the code calls, and that no value of `--set` can stand for
+        self.tensors: set[str] = set()  # those that the code uses as the input of a Keras layer or model
 
     def add(self, name: str) -> None:
         if ".__" not in name:

@@ -34,6 +34,7 @@ from .graph import (
     layer_state,
     leaves_of,
     map_leaves,
+    note_tensor_arguments,
     producers_of,
     running_order,
     tensors_of,
@@ -62,6 +63,8 @@ def call_layer(recorder: Recorder, instance: Instance, /, *args: Value, **kwargs
 def _call_layer(recorder: Recorder, instance: Instance, args: Sequence[Value], kwargs: Keywords) -> Value:
     layer = layer_state(instance)
     args, kwargs = recorder.snapshot([args, kwargs])
+    if recorder.model_class not in instance.cls.mro:  # a model may be called on data
+        note_tensor_arguments(args[:1])
     if not tensors_of([args, kwargs]):
         return _call_without_input(recorder, layer, args, kwargs)
     has_other_call = instance.cls.find("call") is not recorder.layer_class.find("call")

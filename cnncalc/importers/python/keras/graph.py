@@ -130,6 +130,13 @@ def layer_state(value: Value) -> LayerState:
     raise CannotFollow(Unknown("a value is no Keras layer, or its constructor does not call super().__init__()", at))
 
 
+def note_tensor_arguments(inputs: Value) -> None:
+    """Notes the arguments without a value among what a layer or a model takes as its inputs."""
+    for value in leaves_of(inputs):
+        if isinstance(value, Unknown) and value.is_setting and value.missing is not None:
+            value.missing.tensors.add(str(value.setting))
+
+
 def is_layer(value: Value) -> bool:
     return isinstance(value, Instance) and isinstance(value.state, LayerState)
 

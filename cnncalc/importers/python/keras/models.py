@@ -21,6 +21,7 @@ from .graph import (
     layer_state,
     leaves_of,
     make_graph,
+    note_tensor_arguments,
     tensors_of,
 )
 from .layer_order import layers_by_depth
@@ -93,6 +94,7 @@ def _start_model(
 
 
 def _connect(recorder: Recorder, model: LayerState, inputs: Value, outputs: Value) -> None:
+    note_tensor_arguments(inputs)
     unknown_input = first_unknown(inputs)
     if unknown_input is not None:
         model.error = error_for(unknown_input)
