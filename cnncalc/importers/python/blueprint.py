@@ -112,7 +112,7 @@ class ScriptBlueprint(Blueprint):
 
     def _make_model(self, request: Request, as_main: bool, runtime_class: type[Runtime] = Runtime) -> MadeModel:
         settings = python_settings(request.variables)
-        maker = ModelMaker(self._script, self._model_name, settings, as_main, runtime_class)
+        maker = ModelMaker(self._script, self._model_name, settings, request.inputs, as_main, runtime_class)
         token = HAS_REQUESTED_INPUTS.set(bool(request.inputs))
         try:
             return maker.make()
