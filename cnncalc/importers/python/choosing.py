@@ -77,7 +77,9 @@ def _no_model_error(evaluation: Evaluation) -> UsageError | CannotFollow:
     if evaluation.runtime.failures:
         return CannotFollow(evaluation.runtime.failures[0])
     makers = layer_makers(evaluation.again())
-    hints = [f"name its class, function or variable, as in {file_name}:{makers[-1] if makers else 'NAME'}"]
+    # One that raises is likelier to be the model than a block that works, and its name brings out the error.
+    examples = [*evaluation.raising_functions, *reversed(makers), "NAME"]
+    hints = [f"name its class, function or variable, as in {file_name}:{examples[0]}"]
     if len(makers) > 1:
         hints.append(f"layers are made by {listed(makers[-MOST_LISTED:])}")
     elif models := _list_models(evaluation):

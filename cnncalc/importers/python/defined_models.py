@@ -158,7 +158,7 @@ def _try_call(evaluation: Evaluation, callee: Value) -> Outcome:
     try:
         result = runtime.call(callee, (), arguments)
     except (SourceError, CannotFollow, Undecided, OverLimit, RecursionError) as error:
-        if isinstance(error, Raised) and _returns_value(callee):
+        if isinstance(error, Raised) and (_returns_value(callee) or isinstance(callee, Class)):
             evaluation.raising_functions[callee.name] = error.type_name
         makes_layers = _has_made_layers(evaluation)
         return Outcome(None, [], makes_layers and _returns_value(callee), makes_layers)

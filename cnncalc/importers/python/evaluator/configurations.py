@@ -13,6 +13,7 @@ from .parts import holds_objects
 from .values import MISSING, CannotFollow, Class, Instance, Keywords, Method, Property, Unknown, Value, known
 
 _NEED_ALL_MEMBERS = ("keys", "values", "items", "__iter__", "__len__")
+_COPIED_ATTRIBUTES = ("shape", "get_shape")  # through which no code can change their owner
 _CHANGING_METHODS = ("update", "pop", "clear", "setdefault")
 
 
@@ -89,11 +90,17 @@ def unknown_length(value: Unknown) -> Unknown:
 
 def unknown_attribute(owner: Unknown, name: str) -> Unknown:
     """Stands for an attribute of an unknown value that is no member of a library."""
+    if name in _COPIED_ATTRIBUTES and owner.aliases and all(map(_is_library_object, owner.aliases)):
+        return owner.but(aliases=(), setting=None)  # it may be one of a model's weights, which stays as it is
     if owner.is_setting:
         return owner.member(name)
     if name == "shape" and owner.setting and owner.missing is None:  # which no value of that setting would have
         return owner.but(setting=None)
     return owner
+
+
+def _is_library_object(value: Value) -> bool:
+    return isinstance(value, Instance) and value.state is not None
 
 
 def as_called(callee: Unknown, arguments: Sequence[Value]) -> Unknown:

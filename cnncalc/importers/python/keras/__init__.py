@@ -15,7 +15,7 @@ Recording:
 - `constants`: tensors that have no input; `initializers`: what makes the first values of weights
 - `backend`: the functions that add no row; `datasets` and `examples`: the shapes of what a model is given
 - `targets`: the output that its training needs
-- `applications` and `modules`: what each import gives
+- `applications` and `modules`: what each import gives; `model_packages`: what other packages of models need
 
 Building:
 - `framework`: the entry point; `building`: a model's inputs, outputs and weights

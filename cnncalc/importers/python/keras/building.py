@@ -56,6 +56,9 @@ def model_graph(recorder: Recorder, instance: Instance, request: Request, data_f
         return graph
     inputs = graph.inputs if graph else _new_inputs(recorder, model, request, data_format)
     arguments = inputs if isinstance(inputs, list) and _tensor_parameter_count(instance) > 1 else [inputs]
+    if len(arguments) < _tensor_parameter_count(instance):
+        message = f"the call method of {model.name} takes {_tensor_parameter_count(instance)} inputs"
+        raise SourceError(Code.STRUCTURE, message, "give --input once for each", model.at)
     outputs = call_layer(recorder, instance, *arguments)
     call = model.calls[-1]
     if call.inner_calls is None:
@@ -181,7 +184,8 @@ def _check_layers(replay: Replay, layers: Sequence[LayerState]) -> None:
             raise SourceError(Code.UNSUPPORTED, message, "make it in __init__ or build, and keep it in self", layer.at)
     run_layers = {call.layer for call in replay.finished if call.inner_calls is None}
     for layer in layers:
-        has_weights = layer.is_built and not _OPTIONS_OF_LAYERS_WITH_WEIGHTS.isdisjoint(layer.config)
+        is_built_by_keras = layer.has_run_keras_build if has_own_method(layer.instance, "build") else layer.is_built
+        has_weights = is_built_by_keras and not _OPTIONS_OF_LAYERS_WITH_WEIGHTS.isdisjoint(layer.config)
         if has_weights and layer not in run_layers:
             message = f"the model holds {layer.name}, which has weights, but does not call it"
             raise SourceError(Code.UNSUPPORTED, message, "name the part of the model that you mean", layer.at)

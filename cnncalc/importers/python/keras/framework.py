@@ -10,9 +10,9 @@ from ....core.shapes import Shape
 from ...keras.axes import in_keras_order, settle_axes
 from ...keras.builder import KerasBuilder
 from ..evaluator.runtime import Runtime
-from ..evaluator.values import Class, Instance, Module, PythonFunction
+from ..evaluator.values import Class, Instance, Keywords, Module, PythonFunction
 from ..framework import HAS_REQUESTED_INPUTS, BuildJob, Framework
-from . import applications
+from . import applications, model_packages
 from .building import add_model, data_format_of, input_layers, model_graph, stated_ranks
 from .calling import has_own_method
 from .graph import is_layer, layer_state
@@ -33,7 +33,7 @@ class KerasFramework(Framework):
     wording = KerasScriptWording()
     settles_axes = True
     runs_in = "keras"
-    source_packages = (applications.SOURCE_PACKAGE,)
+    source_packages = (applications.SOURCE_PACKAGE, model_packages.OLD_APPLICATIONS)
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime)
@@ -44,6 +44,9 @@ class KerasFramework(Framework):
 
     def module(self, name: str) -> Module | None:
         return self._modules.module(name)
+
+    def replaced_members(self, name: str) -> Keywords:
+        return model_packages.replaced_members(self.import_library, name)
 
     def is_model_class(self, cls: Class) -> bool:
         return self._recorder.model_class in cls.mro and isinstance(cls.find("call"), PythonFunction)

@@ -124,6 +124,10 @@ def apply(recorder: Recorder, name: str, operands: Sequence[Value], config: Keyw
         return _apply_without_input(recorder, name, operands, config)
     if name in _ACROSS_A_LIST and isinstance(operands[0], list | tuple):
         return _reduce_list(recorder, name, operands[0], config, is_listed)
+    if name in _ACROSS_A_LIST and _is_first_axis(config.get("axis")) and config.get("keepdims") is False:
+        stacked = _stacked_before_batch_axis(operands[0])
+        if stacked:
+            return _reduce_list(recorder, name, stacked, config, is_listed)
     if name in _TO_A_SHAPE:
         config["shape"] = _reshape_sizes(recorder, operands[0], config["shape"])
     layer = recorder.new_operation(name, config)
@@ -149,6 +153,30 @@ def _reduce_list(recorder: Recorder, name: str, tensors: Sequence[Value], config
     if name == "mean":
         result = apply(recorder, "divide", [result, len(tensors)], {}, is_listed)
     return result
+
+
+def _stacked_before_batch_axis(tensor: Value) -> list[Value]:
+    """Lists the tensors that were stacked along a new first axis to give this one. Empty if it was made otherwise."""
+    stacked = _operand_along_first_axis(tensor, "stack")
+    if isinstance(stacked, list | tuple):
+        return list(stacked)
+    joined = _operand_along_first_axis(tensor, "concatenate")
+    if not isinstance(joined, list | tuple):
+        return []
+    tensors = [_operand_along_first_axis(part, "expand_dims") for part in joined]
+    return tensors if all(isinstance(part, SymbolicTensor) for part in tensors) else []
+
+
+def _operand_along_first_axis(tensor: Value, operation: str) -> Value:
+    """Gives what a tensor was made from, if it comes of this operation with `axis=0`, and otherwise None."""
+    call = tensor.call if isinstance(tensor, SymbolicTensor) else None
+    if call is None or not call.layer.is_operation or call.layer.class_name != operation:
+        return None
+    return call.arguments[0] if _is_first_axis(call.layer.config.get("axis")) else None
+
+
+def _is_first_axis(axis: Value) -> bool:
+    return type(axis) is int and axis == 0
 
 
 def _apply_without_input(recorder: Recorder, name: str, operands: Sequence[Value], config: Keywords) -> Value:

@@ -80,6 +80,7 @@ class LayerState:
         self.dtype: Value = None
         self.batch_shape: Value = None  # of an input, or that a layer's `input_shape` asks for
         self.is_built = False
+        self.has_run_keras_build = False  # which a subclass's own `build` may leave out, and with it Keras's weights
         self.calls: list[RecordedCall] = []
         self.weights: list[SymbolicTensor] = []  # from `add_weight`
         # Of a function:

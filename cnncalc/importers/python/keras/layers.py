@@ -8,7 +8,18 @@ from ..evaluator.runtime import ignore
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Method, Unknown, Value, known
 from . import constants, unlisted
 from .calling import call_layer, run_layer, wrap_build
-from .graph import VALUE_ONLY_OPTIONS, LayerState, RecordedCall, is_layer, layer_state, leaves_of, map_leaves
+from .function_signatures import KERAS_ACTIVATIONS
+from .functions import find_function
+from .graph import (
+    VALUE_ONLY_OPTIONS,
+    LayerState,
+    RecordedCall,
+    SymbolicTensor,
+    is_layer,
+    layer_state,
+    leaves_of,
+    map_leaves,
+)
 from .options import activation_name, as_shape, configure, set_base_options, with_batch_size
 from .recorder import Recorder
 from .tensors import static_shape
@@ -30,7 +41,7 @@ def fill_layer_class(recorder: Recorder) -> None:
         "__getattr__": recorder.method(_option),
         "__setattr__": recorder.method(_set_attribute, changes_receiver=True),
         "call": recorder.method(run_layer),
-        "build": recorder.method(lambda _, layer, input_shape=None: _set_built(recorder, layer, True), "build"),
+        "build": recorder.method(_build),
         "compute_output_shape": recorder.method(_compute_output_shape),
         "add_weight": recorder.method(constants.add_weight, changes_receiver=True),
         "name": recorder.property(lambda _, layer: layer_state(layer).name, _rename),
@@ -100,8 +111,16 @@ def _start_input_layer(
     recorder.start_input(instance, as_shape(recorder.snapshot(only_shape)), name)
 
 
-def make_input(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Value:
-    """Stands for `keras.Input`."""
+def make_input(recorder: Recorder, /, *args: Value, tensor: Value = None, **kwargs: Value) -> Value:
+    """Stands for `keras.Input`. Its `tensor` may be another input, or data such as the batches of a data set."""
+    if isinstance(tensor, SymbolicTensor) and tensor.call and tensor.call.is_input:
+        return tensor
+    if isinstance(tensor, Unknown) and tensor.is_data:
+        has_shape = args or any(kwargs.get(key) is not None for key in ("shape", "batch_shape"))
+        if not has_shape:
+            kwargs["shape"] = tensor.but(setting=None)
+    elif known(tensor) is not None:
+        raise recorder.runtime.cannot_follow("cnncalc follows Input(tensor=…) only for data or another input")
     instance = Instance(recorder.input_layer_class, at=recorder.runtime.at)
     _start_input_layer(recorder, instance, *args, **kwargs)
     return layer_state(instance).calls[0].outputs
@@ -138,12 +157,22 @@ def _option(recorder: Recorder, instance: Instance, name: str) -> Value:
         # Each can be frozen by itself. With a path, a call of one of its methods is known to change nothing.
         return weight_values(recorder).but(aliases=(instance,), path=f"{layer.name}.{name}")
     if name == "activation" and name in layer.config:
-        return recorder.data("a layer's activation function")
+        return _activation_function(recorder, layer)
     if name in _STATISTICS and layer.config.get(name, MISSING) is None:
         return weight_values(recorder)
     if name.endswith(("_regularizer", "_constraint")) and name in layer.training_options:
         return layer.training_options[name]
     return layer.config.get(name, MISSING)
+
+
+def _activation_function(recorder: Recorder, layer: LayerState) -> Value:
+    """Gives a layer's activation as a function, for a subclass whose own `call` applies it."""
+    activation = layer.config["activation"]
+    if activation is None:
+        activation = "linear"
+    if recorder.open_calls and isinstance(activation, str) and activation in KERAS_ACTIVATIONS:
+        return find_function(recorder, KERAS_ACTIVATIONS, activation)
+    return recorder.data("a layer's activation function")
 
 
 def _set_attribute(recorder: Recorder, instance: Instance, name: str, value: Value) -> None:
@@ -171,6 +200,11 @@ def _can_change(layer: LayerState, name: str, value: Value) -> bool:
 def _rename(recorder: Recorder, instance: Instance, name: Value) -> None:
     if isinstance(name, str):
         layer_state(instance).name = name
+
+
+def _build(recorder: Recorder, instance: Instance, /, input_shape: Value = None) -> None:
+    layer_state(instance).has_run_keras_build = True
+    layer_state(instance).is_built = True
 
 
 def _set_built(recorder: Recorder, instance: Instance, is_built: Value) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Value
-from . import addons, applications, composites, datasets, functions, initializers, keras_1
+from . import addons, applications, composites, datasets, functions, initializers, keras_1, model_packages
 from .backend import backend_functions, policy_functions, tensor_functions, utility_functions
 from .dtypes import make_dtype
 from .function_signatures import BACKEND, KERAS_ACTIVATIONS, KERAS_OPS, TENSORFLOW_MODULES
@@ -72,8 +72,7 @@ class KerasModules:
         if name.startswith(("tensorflow_addons", "keras_contrib")):
             return self._addons_module(name)
         if name.startswith("keras_applications"):  # the package that Keras 2.2 and 2.3 kept its applications in
-            is_read = name in ("keras_applications", "keras_applications.imagenet_utils")
-            return self._keras_module(name, ["applications", *name.split(".")[1:]]) if is_read else None
+            return self._old_applications_module(name)
         prefix = _KERAS_PREFIX.match(name)
         if prefix:
             is_inside_keras = name.startswith("keras.src")
@@ -85,6 +84,16 @@ class KerasModules:
             return module
         prefix = _TENSORFLOW_PREFIX.match(name)
         return self._tensorflow_module(name, name[prefix.end() + 1 :]) if prefix else None
+
+    def _old_applications_module(self, name: str) -> Module | None:
+        """Gives the helpers of `keras_applications`. Its models are read from its source."""
+        path = name.split(".")[1:]
+        if path not in ([], ["imagenet_utils"]):
+            return None
+        module = self._keras_module(name, ["applications", *path])
+        if module and not path:
+            module.attributes.update(model_packages.old_application_helpers(self._recorder))
+        return module
 
     def _watch_for_version(self, module: Module, path: list[str]) -> None:
         """Notes what the code reads from the package `keras` itself that only its later versions have."""
@@ -118,6 +127,7 @@ class KerasModules:
                 return _module(name, self._find_layer)
             case ["backend" | "config"] | ["backend", "common" | "config" | "tensorflow_backend"]:
                 members = backend_functions(recorder) | composites.backend_composites(recorder)
+                members["tf"] = self._import_library("tensorflow")  # which it had up to Keras 2.2
                 return self._function_module(name, BACKEND, members)
             case ["ops" | "random"] | ["ops", "nn" | "numpy" | "image" | "operation_utils"]:
                 return self._function_module(name, KERAS_OPS, {"shape": recorder.function(symbolic_shape)})
@@ -144,6 +154,8 @@ class KerasModules:
             return Module(name, initializers.keras_initializers(self._recorder), is_data=True)
         if path in _TENSORFLOW_DATA:
             return Module(name, is_data=True)
+        if path == "python.util.tf_export":
+            return Module(name, {"keras_export": self._recorder.function(applications.unchanged_by_decorator)})
         if path in ("compat", "python", "contrib"):
             return Module(name)
         if path not in TENSORFLOW_MODULES:

@@ -1,0 +1,102 @@
+"""Less common ways to write a Keras model. The counts are worked out by hand."""
+
+import pytest
+
+from cnncalc import SourceText, SpecError, analyze
+
+IMPORTS = """\
+import numpy as np
+import tensorflow as tf
+from tensorflow.keras import Input, Model, layers, backend as K
+x = Input((8, 8, 2))
+"""
+CONVOLUTION = 3 * 3 * 2 * 4 + 4  # of Conv2D(4, 3)
+
+
+def report_of(code, input=None):
+    return analyze(SourceText(IMPORTS + code, "net.py"), input)
+
+
+@pytest.mark.parametrize(
+    "pooled",
+    [
+        "K.max(K.concatenate([K.expand_dims(view, 0) for view in views], 0), 0)",
+        "tf.reduce_mean(tf.stack(views, axis=0), axis=0)",
+        "tf.reduce_sum(tf.stack(views), 0)",
+    ],
+)
+def test_a_reduction_across_tensors_that_are_stacked_before_the_batch_axis(pooled):
+    report = report_of(f"views = [layers.Conv2D(4, 3)(x) for _ in range(3)]\nmodel = Model(x, {pooled})")
+    assert (report.totals.params, report.outputs[0].shape) == (3 * CONVOLUTION, (4, 6, 6))
+
+
+@pytest.mark.parametrize(
+    "pooled",
+    ["tf.reduce_max(tf.concat([x, x], 0), 0)", "tf.reduce_max(tf.stack([x, x]), 0, keepdims=True)"],
+)
+def test_any_other_reduction_along_the_first_axis_is_refused(pooled):
+    with pytest.raises(SpecError, match="batch axis"):
+        report_of(f"model = Model(x, {pooled})")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "input"),
+    [
+        ("tensor=x", None),
+        ("(8, 8, 2), tensor=None", None),
+        ("tensor=np.load('a'), shape=(8, 8, 2)", None),
+        ("tensor=np.load('a')", "8x8x2"),
+    ],
+)
+def test_an_input_for_a_tensor(arguments, input):
+    code = f"y = Input({arguments})\nmodel = Model(y, layers.Conv2D(4, 3)(y))"
+    assert report_of(code, input).totals.params == CONVOLUTION
+
+
+def test_an_input_for_a_tensor_from_a_layer_is_refused():
+    with pytest.raises(SpecError, match="only for data or another input"):
+        report_of("y = Input(tensor=layers.Dense(2)(x))\nmodel = Model(y, layers.Conv2D(4, 3)(y))")
+
+
+def test_numpy_reads_the_shape_of_a_tensor():
+    assert report_of("model = Model(x, layers.Conv2D(int(np.shape(x)[-1]) * 2, 3)(x))").totals.params == CONVOLUTION
+
+
+VARIABLE_LOOP = "model = Model(x, layers.Conv2D(4, 3)(x))\nfor variable in model.variables:\n {}"
+
+
+@pytest.mark.parametrize("statement", ["print(variable.get_shape())", "print(variable.shape.as_list())"])
+def test_a_loop_that_reads_the_shapes_of_weights(statement):
+    assert report_of(VARIABLE_LOOP.format(statement)).totals.params == CONVOLUTION
+
+
+def test_a_loop_that_freezes_weights_is_refused():
+    with pytest.raises(SpecError):
+        report_of(VARIABLE_LOOP.format("variable.trainable = False"))
+
+
+OWN_CONVOLUTION = """
+class Depthwise(layers.Conv2D):
+    def build(self, shape):
+        self.depthwise_kernel = self.add_weight(shape=(*self.kernel_size, shape[-1], 1))
+        {}
+    def call(self, inputs):
+        return self.activation(K.depthwise_conv2d(inputs, self.depthwise_kernel))
+model = Model(x, Depthwise(4, 3, activation="relu")(x))
+"""
+
+
+def test_a_subclass_that_builds_its_own_kernel_has_no_other():
+    assert report_of(OWN_CONVOLUTION.format("self.built = True")).totals.params == 3 * 3 * 2
+
+
+def test_a_subclass_that_leaves_the_kernel_of_keras_unused_is_refused():
+    with pytest.raises(SpecError, match="does not call it"):
+        report_of(OWN_CONVOLUTION.format("super().build(shape)"))
+
+
+def test_a_call_method_with_two_inputs_asks_for_both():
+    code = "class Net(Model):\n def call(self, a, b):\n  return a + b"
+    with pytest.raises(SpecError) as caught:
+        report_of(code, "4")
+    assert caught.value.diagnostics[0].hint == "give --input once for each"
