@@ -13,7 +13,7 @@ from .evaluator.library.standard import DATA_LIBRARIES, standard_module
 from .evaluator.runtime import Runtime
 from .evaluator.values import MISSING, Module, Unknown, Value
 from .framework import Framework
-from .frameworks import framework_for
+from .frameworks import KERAS_MODEL_PACKAGES, framework_for
 from .parsing import CodeBlock
 from .script import PACKAGE_FILE, Script, normalized
 
@@ -63,14 +63,36 @@ class ModuleImporter:
 
     def _import_absolute(self, name: str) -> Value:
         library = name.partition(".")[0]
-        if framework_for(library) or library in DATA_LIBRARIES or library in sys.stdlib_module_names:
+        if (
+            framework_for(library)
+            or library in DATA_LIBRARIES
+            or library in sys.stdlib_module_names
+            or name == "six.moves"
+        ):
             module = self._library(name)
             if module is MISSING and "." in name:
                 parent, _, member = name.rpartition(".")
                 package = self._import_absolute(parent)
                 return MISSING if package is MISSING else self._runtime.get_attribute(package, member)
             return module
-        return self._import_from_project(name)
+        module = self._import_from_project(name)
+        if module is MISSING and library in KERAS_MODEL_PACKAGES:
+            return self._import_model_package(library, name)
+        return module
+
+    def _import_model_package(self, library: str, name: str) -> Value:
+        """Imports from the installed source of a package of Keras models, as if it were the project's."""
+        for folder in map(Path, filter(None, sys.path)):
+            if not self._script.files.exists(folder / library / PACKAGE_FILE):
+                continue
+            is_new = folder / library / PACKAGE_FILE not in self._files
+            package = self._load(library, folder / library)
+            framework = self._framework("keras")
+            if is_new and framework and isinstance(package, Module):
+                package.attributes.update(framework.replaced_members(library))
+            return self._import_from(folder, name)
+        self._runtime.passed_over += 1
+        return self._runtime.unknown(f"{library} is read from its source, which is not installed")
 
     def _import_from_project(self, name: str) -> Value:
         """Imports from the first folder of `sys.path` that has a module, unless it is unknown which that is."""

@@ -11,7 +11,7 @@ from ...core.files import Files
 from ...core.spans import SourceFile
 from .evaluator import limits
 from .framework import Framework
-from .frameworks import framework_for
+from .frameworks import KERAS_MODEL_PACKAGES, framework_for
 from .parsing import CodeBlock, parse_file
 
 PACKAGE_FILE = "__init__.py"
@@ -54,7 +54,14 @@ class Script:
 
     def imported_frameworks(self) -> list[type[Framework]]:
         """Lists the frameworks that the file's own text imports, without evaluating it."""
-        return [framework for framework in map(framework_for, sorted(self._imported_libraries())) if framework]
+        libraries = self._imported_libraries()
+        if not all(map(self._is_own_module, libraries & KERAS_MODEL_PACKAGES)):
+            libraries.add("keras")
+        return [framework for framework in map(framework_for, sorted(libraries)) if framework]
+
+    def _is_own_module(self, name: str) -> bool:
+        roots = self.import_roots
+        return any(self.files.exists(root / f"{name}.py") or self.files.is_folder(root / name) for root in roots)
 
     def _imported_libraries(self) -> set[str]:
         return {name for block in self.blocks for name in _IMPORT.findall(block.file.text)}

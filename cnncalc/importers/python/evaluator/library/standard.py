@@ -212,6 +212,7 @@ def _progress_bars(runtime: Runtime) -> Keywords:
 
 
 _MODULES: dict[str, Callable[[Runtime], Keywords]] = {
+    "six.moves": lambda runtime: dict.fromkeys(("range", "xrange"), runtime.types[range]),
     "abc": lambda runtime: {"ABC": Class("ABC"), **table_functions(abstractmethod=_unchanged)},
     "argparse": lambda runtime: argparse_members(),
     "collections": _collections,
