@@ -98,14 +98,19 @@ def layer_makers(evaluation: Evaluation) -> list[str]:
         if not isinstance(value, Class | PythonFunction):
             continue
         outcome = _try_call(evaluation, value)
-        is_layer_class = isinstance(value, Class) and not all(cls.at is not None for cls in value.mro)
-        if is_layer_class and _FORWARD_METHODS.isdisjoint(_methods_of(value)):  # it only trains others
+        if isinstance(value, Class) and _only_trains_others(value):
             continue
         if outcome.makes_layers:
             names.append(statement.name)
         else:
             names += [f"{statement.name}.{method}" for method in building_methods(evaluation, outcome.result)]
     return list(dict.fromkeys(names))
+
+
+def _only_trains_others(cls: Class) -> bool:
+    """Whether a class has a library's among its bases, and no forward pass."""
+    is_plain = all(base.at is not None for base in cls.mro)
+    return not is_plain and _FORWARD_METHODS.isdisjoint(_methods_of(cls))
 
 
 def _methods_of(cls: Class) -> dict[str, PythonFunction]:

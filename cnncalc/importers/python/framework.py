@@ -75,6 +75,10 @@ class Framework:
         """Gives a function that puts the framework's global state, such as its counts of names, back as it is now."""
         return lambda: None
 
+    def hint_for(self, error: SourceError) -> str | None:
+        """Says how to get past an error that the code has raised while it made a model, if the framework can tell."""
+        return None
+
     def forward_parameters(self, model: Instance) -> Collection[str]:
         """The arguments of the forward pass that `--set` may give."""
         return ()

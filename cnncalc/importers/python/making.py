@@ -14,17 +14,20 @@ from .choosing import find_model_of_call, find_named, find_only_model, is_traine
 from .defined_models import building_methods
 from .evaluation import Evaluation
 from .evaluator.changes import Changes
+from .evaluator.described_data import EARLIER_DATA, earlier_data
 from .evaluator.parts import objects_in, reachable_from
 from .evaluator.runtime import Runtime
 from .evaluator.values import (
     MISSING,
     BoundMethod,
+    CannotFollow,
     Class,
     Instance,
     Keywords,
     Object,
     Property,
     PythonFunction,
+    Raised,
     Unknown,
     Value,
     known,
@@ -71,6 +74,21 @@ class ModelMaker:
 
     def make(self) -> MadeModel:
         """Evaluates the script. Raises `CannotFollow` if the model depends on something unknown."""
+        model = self._make_and_check()
+        described = model.framework.runtime.configurations.described
+        if len(described) < 2:
+            return model
+        last_serial = max(part.serial for part in (model.instance, *objects_in(model.instance)))
+        replaced = earlier_data(described, last_serial)
+        if not replaced:
+            return model
+        token = EARLIER_DATA.set(replaced)
+        try:
+            return self._make_and_check()
+        finally:
+            EARLIER_DATA.reset(token)
+
+    def _make_and_check(self) -> MadeModel:
         model = self._make()
         holder = None if "." in model.name else self._holder_of(model.instance)
         if holder is None:
@@ -84,6 +102,18 @@ class ModelMaker:
                 return self._make_once()
             except TakesTensors as takes:
                 self._tensor_arguments = takes.names
+            except Raised as error:
+                self._add_hint(error)
+                raise
+            except CannotFollow as error:
+                if isinstance(error.unknown.error, Raised):
+                    self._add_hint(error.unknown.error)
+                raise
+
+    def _add_hint(self, error: Raised) -> None:
+        frameworks = self.evaluation.frameworks.values() if self.evaluation else ()
+        for framework in frameworks:
+            error.hint = error.hint or framework.hint_for(error)
 
     def _make_once(self) -> MadeModel:
         evaluation, candidate = self._evaluate(self._settings, {})

@@ -4,6 +4,7 @@ import ast
 
 from ....core.spans import SourceFile
 from . import operations, operators
+from .described_data import EARLIER_DATA, DescribedAssignment, is_described_data
 from .expressions import OPERATORS, ExpressionEvaluator
 from .scopes import Program
 from .state import Assignment
@@ -51,7 +52,7 @@ class AssignmentEvaluator(ExpressionEvaluator):
             self.set_variable(target.id, value)
             return
         if isinstance(value, Unknown) and value.is_data and len(runtime.callers) <= 1 and self.scope is self.own_scope:
-            value = runtime.setting(target.id, _named_for_setting(value, target.id))
+            value = self._setting_for(target, value)
         if isinstance(value, Instance | Unknown):
             trials = runtime.changes.trials
             condition = trials[-1].cause if trials else None
@@ -59,6 +60,18 @@ class AssignmentEvaluator(ExpressionEvaluator):
             function = None if self.outer_names.get(target.id) is self.module else self.function
             runtime.assignments.append(Assignment(target.id, value, at, function, condition))
         self.set_variable(target.id, value)
+
+    def _setting_for(self, target: ast.Name, data: Unknown) -> Value:
+        """Gives what `--set` says of the unknown data that a variable is given."""
+        if target in EARLIER_DATA.get():
+            return data.but(setting=None)
+        value = self.runtime.setting(target.id, _named_for_setting(data, target.id))
+        if not is_described_data(value):
+            return value
+        if data.missing is not None:  # the sizes are an argument's, and this is only made from it
+            return data
+        self.runtime.configurations.described.append(DescribedAssignment(target, self.function, value))
+        return value
 
     def _unpack(self, target: ast.Tuple | ast.List, value: Value) -> list[Value]:
         count = len(target.elts)
@@ -206,7 +219,7 @@ def _is_data(value: Value) -> bool:
     """Whether a value is data of which nothing is known, or only its sizes."""
     if isinstance(value, Unknown):
         return value.is_data
-    return isinstance(value, Instance) and value.is_immutable and value.cls.unknown_base is not None
+    return is_described_data(value)
 
 
 def _named_for_setting(value: Unknown, variable: str) -> Unknown:

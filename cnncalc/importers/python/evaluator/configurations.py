@@ -7,7 +7,7 @@ from typing import NoReturn, Protocol
 from ....core.spans import Span
 from ...variables import LENGTH, Members, members_by_owner
 from .changes import Changes
-from .described_data import data_methods, gives_only_sizes
+from .described_data import DescribedAssignment, data_methods, gives_only_sizes
 from .missing import MissingArguments
 from .parts import holds_objects
 from .values import MISSING, CannotFollow, Class, Instance, Keywords, Method, Property, Unknown, Value, known
@@ -31,6 +31,7 @@ class Configurations:
     def __init__(self, settings: Mapping[str, Value]) -> None:
         self.members = members_by_owner(settings)
         self.reached: set[str] = set()  # the settings that have gone into an object
+        self.described: list[DescribedAssignment] = []
         self._dicts: dict[int, tuple[Keywords, Unknown]] = {}  # by id, each with what stands for its other members
         for name, value in settings.items():
             self.note_given(name, value, None)

@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from functools import partial
 
 from ....core.blueprint import Outputs
+from ....core.errors import SourceError
 from ....core.network import Network
 from ....core.shapes import Shape
 from ...keras.axes import in_keras_order, settle_axes
@@ -83,6 +84,11 @@ class KerasFramework(Framework):
             recorder.name_counts, recorder.data_format, recorder.dtype_policy = state
 
         return restore
+
+    def hint_for(self, error: SourceError) -> str | None:
+        if self._recorder.shapes.has_given_none and "NoneType" in error.message:
+            return "the input's sizes are left open; give them with --input"
+        return None
 
     def build(self, model: Instance, job: BuildJob) -> Network:
         job.request = settle_axes(job.request, data_format_of(self._recorder, model), stated_ranks(model))

@@ -23,6 +23,7 @@ class ShapeReader:
         self.has_read_sizes = False  # so the recorded calls may hold only for these inputs
         self.fills_open_sizes = False  # with a trial size, in an evaluation that only has to find the model
         self.has_filled_sizes = False
+        self.has_given_none = False  # for an open size, as Keras does
         self._runtime = runtime
         self._replays: dict[int, Replay] = {}  # by trial size
         self._open_sizes: list[Value] = []  # None for one that the code leaves open, or else an unknown value
@@ -46,6 +47,7 @@ class ShapeReader:
             return (BatchSize(batch_size), *sizes)
         _, *other_sizes = self._shape_at(tensor, _TRIAL_SIZES[1])
         open_size = first_unknown(self._open_sizes)
+        self.has_given_none |= open_size is None
         settled = [size if size == other else open_size for size, other in zip(sizes, other_sizes)]
         return (BatchSize(batch_size), *settled)
 

@@ -110,3 +110,15 @@ class Trainer(Model):
 """
     assert "net.py:Generator" in error_of(code).hint
     assert report_of(code, ":Generator", "8x8x1").totals.params == CONVOLUTION
+
+
+@pytest.mark.parametrize(("end", "name"), [("", ":build"), ("model = build()", "")])
+def test_arithmetic_on_an_open_size_asks_for_the_input(end, name):
+    code = f"""
+def build():
+    x = Input((None, None, 1))
+    return Model(x, layers.Conv2D(x.shape[1] // 2, 3)(x))
+{end}
+"""
+    assert "--input" in error_of(code, name).hint
+    assert report_of(code, name, "8x8x1").totals.params == CONVOLUTION

@@ -77,6 +77,21 @@ def test_a_shape_says_nothing_of_what_is_made_from_the_data():
     assert "turned.shape=VALUE" in hint_of("turned.shape[1]", {"labels.shape": "100x5"}, "turned = labels.T")
 
 
+def test_a_shape_is_not_that_of_the_data_which_the_variable_had_before():
+    statement = "width = labels.shape[1]\nlabels = labels.reshape(-1, 2, 1)"
+    shape = {"labels.shape": "100x2x1"}
+    assert "width=VALUE" in hint_of("width + labels.shape[1]", shape, statement)
+    assert params("width + labels.shape[1]", {**shape, "width": 3}, statement) == FIVE_UNITS
+
+
+def test_the_shape_of_an_argument_is_not_that_of_what_replaces_it():
+    code = "import keras\ndef build(x):\n {}\n return keras.Sequential([keras.Input((9,)), keras.layers.Dense(x.shape[1])])"
+    shape = {"x.shape": "100x5"}
+    assert analyze(SourceText(code.format("pass"), "net.py"), variables=shape).totals.params == FIVE_UNITS
+    with pytest.raises(SpecError):
+        analyze(SourceText(code.format("x = x.T"), "net.py"), variables=shape)
+
+
 def test_a_shape_gives_the_length():
     assert params("len(labels)", {"labels.shape": "5x100"}) == FIVE_UNITS
 
