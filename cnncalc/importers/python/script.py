@@ -16,6 +16,7 @@ from .parsing import CodeBlock, parse_file
 
 PACKAGE_FILE = "__init__.py"
 _IMPORT = re.compile(r"(?:from|import) +(\w+)")
+_IMPORTED_PACKAGE = r"(?m)^ *(?:from|import) +(\w+)"  # without what is imported from one
 
 
 class Script:
@@ -54,10 +55,14 @@ class Script:
 
     def imported_frameworks(self) -> list[type[Framework]]:
         """Lists the frameworks that the file's own text imports, without evaluating it."""
-        libraries = self._imported_libraries()
-        if not all(map(self._is_own_module, libraries & KERAS_MODEL_PACKAGES)):
-            libraries.add("keras")
-        return [framework for framework in map(framework_for, sorted(libraries)) if framework]
+        frameworks = [framework for framework in map(framework_for, sorted(self._imported_libraries())) if framework]
+        keras = framework_for("keras") if not frameworks and self._imports_keras_models() else None
+        return [keras] if keras else frameworks
+
+    def _imports_keras_models(self) -> bool:
+        """Whether the file imports a package of Keras models, and no module of the project's by such a name."""
+        names = {name for block in self.blocks for name in re.findall(_IMPORTED_PACKAGE, block.file.text)}
+        return not all(map(self._is_own_module, names & KERAS_MODEL_PACKAGES))
 
     def _is_own_module(self, name: str) -> bool:
         roots = self.import_roots
