@@ -6,7 +6,7 @@ Recording:
 - `graph`: layers, calls and symbolic tensors; `recorder`: the state of one evaluation
 - `signatures` and `options`: what each layer takes, and the config that Keras would save for it; `keras_1`: old calls
 - `unknown_sizes`: the sizes of layers that `--set` gives
-- `calling`: what a call of a layer or model does; `sequential`: what adding a layer does
+- `calling`: what a call of a layer or model does; `sequential`: what adding a layer does; `cloning`: copies
 - `layers`, `models` and `tensors`: the classes that the code sees; `layer_order`: the order of `model.layers`
 - `addons`: layers that are made of others; `unlisted`: the members of the real classes that those lack
 - `function_signatures` and `functions`: those of `keras.ops`, the backend and TensorFlow

@@ -1,7 +1,7 @@
 """What calling a layer or a model does: it records the call, and the calls that this is made of."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ....core.codes import Code
 from ....core.errors import SourceError
@@ -92,7 +92,7 @@ def run_layer(recorder: Recorder, instance: Instance, /, *args: Value, **kwargs:
             inputs = call_at(recorder, inner, inputs)
         return inputs
     if layer.graph:
-        return _run_graph(recorder, layer, layer.graph, inputs)
+        return run_graph(recorder, layer, layer.graph, inputs)
     if layer.class_name == "Lambda":
         return recorder.runtime.call(layer.config["function"], [inputs], layer.config["arguments"])
     if layer.class_name == "TimeDistributed":
@@ -259,8 +259,14 @@ def _with_keras_keywords(method: PythonFunction, positional_count: int, kwargs: 
     return keywords
 
 
-def _run_graph(recorder: Recorder, model: LayerState, graph: FunctionalGraph, inputs: Value) -> Value:
-    """Makes a functional model's calls again, on other tensors."""
+def run_graph(
+    recorder: Recorder,
+    model: LayerState,
+    graph: FunctionalGraph,
+    inputs: Value,
+    clones: Mapping[LayerState, LayerState] = {},
+) -> Value:
+    """Makes a functional model's calls again, on other tensors. `clones` are called in place of some layers."""
     own_inputs = tensors_of(graph.inputs)
     if isinstance(inputs, dict) and not isinstance(graph.inputs, dict):
         inputs = [inputs[call.layer.name] for call in producers_of(own_inputs)]
@@ -278,7 +284,7 @@ def _run_graph(recorder: Recorder, model: LayerState, graph: FunctionalGraph, in
             raise recorder.runtime.cannot_follow(f"{model.name} needs {call.layer.name}, which is not among its inputs")
         args, kwargs = map_leaves(replaced, [call.arguments, call.keywords])
         if call.inner_calls is None:
-            outputs = recorder.record(call.layer, args, kwargs, call.outputs)
+            outputs = recorder.record(clones.get(call.layer, call.layer), args, kwargs, call.outputs)
         else:
             outputs = call_layer(recorder, call.layer.instance, *args, **kwargs)
         for new_call in producers_of(tensors_of(outputs)):

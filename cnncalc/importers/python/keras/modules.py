@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from ..evaluator.values import MISSING, Builtin, Class, Keywords, Module, Value
 from . import addons, applications, composites, datasets, functions, initializers, keras_1, model_packages
 from .backend import backend_functions, policy_functions, tensor_functions, utility_functions
+from .cloning import clone_model
 from .dtypes import make_dtype
 from .function_signatures import BACKEND, KERAS_ACTIVATIONS, KERAS_OPS, TENSORFLOW_MODULES
 from .layers import fill_layer_class, make_input, make_input_spec, make_layer_class
@@ -198,7 +199,7 @@ class KerasModules:
         if name == "register_keras_serializable":
             return self._recorder.function(applications.unchanged_by_decorator)
         if name == "clone_model":
-            return self._recorder.function(_clone_model)
+            return self._recorder.function(clone_model)
         if name == "KerasTensor":
             return self._recorder.tensor_class
         return self._find_layer(name)
@@ -269,11 +270,6 @@ def _module(name: str, find: Finder) -> Module:
 def _merge(layer_class: Class, recorder: Recorder, /, inputs: Value, *args: Value, **kwargs: Value) -> Value:
     """Stands for a function such as `layers.concatenate`, which makes a layer and calls it."""
     return recorder.runtime.call(recorder.runtime.call(layer_class, args, kwargs), [inputs])
-
-
-def _clone_model(recorder: Recorder, /, *args: Value, **kwargs: Value) -> Value:
-    """Gives an unknown model, and leaves the original as it is."""
-    return recorder.runtime.unknown("cnncalc does not follow clone_model")
 
 
 def _compile_function(recorder: Recorder, /, func: Value = None, **options: Value) -> Value:

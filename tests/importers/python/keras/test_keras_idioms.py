@@ -100,3 +100,27 @@ def test_a_call_method_with_two_inputs_asks_for_both():
     with pytest.raises(SpecError) as caught:
         report_of(code, "4")
     assert caught.value.diagnostics[0].hint == "give --input once for each"
+
+
+@pytest.mark.parametrize(
+    "original",
+    ["Model(x, layers.Conv2D(4, 3)(x))", "tf.keras.Sequential([Input((8, 8, 2)), layers.Conv2D(4, 3)])"],
+)
+def test_a_clone_has_weights_of_its_own(original):
+    code = (
+        f"one = {original}\nother = tf.keras.models.clone_model(one)\nother.trainable = False\nother._name = 'other'\n"
+    )
+    totals = report_of(code + "y = Input((8, 8, 2))\nmodel = Model(y, one(y) + other(y))").totals
+    assert (totals.params, totals.trainable) == (2 * CONVOLUTION, CONVOLUTION)
+
+
+def test_a_clone_shares_and_freezes_what_the_original_does():
+    code = "dense = layers.Dense(2, trainable=False)\nother = tf.keras.models.clone_model(Model(x, dense(dense(x))))"
+    totals = report_of(code + "\nother.fit()").totals
+    assert (totals.params, totals.trainable) == (2 * 2 + 2, 0)
+
+
+def test_a_clone_with_other_layers_is_refused():
+    code = "other = tf.keras.models.clone_model(Model(x, layers.Dense(2)(x)), clone_function=str)\nother.compile()"
+    with pytest.raises(SpecError, match="clone_model"):
+        report_of(code)
