@@ -149,7 +149,8 @@ def _without_views_of_first(candidates: list[ModelCandidate], result: Value) -> 
     if not first or not all(isinstance(other, Instance) for other in others):
         return candidates
     layers = objects_in(result[0])
-    return first if all(objects_in(other) < layers for other in others) else candidates
+    are_views = all(parts and parts < layers for parts in map(objects_in, others))
+    return first if are_views else candidates
 
 
 def _name_in_call(name: str, candidate: ModelCandidate, result: Value) -> str | None:
