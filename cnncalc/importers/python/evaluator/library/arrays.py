@@ -8,13 +8,20 @@ from ..operations import apply_real, get_item, items_of
 from ..operators import binary
 from ..parts import reachable_from
 from ..runtime import Runtime
-from ..values import Builtin, Class, Instance, Keywords, Method, Property, Unknown, Value
+from ..values import Builtin, Class, Instance, Keywords, Method, Property, Raised, Unknown, Value
 
 _OPERATORS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
-_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+_NOT_WORKED_OUT = (
+    "eq ne lt le gt ge bool int float abs pos invert and rand or ror xor rxor lshift rshift matmul rmatmul"
+).split()
 _CONVERSIONS: dict[str, Callable[[float], float]] = {
     **dict.fromkeys(("int", "int32", "int64"), int),
     **dict.fromkeys(("float", "float64"), float),
+}
+_DTYPE_NAMES = {
+    **{name: name for name in ("float16", "float32", "float64", "int32", "int64", "uint8", "bool")},
+    "float": "float64",
+    "int": "int64",
 }
 _THE_REST = -1  # in a new shape
 
@@ -22,23 +29,35 @@ _THE_REST = -1  # in a new shape
 class NumPyArray(Instance):
     """An array whose shape is known. `numbers` are its values, if it has one axis and they are known too."""
 
-    def __init__(self, shape: Sequence[int], numbers: list[float] | None = None, classes: int | None = None) -> None:
+    def __init__(
+        self,
+        shape: Sequence[int],
+        numbers: list[float] | None = None,
+        classes: int | None = None,
+        dtype: str | None = None,
+    ) -> None:
         super().__init__(Class("ndarray", attributes=dict(_MEMBERS)))
         self.shape = tuple(shape)
         self.numbers = numbers
         self.classes = classes  # how many there are, if it holds all the labels of a data set
-        self.dtype: str | None = None  # if the code has just stated it
+        self.dtype = dtype  # None if it is not known
         self.is_immutable = numbers is None  # code that is not followed leaves the shape of data as it is
 
     def __deepcopy__(self, memo: dict[int, Value]) -> "NumPyArray":
-        return NumPyArray(self.shape, self.numbers, self.classes)
+        return NumPyArray(self.shape, self.numbers, self.classes, self.dtype)
 
 
 def array_of(numbers: Sequence[float]) -> NumPyArray:
     """Makes an array, whose numbers are all floats if one is."""
     if any(isinstance(number, float) for number in numbers):
-        numbers = [float(number) for number in numbers]
-    return NumPyArray([len(numbers)], list(numbers))
+        return NumPyArray([len(numbers)], [float(number) for number in numbers], dtype="float64")
+    return NumPyArray([len(numbers)], list(numbers), dtype="int64" if numbers else "float64")
+
+
+def dtype_name(dtype: Value) -> str | None:
+    """Gives NumPy's name for a dtype such as `np.float32`, `"float32"` or `float`. None for any that is not listed."""
+    name = dtype.name if isinstance(dtype, Class | Builtin) else dtype
+    return _DTYPE_NAMES.get(name) if isinstance(name, str) else None
 
 
 def is_number(value: Value) -> bool:
@@ -82,7 +101,9 @@ def map_numbers(function: Callable[[float], float], runtime: Runtime, value: Val
     """Applies a function to a number, or to each number of an array."""
     numbers = [value] if is_number(value) else numbers_of(runtime, value)
     if numbers is None:
-        return NumPyArray(value.shape) if isinstance(value, NumPyArray) else unknown_array(runtime, value)
+        if isinstance(value, NumPyArray):
+            return NumPyArray(value.shape, dtype=_dtype_after(function, value.dtype))
+        return unknown_array(runtime, value)
     try:
         results = [function(number) for number in numbers]
     except (ValueError, ArithmeticError):  # where NumPy gives NaN or infinity
@@ -90,15 +111,27 @@ def map_numbers(function: Callable[[float], float], runtime: Runtime, value: Val
     return results[0] if is_number(value) else array_of(results)
 
 
+def _dtype_after(function: Callable[[float], float], dtype: str | None) -> str | None:
+    """Gives the dtype of a function's results where that is float64. NumPy's versions differ on narrower ones."""
+    if dtype not in ("int64", "float64"):
+        return None
+    try:
+        sample = function(1 if dtype == "int64" else 1.0)
+    except (ValueError, ArithmeticError, Raised):
+        return None
+    return "float64" if isinstance(sample, float) else None
+
+
 def convert(runtime: Runtime, value: Value, dtype: Value) -> Value:
     """Stands for `astype`. The numbers are lost in a type that may round them or be too small for them."""
     name = dtype.name if isinstance(dtype, Class | Builtin) else dtype
     if isinstance(name, str) and name in _CONVERSIONS and (is_number(value) or numbers_of(runtime, value) is not None):
-        return map_numbers(_CONVERSIONS[name], runtime, value)
-    if isinstance(value, NumPyArray):
-        converted = NumPyArray(value.shape, classes=value.classes)
-        converted.dtype = name if isinstance(name, str) else None
+        converted = map_numbers(_CONVERSIONS[name], runtime, value)
+        if isinstance(converted, NumPyArray):
+            converted.dtype = dtype_name(dtype)
         return converted
+    if isinstance(value, NumPyArray):
+        return NumPyArray(value.shape, classes=value.classes, dtype=dtype_name(dtype))
     return unknown_array(runtime, value)
 
 
@@ -148,7 +181,7 @@ def _get_item(runtime: Runtime, array: NumPyArray, key: Value) -> Value:
         result = get_item(runtime, array.numbers, key)
         return _view(array, array_of(result)) if isinstance(key, slice) else from_numpy(runtime, result)
     shape = _indexed_shape(runtime, array.shape, list(key) if isinstance(key, tuple) else [key])
-    return _view(array, NumPyArray(shape)) if shape else unknown_array(runtime, array)
+    return _view(array, NumPyArray(shape, dtype=array.dtype)) if shape else unknown_array(runtime, array)
 
 
 def _indexed_shape(runtime: Runtime, shape: Sequence[int], keys: list[Value]) -> list[int] | None:
@@ -185,7 +218,7 @@ def reshape(runtime: Runtime, array: Value, /, *sizes: Value, **options: Value) 
     new_shape = [int(rest if size == _THE_REST else size) for size in shape]
     if math.prod(new_shape) != count or min(new_shape) < 0:
         return unknown_array(runtime, array)
-    return _view(array, NumPyArray(new_shape, classes=array.classes))
+    return _view(array, NumPyArray(new_shape, classes=array.classes, dtype=array.dtype))
 
 
 def reduce(
@@ -224,13 +257,14 @@ def _members() -> Keywords:
         "__getattr__": _unlisted,
         "tolist": _to_list,
         "astype": lambda runtime, array, dtype, **options: convert(runtime, array, dtype),
-        "copy": lambda runtime, array: NumPyArray(array.shape, array.numbers, array.classes),
+        "copy": lambda runtime, array: NumPyArray(array.shape, array.numbers, array.classes, array.dtype),
+        "flatten": lambda runtime, array: NumPyArray([math.prod(array.shape)], dtype=array.dtype),
         "reshape": reshape,
         **{name: partial(reduce, function) for name, function in REDUCTIONS.items()},
         **{f"__{name}__": partial(apply_operator, name) for name in _OPERATORS},
         **{f"__r{name}__": partial(_apply_reflected, name) for name in _OPERATORS},
         **{f"__i{name}__": partial(_apply_in_place, name) for name in _OPERATORS},
-        **{f"__{name}__": lambda runtime, *operands: unknown_array(runtime) for name in (*_COMPARISONS, "bool")},
+        **{f"__{name}__": lambda runtime, *operands: unknown_array(runtime) for name in _NOT_WORKED_OUT},
     }
     getters: dict[str, Callable[..., Value]] = {
         "shape": lambda runtime, array: array.shape,

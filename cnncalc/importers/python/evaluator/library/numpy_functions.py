@@ -35,7 +35,7 @@ def _array(runtime: Runtime, values: Value, dtype: Value = None) -> Value:
     if numbers is not None:
         array = array_of(numbers)
     elif shape := _shape_of(runtime, values):
-        array = NumPyArray(shape)
+        array = NumPyArray(shape, dtype=_dtype_of(values))
     else:
         return unknown_array(runtime, values)
     return array if dtype is None else arrays.convert(runtime, array, dtype)
@@ -52,6 +52,18 @@ def _shape_of(runtime: Runtime, values: Value) -> tuple[int, ...] | None:
     shapes = {_shape_of(runtime, row) for row in values}
     row_shape = shapes.pop() if len(shapes) == 1 else None
     return None if row_shape is None else (len(values), *row_shape)
+
+
+def _dtype_of(values: Value) -> str | None:
+    """Gives the dtype of an array that is made of values which have a shape. None if it is not known."""
+    if isinstance(values, NumPyArray):
+        return values.dtype
+    if is_number(values):
+        return "int64" if type(values) is int else "float64"
+    dtypes = set(map(_dtype_of, values))
+    if dtypes == {"int64", "float64"}:
+        return "float64"
+    return dtypes.pop() if len(dtypes) == 1 else None
 
 
 def _as_array(runtime: Runtime, values: Value, dtype: Value = None) -> Value:
