@@ -1,8 +1,11 @@
 """The rules of operators with MACs: convolutions, matrix products, attention and recurrent layers."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ....core.codes import Code
+from ....core.errors import SourceError
 from ....core.layer import Layer
 from ....core.options import exact_number, one_or_per_axis
 from ....layers.imported.functions import Function, OtherFunction
@@ -16,14 +19,12 @@ from .table import add_rule, rule
 # Convolutions
 
 
-@rule("conv1d conv2d conv3d", is_product=True)
 def _conv(builder: TraceBuilder, tensor: Tensor, kernel: Tensor, bias: Tensor | None, *options: Any) -> Tensor:
     stride, padding, dilation, groups = options
     window = _window_options(stride, padding, dilation, groups)
     return weighted_ops.convolve(builder, tensor, kernel, bias, groups, transposed=False, **window)
 
 
-@rule("conv_transpose1d conv_transpose2d conv_transpose3d", is_product=True)
 def _conv_transpose(
     builder: TraceBuilder, tensor: Tensor, kernel: Tensor, bias: Tensor | None, *options: Any
 ) -> Tensor:
@@ -31,6 +32,24 @@ def _conv_transpose(
     window = _window_options(stride, padding, dilation, groups)
     window["output_padding"] = one_or_per_axis(output_padding)
     return weighted_ops.convolve(builder, tensor, kernel, bias, groups, transposed=True, **window)
+
+
+def check_kernel(builder: TraceBuilder, rank: int, kernel: Tensor) -> None:
+    """Refuses a kernel that has not `rank` spatial axes, such as that of `Conv1d(4, 2, (3, 3))`."""
+    if kernel.rank != rank + 2:
+        raise SourceError(Code.RANK, f"a kernel of {builder.describe(kernel)} does not suit a {rank}D convolution")
+
+
+def _with_rank(
+    rank: int, convolve: Callable[..., Tensor], builder: TraceBuilder, tensor: Tensor, kernel: Tensor, *options: Any
+) -> Tensor:
+    check_kernel(builder, rank, kernel)
+    return convolve(builder, tensor, kernel, *options)
+
+
+for _rank in (1, 2, 3):
+    add_rule(f"conv{_rank}d", partial(_with_rank, _rank, _conv), is_product=True)
+    add_rule(f"conv_transpose{_rank}d", partial(_with_rank, _rank, _conv_transpose), is_product=True)
 
 
 @rule("convolution _convolution", is_product=True)

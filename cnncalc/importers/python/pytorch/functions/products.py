@@ -10,6 +10,7 @@ from .....core.errors import SourceError
 from ....operators import einsum, shape_ops
 from ....operators.tensors import Tensor, derived_tensor
 from ....operators.traces import TraceBuilder
+from ....pytorch.rules.products import check_kernel
 from .pointwise import apply_binary
 from .table import (
     UnsupportedArguments,
@@ -21,11 +22,6 @@ from .table import (
     tensor_argument,
     whole_number,
 )
-
-
-def _check_kernel(builder: TraceBuilder, rank: int, weight: Tensor) -> None:
-    if weight.rank != rank + 2:
-        raise SourceError(Code.RANK, f"a kernel of {builder.describe(weight)} does not suit a {rank}D convolution")
 
 
 def _check_bias(builder: TraceBuilder, bias: Tensor | None, outputs: int) -> None:
@@ -44,7 +40,7 @@ def _convolve(
     dilation: Any = 1,
     groups: int = 1,
 ) -> Any:
-    _check_kernel(builder, rank, weight)
+    check_kernel(builder, rank, weight)
     _check_bias(builder, bias, weight.size(0))
     padding = padding if isinstance(padding, str) else per_axis(padding, rank)
     window = (per_axis(stride, rank), padding, per_axis(dilation, rank))
@@ -63,7 +59,7 @@ def _convolve_transposed(
     groups: int = 1,
     dilation: Any = 1,
 ) -> Any:
-    _check_kernel(builder, rank, weight)
+    check_kernel(builder, rank, weight)
     _check_bias(builder, bias, weight.size(1) * whole_number(groups))
     window = [per_axis(option, rank) for option in (stride, padding, output_padding)]
     return apply_rule(builder, f"conv_transpose{rank}d", input, weight, bias, *window, groups, per_axis(dilation, rank))
