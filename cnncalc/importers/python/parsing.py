@@ -81,11 +81,16 @@ def _parse_without_magics(code: SourceFile) -> CodeBlock:
     from .notebooks import without_magics
 
     try:
-        return CodeBlock(code, parse_python(code, without_magics(code.text)))
+        return CodeBlock(code, parse_python(code, _without_async_argument(without_magics(code.text))))
     except SourceError as error:
         if code.cell is None:
             raise
         return CodeBlock(code, [], error)
+
+
+def _without_async_argument(text: str) -> str:
+    """Renames the argument in `x.cuda(async=True)`, which is from before `async` was a keyword. No column moves."""
+    return re.sub(r"(\.cuda\([^()\n]*)\basync(?= *=)", r"\1_sync", text)
 
 
 def names_at_risk(block: CodeBlock) -> set[str]:

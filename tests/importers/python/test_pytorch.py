@@ -247,7 +247,7 @@ def test_an_error_in_a_bare_sequential_is_at_its_layer(read):
         ("pass", "return torch.fft.fft2(x)", "fft2"),
         ("pass", "return F.relu(x, novel=True)", "relu"),
         ("pass", "self.kept = torch.kron(x, x); return x", "kron"),
-        ("pass", "self.kept = x.matmul(x, out=None); return x", "matmul"),
+        ("pass", "self.kept = x.matmul(x, out=x); return x", "matmul"),
         ("pass", "return x if x.sum() > 0 else -x", "values in a tensor"),
         ("pass", "return x[x > 0]", "a mask, whose values decide the shape"),
     ],

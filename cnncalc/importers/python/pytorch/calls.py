@@ -4,17 +4,27 @@ from ....core.codes import Code
 from ....core.errors import AlreadyReported, SourceError
 from ...operators.tensors import Tensor, constant_tensor
 from ...operators.traces import TraceBuilder
+from ..evaluator.library.arrays import NumPyArray
 from ..evaluator.operations import items_of, known_now
 from ..evaluator.values import SCALARS, CannotFollow, Instance, Keywords, PythonIterator, Unknown, Value, is_instance
 from .context import TableFunction, TorchContext
 from .functions import FUNCTIONS
-from .functions.table import DType, NamedResults, Permuted, TorchFunction, UnsupportedArguments, pytorch_error
+from .functions.table import (
+    ArrayArgument,
+    DType,
+    NamedResults,
+    Permuted,
+    TorchFunction,
+    UnsupportedArguments,
+    pytorch_error,
+)
 from .size_class import SizeState
 from .tensor_state import CONTIGUOUS, Cut, MemoryOrder, TensorState, Write, have_same_shape, is_tensor, permuted_order
 
 _NUMPY_KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}  # which PyTorch takes too
 # They have no bearing on a result.
-_STORAGE_KEYWORDS = ("device", "pin_memory", "non_blocking", "requires_grad", "layout")
+_STORAGE_KEYWORDS = ("device", "pin_memory", "non_blocking", "requires_grad", "layout", "generator")
+_DTYPES_OF_ARRAYS: dict[str | None, str] = {"uint8": "int8"}  # where cnncalc has another name
 _COPIES = [FUNCTIONS[name] for name in ("cat", "stack", "Tensor.repeat", "clone")]  # they only join or repeat values
 _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
@@ -74,6 +84,8 @@ def _unwrap(context: TorchContext, value: Value, operands: list[Instance]) -> Va
             return value.state.sizes()
         if value.cls is context.classes["dtype"]:
             return DType(value.state)
+        if isinstance(value, NumPyArray):
+            return ArrayArgument(value.shape, _DTYPES_OF_ARRAYS.get(value.dtype, value.dtype))
     elif type(value) in (list, tuple):
         context.runtime.spend(len(value))
         if SCALARS.issuperset(map(type, value)):
@@ -121,7 +133,7 @@ class _FunctionCall:
     def _unwrap_keywords(self, kwargs: Keywords) -> Keywords:
         keywords = {}
         for key, value in kwargs.items():
-            if key not in _STORAGE_KEYWORDS:
+            if key not in _STORAGE_KEYWORDS and not (key == "out" and value is None):
                 keywords[_NUMPY_KEYWORDS.get(key, key)] = _unwrap(self._context, value, self._operands)
         return keywords
 

@@ -6,14 +6,15 @@ from functools import partial
 
 from ....core.dtypes import DEFAULT_DTYPE
 from ..evaluator.library import records
-from ..evaluator.library.arrays import NumPyArray
 from ..evaluator.operations import known_now
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Module, StaticMethod, Value
+from .arrays import from_numpy
 from .calls import call_function, table_function, uncounted_loss
 from .context import TableFunction, TorchContext, itself, passed_over, without_gpu
 from .examples import EXAMPLE_FUNCTIONS
 from .functions import FUNCTIONS
 from .gradient_modes import checkpoint_members, mode_class, mode_members
+from .libraries.distributions import distribution_members
 from .nn import MODULE_CLASSES, find_module_class
 from .nn.module_class import make_module_class
 from .nn.utilities import GRADIENT_CLIPS, INITIALIZERS, WEIGHT_NORMS
@@ -30,7 +31,7 @@ _DTYPES = {
 _DATA_MODULES = tuple(
     f"torch.{name}"
     for name in "optim utils.data utils.tensorboard utils.model_zoo backends cuda amp distributed multiprocessing "
-    "profiler random mps accelerator xpu version onnx distributions autograd nn.init".split()
+    "profiler random mps accelerator xpu version onnx distributions distributions.normal autograd nn.init".split()
 )
 _PASSED_OVER_FUNCTIONS = (
     "save manual_seed seed initial_seed set_num_threads get_num_threads set_printoptions set_float32_matmul_precision "
@@ -38,7 +39,7 @@ _PASSED_OVER_FUNCTIONS = (
 ).split()
 # The bits of the fraction, and the largest exponent.
 _FLOAT_FORMATS = {"float16": (10, 15), "bfloat16": (7, 127), "float32": (23, 127), "float64": (52, 1023)}
-_CLASSES_OF_OTHER_LIBRARIES = ("Rearrange", "Reduce", "DropPath")
+_CLASSES_OF_OTHER_LIBRARIES = ("Rearrange", "Reduce", "DropPath", "QuantStub", "DeQuantStub")
 _MEMORY_FORMATS = ("channels_last", "contiguous_format", "preserve_format")
 
 
@@ -132,13 +133,6 @@ def _default_dtype(context: TorchContext) -> Instance:
     return context.dtype(DEFAULT_DTYPE)
 
 
-def _from_numpy(context: TorchContext, array: Value) -> Value:
-    """Makes a constant of an array of float32 whose shape is known. The two share their values, so those are not."""
-    if not isinstance(context.runtime.changes.current(array), NumPyArray) or array.dtype != "float32":
-        return context.run_time_value("it comes from a NumPy array whose shape or dtype is not known")
-    return call_function(context, "empty", array.shape, dtype=context.dtype(array.dtype))
-
-
 def _limits_of(context: TorchContext, dtype: Value = None) -> Instance:
     """Stands for `torch.finfo`."""
     name = DEFAULT_DTYPE if dtype is None else known_now(context.runtime, dtype).state
@@ -157,7 +151,7 @@ def _torch(context: TorchContext) -> Keywords:
         "numel": partial(_call_method, "numel"),
         "is_floating_point": partial(_call_method, "is_floating_point"),
         "get_default_dtype": _default_dtype,
-        "from_numpy": _from_numpy,
+        "from_numpy": from_numpy,
         "finfo": _limits_of,
     }
     functions.update(dict.fromkeys(_PASSED_OVER_FUNCTIONS, passed_over))
@@ -198,6 +192,17 @@ def _jit(context: TorchContext) -> Keywords:
     }
 
 
+def _nn_utilities(context: TorchContext) -> Keywords:
+    members = context.builtins(WEIGHT_NORMS | GRADIENT_CLIPS)
+    for name in WEIGHT_NORMS:  # each also stands for the file of its name, which code may import it from
+        members[name].attributes[name] = members[name]
+    return members
+
+
+def _quantization_stubs(context: TorchContext) -> Keywords:
+    return {name: find_module_class(context, name) for name in ("QuantStub", "DeQuantStub")}
+
+
 def _tuple_makers(context: TorchContext) -> Keywords:
     names = ("_single", "_pair", "_triple", "_quadruple")
     return context.builtins({name: partial(as_tuple, length) for length, name in enumerate(names, 1)})
@@ -218,7 +223,10 @@ _MEMBERS: dict[str, Callable[[TorchContext], Keywords]] = {
     "torch.utils.checkpoint": checkpoint_members,
     "torch.nn.attention": lambda context: {"sdpa_kernel": mode_class(context, "sdpa_kernel")},
     "torch.nn.init": lambda context: context.builtins(INITIALIZERS),
-    "torch.nn.utils": lambda context: context.builtins(WEIGHT_NORMS | GRADIENT_CLIPS),
+    "torch.nn.utils": _nn_utilities,
+    **dict.fromkeys(("torch.distributions", "torch.distributions.normal"), distribution_members),
+    **dict.fromkeys(("torch.quantization", "torch.ao.quantization"), _quantization_stubs),
+    "torch.ao": lambda context: {},
     "torch.nn.utils.parametrizations": lambda context: context.builtins(WEIGHT_NORMS),
     "torch.nn.modules.utils": _tuple_makers,
 }

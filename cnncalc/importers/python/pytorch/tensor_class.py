@@ -8,6 +8,7 @@ from ...operators.tensors import constant_tensor
 from ...pytorch.gradients import needs_gradient, note_cast
 from ..evaluator.operations import get_item, known_now, truth
 from ..evaluator.values import MISSING, CannotFollow, Class, Instance, Method, Unknown, Value, is_instance
+from .arrays import to_numpy
 from .calls import call_function, table_function
 from .context import TableFunction, TorchContext, itself, without_gpu
 from .functions import FUNCTIONS
@@ -61,8 +62,21 @@ def _set_item(context: TorchContext, tensor: Instance, key: Value, value: Value)
     if context.builder is None:
         tensor.state.root.was_overwritten = True
         return
+    parts = key if isinstance(key, tuple) else (key,)
+    if any(is_tensor(part) or isinstance(part, list) for part in parts):
+        call_function(context, "Tensor.put_by_tensors_", tensor, key, value)
+        return
     part = call_function(context, "Tensor.basic_getitem", tensor, key)
     call_function(context, "Tensor.copy_" if is_tensor(value) or isinstance(value, Unknown) else "fill_", part, value)
+
+
+def _new(context: TorchContext, tensor: Instance, /, *args: Value, **kwargs: Value) -> Value:
+    """Stands for `Tensor.new`, which takes sizes, a `torch.Size`, or values."""
+    if len(args) == 1 and is_instance(args[0], context.classes["Size"]):
+        return call_function(context, "Tensor.new_empty", tensor, *args, **kwargs)
+    if len(args) == 1 and isinstance(args[0], list | tuple):
+        return call_function(context, "Tensor.new_tensor", tensor, *args, **kwargs)
+    return call_function(context, "Tensor.new", tensor, *args, **kwargs)
 
 
 def _size(context: TorchContext, tensor: Instance, dim: Value = None) -> Value:
@@ -212,7 +226,9 @@ _METHODS: dict[str, TableFunction] = {
     **_function_methods(),
     **{name: partial(_cast, dtype) for name, dtype in CASTS.items()},
     **dict.fromkeys(("cuda", "cpu", "pin_memory", "share_memory_", "__pos__"), itself),
-    **dict.fromkeys(("numpy", "backward", "retain_grad", "register_hook", "get_device"), _unknown_values),
+    **dict.fromkeys(("backward", "retain_grad", "register_hook", "get_device"), _unknown_values),
+    "numpy": to_numpy,
+    "new": _new,
     **dict.fromkeys(("dim", "ndimension"), _rank),
     **dict.fromkeys(("numel", "nelement"), _value_count),
     **dict.fromkeys(("to", "type_as"), _to),

@@ -41,11 +41,15 @@ F.fold(F.unfold(x, 2), (6, 8), 2); F.grid_sample(x, F.affine_grid(x[:, 0, :2, :3
 torch.addcmul(x, x, x * 2); x.addcdiv(x, x + 1, value=2); x.clamp(min=torch.finfo(x.dtype).eps); x * torch.finfo().tiny
 x * torch.finfo(torch.half).max; x[:, : int(torch.arange(4).split([1, 3])[1][1])]
 F.conv2d(x, torch.ones(4, 1, 3, 3), groups=4); F.scaled_dot_product_attention(x, x, x); torch.cdist(x, x)
+torch.hstack([x, x]); torch.vstack([x, x]); torch.dstack([x, x]); x.renorm(2, 0, 1)
+x + x.data.new(x.size()).normal_(); x + x.new(1, 8).zero_(); x * torch.rand(1, generator=None, out=None)
 """
 # Of the same `x`. Reading gives the same figures, but may give other rows.
 EXPRESSIONS_IN_OTHER_ROWS = """
 torch.einsum("bhid,bhjd->bhij", x, x); torch.einsum("bchw,bdhw->bcd", x, x); torch.einsum("bchw,bc->bchw", x, x[:, :, 0, 0])
 torch.einsum("...w,vw->...v", x, torch.ones(3, 8)); F.local_response_norm(x, 2); F.cosine_similarity(x, x); F.pairwise_distance(x, x)
+x * torch.hann_window(8); x.argsort(1)
+x + x.new([1.0]); torch.distributions.Normal(x, x.exp()).rsample(); torch.distributions.Normal(x, 1).rsample((3,))
 """
 # Each is applied to that `x`.
 MODULES = """
@@ -65,6 +69,8 @@ nn.Sequential(*[nn.Conv2d(4, 4, 1)] * 2); nn.Sequential(nn.Flatten(2), nn.LSTM(4
 nn.Sequential(nn.Flatten(2), nn.GRU(48, 5, batch_first=True)); nn.Sequential(nn.Flatten(2), nn.RNN(48, 5, bias=False))
 nn.Sequential(nn.Flatten(2), nn.TransformerEncoder(nn.TransformerEncoderLayer(48, 2, 16, batch_first=True), 2))
 nn.Sequential(nn.Flatten(2), nn.TransformerEncoderLayer(48, 2, 16, activation="gelu", norm_first=True))
+nn.Embedding.from_pretrained(torch.ones(5, 3)); nn.Embedding.from_pretrained(torch.ones(5, 3), freeze=False)
+nn.utils.spectral_norm(nn.ConvTranspose2d(4, 2, 3), dim=1); nn.PReLU(dtype=torch.float32); torch.quantization.QuantStub()
 nn.Embedding(10, 3); nn.Conv2d(4, 2, 1).half(); nn.LPPool2d(2, 2); nn.LPPool2d(3, (3, 2), 2, ceil_mode=True)
 """
 BROKEN_EXPRESSIONS = """
@@ -78,6 +84,7 @@ nn.Linear(8.0, 2)(x); nn.BatchNorm1d(4)(x); nn.BatchNorm2d(5)(x); nn.GroupNorm(3
 F.relu(nn.ReLU(x)); nn.Linear(8, 2)((x, x)); F.relu(None); x.softmax(); nn.AdaptiveAvgPool2d(-1)(x)
 nn.GRUCell(8, 2)(x); nn.GRUCell(192, 2)(x.flatten(1), torch.zeros(1, 3)); nn.MultiheadAttention(8, 2)(x[0], x[0, :, :2], x[0])
 nn.InstanceNorm2d(4)(x[..., :1, :1]); nn.ModuleList([nn.ReLU()])(x); nn.Conv2d(4, 3, kernal_size=1)(x); nn.ReLU(1, 2)(x)
+nn.Conv1d(4, 2, (3, 3))(x); nn.ConvTranspose1d(4, 2, (3, 3))(x)
 """
 
 
@@ -210,6 +217,73 @@ def test_a_model_gives_the_same_rows(tmp_path, constructor, forward):
 )
 def test_a_model_of_sequences_gives_the_same_rows(tmp_path, constructor, forward):
     assert_same(*read_and_run(tmp_path, constructor, forward, shape=(6, 8)))
+
+
+@pytest.mark.parametrize(
+    "constant",
+    [
+        "torch.from_numpy(np.ones((4, 1, 3, 3))).float()",
+        "torch.from_numpy(np.zeros((4, 1, 3, 3), dtype=np.float32))",
+        "torch.from_numpy(np.array([[1, 2], [2, 1]]) / 6).float().expand(4, 1, 2, 2)",
+        "torch.from_numpy(np.eye(2, 3).flatten().astype('float32')).view(1, 1, 2, 3).repeat(4, 1, 1, 1)",
+        "torch.from_numpy(np.repeat(np.ones((1, 1, 3, 3), np.float32), 4, axis=0))",
+        "torch.tensor(np.tile(np.identity(2), (4, 1, 1, 2)), dtype=torch.float32)",
+        "torch.FloatTensor(np.random.normal(0, 1, (4, 1, 2, 3)))",
+        "torch.Tensor(np.random.randn(4, 1, 3, 2))",
+        "torch.Tensor(np.diff(np.linspace(0, 1, 13))).view(4, 1, 1, 3)",
+    ],
+)
+@pytest.mark.parametrize(
+    ("constructor", "kernel"),
+    [("pass", "{}"), ("self.kernel = {}", "self.kernel"), ("self.kernel = nn.Parameter({})", "self.kernel")],
+)
+def test_a_kernel_from_numpy_gives_the_same_figures(tmp_path, constant, constructor, kernel):
+    constructor = f"import numpy as np; {constructor.format(constant)}"
+    forward = f"import numpy as np; return F.conv2d(x, {kernel.format(constant)}, groups=4)"
+    read, run = read_and_run(tmp_path, constructor, forward)
+    assert errors_of(read) == []
+    assert figures_of(read) == figures_of(run)
+
+
+@pytest.mark.parametrize(
+    ("constructor", "forward"),
+    [
+        ("pass", "y = x.clone(); y[y < 0] = 0; return y"),
+        ("pass", "y = x.clone(); y[:, :, x[0, 0] > 0] = 0; return y"),
+        ("pass", "y = x.clone(); y[:, [0, 1]] = x[:, [2, 3]]; return y"),
+        ("pass", "y = torch.zeros(1, 4); y[torch.arange(1), x.mean((2, 3)).argmax(1)] = 1; return y"),
+        (
+            "self.w = nn.Parameter(torch.ones(2, 4, 3, 3))",
+            "signs = self.w.new(self.w.size()); signs[self.w >= 0] = 1; return F.conv2d(x, signs)",
+        ),
+        (
+            "self.conv = nn.Conv2d(4, 4, 3)",
+            "self.conv.weight.data = torch.renorm(self.conv.weight.data, 2, 0, 1); return self.conv(x)",
+        ),
+        ("self.mask = torch.ones(6, 8).numpy()", "return x + torch.tensor(self.mask)"),
+        ("self.noise = torch.distributions.Normal(0, 1)", "return x + x.exp() * self.noise.sample(x.shape)"),
+        (
+            "from torch.nn.utils.weight_norm import weight_norm; self.fc = weight_norm(nn.Linear(8, 2))",
+            "return self.fc(x)",
+        ),
+        ("import torch.nn.utils.spectral_norm as norm; self.fc = norm(nn.Linear(8, 2))", "return self.fc(x)"),
+        ("self.scales = nn.ParameterList(values=[nn.Parameter(torch.ones(8))])", "return x * self.scales[0]"),
+        (
+            "self._register_load_state_dict_pre_hook(print); self.fc = nn.Linear(8, len(self._get_name()))",
+            "return self.fc(x)",
+        ),
+        ("from operator import itemgetter; self.fc = nn.Linear(8, itemgetter(1)([2, 3]))", "return self.fc(x)"),
+        (
+            "fan = nn.init._calculate_correct_fan(torch.ones(2, 4, 3), 'fan_out'); "
+            "self.fc = nn.Linear(8, int(100 * fan * nn.init.calculate_gain('leaky_relu', 0.2)))",
+            "return self.fc(x)",
+        ),
+    ],
+)
+def test_a_model_gives_the_same_figures(tmp_path, constructor, forward):
+    read, run = read_and_run(tmp_path, constructor, forward)
+    assert errors_of(read) == []
+    assert figures_of(read) == figures_of(run)
 
 
 @pytest.mark.parametrize("expression", items_in(BROKEN_EXPRESSIONS))

@@ -10,4 +10,5 @@ enums            enum
 paths            os.path and pathlib
 arrays           NumPy's arrays
 numpy_functions  NumPy's functions
+array_makers     those of them that give only a shape, such as `zeros`
 """

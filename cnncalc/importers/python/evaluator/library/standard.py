@@ -127,9 +127,17 @@ def _math(runtime: Runtime) -> Keywords:
 
 
 def _numpy(runtime: Runtime) -> Keywords:
-    from .numpy_functions import numpy_members  # a file without NumPy does not pay for the import
+    # A file without NumPy does not pay for the imports.
+    from .array_makers import maker_members
+    from .numpy_functions import numpy_members
 
-    return numpy_members()
+    return numpy_members() | maker_members()
+
+
+def _numpy_random(runtime: Runtime) -> Keywords:
+    from .array_makers import random_members
+
+    return random_members()
 
 
 def _enum(runtime: Runtime) -> Keywords:
@@ -167,7 +175,12 @@ def _typing(runtime: Runtime) -> Keywords:
 
 def _operators(runtime: Runtime) -> Keywords:
     names = ("add", "sub", "mul", "floordiv", "truediv")
-    return table_functions(getitem=get_item, **{name: partial(_operator, name) for name in names})
+    arithmetic = {name: partial(_operator, name) for name in names}
+    return table_functions(getitem=get_item, itemgetter=_item_getter, **arithmetic)
+
+
+def _item_getter(runtime: Runtime, key: Value) -> Builtin:
+    return Builtin(lambda runtime, container: get_item(runtime, container, key), "itemgetter")
 
 
 def _other_module(runtime: Runtime) -> Unknown:
@@ -232,6 +245,7 @@ _MODULES: dict[str, Callable[[Runtime], Keywords]] = {
     "math": _math,
     "numbers": lambda runtime: _abstract_classes({"Number": {"int", "float"}, "Integral": {"int"}}),
     "numpy": _numpy,
+    "numpy.random": _numpy_random,
     "os": os_members,
     "os.path": os_path_members,
     "pathlib": pathlib_members,

@@ -15,6 +15,7 @@ from ....operators.traces import TraceBuilder
 from ....pytorch import gradients
 from ....pytorch.conventions import MOST_KEPT_VALUES, is_view_of_input
 from .table import (
+    ArrayArgument,
     DType,
     UnsupportedArguments,
     add_function,
@@ -102,6 +103,11 @@ def _shape_and_values(data: Any) -> tuple[tuple[int, ...], list[Any]]:
 def from_data(builder: TraceBuilder, data: Any, dtype: DType | None = None) -> Tensor:
     if isinstance(data, Tensor):
         return _cast(builder, data, _name_of(dtype, data.dtype))
+    if isinstance(data, ArrayArgument):
+        dtype_name = data.dtype if dtype is None else dtype.name
+        if dtype_name is None:
+            raise UnsupportedArguments("a NumPy array whose dtype is not known")
+        return constant(data.shape, None, dtype_name)
     shape, values = _shape_and_values(data)
     return constant(shape, values, _name_of(dtype, _dtype_of_numbers(values)))
 
@@ -154,7 +160,7 @@ add_function("Tensor.new_zeros", partial(_new_filled, 0))
 add_function("Tensor.new_ones Tensor.new_empty", partial(_new_filled, None))
 
 
-@function("Tensor.new")
+@function("Tensor.new", is_method=False)
 def _new(builder: TraceBuilder, like: Tensor, *sizes: int) -> Tensor:
     return constant([whole_number(size) for size in sizes or [0]], None, like.dtype)
 
@@ -177,7 +183,7 @@ def _new_full(builder: TraceBuilder, like: Tensor, size: Any, fill_value: float,
 @function("randint", is_method=False)
 def _random_integers(builder: TraceBuilder, *args: Any, size: Any = None, **options: Any) -> Tensor:
     dtype = options.pop("dtype", DType("int64"))
-    if not options.keys() <= {"low", "high", "generator"}:
+    if not options.keys() <= {"low", "high"}:
         raise TypeError("an unknown keyword")
     return _filled(None, builder, args[-1] if size is None else size, dtype=dtype)
 
@@ -226,6 +232,11 @@ def _linspace(builder: TraceBuilder, start: float, end: float, steps: int, *, dt
         return constant([whole_number(steps)], None, _name_of(dtype))
     step = (end - start) / max(whole_number(steps) - 1, 1)
     return constant((steps,), (start + position * step for position in range(steps)), _name_of(dtype))
+
+
+@function("hann_window hamming_window blackman_window bartlett_window", is_method=False)
+def _window(builder: TraceBuilder, window_length: int, periodic: bool = True, *, dtype: DType | None = None) -> Tensor:
+    return constant([whole_number(window_length)], None, _name_of(dtype))
 
 
 @function("Tensor.zero Tensor.normal Tensor.uniform Tensor.random Tensor.exponential fill", is_only_in_place=True)

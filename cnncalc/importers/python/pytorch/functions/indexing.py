@@ -7,7 +7,7 @@ from .....core.codes import Code
 from .....core.errors import SourceError
 from .....core.shapes import with_axis
 from ....operators import index_ops, shape_ops
-from ....operators.tensors import Tensor, broadcast_shape
+from ....operators.tensors import Tensor, broadcast_shape, constant_tensor
 from ....operators.traces import TraceBuilder
 from .constants import constant, from_data, values_of
 from .table import (
@@ -19,6 +19,8 @@ from .table import (
     pytorch_error,
     whole_number,
 )
+
+_MASK_DTYPES = ("bool", "int8")
 
 
 def _take(builder: TraceBuilder, tensor: Tensor, axis: int, part: int | slice) -> Tensor:
@@ -70,7 +72,7 @@ def _index(takes_tensors: bool, builder: TraceBuilder, tensor: Tensor, key: Any)
 
 def _index_by_tensors(builder: TraceBuilder, tensor: Tensor, indices: dict[int, Tensor]) -> Tensor:
     for axis, index in indices.items():
-        if index.dtype in ("bool", "int8"):
+        if index.dtype in _MASK_DTYPES:
             raise UnsupportedArguments("a mask, whose values decide the shape")
         if any(not -tensor.size(axis) <= position < tensor.size(axis) for position in index.values or ()):
             raise SourceError(Code.OUT_OF_RANGE, f"an index is past axis {axis} of {builder.describe(tensor)}")
@@ -84,6 +86,43 @@ def _index_by_tensors(builder: TraceBuilder, tensor: Tensor, indices: dict[int, 
 
 add_function("Tensor.getitem", partial(_index, True), is_method=False, is_view=True, may_leave_gaps=True)
 add_function("Tensor.basic_getitem", partial(_index, False), is_method=False, is_view=True, may_leave_gaps=True)
+
+
+@function("Tensor.put_by_tensors", is_method=False)
+def _put_by_tensors(builder: TraceBuilder, tensor: Tensor, key: Any, values: Any) -> Tensor:
+    """Computes `tensor[key] = values`, where the key has masks or indices. No shape depends on their values."""
+    parts = list(key) if isinstance(key, tuple) else [key]
+    parts = [from_data(builder, part) if isinstance(part, list) else part for part in parts]
+    indices = [part for part in parts if isinstance(part, Tensor)]
+    values = from_data(builder, values)
+    if any(index.dtype in _MASK_DTYPES for index in indices):
+        _check_masked_write(tensor, parts, values)
+    else:
+        # Constants of the same shapes give the shape of the part without adding a layer.
+        stand_ins = tuple(_as_constant(part) if isinstance(part, Tensor) else part for part in parts)
+        picked = _index(True, builder, constant_tensor(tensor.shape), stand_ins)
+        if not _stretches_to(values, picked):
+            raise UnsupportedArguments("values of another shape than the part")
+    return add_without_macs(builder, "index_put", [tensor, *indices, values], tensor.shape)
+
+
+def _as_constant(tensor: Tensor) -> Tensor:
+    return constant_tensor(tensor.shape, tensor.values, tensor.dtype)
+
+
+def _stretches_to(values: Tensor, part: Tensor) -> bool:
+    """Whether broadcasting gives values the shape of a part."""
+    sizes = zip(reversed(values.shape), reversed(part.shape))
+    return values.rank <= part.rank and all(size in (1, whole) for size, whole in sizes)
+
+
+def _check_masked_write(tensor: Tensor, parts: list[Any], values: Tensor) -> None:
+    """Allows one value to be written under one mask, which has only whole axes before it."""
+    *whole_axes, mask = parts
+    if values.value_count != 1 or any(part != index_ops.WHOLE_AXIS for part in whole_axes):
+        raise UnsupportedArguments("a mask, whose values decide the shape")
+    if tensor.shape[len(whole_axes) :][: mask.rank] != mask.shape:
+        raise UnsupportedArguments("a mask of another shape")
 
 
 @function("select", is_view=True, may_leave_gaps=True)

@@ -155,6 +155,15 @@ def _sort(builder: TraceBuilder, input: Tensor, dim: int = -1, descending: bool 
     return NamedResults(add(), add(dtype="int64"))
 
 
+add_function("argsort", lambda builder, *args, **kwargs: _sort(builder, *args, **kwargs).indices)
+
+
+@function("renorm")
+def _limit_norms(builder: TraceBuilder, input: Tensor, p: float, dim: int, maxnorm: float) -> Tensor:
+    builder.axis(input, dim)
+    return add_without_macs(builder, "renorm", [input], input.shape, p=p, dim=dim, maxnorm=maxnorm)
+
+
 def _loss(name: str, builder: TraceBuilder, input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
     if input.shape != target.shape:
         raise UnsupportedArguments("shapes that differ")

@@ -127,6 +127,17 @@ add_function("cat concat concatenate", partial(_join, False), is_method=False)
 add_function("stack", partial(_join, True), is_method=False)
 
 
+def _join_along(axis: int, builder: TraceBuilder, tensors: Sequence[Tensor]) -> Tensor:
+    """Stands for `vstack`, `hstack` and `dstack`, which treat tensors that lack their axis in ways of their own."""
+    if any(tensor.rank < max(axis + 1, 2) for tensor in tensors):
+        raise UnsupportedArguments("tensors of so few axes")
+    return _join(False, builder, tensors, axis)
+
+
+for _axis, _name in enumerate(("vstack", "hstack", "dstack")):
+    add_function(_name, partial(_join_along, _axis), is_method=False)
+
+
 @function("split", is_view=True, may_leave_gaps=True)
 def _split(builder: TraceBuilder, tensor: Tensor, split_size: Any = None, dim: int = 0, **other_name: Any) -> Any:
     sizes = other_name.pop("split_size_or_sections", split_size)

@@ -47,6 +47,14 @@ class DType(NamedTuple):
     name: str
 
 
+class ArrayArgument:
+    """A NumPy array as an argument. It is no tuple, so that no function takes it for sizes."""
+
+    def __init__(self, shape: tuple[int, ...], dtype: str | None) -> None:
+        self.shape = shape
+        self.dtype = dtype  # None if it is not known
+
+
 class Permuted(NamedTuple):
     """A result that has its first tensor's axes in the order of `axes`."""
 

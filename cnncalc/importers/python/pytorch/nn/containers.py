@@ -52,6 +52,10 @@ def _extend(context: TorchContext, container: Instance, modules: Value = None) -
     return container
 
 
+def _make_parameter_list(context: TorchContext, container: Instance, values: Value = None) -> None:
+    _extend(context, container, values)
+
+
 def _renumber(context: TorchContext, container: Instance, modules: list[Value]) -> None:
     context.runtime.changes.changing(container)
     _members(context, container).clear()
@@ -122,7 +126,7 @@ _CHANGING_LIST: dict[str, TableFunction] = {
 }
 add_module_class("Sequential", _make_sequential, {**_READING_LIST, "forward": _run_in_turn}, _CHANGING_LIST)
 add_module_class("ModuleList", _extend, _READING_LIST, _CHANGING_LIST)
-add_module_class("ParameterList", _extend, _READING_LIST, _CHANGING_LIST)
+add_module_class("ParameterList", _make_parameter_list, _READING_LIST, _CHANGING_LIST)
 
 # Dicts
 
@@ -134,6 +138,10 @@ def _update(context: TorchContext, container: Instance, modules: Value = None) -
     pairs = modules.items() if isinstance(modules, dict) else items_of(context.runtime, modules or ())
     for name, module in pairs:
         _add(context, container, name, module)
+
+
+def _make_parameter_dict(context: TorchContext, container: Instance, parameters: Value = None) -> None:
+    _update(context, container, parameters)
 
 
 def _pop_key(context: TorchContext, container: Instance, key: str) -> Value:
@@ -159,7 +167,7 @@ _CHANGING_DICT: dict[str, TableFunction] = {
     "__delitem__": _pop_key,
 }
 add_module_class("ModuleDict", _update, _READING_DICT, _CHANGING_DICT)
-add_module_class("ParameterDict", _update, _READING_DICT, _CHANGING_DICT)
+add_module_class("ParameterDict", _make_parameter_dict, _READING_DICT, _CHANGING_DICT)
 
 # Wrappers
 

@@ -2,10 +2,12 @@
 
 from functools import partial
 
-from ...evaluator.values import Instance, Value
+from ...evaluator.operations import known_now, truth
+from ...evaluator.values import CannotFollow, Instance, Unknown, Value
 from ..calls import call_function, plain_argument
-from ..context import TorchContext
-from .members import attributes_of, is_lazy
+from ..context import TorchContext, passed_over
+from .members import PARAMETERS, attributes_of, is_lazy
+from .table import add_module_class, new_module
 from .weights import (
     add_weight,
     add_weighted_class,
@@ -47,10 +49,13 @@ def _make_bilinear(
     in2_features: Value,
     out_features: Value,
     bias: Value = True,
+    device: Value = None,
+    dtype: Value = None,
 ) -> None:
     shape = [size_argument(context, size) for size in (out_features, in1_features, in2_features)]
-    add_weight(context, module, "weight", shape)
-    add_weight(context, module, "bias", shape_if(context, bias, shape[0]))
+    module.attributes.update(in1_features=in1_features, in2_features=in2_features, out_features=out_features)
+    add_weight(context, module, "weight", shape, dtype)
+    add_weight(context, module, "bias", shape_if(context, bias, shape[0]), dtype)
 
 
 def _make_embedding(
@@ -67,12 +72,40 @@ def _make_embedding(
     add_weight(context, module, "weight", [size_argument(context, size) for size in (num_embeddings, embedding_dim)])
 
 
-def _make_prelu(context: TorchContext, module: Instance, num_parameters: Value = 1, init: Value = 0.25) -> None:
+def _embedding_from_table(
+    context: TorchContext, embeddings: Value, freeze: Value = True, padding_idx: Value = None, **others: Value
+) -> Value:
+    """Stands for `Embedding.from_pretrained`."""
+    table = context.runtime.changes.current(embeddings)
+    if isinstance(table, Unknown):
+        raise CannotFollow(table.but(is_data=False))  # though it is data, it decides a layer
+    values = context.tensor_of(table.state)
+    entries, features = values.shape
+    module = known_now(context.runtime, new_module(context, "Embedding", entries, features, padding_idx, **others))
+    is_trainable = not truth(context.runtime, freeze)
+    module.attributes[PARAMETERS]["weight"] = context.new_parameter(values.shape, values.dtype, is_trainable)
+    return module
+
+
+def _make_prelu(
+    context: TorchContext,
+    module: Instance,
+    num_parameters: Value = 1,
+    init: Value = 0.25,
+    device: Value = None,
+    dtype: Value = None,
+) -> None:
     module.attributes.update(num_parameters=num_parameters, init=init)
-    add_weight(context, module, "weight", [size_argument(context, num_parameters)])
+    add_weight(context, module, "weight", [size_argument(context, num_parameters)], dtype)
 
 
 add_weighted_class("Linear", _make_linear, _linear)
 add_weighted_class("Bilinear", _make_bilinear, partial(apply_with, "F.bilinear", "weight bias"))
-add_weighted_class("Embedding", _make_embedding, partial(apply_with, "F.embedding", "weight"))
+add_module_class(
+    "Embedding",
+    _make_embedding,
+    {"reset_parameters": passed_over},
+    forward=partial(apply_with, "F.embedding", "weight"),
+    static_methods={"from_pretrained": _embedding_from_table},
+)
 add_weighted_class("PReLU", _make_prelu, partial(apply_with, "F.prelu", "weight"))

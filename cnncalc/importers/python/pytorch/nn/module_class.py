@@ -14,7 +14,18 @@ from . import members
 from .calling import HOOKS_AFTER, HOOKS_BEFORE, add_hook, call_module, missing_forward
 from .members import BUFFERS, CHILDREN, PARAMETERS, REGISTRIES, is_module, named_modules, register, registry
 
-_UNLISTED = "_apply _get_name __repr__ get_parameter get_buffer set_submodule _forward_hooks _forward_pre_hooks".split()
+# Attributes that the real class has, and that the table lacks.
+_UNLISTED = frozenset(
+    "_apply __repr__ get_parameter get_buffer set_submodule _forward_hooks _forward_pre_hooks _backward_hooks "
+    "_backward_pre_hooks _call_impl _load_from_state_dict _save_to_state_dict _named_members _version "
+    "_non_persistent_buffers_set _state_dict_hooks _load_state_dict_pre_hooks dump_patches".split()
+)
+# Hooks that have no part in the forward pass.
+_OTHER_HOOKS = (
+    "register_backward_hook register_full_backward_hook register_full_backward_pre_hook _register_state_dict_hook "
+    "register_state_dict_pre_hook register_state_dict_post_hook _register_load_state_dict_pre_hook "
+    "register_load_state_dict_pre_hook register_load_state_dict_post_hook"
+).split()
 
 # Attributes
 
@@ -189,11 +200,12 @@ _READING: dict[str, TableFunction] = {
     "named_parameters": partial(_named_weights, PARAMETERS),
     "named_buffers": partial(_named_weights, BUFFERS),
     "get_submodule": _get_submodule,
+    "_get_name": lambda context, module: module.cls.name,
     "train": _train,
     "eval": lambda context, module: context.runtime.call_method(module, "train", False),
-    **dict.fromkeys(("cuda", "cpu", "share_memory", "to_empty"), itself),
+    **dict.fromkeys(("cuda", "xpu", "cpu", "share_memory", "to_empty"), itself),
     **dict.fromkeys(("zero_grad", "state_dict", "load_state_dict", "extra_repr", "compile"), passed_over),
-    **dict.fromkeys(("register_backward_hook", "register_full_backward_hook"), passed_over),
+    **dict.fromkeys(_OTHER_HOOKS, passed_over),
 }
 _CHANGING: dict[str, TableFunction] = {
     "__init__": lambda context, module: members.initialize(module),

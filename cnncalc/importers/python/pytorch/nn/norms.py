@@ -169,8 +169,10 @@ def _make_rms_norm(
     normalized_shape: Value,
     eps: Value = None,
     elementwise_affine: Value = True,
+    device: Value = None,
+    dtype: Value = None,
 ) -> None:
-    _make_layer_norm(context, module, normalized_shape, eps, elementwise_affine, bias=False)
+    _make_layer_norm(context, module, normalized_shape, eps, elementwise_affine, bias=False, dtype=dtype)
 
 
 add_private_base("_InstanceNorm")

@@ -159,7 +159,8 @@ def _add_others() -> None:
     add_module_class(
         "Unflatten", partial(_store_options, {"dim": MISSING, "unflattened_size": MISSING}), forward=_unflatten
     )
-    add_module_class("Identity", _keep_arguments, forward=lambda context, module, input: input)
+    for name in ("Identity", "QuantStub", "DeQuantStub"):  # the stubs do nothing until a model is converted
+        add_module_class(name, _keep_arguments, forward=lambda context, module, input: input)
     add_module_class("Rearrange", _keep_arguments, forward=partial(_apply_with_arguments, "einops.rearrange"))
     add_module_class("Reduce", _keep_arguments, forward=partial(_apply_with_arguments, "einops.reduce"))
     add_module_class("_Loss", _keep_arguments, forward=partial(uncounted_loss, "a loss"))

@@ -1,6 +1,6 @@
 """The table of PyTorch's module classes."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from inspect import signature
 from typing import NamedTuple
@@ -26,8 +26,19 @@ MODULE_CLASSES: dict[str, ModuleClass] = {}
 _UNLISTED = frozenset(
     "_conv_forward _output_padding _reversed_padding_repeated_twice all_weights _all_weights _flat_weights mode "
     "reset_running_stats _reset_parameters _check_input_dim _qkv_same_embed_dim norm_type sparse max_norm "
-    "_sa_block _mha_block _ff_block".split()
+    "_sa_block _mha_block _ff_block add_zero_attn scale_grad_by_freq process_group _flat_weights_names proj_size "
+    "nonlinearity check_input check_forward_args check_hidden_size permute_hidden has_uninitialized_params "
+    "initialize_parameters".split()
 )
+_UNLISTED_BY_CLASS: dict[str, Collection[str]] = {
+    "ModuleDict": ("clear",),
+    "ParameterDict": ("clear", "copy", "fromkeys", "get", "popitem", "setdefault"),
+    "ReLU6": ("min_val", "max_val"),
+    "UpsamplingNearest2d": ("align_corners", "recompute_scale_factor"),
+    "UpsamplingBilinear2d": ("align_corners", "recompute_scale_factor"),
+    "Sequential": (),
+    "_Loss": "reduction weight pos_weight ignore_index label_smoothing beta delta margin blank".split(),
+}
 
 
 def add_module_class(
@@ -60,7 +71,7 @@ def _make_class(context: TorchContext, name: str, entry: ModuleClass) -> Class:
     if entry.constructor:
         constructor = {name: partial(_construct, name, entry.constructor)}  # errors call it by the class's name
         attributes["__init__"] = context.methods(constructor, changes_receiver=True)[name]
-    unlisted = _UNLISTED if "forward" in entry.methods and name != "Sequential" else ()
+    unlisted = _UNLISTED_BY_CLASS.get(name, _UNLISTED if "forward" in entry.methods else ())
     return Class(name, [find_module_class(context, entry.base)], attributes, unlisted)
 
 

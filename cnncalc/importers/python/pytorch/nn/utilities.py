@@ -1,9 +1,12 @@
 """`nn.init`, which changes only values, and the norms of weights in `nn.utils`."""
 
+from math import prod, sqrt
+
 from .....core.shapes import with_axis
 from ....operators.tensors import derived_tensor
 from ...evaluator.operations import known_now
 from ...evaluator.values import Instance, Value
+from ..calls import plain_argument
 from ..context import TableFunction, TorchContext, passed_over
 from ..tensor_state import is_tensor
 from .calling import HOOKS_BEFORE, add_hook
@@ -13,6 +16,13 @@ _FILLS = (
     "uniform normal trunc_normal constant ones zeros eye dirac xavier_uniform xavier_normal kaiming_uniform "
     "kaiming_normal orthogonal sparse"
 )
+_GAINS = {
+    **dict.fromkeys(("linear", "sigmoid", "conv1d", "conv2d", "conv3d"), 1),
+    **dict.fromkeys(("conv_transpose1d", "conv_transpose2d", "conv_transpose3d"), 1),
+    "tanh": 5 / 3,
+    "relu": sqrt(2),
+    "selu": 3 / 4,
+}
 
 
 def fill(context: TorchContext, /, tensor: Value, *args: Value, **kwargs: Value) -> Value:
@@ -22,7 +32,27 @@ def fill(context: TorchContext, /, tensor: Value, *args: Value, **kwargs: Value)
     return tensor
 
 
+def _fans(context: TorchContext, tensor: Value) -> tuple[int, int]:
+    """Gives the numbers of a weight's inputs and outputs, by which some layers scale it at each call."""
+    outputs, inputs, *kernel = plain_argument(context, tensor).shape
+    return inputs * prod(kernel), outputs * prod(kernel)
+
+
+def _fan(context: TorchContext, tensor: Value, mode: str) -> int:
+    return _fans(context, tensor)[("fan_in", "fan_out").index(mode.lower())]
+
+
+def _gain(context: TorchContext, nonlinearity: str, param: float | None = None) -> float:
+    if nonlinearity == "leaky_relu":
+        slope = 0.01 if param is None else param
+        return sqrt(2 / (1 + slope**2))
+    return _GAINS[nonlinearity]
+
+
 INITIALIZERS: dict[str, TableFunction] = {
+    "calculate_gain": _gain,
+    "_calculate_fan_in_and_fan_out": _fans,
+    "_calculate_correct_fan": _fan,
     **dict.fromkeys(_FILLS.split(), fill),
     **dict.fromkeys([f"{name}_" for name in _FILLS.split()], fill),
 }
@@ -53,7 +83,12 @@ def _derive_before_each_call(
 
 
 def _spectral_norm(
-    context: TorchContext, module: Instance, name: str = "weight", n_power_iterations: int = 1, eps: float = 1e-12
+    context: TorchContext,
+    module: Instance,
+    name: str = "weight",
+    n_power_iterations: int = 1,
+    eps: float = 1e-12,
+    dim: int | None = None,
 ) -> Instance:
     parameter = _take_parameter(context, module, name)
     shape = context.tensor_of(parameter.state).shape
