@@ -63,6 +63,16 @@ def test_a_stride_that_equals_an_earlier_one_must_still_be_whole(read):
     assert "needs a whole number" in error.message
 
 
+def test_a_stride_that_unread_code_may_have_changed_is_not_taken_for_an_earlier_one(read):
+    network = read(
+        "self.first = nn.Conv2d(4, 4, 1)\nself.second = nn.Conv2d(4, 4, 1)\n"
+        "self.first.stride = [1, 1]\nself.second.stride = [1, 1]\n"
+        "import mystery\nmystery.change(self.second.stride)"
+    )
+    (error,) = errors_of(network)
+    assert "mystery.change" in error.message
+
+
 def test_a_known_layer_still_checks_its_input(read):
     (error,) = errors_of(read("self.first = nn.Conv2d(4, 6, 1)\nself.second = nn.Conv2d(4, 6, 1)"))
     assert (error.code, error.layer) == ("input-mismatch", "second")

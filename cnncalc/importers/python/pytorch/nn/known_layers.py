@@ -25,7 +25,7 @@ def apply_known_layer(
 
     `weights` are in that layer's order. `options` are all else that the layer depends on, its type included.
     """
-    if context.builder is None:
+    if context.builder is None or context.runtime.changes.doubts:  # only the table asks whether an argument is in doubt
         return call()
     context.watch_variables()
     builder = context.located_builder()
