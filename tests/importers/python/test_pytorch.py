@@ -34,6 +34,21 @@ def only_error(network):
     return error
 
 
+def test_the_async_argument_of_old_code_is_read(read):
+    network = read(SMALL_MODEL + "def step(y):\n    return y.cuda(0, async=True)\n", DIGIT)
+    assert network.total().params == CONV_PARAMS + 10 * (4 * 26 * 26 + 1)
+
+
+def test_an_array_of_unknown_size_is_no_part_of_a_model(read):
+    constructor = "import numpy, settings\nself.seen = numpy.zeros(settings.size)\nself.conv = nn.Conv2d(1, 4, 3)"
+    assert read(module_source(constructor, "return self.conv(x)"), DIGIT).total().params == CONV_PARAMS
+
+
+def test_a_table_of_unknown_size_is_no_embedding_to_pass_over(read):
+    constructor = "self.words = nn.Embedding.from_pretrained(torch.load('words.pt'))"
+    assert only_error(read(module_source(constructor, "return x * 2"), DIGIT)).code == "unsupported"
+
+
 def test_lenet_has_the_papers_weights(read):
     network = read(
         module_source(
