@@ -264,6 +264,17 @@ def test_an_error_in_a_bare_sequential_is_at_its_layer(read):
         ("pass", "self.kept = torch.kron(x, x); return x", "kron"),
         ("pass", "self.kept = x.matmul(x, out=x); return x", "matmul"),
         ("pass", "return x if x.sum() > 0 else -x", "values in a tensor"),
+        ("pass", "a = torch.tensor([1, 2]); a.numpy()[0] = 3; return x[:, : int(a[0])]", "values in a tensor"),
+        (
+            "import numpy; self.a = numpy.array([1]); torch.from_numpy(self.a).add_(1)",
+            "return x[:, : self.a[0]]",
+            "NumPy",
+        ),
+        (
+            "self.kernels = nn.ParameterDict({'b': torch.ones(1, 1, 1, 1), 'a': torch.ones(2, 1, 1, 1)})",
+            "return F.conv2d(x, next(iter(self.kernels.values())))",
+            "sorts the keys",
+        ),
         ("pass", "return x[x > 0]", "a mask, whose values decide the shape"),
     ],
 )

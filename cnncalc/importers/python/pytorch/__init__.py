@@ -3,7 +3,7 @@
 - `table` is the `Framework`. `namespaces` has the members of `torch`, and `libraries/` those of the packages around it.
 - `context` holds the state of one evaluation, and `tensor_state` that of one tensor.
 - `functions/` has the functions of tensors, which `calls` applies to the code's values.
-- `tensor_class` and `size_class` are `torch.Tensor` and `torch.Size`, and `nn/` has the modules.
+- `tensor_class`, `size_class` and `device_class` are those classes of `torch`, and `nn/` has the modules.
 - `arrays` converts between tensors and NumPy's arrays.
 - `forward_pass` runs a model on its inputs. `examples` notes clues to those, and `own_input` weighs them.
 - `gradient_modes` has `no_grad` and checkpoints, and `error_lines` finds a line for an error that has none.

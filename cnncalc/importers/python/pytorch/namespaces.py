@@ -8,9 +8,10 @@ from ....core.dtypes import DEFAULT_DTYPE
 from ..evaluator.library import records
 from ..evaluator.operations import known_now
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Module, StaticMethod, Value
-from .arrays import from_numpy
+from .arrays import as_tensor, from_numpy
 from .calls import call_function, table_function, uncounted_loss
 from .context import TableFunction, TorchContext, itself, passed_over, without_gpu
+from .device_class import make_device_class
 from .examples import EXAMPLE_FUNCTIONS
 from .functions import FUNCTIONS
 from .gradient_modes import checkpoint_members, mode_class, mode_members
@@ -47,8 +48,7 @@ def add_basic_classes(context: TorchContext) -> None:
     """Makes the classes that every evaluation needs."""
     classes = context.classes
     classes["dtype"] = Class("dtype", unlisted=None)
-    classes["device"] = Class("device", attributes={"type": "cpu", "index": None})
-    classes["device"].convert = context.builtin(lambda _, *args, **kwargs: Instance(classes["device"]), "device")
+    classes["device"] = make_device_class(context)
     classes["Size"] = make_size_class(context)
     classes["Module"] = make_module_class(context)
     classes["ValuesAndIndices"] = records.namedtuple(context.runtime, "ValuesAndIndices", "values indices")
@@ -152,6 +152,7 @@ def _torch(context: TorchContext) -> Keywords:
         "is_floating_point": partial(_call_method, "is_floating_point"),
         "get_default_dtype": _default_dtype,
         "from_numpy": from_numpy,
+        "as_tensor": as_tensor,
         "finfo": _limits_of,
     }
     functions.update(dict.fromkeys(_PASSED_OVER_FUNCTIONS, passed_over))

@@ -27,7 +27,7 @@ _OPERATORS = {  # by the name of the special method, with the function that each
 }
 # Those that have no reflected form and none in place.
 _SIMPLE_OPERATORS = {
-    **{name: name for name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "abs")},
+    **{name: name for name in ("lt", "le", "gt", "ge", "neg", "abs")},
     "invert": "bitwise_not",
     "getitem": "Tensor.getitem",
 }
@@ -183,6 +183,19 @@ def set_requires_grad(context: TorchContext, tensor: Instance, requires_grad: Va
     return tensor
 
 
+def _detach_in_place(context: TorchContext, tensor: Instance) -> Value:
+    if tensor.state.is_parameter:
+        return set_requires_grad(context, tensor, False)
+    return call_function(context, "detach_", tensor)
+
+
+def _compare(name: str, context: TorchContext, tensor: Instance, other: Value) -> Value:
+    """Applies `==` or `!=`. A tensor is simply not None, so that gives no tensor of truth values."""
+    if other is None:
+        return name == "ne"
+    return call_function(context, name, tensor, other)
+
+
 def _set_data(context: TorchContext, tensor: Instance, data: Value) -> None:
     """Follows an assignment to `.data`, which may give a weight another shape."""
     new = context.tensor_of(known_now(context.runtime, data).state)
@@ -238,6 +251,8 @@ _METHODS: dict[str, TableFunction] = {
     "item": _item,
     "tolist": _to_list,
     "is_floating_point": lambda context, tensor: is_floating_point(tensor.state.tensor.dtype),
+    "__eq__": partial(_compare, "eq"),
+    "__ne__": partial(_compare, "ne"),
     "__setitem__": _set_item,
     "__iter__": _rows,
     "__len__": lambda context, tensor: _size(context, tensor, 0),
@@ -294,7 +309,9 @@ def _find_method(context: TorchContext, name: str) -> Value:
 def add_tensor_classes(context: TorchContext) -> None:
     """Gives the context the class that stands for `torch.Tensor`, and those based on it."""
     members = context.properties(_GETTERS, _SETTERS)
-    members |= context.methods({"requires_grad_": set_requires_grad}, changes_receiver=True)
+    members |= context.methods(
+        {"requires_grad_": set_requires_grad, "detach_": _detach_in_place}, changes_receiver=True
+    )
     tensor = Class("Tensor", attributes=members, unlisted=None)
     tensor.convert = context.builtin(partial(_make_typed, "float32"), "Tensor")
     parameter = Class("Parameter", [tensor])

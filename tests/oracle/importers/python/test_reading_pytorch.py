@@ -73,6 +73,14 @@ nn.Embedding.from_pretrained(torch.ones(5, 3)); nn.Embedding.from_pretrained(tor
 nn.utils.spectral_norm(nn.ConvTranspose2d(4, 2, 3), dim=1); nn.PReLU(dtype=torch.float32); torch.quantization.QuantStub()
 nn.Embedding(10, 3); nn.Conv2d(4, 2, 1).half(); nn.LPPool2d(2, 2); nn.LPPool2d(3, (3, 2), 2, ceil_mode=True)
 """
+CONDITIONS = """
+x == None; x != None; x.device == x.device; x.device != x.device; x.device == torch.device("cpu"); x.device == "cpu"
+torch.device("cuda").type == "cuda"; torch.device("cuda:1").index == 1; torch.device("cuda", 0) == torch.device("cuda:0")
+isinstance(nn.ReLU6(), nn.Hardtanh); isinstance(nn.ZeroPad2d(1), nn.ConstantPad2d); nn.ZeroPad2d(1).padding == (1, 1, 1, 1)
+nn.ReflectionPad1d(2).padding == (2, 2); hasattr(nn.ReflectionPad2d(1), "value"); nn.AvgPool1d(2).stride == (2,)
+nn.AvgPool2d(2).stride == 2; nn.MaxUnpool2d(2).kernel_size == (2, 2); isinstance(nn.Upsample(scale_factor=2).scale_factor, int)
+[type(lazy) is nn.Linear for lazy in [nn.LazyLinear(2)] if lazy(x) is not None][0]
+"""
 BROKEN_EXPRESSIONS = """
 x.view(1, 100); x.view(-1, -1); x.view(1, 192 / 2, 2); x.permute(0, 2, 3, 1).view(1, -1); x.permute(0, 1); x[:, 4]
 x[..., ::-1]; x + x[:, :2]; x[:, :1].clone().add_(x); x.expand(1, 8, 6, 8); x.repeat(2); x.t(); x.mm(x); x @ x; x.mean(4)
@@ -260,6 +268,11 @@ def test_a_kernel_from_numpy_gives_the_same_figures(tmp_path, constant, construc
             "self.conv = nn.Conv2d(4, 4, 3)",
             "self.conv.weight.data = torch.renorm(self.conv.weight.data, 2, 0, 1); return self.conv(x)",
         ),
+        ("self.conv = nn.Conv2d(4, 2, 1); self.conv.weight.detach_()", "return self.conv(x)"),
+        (
+            "self.conv = nn.Conv2d(4, 2, 3, padding=1, padding_mode='reflect'); self.conv.padding = (0, 0)",
+            "return self.conv(x)",
+        ),
         ("self.mask = torch.ones(6, 8).numpy()", "return x + torch.tensor(self.mask)"),
         ("self.noise = torch.distributions.Normal(0, 1)", "return x + x.exp() * self.noise.sample(x.shape)"),
         (
@@ -284,6 +297,17 @@ def test_a_model_gives_the_same_figures(tmp_path, constructor, forward):
     read, run = read_and_run(tmp_path, constructor, forward)
     assert errors_of(read) == []
     assert figures_of(read) == figures_of(run)
+
+
+@pytest.mark.parametrize("condition", items_in(CONDITIONS))
+def test_a_condition_takes_the_branch_that_it_takes_in_pytorch(tmp_path, condition):
+    path = tmp_path / "model.py"
+    source = module_source("pass", f"return x[:, :1] if {condition} else x[:, :2]")
+    path.write_text(source, encoding="utf-8")
+    namespace = {}
+    exec(source, namespace)
+    real = namespace["Net"]()(namespace["torch"].zeros(1, *IMAGE))
+    assert read_network(path, "Net", IMAGE).outputs["output"].outcome.shape == real.shape[1:]
 
 
 @pytest.mark.parametrize("expression", items_in(BROKEN_EXPRESSIONS))

@@ -37,7 +37,7 @@ def _module_class(context: TorchContext) -> Class:
     }
     attributes = context.methods(reading) | context.methods(changing, changes_receiver=True)
     attributes |= context.properties({"hparams": _hyperparameters}, {})
-    attributes["device"] = Instance(context.classes["device"])
+    attributes["device"] = context.runtime.call(context.classes["device"], ["cpu"])
     return Class("LightningModule", [context.classes["Module"]], attributes, _UNLISTED)
 
 

@@ -130,11 +130,15 @@ add_module_class("ParameterList", _make_parameter_list, _READING_LIST, _CHANGING
 
 # Dicts
 
+_UNKNOWN_ORDER_MARK = "_order_is_unknown"
+
 
 def _update(context: TorchContext, container: Instance, modules: Value = None) -> None:
     modules = known_now(context.runtime, modules)
     if isinstance(modules, Instance):
         modules = _members(context, modules)
+    if _holds_parameters(container) and isinstance(modules, dict) and list(modules) != sorted(modules):
+        context.runtime.changes.store(container, _UNKNOWN_ORDER_MARK, True)
     pairs = modules.items() if isinstance(modules, dict) else items_of(context.runtime, modules or ())
     for name, module in pairs:
         _add(context, container, name, module)
@@ -150,13 +154,16 @@ def _pop_key(context: TorchContext, container: Instance, key: str) -> Value:
 
 
 def _view(name: str, context: TorchContext, container: Instance) -> Value:
+    if _UNKNOWN_ORDER_MARK in container.attributes:
+        cause = "a ParameterDict sorts the keys of a dict but not of an OrderedDict, which cnncalc does not tell apart"
+        raise context.runtime.cannot_follow(cause)
     return list(getattr(_members(context, container), name)())
 
 
 _READING_DICT: dict[str, TableFunction] = {
     "__getitem__": lambda context, container, key: get_item(context.runtime, _members(context, container), key),
     "__contains__": lambda context, container, key: key in _members(context, container),
-    "__iter__": lambda context, container: iterator_over(list(_members(context, container))),
+    "__iter__": lambda context, container: iterator_over(_view("keys", context, container)),
     "__len__": _length,
     **{name: partial(_view, name) for name in ("keys", "values", "items")},
 }

@@ -20,6 +20,7 @@ from .weights import (
 )
 
 _PADDING_MODES = ("zeros", "reflect", "replicate", "circular")
+_PADDING_AS_MADE = "_reversed_padding_repeated_twice"  # PyTorch's name for it
 _OPTIONS = "stride padding dilation groups padding_mode"
 
 
@@ -32,6 +33,8 @@ def _set_up_convolution(
         options[name] = _window_option(context, options[name], rank)
     _check_options(module.cls.name, options)
     module.attributes.update(options)
+    if options["padding_mode"] != "zeros":  # a later change of `padding` has no effect on such a module
+        module.attributes[_PADDING_AS_MADE] = _explicit_padding(module, rank)
     add_weight(context, module, "weight", _kernel_shape(module), dtype)
     add_weight(context, module, "bias", shape_if(context, bias, options["out_channels"]), dtype)
 
@@ -129,7 +132,8 @@ def _apply_convolution(
 ) -> Value:
     weight, bias, stride, padding, dilation, groups, mode = arguments
     if mode != "zeros":
-        input = call_function(context, "F.pad", input, _explicit_padding(module, rank), mode)
+        amounts = module.attributes.get(_PADDING_AS_MADE) or _explicit_padding(module, rank)
+        input = call_function(context, "F.pad", input, amounts, mode)
         padding = 0
     options = (stride, padding, dilation, groups)
     call = partial(call_function, context, f"F.conv{rank}d", input, weight, bias, *options)

@@ -5,7 +5,7 @@ from functools import partial
 
 from ...evaluator.values import MISSING, Instance, Raised, Value
 from ..calls import call_function, plain_argument, uncounted_loss
-from ..context import TorchContext
+from ..context import TableFunction, TorchContext
 from ..functions.pointwise import ACTIVATIONS
 from ..functions.table import per_axis
 from .members import attributes_of
@@ -16,7 +16,7 @@ Options = Mapping[str, Value]  # a constructor's parameters in order, with their
 _IN_PLACE = {"inplace": False}
 _DROPOUT = {"p": 0.5, **_IN_PLACE}
 _WINDOW = {"kernel_size": MISSING, "stride": None, "padding": 0}
-_ACTIVATION_CLASSES = "ReLU ReLU6 SELU SiLU Mish Hardswish Hardsigmoid ELU CELU Hardtanh"
+_ACTIVATION_CLASSES = "ReLU SELU SiLU Mish Hardswish Hardsigmoid ELU CELU Hardtanh"
 _PADDING_MODES = {"Reflection": "reflect", "Replication": "replicate", "Circular": "circular"}
 # The losses that a model may work out in its forward pass, with their functions.
 _COUNTED_LOSSES = {"MSELoss": "mse_loss", "L1Loss": "l1_loss", "BCELoss": "binary_cross_entropy"}
@@ -49,11 +49,16 @@ def _apply_function(
     return call_function(context, function, *inputs, **values, **kwargs)
 
 
-def _add_class(name: str, function: str, options: Mapping[str, Value] = {}, base: str = "Module") -> None:
+def _add_class(
+    name: str,
+    function: str,
+    options: Mapping[str, Value] = {},
+    base: str = "Module",
+    constructor: TableFunction | None = None,
+) -> None:
     """Adds a class whose `forward` passes its options, by their names, to one of `FUNCTIONS`."""
-    add_module_class(
-        name, partial(_store_options, options), base=base, forward=partial(_apply_function, function, options)
-    )
+    constructor = constructor or partial(_store_options, options)
+    add_module_class(name, constructor, base=base, forward=partial(_apply_function, function, options))
 
 
 def _drop(function: str, context: TorchContext, module: Instance, /, *inputs: Value, **kwargs: Value) -> Value:
@@ -68,6 +73,7 @@ def _add_dropout(name: str, function: str) -> None:
 def _add_activations() -> None:
     for name in _ACTIVATION_CLASSES.split():
         _add_class(name, f"F.{name.lower()}", ACTIVATIONS[name.lower()] | _IN_PLACE)
+    _add_class("ReLU6", "F.relu6", _IN_PLACE, base="Hardtanh")
     for name in ("GELU", "Softplus", "Hardshrink", "Softshrink"):
         _add_class(name, f"F.{name.lower()}", ACTIVATIONS[name.lower()])
     for name in ("Sigmoid", "Tanh", "LogSigmoid", "Softsign", "Tanhshrink"):
@@ -86,15 +92,49 @@ def _add_activations() -> None:
 
 
 def _pad(mode: str, rank: int, context: TorchContext, module: Instance, input: Value) -> Value:
-    padding, value = attributes_of(context, module, "padding value")
+    (padding,) = attributes_of(context, module, "padding")
+    (value,) = attributes_of(context, module, "value") if mode == "constant" else [0]
     amounts = plain_argument(context, padding)
     if not isinstance(amounts, list | tuple):
         amounts = per_axis(amounts, 2 * rank)
     return call_function(context, "F.pad", input, amounts, mode, value)
 
 
-def _make_padding(context: TorchContext, module: Instance, padding: Value) -> None:
-    module.attributes.update(padding=padding, value=0)
+def _repeated(value: Value, count: int) -> Value:
+    """Gives a module's option as the tuple that the module keeps. A value that is not known stays so."""
+    if isinstance(value, int):
+        return (value,) * count
+    return value
+
+
+def _make_padding(rank: int, context: TorchContext, module: Instance, padding: Value) -> None:
+    module.attributes["padding"] = _repeated(padding, 2 * rank)
+
+
+def _make_constant_padding(rank: int, context: TorchContext, module: Instance, padding: Value, value: Value) -> None:
+    _make_padding(rank, context, module, padding)
+    module.attributes["value"] = value
+
+
+def _make_zero_padding(rank: int, context: TorchContext, module: Instance, padding: Value) -> None:
+    _make_constant_padding(rank, context, module, padding, 0)
+
+
+def _make_window_of_tuples(
+    options: Options, rank: int, context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value
+) -> None:
+    """Stands for the constructor of a module that keeps its window as tuples, unlike most that pool."""
+    _store_options(options, context, module, *args, **kwargs)
+    for name in _WINDOW:
+        module.attributes[name] = _repeated(module.attributes[name], rank)
+
+
+def _make_upsampling(
+    options: Options, context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value
+) -> None:
+    _store_options(options, context, module, *args, **kwargs)
+    if type(module.attributes["scale_factor"]) is int:
+        module.attributes["scale_factor"] = float(module.attributes["scale_factor"])
 
 
 def _unpool(
@@ -109,17 +149,21 @@ def _add_for_rank(rank: int) -> None:
     average = {**_WINDOW, "ceil_mode": False, "count_include_pad": True, "divisor_override": None}
     power_average = {"norm_type": MISSING, "kernel_size": MISSING, "stride": None, "ceil_mode": False}
     _add_class(f"MaxPool{rank}d", f"F.max_pool{rank}d", maximum)
-    _add_class(f"AvgPool{rank}d", f"F.avg_pool{rank}d", average)
+    make_average = partial(_make_window_of_tuples, average, rank) if rank == 1 else None
+    _add_class(f"AvgPool{rank}d", f"F.avg_pool{rank}d", average, constructor=make_average)
     _add_class(f"LPPool{rank}d", f"F.lp_pool{rank}d", power_average)
     _add_class(f"AdaptiveAvgPool{rank}d", f"F.adaptive_avg_pool{rank}d", {"output_size": MISSING})
     _add_class(
         f"AdaptiveMaxPool{rank}d", f"F.adaptive_max_pool{rank}d", {"output_size": MISSING, "return_indices": False}
     )
-    add_module_class(f"MaxUnpool{rank}d", partial(_store_options, _WINDOW), forward=partial(_unpool, rank))
-    for name, mode in {**_PADDING_MODES, "Zero": "constant"}.items():
-        add_module_class(f"{name}Pad{rank}d", _make_padding, forward=partial(_pad, mode, rank))
-    constructor = partial(_store_options, {"padding": MISSING, "value": MISSING})
-    add_module_class(f"ConstantPad{rank}d", constructor, forward=partial(_pad, "constant", rank))
+    add_module_class(
+        f"MaxUnpool{rank}d", partial(_make_window_of_tuples, _WINDOW, rank), forward=partial(_unpool, rank)
+    )
+    for name, mode in _PADDING_MODES.items():
+        add_module_class(f"{name}Pad{rank}d", partial(_make_padding, rank), forward=partial(_pad, mode, rank))
+    constant_pad = f"ConstantPad{rank}d"
+    add_module_class(constant_pad, partial(_make_constant_padding, rank), forward=partial(_pad, "constant", rank))
+    add_module_class(f"ZeroPad{rank}d", partial(_make_zero_padding, rank), base=constant_pad)
 
 
 def _unflatten(context: TorchContext, module: Instance, input: Value) -> Value:
@@ -142,9 +186,11 @@ def _counted_loss(function: str, context: TorchContext, module: Instance, input:
 def _add_others() -> None:
     resizing = {"size": None, "scale_factor": None}
     interpolation = {"mode": "nearest", "align_corners": None, "recompute_scale_factor": None}
-    _add_class("Upsample", "F.interpolate", {**resizing, **interpolation})
-    _add_class("UpsamplingNearest2d", "F.upsample_nearest", resizing, base="Upsample")
-    _add_class("UpsamplingBilinear2d", "F.upsample_bilinear", resizing, base="Upsample")
+    options = {**resizing, **interpolation}
+    _add_class("Upsample", "F.interpolate", options, constructor=partial(_make_upsampling, options))
+    for mode in ("Nearest", "Bilinear"):
+        constructor = partial(_make_upsampling, resizing)
+        _add_class(f"Upsampling{mode}2d", f"F.upsample_{mode.lower()}", resizing, "Upsample", constructor)
     _add_class("PixelShuffle", "F.pixel_shuffle", {"upscale_factor": MISSING})
     _add_class("PixelUnshuffle", "F.pixel_unshuffle", {"downscale_factor": MISSING})
     _add_class("ChannelShuffle", "F.channel_shuffle", {"groups": MISSING})

@@ -57,6 +57,8 @@ def materialize(context: TorchContext, module: Instance, shape: tuple[int, ...])
     """Gives a lazy module's empty weights a shape."""
     context.runtime.changes.changing(module)
     del module.attributes[LAZY_MARK]
+    if module.cls.at is None:  # it becomes the plain class
+        (module.cls,) = module.cls.bases
     for name, weight in _own_weights(module).items():
         state = weight.state
         state.is_lazy = False
