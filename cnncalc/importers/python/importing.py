@@ -14,7 +14,7 @@ from .evaluator.runtime import Runtime
 from .evaluator.values import MISSING, Module, Unknown, Value
 from .framework import Framework
 from .frameworks import KERAS_MODEL_PACKAGES, framework_for
-from .parsing import CodeBlock
+from .parsing import CodeBlock, files_written_by, parse_written_file
 from .script import PACKAGE_FILE, Script, normalized
 
 
@@ -30,6 +30,10 @@ class ModuleImporter:
         self._installed_names: set[str] = set()
         self._files: dict[Path, Module] = {}
         self._folders: dict[Module, Path] = {}
+        # A notebook's `%%writefile` replaces any file of that name.
+        self._written = {
+            normalized(script.path.parent / name): cells for name, cells in files_written_by(script.blocks).items()
+        }
         runtime.process.working_folder = os.path.abspath(script.path.parent)
         runtime.process.search_path += map(os.path.abspath, script.import_roots)
 
@@ -121,7 +125,13 @@ class ModuleImporter:
 
     def _has_module(self, folder: Path, name: str) -> bool:
         stem = folder.joinpath(*name.split("."))
-        return self._script.files.exists(stem.parent / f"{stem.name}.py") or self._script.files.is_folder(stem)
+        return self._exists(stem.parent / f"{stem.name}.py") or self._is_folder(stem)
+
+    def _exists(self, path: Path) -> bool:
+        return path in self._written or self._script.files.exists(path)
+
+    def _is_folder(self, path: Path) -> bool:
+        return any(path in written.parents for written in self._written) or self._script.files.is_folder(path)
 
     def _library(self, name: str) -> Value:
         """Gives a table's module or an installed package's source, or MISSING."""
@@ -174,9 +184,9 @@ class ModuleImporter:
         for path in (stem / PACKAGE_FILE, stem.parent / f"{stem.name}.py"):
             if path in self._files:
                 return self._files[path]
-            if self._script.files.exists(path):
+            if self._exists(path):
                 return self._evaluate_file(name, path)
-        if may_be_plain_folder and self._script.files.is_folder(stem):
+        if may_be_plain_folder and self._is_folder(stem):
             return self._new_file_module(name, stem / PACKAGE_FILE)
         return MISSING
 
@@ -185,7 +195,7 @@ class ModuleImporter:
         if len(self._files) > limits.FILES:
             return runtime.unknown(f"the code imports more than {limits.FILES} files")
         try:
-            blocks = self._script.parse_import(path)
+            blocks = self._parse(path)
         except SourceError as error:
             return Unknown(f"{path} cannot be read: {error.message}", error.at)
         module = self._new_file_module(name, path)
@@ -195,6 +205,11 @@ class ModuleImporter:
         runtime.file, runtime.node = place
         runtime.passed_over = passed_over
         return module
+
+    def _parse(self, path: Path) -> list[CodeBlock]:
+        if path in self._written:
+            return parse_written_file(self._written[path])
+        return self._script.parse_import(path)
 
     def _new_file_module(self, name: str, path: Path) -> Module:
         module = Module(name, {"__name__": name, "__file__": os.path.abspath(path)})

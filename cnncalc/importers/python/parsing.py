@@ -1,6 +1,7 @@
 """Parses a script or a notebook into syntax trees."""
 
 import ast
+import os
 import re
 import warnings
 from collections.abc import Sequence
@@ -14,6 +15,9 @@ from ...core.spans import SourceFile, Span
 from .private_names import mangle_private_names
 
 _MOST_SHARED_TREES = 128  # enough for the files that one of timm's models imports
+_WRITE_FILE = re.compile(
+    r"(?P<blank_lines>\s*)%%(?:writefile|file) +(?P<appends>(?:-a|--append) +)?[\"']?(?P<name>[^\s\"']+).*"
+)
 _CHANGE = (
     r"^(?:class|def) +(?P<defined>\w+)"
     r"|^[ \t]*(?P<changed>\w+)(?:[\w.\[\]-]* *[-+*/]?=(?!=)|[\w.]*\.(?:add|add_module|append|extend|insert|pop)\()"
@@ -91,6 +95,25 @@ def _parse_without_magics(code: SourceFile) -> CodeBlock:
 def _without_async_argument(text: str) -> str:
     """Renames the argument in `x.cuda(async=True)`, which is from before `async` was a keyword. No column moves."""
     return re.sub(r"(\.cuda\([^()\n]*)\basync(?= *=)", r"\1_sync", text)
+
+
+def files_written_by(blocks: Sequence[CodeBlock]) -> dict[str, list[SourceFile]]:
+    """Finds the cells that start with `%%writefile`, by the name of the file that they write."""
+    cells: dict[str, list[SourceFile]] = {}
+    for block in blocks:
+        if not block.statements and (magic := _WRITE_FILE.match(block.file.text)):
+            cells.setdefault(os.path.normpath(magic["name"]), []).append(block.file)
+    return cells
+
+
+def parse_written_file(cells: Sequence[SourceFile]) -> list[CodeBlock]:
+    """Parses what `%%writefile` puts into a file. Its lines stay those of the cell."""
+    cell = cells[-1]
+    magic = _WRITE_FILE.match(cell.text)
+    assert magic is not None
+    if len(cells) > 1 or magic["appends"]:
+        raise SourceError(Code.UNSUPPORTED, "the notebook writes it in more than one step", at=Span(cell, 1, 1))
+    return [CodeBlock(cell, parse_python(cell, magic["blank_lines"] + cell.text[magic.end() :]))]
 
 
 def names_at_risk(block: CodeBlock) -> set[str]:

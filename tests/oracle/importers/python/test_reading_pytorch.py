@@ -48,7 +48,7 @@ x + x.data.new(x.size()).normal_(); x + x.new(1, 8).zero_(); x * torch.rand(1, g
 EXPRESSIONS_IN_OTHER_ROWS = """
 torch.einsum("bhid,bhjd->bhij", x, x); torch.einsum("bchw,bdhw->bcd", x, x); torch.einsum("bchw,bc->bchw", x, x[:, :, 0, 0])
 torch.einsum("...w,vw->...v", x, torch.ones(3, 8)); F.local_response_norm(x, 2); F.cosine_similarity(x, x); F.pairwise_distance(x, x)
-x * torch.hann_window(8); x.argsort(1)
+x * torch.hann_window(8); F.gumbel_softmax(x, 0.5, dim=1); x.argsort(1)
 x + x.new([1.0]); torch.distributions.Normal(x, x.exp()).rsample(); torch.distributions.Normal(x, 1).rsample((3,))
 """
 # Each is applied to that `x`.

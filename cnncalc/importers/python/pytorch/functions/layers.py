@@ -6,10 +6,11 @@ from typing import Any
 
 from .....layers.norm import Lrn
 from ....operators import math_ops
-from ....operators.tensors import Tensor, derived_tensor
+from ....operators.tensors import Tensor, constant_tensor, derived_tensor
 from ....operators.traces import TraceBuilder
-from .pointwise import apply_unary
+from .pointwise import apply_binary, apply_unary
 from .table import (
+    UnsupportedArguments,
     add_function,
     apply_rule,
     function,
@@ -121,6 +122,17 @@ add_function(
     "F.softmin", lambda builder, input, dim=None: _softmax("softmax", builder, apply_unary("neg", builder, input), dim)
 )
 add_function("F.prelu", lambda builder, input, weight: apply_rule(builder, "prelu", input, weight))
+
+
+@function("F.gumbel_softmax")
+def _gumbel_softmax(
+    builder: TraceBuilder, logits: Tensor, tau: Any = 1, hard: bool = False, eps: float = 1e-10, dim: int = -1
+) -> Any:
+    if hard:
+        raise UnsupportedArguments("hard=True")
+    noise = constant_tensor(logits.shape, dtype=logits.dtype)
+    noisy = apply_binary("div", builder, apply_binary("add", builder, logits, noise), tau)
+    return _softmax("softmax", builder, noisy, dim)
 
 
 @function("F.glu")
