@@ -275,6 +275,7 @@ def test_an_error_in_a_bare_sequential_is_at_its_layer(read):
             "return F.conv2d(x, next(iter(self.kernels.values())))",
             "sorts the keys",
         ),
+        ("noise = torch.ones(2); torch.randn(5, out=noise); self.w = nn.Parameter(noise)", "return x", "randn"),
         ("pass", "return x[x > 0]", "a mask, whose values decide the shape"),
     ],
 )

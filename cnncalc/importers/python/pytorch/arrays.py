@@ -5,6 +5,7 @@ from ..evaluator.parts import reachable_from
 from ..evaluator.values import Instance, Value
 from .calls import call_function
 from .context import TorchContext
+from .tensor_state import is_tensor
 
 
 def from_numpy(context: TorchContext, array: Value) -> Value:
@@ -15,11 +16,13 @@ def from_numpy(context: TorchContext, array: Value) -> Value:
     return call_function(context, "tensor", array)
 
 
-def as_tensor(context: TorchContext, data: Value, *args: Value, **kwargs: Value) -> Value:
-    """Stands for `torch.as_tensor`."""
+def as_tensor(context: TorchContext, data: Value, dtype: Value = None, device: Value = None) -> Value:
+    """Stands for `torch.as_tensor`, which gives back the very tensor if that has the dtype."""
+    if is_tensor(data) and dtype in (None, context.dtype(data.state.tensor.dtype)):
+        return data
     if isinstance(data, NumPyArray):
         _forget_numbers(data)
-    return call_function(context, "as_tensor", data, *args, **kwargs)
+    return call_function(context, "as_tensor", data, dtype)
 
 
 def _forget_numbers(array: NumPyArray) -> None:

@@ -52,6 +52,8 @@ def _call(context: TorchContext, name: str, args: tuple[Value, ...], kwargs: Key
         if function.is_view:
             context.runtime.changes.doubt(args[0], unknown)
         args[0].state.root.was_overwritten = True
+    if "out" in kwargs:  # which takes the result's shape and values
+        context.runtime.changes.doubt_all([kwargs["out"]], unknown)
     return not_followed(context, unknown)
 
 

@@ -273,6 +273,7 @@ def test_a_kernel_from_numpy_gives_the_same_figures(tmp_path, constant, construc
             "self.conv = nn.Conv2d(4, 2, 3, padding=1, padding_mode='reflect'); self.conv.padding = (0, 0)",
             "return self.conv(x)",
         ),
+        ("self.scale = torch.as_tensor(nn.Parameter(torch.ones(8)))", "return x * self.scale"),
         ("self.mask = torch.ones(6, 8).numpy()", "return x + torch.tensor(self.mask)"),
         ("self.noise = torch.distributions.Normal(0, 1)", "return x + x.exp() * self.noise.sample(x.shape)"),
         (
@@ -296,6 +297,16 @@ def test_a_kernel_from_numpy_gives_the_same_figures(tmp_path, constant, construc
 def test_a_model_gives_the_same_figures(tmp_path, constructor, forward):
     read, run = read_and_run(tmp_path, constructor, forward)
     assert errors_of(read) == []
+    assert figures_of(read) == figures_of(run)
+
+
+@pytest.mark.parametrize("numbers", ["[0.5, 0.25, 1, 2], [2, 2, 4, 4]", "mean=(0.5,), std=(2,)"])
+def test_torchvisions_normalization_gives_the_same_rows(tmp_path, numbers):
+    pytest.importorskip("torchvision")
+    constructor = f"from torchvision import transforms; self.normalize = transforms.Normalize({numbers})"
+    read, run = read_and_run(tmp_path, constructor, "return self.normalize(x)")
+    assert [repr(node.layer) for node in read.nodes] == [repr(node.layer) for node in run.nodes]
+    assert [node.execution.in_place for node in read.nodes] == [node.execution.in_place for node in run.nodes]
     assert figures_of(read) == figures_of(run)
 
 

@@ -8,8 +8,10 @@ from .....layers.norm import Lrn
 from ....operators import math_ops
 from ....operators.tensors import Tensor, constant_tensor, derived_tensor
 from ....operators.traces import TraceBuilder
+from .constants import constant, from_data, values_of
 from .pointwise import apply_binary, apply_unary
 from .table import (
+    DType,
     UnsupportedArguments,
     add_function,
     apply_rule,
@@ -98,6 +100,21 @@ def _local_response_norm(
     builder: TraceBuilder, input: Tensor, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1.0
 ) -> Tensor:
     return math_ops.unary(builder, Lrn(size=whole_number(size), alpha=alpha, beta=beta, k=k), input)
+
+
+@function("transforms.normalize")
+def _standardize_image(builder: TraceBuilder, tensor: Tensor, mean: Any, std: Any) -> Tensor:
+    """Stands for torchvision's `normalize`, which takes a number for each channel."""
+    builder.axis(tensor, -3)
+    result = apply_unary("clone", builder, tensor)
+    builder.set_in_place(True)  # the rest overwrites that copy
+    for name, numbers in (("sub", mean), ("div", std)):
+        by_channel = from_data(builder, numbers, DType(tensor.dtype))
+        if not by_channel.is_constant or by_channel.rank > 1 or by_channel.value_count not in (1, tensor.size(-3)):
+            raise UnsupportedArguments("other numbers than one for each channel")
+        operand = constant((by_channel.value_count, 1, 1), values_of(by_channel), tensor.dtype)
+        result = apply_binary(name, builder, result, operand)
+    return result
 
 
 # Activations with an axis or weights, dropout and embeddings

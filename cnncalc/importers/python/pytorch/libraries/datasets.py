@@ -32,7 +32,8 @@ _SHAPE_KEEPING = (
     "TrivialAugmentWide RandomRotation"
 ).split()
 _CROPS = ("CenterCrop", "RandomCrop", "RandomResizedCrop")
-_FUNCTIONS = {"CenterCrop": "center_crop", "Resize": "resize"}  # of those that a forward pass may use
+# Of those that a forward pass may use.
+_FUNCTIONS = {"CenterCrop": "center_crop", "Resize": "resize", "Normalize": "normalize"}
 _TRANSFORMS = (*_SHAPE_KEEPING, *_CROPS, "Resize", "Grayscale", "Compose")
 
 
