@@ -6,6 +6,7 @@ from .candidates import ModelCandidate, models_in
 from .evaluation import Evaluation
 from .evaluator.parts import objects_in, parts_of
 from .evaluator.state import Assignment
+from .evaluator.syntax import outer_names
 from .evaluator.values import CannotFollow, Instance, PythonFunction, Unknown, Value
 
 Candidates = dict[Instance, ModelCandidate]
@@ -165,12 +166,26 @@ def _without_unused(evaluation: Evaluation, models: list[Instance], in_use: list
     """Leaves out the models that are only made, if the use of another shows that it is the one that matters."""
     if _are_all_side_models(evaluation, in_use):
         return models
+    awaited = _read_by_uncalled_functions(evaluation)
     kept = []
     for model in models:
-        may_be_used = model in in_use or _is_any_in_doubt(evaluation, [model])  # by code that is not followed
+        may_be_used = model in in_use or model in awaited or _is_any_in_doubt(evaluation, [model])
         if may_be_used or any(_is_built_on(model, other) for other in in_use):
             kept.append(model)
     return kept
+
+
+def _read_by_uncalled_functions(evaluation: Evaluation) -> list[Instance]:
+    """Finds the models in the top-level variables that a function of the file's would use, if it were called."""
+    variables = evaluation.main.attributes
+    models = []
+    for function in variables.values():
+        if not isinstance(function, PythonFunction) or function.at.file.name != evaluation.script.file.name:
+            continue
+        if not evaluation.runtime.has_called(function):
+            for name in outer_names(function.definition):
+                models += models_in(evaluation, variables.get(name))
+    return models
 
 
 def _are_all_side_models(evaluation: Evaluation, models: Iterable[Instance]) -> bool:

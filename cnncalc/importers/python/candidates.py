@@ -32,8 +32,9 @@ def several_models_error(
     """Makes the error that asks which model is meant. `names` has what names each after the file's, if anything."""
     usable = [name if names.count(name) == 1 else None for name in names]
     labels = [name or _describe(evaluation, candidate) for name, candidate in zip(usable, candidates)]
-    lead_in = ", such as" if len(labels) > MOST_LISTED else ":"
-    message = f"{owner} has {len(labels)} models{lead_in} {listed(list(dict.fromkeys(labels))[:MOST_LISTED])}"
+    shown = list(dict.fromkeys(labels))[:MOST_LISTED]
+    lead_in = ", such as" if len(shown) < len(labels) else ":"
+    message = f"{owner} has {len(labels)} models{lead_in} {listed(shown)}"
     example = next(filter(None, reversed(usable)), None)
     if example is None:
         return UsageError(Code.USAGE, message, "give the one that you mean a variable of its own, and name that")

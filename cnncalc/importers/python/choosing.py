@@ -12,7 +12,7 @@ from .candidates import MOST_LISTED, ModelCandidate, models_in, several_models_e
 from .defined_models import defined_models, layer_makers
 from .evaluation import Evaluation
 from .evaluator.parts import objects_in
-from .evaluator.syntax import assigned_names, called_name, mentioned_names
+from .evaluator.syntax import called_name, mentioned_names, outer_names
 from .evaluator.values import MISSING, CannotFollow, Class, Instance, PythonFunction, Unknown, Value
 
 _TRAINING = re.compile(r"\.(?:backward|fit|fit_generator|train_on_batch|GradientTape)\(")
@@ -205,8 +205,7 @@ def _refers_to(function: PythonFunction, built: ModelCandidate) -> bool:
     names = mentioned_names(function.definition) - set(function.parameter_names)
     if function.owner is not None and built.value.cls.at is not None and built.value.cls.name in names:
         return True
-    own_variables = set().union(*map(assigned_names, ast.iter_child_nodes(function.definition)))
-    return _has_variable(built) and built.name in names - own_variables
+    return _has_variable(built) and built.name in outer_names(function.definition)
 
 
 def _is_class(candidate: ModelCandidate) -> bool:

@@ -220,3 +220,21 @@ def test_no_setting_is_suggested_where_none_would_do(code, cause):
     error = error_of(KERAS + code, ":model")
     assert cause in error.message
     assert "--set" not in (error.hint or "")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "model.load_state_dict(torch.load('best.pt'))",
+        "torch.save(model.state_dict(), 'best.pt')",
+        "def predict(image):\n return model(image)",
+    ],
+)
+def test_a_model_that_is_tried_out_does_not_hide_one_that_is_kept(use):
+    code = f"{TORCH}small = chain(4, 2)\nsmall(x)\nmodel = chain(4, 9)\n{use}"
+    assert "2 models: small and model" in error_of(code).message
+
+
+def test_a_function_with_a_variable_of_its_own_keeps_no_model():
+    code = f"{TORCH}small = chain(4, 2)\nsmall(x)\nmodel = chain(4, 9)\ndef predict(model):\n return model(x)"
+    assert params(code) == 4 * 2 + 2

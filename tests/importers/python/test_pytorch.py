@@ -357,6 +357,7 @@ def test_the_old_order_of_the_arguments_of_add(read):
     "check",
     [
         "assert x.is_cuda",
+        "assert x.device.type == 'cuda'",
         "assert isinstance(x, torch.cuda.FloatTensor)",
         "assert torch.cuda.device_count() > 0, 'needs a GPU'",
         "if not torch.cuda.is_available():\n    raise RuntimeError('needs a GPU')",

@@ -62,6 +62,13 @@ def _mentioned_names(tree: ast.AST) -> list[str]:
     return [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
 
 
+def outer_names(function: ast.FunctionDef | ast.Lambda) -> set[str]:
+    """The variables that a function mentions, and that are not its own."""
+    parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+    own_variables = parameters.union(*map(assigned_names, ast.iter_child_nodes(function)))
+    return mentioned_names(function) - own_variables
+
+
 def field_names(definition: ast.ClassDef) -> list[str]:
     """The annotated names of a class that a dataclass takes for its fields."""
     names = []

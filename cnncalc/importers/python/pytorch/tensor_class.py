@@ -268,7 +268,7 @@ _GETTERS: dict[str, TableFunction] = {
     "T": table_function("Tensor.reversed_axes"),
     "mT": lambda context, tensor: call_function(context, "transpose", tensor, -2, -1),
     "dtype": lambda context, tensor: context.dtype(tensor.state.tensor.dtype),
-    "device": lambda context, tensor: context.runtime.call(context.classes["device"], ["cpu"]),
+    "device": lambda context, tensor: without_gpu(context.runtime.call(context.classes["device"], ["cpu"]), context),
     "requires_grad": _requires_grad,
     "layout": _unknown_values,
     "is_cuda": partial(without_gpu, False),

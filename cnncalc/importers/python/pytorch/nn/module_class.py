@@ -129,6 +129,13 @@ def _unnamed_weights(kind: str, context: TorchContext, module: Instance, recurse
     return iterator_over([weight for _, weight in _weights(kind, context, module, "", recurse)])
 
 
+def _save_or_load(context: TorchContext, module: Instance, /, *args: Value, **kwargs: Value) -> Value:
+    """Stands for `state_dict` and `load_state_dict`, which show that a model is not just made to try it out."""
+    if not context.runtime.is_inside_object:
+        context.mark_used(module)
+    return passed_over(context)
+
+
 def _apply(context: TorchContext, module: Instance, fn: Value) -> Instance:
     for child in members.named_children(context, module):
         _apply(context, child, fn)
@@ -204,7 +211,8 @@ _READING: dict[str, TableFunction] = {
     "train": _train,
     "eval": lambda context, module: context.runtime.call_method(module, "train", False),
     **dict.fromkeys(("cuda", "xpu", "cpu", "share_memory", "to_empty"), itself),
-    **dict.fromkeys(("zero_grad", "state_dict", "load_state_dict", "extra_repr", "compile"), passed_over),
+    **dict.fromkeys(("state_dict", "load_state_dict"), _save_or_load),
+    **dict.fromkeys(("zero_grad", "extra_repr", "compile"), passed_over),
     **dict.fromkeys(_OTHER_HOOKS, passed_over),
 }
 _CHANGING: dict[str, TableFunction] = {
