@@ -4,7 +4,6 @@ import ast
 import os
 import re
 from importlib.util import find_spec
-from itertools import takewhile
 from pathlib import Path
 
 from ...core.files import Files
@@ -40,9 +39,12 @@ class Script:
         return parse_file(self.file, self.path, is_shared=True)
 
     def _folder_above_packages(self) -> Path:
-        folders = [self.path.parent.joinpath(*[os.pardir] * depth) for depth in range(limits.PACKAGE_DEPTH)]
-        packages = list(takewhile(lambda folder: self.files.exists(folder / PACKAGE_FILE), folders[:-1]))
-        return normalized(folders[len(packages)])
+        folder = self.path.parent
+        for _ in range(limits.PACKAGE_DEPTH - 1):
+            if not self.files.exists(folder / PACKAGE_FILE):
+                break
+            folder /= os.pardir
+        return normalized(folder)
 
     @property
     def paths(self) -> list[Path]:

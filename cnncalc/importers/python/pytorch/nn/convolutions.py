@@ -22,6 +22,7 @@ from .weights import (
 _PADDING_MODES = ("zeros", "reflect", "replicate", "circular")
 _PADDING_AS_MADE = "_reversed_padding_repeated_twice"  # PyTorch's name for it
 _OPTIONS = "stride padding dilation groups padding_mode"
+_WEIGHTS_AND_OPTIONS = f"weight bias {_OPTIONS}"
 
 
 def _set_up_convolution(
@@ -118,7 +119,7 @@ def _make_transposed_convolution(
 def _convolve(rank: int, context: TorchContext, module: Instance, input: Value) -> Value:
     if is_lazy(module):
         _materialize_convolution(rank, context, module, input)
-    return _apply_convolution(rank, context, module, input, attributes_of(context, module, f"weight bias {_OPTIONS}"))
+    return _apply_convolution(rank, context, module, input, attributes_of(context, module, _WEIGHTS_AND_OPTIONS))
 
 
 def _convolve_with(

@@ -1,6 +1,7 @@
 """Walks a module's children, parameters and buffers, which it keeps in dicts as PyTorch's modules do."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from ...evaluator.operations import known_now
 from ...evaluator.values import CannotFollow, Instance, Keywords, Raised, Unknown, Value, is_instance
@@ -97,12 +98,17 @@ def dotted(prefix: str, name: str) -> str:
     return f"{prefix}.{name}" if prefix else name
 
 
+@cache
+def _split(names: str) -> list[str]:
+    return names.split()
+
+
 def attributes_of(context: TorchContext, module: Instance, names: str) -> list[Value]:
     """Reads some attributes, whose names have spaces between them."""
     if module.cls.at is None:  # PyTorch's own classes have no property or hook that could come between
         at_hand = registry(context, module, PARAMETERS) | registry(context, module, BUFFERS) | module.attributes
         try:
-            return list(map(at_hand.__getitem__, names.split()))
+            return list(map(at_hand.__getitem__, _split(names)))
         except KeyError:
             pass  # it is a child, or the code has deleted it
-    return [context.runtime.get_attribute(module, name) for name in names.split()]
+    return [context.runtime.get_attribute(module, name) for name in _split(names)]
