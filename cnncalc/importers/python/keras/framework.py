@@ -50,7 +50,10 @@ class KerasFramework(Framework):
         return model_packages.replaced_members(self.import_library, name)
 
     def is_model_class(self, cls: Class) -> bool:
-        return self._recorder.model_class in cls.mro and isinstance(cls.find("call"), PythonFunction)
+        if self._recorder.model_class not in cls.mro:
+            return False
+        is_own_sequential = cls.at is not None and any(base.name == "Sequential" and not base.at for base in cls.mro)
+        return is_own_sequential or isinstance(cls.find("call"), PythonFunction)
 
     def is_model(self, instance: Instance) -> bool:
         """A subclass without `call` only trains the models that it holds."""

@@ -129,6 +129,7 @@ OTHER_KEYWORDS = {
     "indices": "x",
     **dict.fromkeys(("filter", "depthwise_kernel"), "y"),
     "alpha": "negative_slope",
+    "dim": "axis",
     "keep_dims": "keepdims",
     "dilations": "dilation_rate",
     "min_value": "x_min",

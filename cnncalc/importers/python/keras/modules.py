@@ -222,6 +222,7 @@ class KerasModules:
         return self._find_layer(name)
 
     def _removed_layer(self, name: str) -> Builtin:
+        self._recorder.runtime.passed_over += 1  # a `try` around its import may see that fail
         function = Builtin(partial(keras_1.removed_layer, name), name)
         if name == "merge":  # which is also a module of Keras 2
             for member in _MERGING_FUNCTIONS:

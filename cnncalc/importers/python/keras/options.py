@@ -8,7 +8,7 @@ from ....core.errors import SourceError
 from ....core.messages import did_you_mean, listed, quoted
 from ..evaluator.values import Builtin, Keywords, Unknown, Value, known
 from . import keras_1
-from .graph import LayerState, first_unknown, unknown_settings
+from .graph import LayerState, first_unknown, leaves_of, unknown_settings
 from .recorder import Recorder
 from .signatures import LAYER_SIGNATURES, WrongArguments, bind, defaults_of
 from .unknown_sizes import fill_unknown_sizes
@@ -18,6 +18,8 @@ _BASE_KEYWORDS = """name trainable dtype input_shape batch_input_shape batch_siz
     autocast dynamic activity_regularizer""".split()
 _ENDINGS_WITHOUT_BEARING = ("_initializer", "_regularizer", "_constraint", "seed", "_factor", "value_range")
 _PER_AXIS = ("kernel_size", "strides", "dilation_rate", "pool_size", "output_padding", "size")
+_ROUNDED_BY_KERAS_2 = ("filters", "units")
+_SIZES = (*_ROUNDED_BY_KERAS_2, *_PER_AXIS, "padding", "cropping", "depth_multiplier", "target_shape")
 _RENAMED_IN_KERAS_3 = {("LeakyReLU", "alpha"): "negative_slope"}
 _RANK = re.compile(r"([123])D")
 
@@ -37,6 +39,7 @@ def configure(recorder: Recorder, layer: LayerState, args: Sequence[Value], kwar
         }
         layer.config = config
         fill_unknown_sizes(recorder, layer)
+        _check_sizes_are_whole(layer)
         _normalize(recorder, layer)
     except SourceError as error:
         error.at = layer.at
@@ -85,6 +88,22 @@ def _bind_options(class_name: str, args: Sequence[Value], kwargs: Keywords) -> K
             raise SourceError(Code.MISSING_OPTION, f"{class_name} {problem}") from None
         hint = did_you_mean(problem.keyword, [*defaults_of(signature), *_BASE_KEYWORDS])
         raise SourceError(Code.UNKNOWN_OPTION, f"{class_name} {problem}", hint) from None
+
+
+def _check_sizes_are_whole(layer: LayerState) -> None:
+    """Refuses a size such as 8.0, which `/` gives, or notes it where some version of Keras takes it."""
+    for key in _SIZES:
+        value = layer.config.get(key)
+        if not any(type(size) is float for size in leaves_of(value)):
+            continue
+        problem = f"the {key} of {layer.name} is {value}"
+        if key in _ROUNDED_BY_KERAS_2:
+            layer.note = f"{problem}, which Keras 3 refuses since it is no int; divide with //"
+        elif type(value) is not float and key != "padding":
+            layer.note = f"{problem}, which Keras 2 may refuse since it has a float; divide with //"
+        else:
+            hint = "divide with // in place of /, or round with int()"
+            raise SourceError(Code.BAD_VALUE, f"{problem}, but Keras needs whole numbers", hint)
 
 
 def _normalize(recorder: Recorder, layer: LayerState) -> None:

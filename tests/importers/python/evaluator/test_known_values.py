@@ -27,6 +27,9 @@ PROGRAMS = [
     "from dataclasses import *\n@dataclass\nclass C:\n a: int\n b: int = 2\nc = replace(C(1, 5), a=3)\nresult = c.a, c.b",
     "d = {'a': 1}\nview = d.values()\nd['b'] = 2\nresult = list(view), len(view), 2 in view",
     "xs = [1, 2]\nbackwards = reversed(xs)\nxs[0] = 3\nresult = list(backwards)",
+    "from functools import partial\nclass C: pass\nresult = [type(f) == partial for f in (C, partial(C))], type(C) is type",
+    "import string\nresult = string.ascii_lowercase + string.digits",
+    "from pathlib import Path\nresult = Path('work/notebooks').name",
     # Scopes and records.
     "n = 1\nclass C:\n n = 2\n ns = [n for _ in range(n)]\nresult = C.ns",
     "n = 1\ndef f():\n try: n = n + 1\n except UnboundLocalError: return 0\nresult = f()",

@@ -1,4 +1,4 @@
-"""Calls that Keras 2.3 and later versions read differently. See its `legacy/interfaces.py`."""
+"""Code that versions of Keras read differently. For 2.3, see its `legacy/interfaces.py`."""
 
 import pytest
 
@@ -116,3 +116,57 @@ def test_the_norms_of_keras_contrib(layer, params):
 def test_the_package_keras_applications():
     before = "from keras_applications.imagenet_utils import _obtain_input_shape as obtain"
     assert report_of("Dense(obtain(None, 5, 1, 'channels_last', True)[0])", before).totals.params == 2 * 5
+
+
+def _report_with(layer, imports=""):
+    code = f"from keras import Input, Sequential, layers\n{imports}\nmodel = Sequential([Input((8, 8, 4)), {layer}])"
+    return analyze(SourceText(code, "net.py"))
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        "layers.Conv2D(4, 6 / 2)",
+        "layers.Conv2D(4, 3, strides=2.0)",
+        "layers.MaxPooling2D(2.0)",
+        "layers.UpSampling2D(2.0)",
+        "layers.ZeroPadding2D((1.0, 1.0))",
+        "layers.DepthwiseConv2D(3, depth_multiplier=2.0)",
+    ],
+)
+def test_a_float_that_no_version_takes_is_an_error(layer):
+    with pytest.raises(SpecError, match="needs whole numbers"):
+        _report_with(layer)
+
+
+@pytest.mark.parametrize(
+    ("layer", "version"),
+    [
+        ("layers.Conv2D(8 / 2, 3)", "Keras 3"),
+        ("layers.Dense(4.0)", "Keras 3"),
+        ("layers.Reshape((64, 4.0))", "Keras 2"),
+    ],
+)
+def test_a_float_that_one_version_refuses_gets_a_note(layer, version):
+    (note,) = _report_with(layer).diagnostics
+    assert version in note.message
+
+
+def test_an_import_from_keras_1_may_fail():
+    imports = "try:\n from keras.engine import merge\nexcept ImportError:\n from keras.layers import Dense"
+    assert _report_with("Dense(2)", imports).totals.params == 4 * 2 + 2
+
+
+def test_tensorflow_1_calls_an_axis_dim():
+    layer = "layers.Lambda(lambda x: tf.nn.softmax(x, dim=1))"
+    assert [row["type"] for row in _report_with(layer, "import tensorflow as tf").to_dict()["layers"]] == ["softmax"]
+
+
+def test_a_subclass_of_sequential_is_a_model():
+    code = """\
+from keras import Input, Sequential, layers
+class Net(Sequential):
+    def __init__(self):
+        super().__init__([Input((4,)), layers.Dense(2)])
+"""
+    assert analyze(SourceText(code, "net.py")).totals.params == 4 * 2 + 2

@@ -86,6 +86,7 @@ def pathlib_members(runtime: Runtime) -> Keywords:
         **table_methods(__getattr__=unknown_data, __eq__=unknown_data, __rtruediv__=unknown_data),
         **table_functions(cwd=absolute, home=unknown_data),
         "parent": Property(Builtin(lambda runtime, path: new_path(runtime, str(path.state.parent)), "parent")),
+        "name": Property(Builtin(lambda runtime, path: path.state.name, "name")),
         "parents": Property(Builtin(parents)),
     }
     return {"Path": cls}

@@ -217,6 +217,13 @@ def _random(runtime: Runtime) -> Keywords:
     return table_functions(choice=pick, choices=pick, sample=pick)
 
 
+def _alphabets(runtime: Runtime) -> Keywords:
+    import string  # most scripts do not pay for the import
+
+    names = "ascii_letters ascii_lowercase ascii_uppercase digits hexdigits octdigits printable punctuation whitespace"
+    return {name: getattr(string, name) for name in names.split()}
+
+
 def _progress_bars(runtime: Runtime) -> Keywords:
     def progress_bar(runtime: Runtime, iterable: Value = None, /, *args: Value, **kwargs: Value) -> Value:
         return runtime.unknown("it comes from a progress bar", is_data=True, aliases=_objects_in(iterable))
@@ -251,6 +258,7 @@ _MODULES: dict[str, Callable[[Runtime], Keywords]] = {
     "pathlib": pathlib_members,
     "operator": _operators,
     "random": _random,
+    "string": _alphabets,
     "sys": _system,
     **dict.fromkeys(("tqdm", "tqdm.auto", "tqdm.autonotebook", "tqdm.notebook"), _progress_bars),
     "types": lambda runtime: {

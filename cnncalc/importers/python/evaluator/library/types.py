@@ -165,6 +165,8 @@ def _make_text(runtime: Runtime, value: Value = "") -> Value:
 
 
 def _type_of(runtime: Runtime, value: Value) -> Class:
+    if isinstance(value, Class) and value.make_subclass is None and not value.own_methods:  # so it has no metaclass
+        return runtime.types[type]
     cls = runtime.class_of(known_now(runtime, value))
     if cls is None or cls.unknown_base is not None:
         raise runtime.cannot_follow("cnncalc does not know the type of this value")
