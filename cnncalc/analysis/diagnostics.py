@@ -27,7 +27,7 @@ def gather_diagnostics(
     ignore: Collection[str],
     want: "WantedOutput | None",
 ) -> list[Diagnostic]:
-    """Lists errors first, then warnings and notes, each in the order of the file.
+    """Lists all but the warnings that only a search of the network finds, which `with_warnings` adds.
 
     `from_figures` are those that the report's figures lead to, such as a ceiling that is exceeded.
     """
@@ -39,9 +39,15 @@ def gather_diagnostics(
         from .repairs import with_fixes  # only a broken network pays for the import
 
         diagnostics = with_fixes(blueprint, request, network, want, diagnostics)
-    diagnostics += _without_repeats(from_figures)
-    diagnostics += _without_repeats(_wanted_warnings(network, find_warnings(network, blueprint.wording), ignore))
-    return _in_reading_order(network, diagnostics)
+    return diagnostics + _without_repeats(from_figures)
+
+
+def with_warnings(
+    blueprint: Blueprint, network: Network, gathered: list[Diagnostic], ignore: Collection[str]
+) -> list[Diagnostic]:
+    """Lists errors first, then warnings and notes, each in the order of the file."""
+    warnings = _wanted_warnings(network, find_warnings(network, blueprint.wording), ignore)
+    return _in_reading_order(network, gathered + _without_repeats(warnings))
 
 
 def diagnostics_at_every_size(blueprint: Blueprint, network: Network, ignore: Collection[str]) -> list[Diagnostic]:

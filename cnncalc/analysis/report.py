@@ -16,7 +16,7 @@ from ..core.node import Node
 from ..core.request import Request
 from ..core.shapes import Shape
 from ..core.usage import Usage
-from .diagnostics import diagnostics_at_every_size, gather_diagnostics
+from .diagnostics import diagnostics_at_every_size, gather_diagnostics, with_warnings
 from .memory import Memory, memory_of
 from .outline import Outline
 from .receptive_field import ReceptiveField, receptive_fields
@@ -31,7 +31,8 @@ T = TypeVar("T")
 
 JSON_FORMAT = 1
 
-_DEPENDS_ON_USAGE = ("memory", "_deployment_or_error", "over_budget", "diagnostics")  # among a report's cached parts
+# Among a report's cached parts
+_DEPENDS_ON_USAGE = ("memory", "_deployment_or_error", "over_budget", "_gathered_diagnostics", "diagnostics")
 
 
 class NamedShape(NamedTuple):
@@ -185,6 +186,10 @@ class Report:
         """Errors first, then warnings and notes, each in the order of the file."""
         if self.formulas:
             return diagnostics_at_every_size(self.blueprint, self.network, self.ignore)
+        return with_warnings(self.blueprint, self.network, self._gathered_diagnostics, self.ignore)
+
+    @cached_property
+    def _gathered_diagnostics(self) -> list[Diagnostic]:
         from_figures = list(self.over_budget)
         if self.deployment_error:
             from_figures.append(self.deployment_error)
@@ -205,7 +210,8 @@ class Report:
     def passes(self, strict: bool) -> bool:
         """Whether there is no error and, if `strict`, no warning."""
         failing = ("error", "warning") if strict else ("error",)
-        return not any(diagnostic.severity in failing for diagnostic in self.diagnostics)
+        diagnostics = self.diagnostics if strict or self.formulas else self._gathered_diagnostics
+        return not any(diagnostic.severity in failing for diagnostic in diagnostics)
 
     def to_dict(self) -> dict[str, Any]:
         """Makes the JSON report."""

@@ -98,9 +98,11 @@ class AssignmentEvaluator(ExpressionEvaluator):
             if isinstance(target, ast.Name) and target.id in self.module.attributes:
                 self._check_is_not_read_before_set(target.id, node.value)
             self.assign(target, value)
-            if self.scope is self.program.main and not isinstance(value, Instance):
+            if self.scope is not self.program.main:
+                continue
+            if not isinstance(value, Instance):
                 self._apply_settings(target, node.value)
-            if self.scope is self.program.main and self.runtime.configurations.members:
+            if self.runtime.configurations.members:
                 self._apply_member_settings(target, node.value)
 
     def _check_is_not_read_before_set(self, name: str, expression: ast.expr) -> None:

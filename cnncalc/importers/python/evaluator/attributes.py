@@ -157,7 +157,7 @@ class AttributeAccess(EvaluationState):
         cls = receiver if isinstance(receiver, Class) else self.class_of(receiver)
         if cls is None or parent.cls not in cls.mro:
             return self._unlisted(receiver, name)
-        member = cls.find(name, after=parent.cls)
+        member = cls.find_after(parent.cls, name)
         if member is not MISSING:
             return self._bind(member, receiver, cls)
         if name == "__init__":

@@ -158,13 +158,19 @@ class Class(Object):
         # Makes a class that has this one as a base, from its name, bases and attributes, as a metaclass does.
         self.make_subclass: Callable[[str, list[Value], Keywords], Class] | None = None
 
-    def find(self, name: str, after: "Class | None" = None) -> Value:
-        """Looks an attribute up in the class and its bases, or in those that follow `after`. May give MISSING."""
-        classes = self.mro if after is None else self.mro[self.mro.index(after) + 1 :]
-        for cls in classes:
+    def find(self, name: str) -> Value:
+        """Looks an attribute up in the class and its bases. May give MISSING."""
+        for cls in self.mro:
             if name in cls.attributes:
                 return cls.attributes[name]
         return self.find_member(name) if self.find_member else MISSING
+
+    def find_after(self, base: "Class", name: str) -> Value:
+        """Looks an attribute up in the bases that follow one of them, as `super()` does. May give MISSING."""
+        for cls in self.mro[self.mro.index(base) + 1 :]:
+            if name in cls.attributes:
+                return cls.attributes[name]
+        return MISSING
 
     def may_have(self, name: str) -> bool:
         """Whether the real class may have an attribute that `find` does not give."""
