@@ -13,6 +13,11 @@ def test_a_test_for_int_is_not_followed(number):
     assert isinstance(result_of(f"{IMPORTS}result = isinstance({number}, int)"), Unknown)
 
 
+@pytest.mark.parametrize("number", ["n * 2", "100 - n", "-n", "(n + 1) // 2", "sum([n, n])"])
+def test_arithmetic_gives_another_of_numpys_integers(number):
+    assert isinstance(result_of(f"{IMPORTS}n = np.prod([2, 3])\nresult = isinstance({number}, int)"), Unknown)
+
+
 def test_other_tests_are():
     tests = "isinstance(n, numbers.Integral), isinstance(n, tuple), isinstance(7, int)"
     assert result_of(f"{IMPORTS}n = np.prod([2, 3])\nresult = {tests}") == (True, False, True)

@@ -42,7 +42,9 @@ def contains(runtime: Runtime, container: Value, item: Value) -> bool:
 def unary(runtime: Runtime, name: str, operand: Value) -> Value:
     """Applies `neg`, `pos`, `invert` or `abs`."""
     result = special_method(runtime, known_now(runtime, operand), f"__{name}__")
-    return apply_real(runtime, getattr(operator, name), operand) if result is MISSING else result
+    if result is not MISSING:
+        return result
+    return _apply_operator(runtime, name, operand)
 
 
 def binary(runtime: Runtime, name: str, left: Value, right: Value) -> Value:
@@ -60,7 +62,18 @@ def binary(runtime: Runtime, name: str, left: Value, right: Value) -> Value:
     if compares_containers and not is_plain(runtime, (left, right)):
         raise runtime.cannot_follow("cnncalc cannot compare containers of objects")
     _check_growth(runtime, name, left, right)
-    return apply_real(runtime, getattr(operator, f"__{name}__"), left, right)
+    return _apply_operator(runtime, name, left, right)
+
+
+def _apply_operator(runtime: Runtime, name: str, *operands: Value) -> Value:
+    """Applies Python's own operator. Arithmetic on one of NumPy's integers gives another."""
+    result = apply_real(runtime, getattr(operator, f"__{name}__"), *operands)
+    numpy_integers = runtime.numpy_integers
+    if not numpy_integers or type(result) is not int:
+        return result
+    if any(type(operand) is int and operand in numpy_integers for operand in operands):
+        numpy_integers.add(result)
+    return result
 
 
 def _unknown_result(name: str, operands: Sequence[Value]) -> Unknown:

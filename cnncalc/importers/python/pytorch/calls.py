@@ -19,12 +19,21 @@ from .functions.table import (
     pytorch_error,
 )
 from .size_class import SizeState
-from .tensor_state import CONTIGUOUS, Cut, MemoryOrder, TensorState, Write, have_same_shape, is_tensor, permuted_order
+from .tensor_state import (
+    CONTIGUOUS,
+    Cut,
+    MemoryOrder,
+    TensorState,
+    Write,
+    have_same_shape,
+    is_parameter,
+    is_tensor,
+    permuted_order,
+)
 
 _NUMPY_KEYWORDS = {"axis": "dim", "keepdims": "keepdim"}  # which PyTorch takes too
 # They have no bearing on a result.
 _STORAGE_KEYWORDS = ("device", "pin_memory", "non_blocking", "requires_grad", "layout", "generator")
-_DTYPES_OF_ARRAYS: dict[str | None, str] = {"uint8": "int8"}  # where cnncalc has another name
 _COPIES = [FUNCTIONS[name] for name in ("cat", "stack", "Tensor.repeat", "clone")]  # they only join or repeat values
 _UNEXPECTED_ARGUMENTS = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
@@ -48,13 +57,25 @@ def _call(context: TorchContext, name: str, args: tuple[Value, ...], kwargs: Key
     except _UNEXPECTED_ARGUMENTS as error:
         given = error if isinstance(error, UnsupportedArguments) else "these arguments"
         unknown = context.runtime.unknown(f"cnncalc cannot follow {name.rpartition('.')[2]}() with {given}")
-    if name.endswith("_") and args and is_tensor(args[0]):
+    in_place = name.endswith("_")
+    if in_place and args and is_tensor(args[0]):
         if function.is_view:
             context.runtime.changes.doubt(args[0], unknown)
         args[0].state.root.was_overwritten = True
     if "out" in kwargs:  # which takes the result's shape and values
         context.runtime.changes.doubt_all([kwargs["out"]], unknown)
-    return not_followed(context, unknown)
+    result = not_followed(context, unknown)
+    if context.builder is None and args and is_parameter(args[0]):
+        if in_place:
+            return args[0]
+        if function.hands_on_input:
+            return parameter_or_copy(context)
+    return result
+
+
+def parameter_or_copy(context: TorchContext) -> Unknown:
+    """Stands for a result that may be a parameter itself. A module that is given it may have one more weight."""
+    return context.runtime.unknown("PyTorch may give back the parameter itself here, or a tensor that is none")
 
 
 def not_followed(context: TorchContext, unknown: Unknown) -> Unknown:
@@ -87,7 +108,7 @@ def _unwrap(context: TorchContext, value: Value, operands: list[Instance]) -> Va
         if value.cls is context.classes["dtype"]:
             return DType(value.state)
         if isinstance(value, NumPyArray):
-            return ArrayArgument(value.shape, _DTYPES_OF_ARRAYS.get(value.dtype, value.dtype))
+            return ArrayArgument(value.shape, value.dtype)
     elif type(value) in (list, tuple):
         context.runtime.spend(len(value))
         if SCALARS.issuperset(map(type, value)):
@@ -130,7 +151,15 @@ class _FunctionCall:
             raise
         if in_place:
             return self._write(builder, operands[0], result)
+        if context.builder is None and self._may_be_parameter(result):
+            return parameter_or_copy(context)
         return self._wrap(result)
+
+    def _may_be_parameter(self, result: Value) -> bool:
+        if not (self._function.hands_on_input and self._operands and isinstance(result, Tensor)):
+            return False
+        state: TensorState = self._operands[0].state
+        return state.is_parameter and (state.tensor.shape, state.tensor.dtype) == (result.shape, result.dtype)
 
     def _unwrap_keywords(self, kwargs: Keywords) -> Keywords:
         keywords = {}

@@ -24,9 +24,8 @@ from .tensor_class import CASTS, TENSOR_TYPES, add_tensor_classes, typed_tensor_
 from .tensor_state import is_tensor
 
 _DTYPES = {
-    **{name: dtype for name, dtype in CASTS.items() if name != "byte"},
+    **{name: dtype for name, dtype in CASTS.items() if name not in ("char", "byte")},
     **{dtype: dtype for dtype in CASTS.values()},
-    "uint8": "int8",
 }
 # Modules whose functions never change a model's structure.
 _DATA_MODULES = tuple(

@@ -9,7 +9,7 @@ from ...pytorch.gradients import needs_gradient, note_cast
 from ..evaluator.operations import get_item, known_now, truth
 from ..evaluator.values import MISSING, CannotFollow, Class, Instance, Method, Unknown, Value, is_instance
 from .arrays import to_numpy
-from .calls import call_function, table_function
+from .calls import call_function, parameter_or_copy, table_function
 from .context import TableFunction, TorchContext, itself, without_gpu
 from .functions import FUNCTIONS
 from .functions.constants import nested_values
@@ -39,7 +39,8 @@ CASTS = {
     "long": "int64",
     "int": "int32",
     "short": "int16",
-    "byte": "int8",
+    "char": "int8",
+    "byte": "uint8",
     "bool": "bool",
 }
 _NAME_OF_DEVICE = re.compile("dev|gpu|cuda|rank", re.IGNORECASE)
@@ -123,6 +124,8 @@ def _contiguous(context: TorchContext, tensor: Instance, *, memory_format: Value
     """Gives the tensor itself or a copy. Where it is not known which, the result may share the memory."""
     if memory_format is None and tensor.state.memory_order == CONTIGUOUS:
         return tensor
+    if memory_format is not None and context.builder is None and tensor.state.is_parameter:
+        return parameter_or_copy(context)
     copied = call_function(context, "Tensor.relocate", tensor)
     if is_tensor(copied):
         copied.state.memory_order = CONTIGUOUS if memory_format is None else None
@@ -155,8 +158,10 @@ def dtype_among(context: TorchContext, values: list[Value]) -> str | None:
 
 
 def _to(context: TorchContext, tensor: Instance, /, *args: Value, **kwargs: Value) -> Value:
+    if truth(context.runtime, kwargs.get("copy")):
+        tensor = known_now(context.runtime, call_function(context, "clone", tensor))
     if "memory_format" in kwargs:
-        tensor = _contiguous(context, tensor, memory_format=True)
+        tensor = known_now(context.runtime, _contiguous(context, tensor, memory_format=True))
     dtype = dtype_among(context, [*args, *kwargs.values()])
     return tensor if dtype is None else _cast(dtype, context, tensor)
 

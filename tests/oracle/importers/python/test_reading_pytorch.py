@@ -79,6 +79,7 @@ torch.device("cuda").type == "cuda"; torch.device("cuda:1").index == 1; torch.de
 isinstance(nn.ReLU6(), nn.Hardtanh); isinstance(nn.ZeroPad2d(1), nn.ConstantPad2d); nn.ZeroPad2d(1).padding == (1, 1, 1, 1)
 nn.ReflectionPad1d(2).padding == (2, 2); hasattr(nn.ReflectionPad2d(1), "value"); nn.AvgPool1d(2).stride == (2,)
 nn.AvgPool2d(2).stride == 2; nn.MaxUnpool2d(2).kernel_size == (2, 2); isinstance(nn.Upsample(scale_factor=2).scale_factor, int)
+torch.uint8 == torch.int8; x.byte().dtype == torch.uint8; x.char().dtype is torch.uint8; x.to(torch.int8).type() == "torch.CharTensor"
 [type(lazy) is nn.Linear for lazy in [nn.LazyLinear(2)] if lazy(x) is not None][0]
 """
 BROKEN_EXPRESSIONS = """
@@ -274,6 +275,9 @@ def test_a_kernel_from_numpy_gives_the_same_figures(tmp_path, constant, construc
             "return self.conv(x)",
         ),
         ("self.scale = torch.as_tensor(nn.Parameter(torch.ones(8)))", "return x * self.scale"),
+        ("self.scale = nn.Parameter(torch.ones(8)).to('cpu', copy=True)", "return x * self.scale"),
+        ("self.scale = nn.Parameter(torch.ones(8), requires_grad=False).copy_(1)", "return x * self.scale"),
+        ("self.scale = nn.Parameter(torch.ones(2, 4)).flatten()", "return x * self.scale"),
         ("self.mask = torch.ones(6, 8).numpy()", "return x + torch.tensor(self.mask)"),
         ("self.noise = torch.distributions.Normal(0, 1)", "return x + x.exp() * self.noise.sample(x.shape)"),
         (
@@ -298,6 +302,22 @@ def test_a_model_gives_the_same_figures(tmp_path, constructor, forward):
     read, run = read_and_run(tmp_path, constructor, forward)
     assert errors_of(read) == []
     assert figures_of(read) == figures_of(run)
+
+
+@pytest.mark.parametrize("use", ["x * self.scale", "x.relu()"])
+@pytest.mark.parametrize(
+    "call",
+    [
+        "scale.flatten()",
+        "F.dropout(scale, 0)",
+        "scale.to(memory_format=torch.contiguous_format)",
+        "scale.contiguous(memory_format=torch.contiguous_format)",
+    ],
+)
+def test_a_call_that_may_give_back_its_parameter_is_refused(tmp_path, call, use):
+    read, run = read_and_run(tmp_path, f"scale = nn.Parameter(torch.ones(8)); self.scale = {call}", f"return {use}")
+    assert run.complete
+    assert [error.code for error in errors_of(read)] == ["unsupported"]
 
 
 @pytest.mark.parametrize("numbers", ["[0.5, 0.25, 1, 2], [2, 2, 4, 4]", "mean=(0.5,), std=(2,)"])

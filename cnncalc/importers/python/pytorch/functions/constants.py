@@ -27,7 +27,7 @@ from .table import (
     whole_numbers,
 )
 
-_ROUNDED_IN_OTHER_WAYS = ("float16", "bfloat16", "int8", "int16")  # dtypes whose values are not worked out
+_ROUNDED_IN_OTHER_WAYS = ("float16", "bfloat16", "int8", "uint8", "int16")  # their values are not worked out
 _FILL_VALUES = {"zeros": 0, "ones": 1, "empty": None, "rand": None, "randn": None}
 
 

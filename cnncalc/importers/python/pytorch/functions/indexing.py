@@ -20,7 +20,7 @@ from .table import (
     whole_number,
 )
 
-_MASK_DTYPES = ("bool", "int8")
+_MASK_DTYPES = ("bool", "uint8")
 
 
 def _take(builder: TraceBuilder, tensor: Tensor, axis: int, part: int | slice) -> Tensor:

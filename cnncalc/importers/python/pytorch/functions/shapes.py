@@ -51,7 +51,7 @@ def _reshape_as(builder: TraceBuilder, input: Tensor, other: Tensor) -> Tensor:
     return shape_ops.reshape(builder, input, other.shape)
 
 
-@function("flatten", is_view=True)
+@function("flatten", is_view=True, hands_on_input=True)
 def _flatten(builder: TraceBuilder, input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     return shape_ops.flatten(builder, input, whole_number(start_dim), whole_number(end_dim))
 

@@ -23,7 +23,7 @@ class TorchFunction(NamedTuple):
     is_method: bool = True  # of tensors too, which it is unless its name starts with `F.`
     takes_one_tensor: bool = False  # as its first argument, which all those of `F` do
     is_view: bool = False  # the result shares that tensor's memory
-    hands_on_input: bool = False  # the result is that very tensor, as dropout's is outside training
+    hands_on_input: bool = False  # the result may be that very tensor, as dropout's is outside training
     may_leave_gaps: bool = False  # in that memory, as a slice does
     is_only_in_place: bool = False  # as a method
     keeps_memory_order: bool = False
