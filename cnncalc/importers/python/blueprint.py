@@ -134,6 +134,8 @@ class ScriptBlueprint(Blueprint):
         loads = model.framework.runtime.other_models.possible_loads
         if loads and self._model_name is None and network.complete and not _has_parameters(network):
             raise loads_its_model(self._script.name, model.name, loads[0], model.name)
+        if model.note and not network.lacks_only_input:
+            network = replace(network, diagnostics=[*network.diagnostics, model.note])
         return replace(network, input_origin=job.input_origin)
 
     def _new_job(self, model: MadeModel, request: Request, as_main: bool) -> BuildJob:

@@ -50,6 +50,18 @@ def last_model(history: Sequence[Assignment]) -> Value:
     return last.value
 
 
+def replacing_assignment(evaluation: Evaluation, model: Instance) -> Assignment | None:
+    """Finds where a model takes the variable of an earlier one that the code has used, and that it is not built on."""
+    for history in histories(evaluation).values():
+        earlier: list[Instance] = []
+        for assignment in history:
+            if assignment.value is not model:
+                earlier += models_in(evaluation, assignment.value)
+            elif any(other is not model and not _is_built_on(model, other) for other in _in_use(evaluation, earlier)):
+                return assignment
+    return None
+
+
 def is_plain_object(value: Value) -> bool:
     """Whether a value is an instance of a class in source code that has no library's class among its bases."""
     return isinstance(value, Instance) and all(cls.at is not None for cls in value.cls.mro)

@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ...core.codes import Code
+from ...core.diagnostics import Diagnostic
 from ...core.errors import UsageError
 from ...core.messages import did_you_mean, listed, quoted
 from ...core.shapes import Shape
 from ..variables import FORWARD_PREFIX, written_name
-from .built_models import built_models, held_models, histories, is_plain_object, last_model
+from .built_models import built_models, held_models, histories, is_plain_object, last_model, replacing_assignment
 from .candidates import ModelCandidate, models_in
 from .choosing import find_model_of_call, find_named, find_only_model, is_trained, no_such_name
 from .defined_models import building_methods
@@ -48,6 +49,7 @@ class MadeModel(NamedTuple):
     instance: Instance
     framework: Framework
     forward_arguments: Keywords
+    note: Diagnostic | None = None  # on why it is this model, and not another
 
 
 class ModelMaker:
@@ -138,8 +140,10 @@ class ModelMaker:
         _check_no_part_is_in_doubt(evaluation.runtime.changes, instance)
         self._passer.check_none_may_be_a_layer(instance)
         forward_arguments = self._forward_arguments(evaluation, candidate.name, framework.forward_parameters(instance))
-        is_own_class = instance.cls.at is not None and self._name is None and isinstance(candidate.value, Instance)
-        return MadeModel(instance.cls.name if is_own_class else candidate.name, instance, framework, forward_arguments)
+        if self._name is not None or not isinstance(candidate.value, Instance):
+            return MadeModel(candidate.name, instance, framework, forward_arguments)
+        name = candidate.name if instance.cls.at is None else instance.cls.name
+        return MadeModel(name, instance, framework, forward_arguments, _note_on_earlier_models(evaluation, instance))
 
     def _evaluate(self, settings: Keywords, arguments: Keywords) -> tuple[Evaluation, ModelCandidate]:
         evaluation = self.evaluation = Evaluation(
@@ -266,6 +270,15 @@ class ModelMaker:
 def _owner(name: str) -> str:
     """The part of a name before its first dot."""
     return name.partition(".")[0]
+
+
+def _note_on_earlier_models(evaluation: Evaluation, model: Instance) -> Diagnostic | None:
+    assignment = replacing_assignment(evaluation, model)
+    if assignment is None:
+        return None
+    message = f"{assignment.name} holds several models in turn, and this is the last"
+    hint = "for an earlier one, give it a variable of its own, and name that"
+    return Diagnostic(Code.ASSUMED, message, hint, assignment.at)
 
 
 def _item_of(result: Value, position: int) -> Value:

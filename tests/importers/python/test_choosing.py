@@ -238,3 +238,31 @@ def test_a_model_that_is_tried_out_does_not_hide_one_that_is_kept(use):
 def test_a_function_with_a_variable_of_its_own_keeps_no_model():
     code = f"{TORCH}small = chain(4, 2)\nsmall(x)\nmodel = chain(4, 9)\ndef predict(model):\n return model(x)"
     assert params(code) == 4 * 2 + 2
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "model = chain(4, 9)\nmodel(x)\nmodel = chain(4, 2)\nmodel = model.to('cpu')\nmodel(x)",
+        "widths = 9, 2\nfor width in widths:\n model = chain(4, width)\n model(x)",
+    ],
+)
+def test_the_last_of_the_models_that_a_variable_holds_has_a_note(code):
+    report = report_of(TORCH + code)
+    assert report.to_dict()["totals"]["params"] == 4 * 2 + 2
+    (note,) = report.diagnostics
+    assert (note.code, note.at.line) == ("assumed", 7)
+    assert "model holds several models in turn" in note.message
+    assert not report_of(TORCH + code, ":model").diagnostics
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "model = chain(4, 9)\nmodel = chain(4, 2)\nmodel(x)",
+        "model = chain(4, 2)\nmodel(x)\nmodel = nn.DataParallel(model)",
+        "model = chain(4, 2)\nmodel(x)\nmodel = model.to('cpu')",
+    ],
+)
+def test_a_model_that_replaces_no_used_one_has_no_note(code):
+    assert not report_of(TORCH + code).diagnostics
