@@ -32,6 +32,10 @@ class UsageError(SourceError):
     """Something is wrong with the command or the arguments, and not with the source. The exit status is 2."""
 
 
+class NoSuchNameError(UsageError):
+    """Python code does not define the name that the user gave for its model."""
+
+
 class ShapeError(Exception):
     """A layer cannot take the shapes of its inputs.
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ..core.blueprint import Blueprint
 from ..core.codes import Code
 from ..core.diagnostics import Diagnostic
-from ..core.errors import SourceError, UsageError
+from ..core.errors import NoSuchNameError, SourceError, UsageError
 from ..core.files import Files
 from ..core.messages import did_you_mean
 from ..core.network import Network
@@ -142,7 +142,10 @@ class ReadOrRunBlueprint(Blueprint):
             return self._reader, _with_hint(read, obstacle, f"to have the model run instead, {_INSTALLING[package]}")
         self._announce(obstacle)
         runner = self.for_running()
-        run = runner.build(request)
+        try:
+            run = runner.build(request)
+        except NoSuchNameError:  # as for a function's variable, which only reading can get at
+            return self._reader, read
         # Keras may not get as far as reading did: with code for another version, or a layer that it cannot save.
         if package == "keras" and not run.complete and (not run.nodes or _reason_to_run(run)):
             return runner, replace(read, diagnostics=[*read.diagnostics, *run.diagnostics])

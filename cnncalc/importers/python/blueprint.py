@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...core.blueprint import Blueprint
 from ...core.codes import Code
-from ...core.errors import SourceError
+from ...core.errors import NoSuchNameError, SourceError
 from ...core.files import Files
 from ...core.interpreter import with_room_for_frames, without_garbage_collection
 from ...core.network import Network
@@ -67,7 +67,9 @@ class ScriptBlueprint(Blueprint):
                 model.framework.release()
                 self._runs_as_main = as_main
                 return network
-        return self.failed_build(request, errors[0])
+        # A name that only the program defines is missing from the import, which says nothing of the model.
+        telling_errors = [error for error in errors if not isinstance(error, NoSuchNameError)]
+        return self.failed_build(request, (telling_errors or errors)[0])
 
     def _with_layers_before_error(self, failed: Network, request: Request) -> Network:
         """Makes the model again, past the errors of its constructors, for the layers that come before those."""

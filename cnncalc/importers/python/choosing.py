@@ -4,7 +4,7 @@ import ast
 import re
 
 from ...core.codes import Code
-from ...core.errors import SourceError, UsageError
+from ...core.errors import NoSuchNameError, SourceError, UsageError
 from ...core.messages import did_you_mean, listed, quoted
 from ...core.spans import Span
 from .built_models import built_models, held_models, histories, is_preprocessing, last_model, may_be_accessory
@@ -45,7 +45,7 @@ def no_such_name(evaluation: Evaluation, name: str) -> SourceError:
         return SourceError(Code.UNSUPPORTED, f"cnncalc found no {quoted(name)}, and {cause.cause}", at=cause.at)
     variables = evaluation.main.attributes
     hint = did_you_mean(name, variables, _list_models(evaluation))
-    return UsageError(Code.USAGE, f"{evaluation.script.name} has no {quoted(name)}", hint)
+    return NoSuchNameError(Code.USAGE, f"{evaluation.script.name} has no {quoted(name)}", hint)
 
 
 def find_only_model(evaluation: Evaluation) -> ModelCandidate:

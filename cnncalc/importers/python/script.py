@@ -16,6 +16,7 @@ from .parsing import CodeBlock, parse_file
 PACKAGE_FILE = "__init__.py"
 _IMPORT = re.compile(r"(?:from|import) +(\w+)")
 _IMPORTED_PACKAGE = r"(?m)^ *(?:from|import) +(\w+)"  # without what is imported from one
+_PACKAGE_AND_MEMBER = re.compile(r"(?:from|import) +(\w+)(?:\.| +import +)(\w+)")
 
 
 class Script:
@@ -29,7 +30,8 @@ class Script:
         self.blocks = self._parse()
         self.has_main_guard = "__name__" in self.file.text and path.suffix == ".py"
         self.imported: dict[Path, list[CodeBlock]] = {}
-        self.import_roots = list(dict.fromkeys([path.parent, self._folder_above_packages(), Path()]))
+        roots = [path.parent, self._folder_above_packages(), Path(), *roots_named_by_imports(path, self.file, files)]
+        self.import_roots = list(dict.fromkeys(roots))
         self.package_roots: dict[str, Path] = {}  # the folder above each installed package that is read too
 
     def _read(self) -> SourceFile:
@@ -109,6 +111,23 @@ class ImportedName(Script):
 
     def _imported_libraries(self) -> set[str]:
         return {self._library}
+
+
+def roots_named_by_imports(path: Path, file: SourceFile, files: Files) -> list[Path]:
+    """Lists the folders from which a file's imports reach back into its own folders, which need no `__init__.py`.
+
+    `nets/unet.py` with `from nets.blocks import Block` shows that it is run from the folder above `nets`.
+    """
+    imports = set(_PACKAGE_AND_MEMBER.findall(file.text))
+    roots = []
+    folder = path.parent
+    for ancestor in Path(os.path.abspath(path)).parents[: limits.PACKAGE_DEPTH]:
+        members = [member for package, member in imports if package == ancestor.name]
+        above = normalized(folder / os.pardir)
+        if any(files.exists(folder / f"{member}.py") or files.is_folder(folder / member) for member in members):
+            roots.append(above)
+        folder = above
+    return roots
 
 
 def normalized(path: Path) -> Path:

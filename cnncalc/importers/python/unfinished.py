@@ -18,8 +18,8 @@ class LenientRuntime(Runtime):
     """Keeps an instance whose constructor fails. What it lacks, and what a call of it gives, come of that error."""
 
     @cached_property
-    def errors(self) -> dict[Instance, SourceError]:
-        """The error that left each instance unfinished."""
+    def errors(self) -> dict[Instance, SourceError | None]:
+        """The error that left each instance unfinished. It is None where that is another instance's."""
         return {}
 
     def _initialize(self, instance: Instance, initializer: Value, args: Sequence[Value], kwargs: Keywords) -> None:
@@ -31,7 +31,7 @@ class LenientRuntime(Runtime):
             self.errors[instance] = error
         doubt = self.changes.doubts.pop(id(instance), None)
         if doubt is not None:
-            self.errors.setdefault(instance, error_for(doubt))
+            self.errors.setdefault(instance, None if doubt.is_reported else error_for(doubt))
         if instance in self.errors and instance.state is None:
             self._initialize_base(instance)
 
@@ -64,7 +64,7 @@ def with_layers_so_far(failed: Network, so_far: Network, runtime: Runtime, model
     assert isinstance(runtime, LenientRuntime)
     parts = set(map(id, reachable_from([model])))
     errors = [*failed.diagnostics]
-    errors += [error.diagnostic() for instance, error in runtime.errors.items() if id(instance) in parts]
+    errors += [error.diagnostic() for instance, error in runtime.errors.items() if error and id(instance) in parts]
     if all(instance.cls.at is None for instance in runtime.errors):  # else the pass may fail for what is left undone
         errors += errors_among(so_far.diagnostics)
     by_place = {(str(error.at), error.message): error for error in errors}

@@ -40,9 +40,21 @@ def likely_input_shapes(module: Any) -> list[Shape]:
 
 def with_working_shape(network: Network, shapes: Iterable[Shape], run: Callable[[Shape], TrialRun]) -> Network:
     """Names, in the error about a model's only input, the first shape that runs and keeps each sample whole."""
+    shape = _working_shape(shapes, run)
+    if shape is None:
+        return network
+    hint = f"add one sample's shape, such as {input_options({0: shape})}"
+    return replace(network, diagnostics=[network.diagnostics[0]._replace(hint=hint)])
+
+
+def _working_shape(shapes: Iterable[Shape], run: Callable[[Shape], TrialRun]) -> Shape | None:
+    """Prefers a shape for which no layer cuts a sample apart. Some models always do, and join it again."""
+    whole_at_outputs = []
     for shape in shapes:
         trial = run(shape).network
-        if trial.complete and all(node.batch_multiplier == 1 for node in trial.outputs.values()):
-            hint = f"add one sample's shape, such as {input_options({0: shape})}"
-            return replace(network, diagnostics=[network.diagnostics[0]._replace(hint=hint)])
-    return network
+        if not trial.complete or any(node.batch_multiplier > 1 for node in trial.outputs.values()):
+            continue
+        if all(node.batch_multiplier == 1 for node in trial.nodes):
+            return shape
+        whole_at_outputs.append(shape)
+    return next(iter(whole_at_outputs), None)

@@ -423,3 +423,48 @@ def test_a_script_in_an_unknown_encoding_is_an_error(cli, tmp_path, first_line):
 def test_a_layer_of_another_library_gets_advice_to_run_the_model(cli, write):
     path = write("net.py", f"{IMPORTS}from other import Drop\nmodel = nn.Sequential(nn.Conv2d(1, 4, 3), Drop())\n")
     assert f"name it, as in {path}:NAME" in cli(path, "--input", "1x28x28").err
+
+
+@pytest.mark.parametrize(
+    ("change", "is_settled"),
+    [
+        ("model.pooled = True", False),
+        ("model.pooled = False", True),
+        ("model.eval()", True),
+        ("model.accuracy = 0.9", True),
+        ("model.conv = nn.Conv2d(1, 4, 3)", True),
+    ],
+)
+def test_an_example_holds_only_for_the_mode_in_which_it_was_given(read, change, is_settled):
+    constructor = "self.pooled = False\nself.conv = nn.Conv2d(1, 4, 3)"
+    source = module_source(constructor, "return self.conv(x).mean((2, 3)) if self.pooled else self.conv(x)")
+    network = read(f"{source}\nmodel = Net()\nmodel(torch.rand(1, 1, 28, 28))\n{change}")
+    assert network.complete == is_settled
+    assert network.lacks_only_input != is_settled
+
+
+def test_the_suggested_input_cuts_no_sample_apart(read):
+    network = read(module_source("self.conv = nn.Conv2d(3, 2, 1)", "return self.conv(x).view(-1, 2048).softmax(0)"))
+    assert only_error(network).hint.endswith("--input 3x32x32")
+
+
+def test_the_actions_of_an_environment_can_be_set(read):
+    text = "import gym\nenv = gym.make('Pong')\nmodel = nn.Sequential(nn.Linear(4, env.action_space.n))"
+    assert only_error(read(text, (4,))).hint == "add --set env.action_space.n=VALUE"
+    assert read(text, (4,), **{"env.action_space.n": 6}).total().params == 6 * (4 + 1)
+
+
+@pytest.mark.parametrize(
+    "statement", ["from nets.blocks import block", "from nets import blocks; block = blocks.block"]
+)
+@pytest.mark.parametrize("file", ["project/nets/net.py", "project/nets/large/net.py"])
+def test_a_file_imports_from_its_own_package_that_has_no_init_file(cli, write, file, statement):
+    write("project/widths.py", "WIDTH = 4")
+    write("project/nets/blocks.py", "from torch import nn\nfrom widths import WIDTH\nblock = nn.Conv2d(1, WIDTH, 3)")
+    write(file, f"from torch import nn\n{statement}\nmodel = nn.Sequential(block)")
+    assert cli(file, "--input", "1x8x8", "--json").json["totals"]["params"] == CONV_PARAMS
+
+
+def test_a_name_that_only_the_program_defines_has_the_programs_error(read):
+    text = "import os\nif __name__ == '__main__':\n    model = nn.Sequential(nn.Linear(4, len(os.listdir())))"
+    assert "os.listdir()" in only_error(read(text, (4,), name="model")).message

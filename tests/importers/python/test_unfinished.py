@@ -45,3 +45,24 @@ def test_each_layer_that_cannot_be_made_is_reported(read):
 
 def test_a_sequential_with_a_member_that_is_no_layer(read):
     assert read("from torch import nn\nmodel = nn.Sequential(nn.Conv2d(3, 8, 3), nn.ReLU)") == (["0"], [2])
+
+
+@pytest.mark.parametrize("layer", ["nn.Linear(6, self.width)", "nn.Conv2d(8, 8, (self.width, 1))", "Wide(self.width)"])
+def test_a_layer_whose_size_comes_of_an_error_has_no_error_of_its_own(read, layer):
+    text = f"""from torch import nn
+import os
+class Wide(nn.Linear):
+    def __init__(self, width):
+        super().__init__(6, width)
+class Net(nn.Module):
+    def __init__(self, width):
+        super().__init__()
+        self.width = width
+        self.first = nn.Conv2d(3, 8, 3)
+        self.second = {layer}
+    def forward(self, x):
+        return self.second(self.first(x))
+import other
+model = Net(other.width())
+"""
+    assert read(text) == (["first"], [15])

@@ -55,3 +55,16 @@ def test_a_name_in_an_installed_package_is_read_without_an_import(cli, write, tm
     run = cli("zoo:small", *INPUT, "--set", "width=2", "--run").json
     assert (read.pop("executed"), run.pop("executed")) == (False, True)
     assert read == run
+
+
+def test_a_variable_that_running_cannot_reach_keeps_the_error_of_reading(cli, write):
+    body = "widths = json.load(open('widths.json'))\n    net = nn.Sequential(nn.Conv2d(3, len(widths), 3))"
+    write("local.py", f"import json\nfrom torch import nn\ndef main():\n    {body}\nmain()")
+    (error,) = cli("local.py:net", *INPUT).json["diagnostics"]
+    assert error["hint"] == 'add --set "len(widths)=VALUE"'
+
+
+def test_a_file_that_is_run_imports_from_its_own_package_that_has_no_init_file(cli, write):
+    write("project/nets/blocks.py", "from torch import nn\nblock = nn.Conv2d(3, 4, 3)")
+    write("project/nets/net.py", "from torch import nn\nfrom nets.blocks import block\nnet = nn.Sequential(block)")
+    assert cli("project/nets/net.py:net", *INPUT, "--run").json["totals"]["params"] == 4 * 28

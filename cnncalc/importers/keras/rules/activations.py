@@ -5,7 +5,7 @@ from functools import partial
 
 from ....core.dtypes import DEFAULT_DTYPE, DTYPE_BITS
 from ....core.layer import Layer
-from ....core.messages import quoted
+from ....core.messages import did_you_mean, quoted
 from ....layers.activations import Dropout, Hardsigmoid, Identity, LeakyRelu, Prelu, Relu, Relu6, Softmax
 from ....layers.imported.functions import OtherFunction
 from ....spec.layer_types.spellings import find_spelling, type_key
@@ -16,6 +16,7 @@ from ..call import KerasRule, LayerCall
 from ..config import NOT_KNOWN
 
 _WITHOUT_LAYER = "hardshrink softshrink tanhshrink sparseplus sparsesigmoid sparsemax squareplus threshold".split()
+_USUAL_ACTIVATIONS = "relu leaky_relu elu selu gelu swish sigmoid tanh softmax softplus linear".split()
 _LEAKY_RELU_SLOPE = Fraction("0.2")  # of the function; the layer saves its own
 _KERAS_2_HARD_SIGMOID_SLOPE = Fraction("0.2")
 
@@ -62,7 +63,9 @@ def _function_name(saved_activation: object) -> str:
 def _apply_function(call: LayerCall, name: str, tensor: Tensor) -> Tensor:
     """Applies an activation that is given by its name alone, and so has Keras's default constants."""
     if not is_activation(name):
-        raise call.unsupported(f"has the activation {quoted(name)}")
+        error = call.unsupported(f"has the activation {quoted(name)}")
+        error.hint = did_you_mean(name, _USUAL_ACTIVATIONS, error.hint)
+        raise error
     spelling = find_spelling(name)
     if spelling is None:
         return elementwise(call.builder, OtherFunction(name), [tensor])

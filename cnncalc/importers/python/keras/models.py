@@ -35,9 +35,8 @@ _TRAINING = """fit_generator evaluate evaluate_generator predict predict_generat
 _WITHOUT_BEARING = """summary save save_weights export reset_metrics make_predict_function
     _make_predict_function _make_train_function _make_test_function""".split()
 _DATA_METHODS = "load_weights to_json to_yaml train_step test_step compute_loss compiled_loss".split()
-_DATA_ATTRIBUTES = (
-    "optimizer history metrics_names loss compiled_metrics stop_training input_names output_names".split()
-)
+_DATA_ATTRIBUTES = """optimizer history metrics_names metrics_tensors loss compiled_metrics stop_training input_names
+    output_names""".split()
 
 
 def fill_model_class(recorder: Recorder) -> None:

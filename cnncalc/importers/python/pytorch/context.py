@@ -30,6 +30,7 @@ class InputClue(NamedTuple):
     origin: str
     at: Span
     batch_size: int | None = None  # of an example, if its first axis is the batch
+    modes: Mapping[tuple[Instance, str], Value] = {}  # the plain attributes that the model's modules had then
 
 
 class TorchContext:

@@ -1,12 +1,14 @@
 """Finds a model's input in the script: the tensors that it is called on, and the sizes that a summary is given."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ....core.shapes import Shape
 from ..evaluator.batches import is_batch
-from ..evaluator.values import CannotFollow, Instance, Keywords, Unknown, Value
+from ..evaluator.values import SCALARS, CannotFollow, Instance, Keywords, Raised, Unknown, Value
 from .calls import plain_argument
 from .context import InputClue, TableFunction, TorchContext
+from .nn.members import named_modules
 from .tensor_state import is_tensor
 
 _EXAMPLE = "the example tensor"
@@ -35,8 +37,31 @@ def _note(
 ) -> Unknown:
     if isinstance(model, Instance) and not context.runtime.is_inside_object and not context.is_probing:
         context.mark_used(model)
-        context.input_clues.append(InputClue(model, tuple(shapes) or None, origin, context.runtime.at, batch_size))
+        modes = _modes_of(context, model) if shapes else {}
+        clue = InputClue(model, tuple(shapes) or None, origin, context.runtime.at, batch_size, modes)
+        context.input_clues.append(clue)
     return context.run_time_value("it comes from running a model")
+
+
+def _modes_of(context: TorchContext, model: Instance) -> dict[tuple[Instance, str], Value]:
+    """Lists the plain attributes of the user's own modules in a model, on which their `forward` may branch."""
+    modes = {}
+    with suppress(CannotFollow, Raised):  # which the forward pass reports
+        own_modules = [module for module in named_modules(context, model) if module.cls.at is not None]
+        for module in own_modules:
+            for name, value in module.attributes.items():
+                if type(value) in SCALARS and name != "training":
+                    modes[module, name] = value
+    return modes
+
+
+def has_same_modes(clue: InputClue) -> bool:
+    """Whether a model is still as it was when it was given an example, which may not suit it in another mode."""
+    for (module, name), value in clue.modes.items():
+        now = module.attributes.get(name)
+        if type(now) is not type(value) or now != value:
+            return False
+    return True
 
 
 def _sizes(context: TorchContext, value: Value) -> list[Shape]:

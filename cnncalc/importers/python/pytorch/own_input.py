@@ -11,6 +11,7 @@ from ...pytorch.input_hints import FIRST_LAYER_TYPES, shapes_for_first_layer
 from ..evaluator.values import CannotFollow, Instance, Value
 from ..framework import describe_line
 from .context import InputClue, TorchContext
+from .examples import has_same_modes
 from .libraries.datasets import has_transform_in_doubt
 from .nn.containers import WRAPPERS
 from .nn.members import CHILDREN, PARAMETERS, has_base, named_modules
@@ -25,7 +26,8 @@ def find_own_input(context: TorchContext, model: Instance) -> InputClue | None:
         return None
     if _may_take_time_first(modules):
         return None
-    return _only_input([*_calls_of(context, model), *_stated_examples(model), *_datasets_for(context, model, modules)])
+    calls = filter(has_same_modes, _calls_of(context, model))
+    return _only_input([*calls, *_stated_examples(model), *_datasets_for(context, model, modules)])
 
 
 def likely_input_shapes(context: TorchContext, model: Instance) -> list[Shape]:

@@ -43,7 +43,7 @@ CASTS = {
     "byte": "uint8",
     "bool": "bool",
 }
-_NAME_OF_DEVICE = re.compile("dev|gpu|cuda|rank", re.IGNORECASE)
+_NAME_OF_DEVICE = re.compile("dev|dvc|gpu|cuda|rank", re.IGNORECASE)
 # Classes such as `torch.FloatTensor`, with their dtypes.
 TENSOR_TYPES = {f"{name.capitalize()}Tensor": dtype for name, dtype in CASTS.items() if name != "bfloat16"}
 

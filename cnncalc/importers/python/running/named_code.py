@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ....core.codes import Code
-from ....core.errors import UsageError
+from ....core.errors import NoSuchNameError, UsageError
 from ....core.files import Files
 from ....core.messages import did_you_mean, listed, quoted
 from ...variables import python_settings
@@ -90,7 +90,7 @@ class NamedCode:
         for attribute in self.name.split("."):
             if not hasattr(target, attribute):
                 hint = did_you_mean(attribute, dir(target), self._list_models(target))
-                raise UsageError(Code.USAGE, f"{self._code.location} has no {quoted(self.name)}", hint)
+                raise NoSuchNameError(Code.USAGE, f"{self._code.location} has no {quoted(self.name)}", hint)
             target = getattr(target, attribute)
         if not callable(target):
             raise UsageError(Code.USAGE, f"{self.name} is a {type(target).__name__}, not a module, class or function")

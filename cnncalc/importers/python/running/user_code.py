@@ -18,6 +18,7 @@ from ....core.files import Files
 from ....core.messages import did_you_mean
 from ...pytorch.conventions import is_installed
 from ..parsing import parse_file
+from ..script import roots_named_by_imports
 from .locator import SourceLocator
 from .project import Project
 from .settings import FileSettings
@@ -52,7 +53,8 @@ class UserCode:
         parents = file.absolute().parents
         packages = list(takewhile(lambda folder: (folder / "__init__.py").is_file(), parents[:-1]))
         self._package = ".".join(folder.name for folder in reversed(packages))
-        self._folders = [parents[0], parents[len(packages)], *self._folders]
+        roots = roots_named_by_imports(file.absolute(), self._files.read(file), self._files)
+        self._folders = [parents[0], parents[len(packages)], *self._folders, *roots]
 
     @contextmanager
     def importable(self) -> Iterator[None]:

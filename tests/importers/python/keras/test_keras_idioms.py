@@ -124,3 +124,19 @@ def test_a_clone_with_other_layers_is_refused():
     code = "other = tf.keras.models.clone_model(Model(x, layers.Dense(2)(x)), clone_function=str)\nother.compile()"
     with pytest.raises(SpecError, match="clone_model"):
         report_of(code)
+
+
+@pytest.mark.parametrize("arguments", ["1", "axes=1", "axes=[1, 2]"])
+def test_the_backends_reverse(arguments):
+    report = report_of(f"model = Model(x, layers.Lambda(lambda t: K.reverse(t, {arguments}))(layers.Conv2D(4, 3)(x)))")
+    assert (report.totals.params, report.outputs[0].shape) == (CONVOLUTION, (4, 6, 6))
+
+
+def test_a_metric_that_is_added_by_hand_changes_no_model():
+    code = "model = Model(x, layers.Conv2D(4, 3)(x))\nmodel.metrics_tensors.append(K.mean(model.output))"
+    assert report_of(code).totals.params == CONVOLUTION
+
+
+def test_a_misspelt_activation_gets_the_right_name():
+    with pytest.raises(SpecError, match="did you mean 'softmax'"):
+        report_of("model = Model(x, layers.Activation('sodtmax')(x))")

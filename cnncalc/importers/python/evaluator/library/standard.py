@@ -36,7 +36,7 @@ DATA_LIBRARIES = frozenset(
     "plotly pprint pylab random re requests scipy seaborn shutil skimage sklearn string subprocess sys tarfile "
     "tempfile tensorboard tensorboardX time timeit tqdm traceback urllib wandb warnings yaml zipfile "
     "ann_visualizer coremltools imutils keras_flops livelossplot shap tensorflow_datasets tensorflowjs tf2onnx "
-    "visualkeras".split()
+    "visualkeras gym gymnasium".split()
 )
 _MATH = "ceil floor sqrt log log2 log10 exp pow gcd fabs trunc sin cos tan tanh isclose isnan isinf isqrt radians"
 _SEQUENCE_TYPES = frozenset({"list", "tuple", "str", "range"})

@@ -6,7 +6,7 @@ from inspect import signature
 from typing import NamedTuple
 
 from .....core.errors import SourceError
-from ...evaluator.values import MISSING, Class, Instance, Raised, StaticMethod, Unknown, Value
+from ...evaluator.values import MISSING, CannotFollow, Class, Instance, Raised, StaticMethod, Unknown, Value
 from ..context import TableFunction, TorchContext
 from .members import initialize
 
@@ -91,6 +91,10 @@ def _construct(
     except SourceError:
         if context.builder is not None:  # the pass goes on, without this module
             context.runtime.changes.doubt(module, Unknown("of an earlier error", is_reported=True))
+        raise
+    except CannotFollow as error:
+        if error.unknown.is_reported:  # for which the evaluator itself doubts nothing
+            context.runtime.changes.doubt(module, error.unknown)
         raise
     except TypeError:
         try:
