@@ -17,15 +17,11 @@ from ...core.messages import listed
 from ...core.network import Network
 from ...core.request import Request, WrittenShape
 from ...core.shapes import Shape, format_shape, to_channels_first, to_channels_last
-from ...layers.attention import Attention
-from ...layers.imported.sequences import DotProductAttention
-from ...layers.recurrent import Recurrent
-from .calling import TrialRun, progress
+from .calling import TrialRun, progress, works_along_axes
 
 Shapes = dict[str | int, Shape]
 
 _MOST_COMBINATIONS = 64  # of the readings of several inputs
-_SEQUENCE_LAYERS = (Recurrent, Attention, DotProductAttention)
 
 
 class _Reading(NamedTuple):
@@ -114,7 +110,7 @@ def _is_settled(as_typed: Network, written: Iterable[WrittenShape]) -> bool:
     if as_typed.complete:
         return not any(shape.ambiguity for shape in written)
     # The first layers took the input, so the error of a later one is in the model or in the sizes.
-    return progress(as_typed) > 0 and bool(as_typed.failures) and _works_along_axes(as_typed)
+    return progress(as_typed) > 0 and bool(as_typed.failures) and works_along_axes(as_typed)
 
 
 def _is_rival(candidate: _Candidate, as_typed: _Candidate) -> bool:
@@ -122,14 +118,8 @@ def _is_rival(candidate: _Candidate, as_typed: _Candidate) -> bool:
     if candidate.trial.has_unbatched_convolution:
         return False
     network = as_typed.trial.network
-    first_axis_is_used = network.complete and _works_along_axes(network)
+    first_axis_is_used = network.complete and works_along_axes(network)
     return not (candidate.drops_batch_size and first_axis_is_used)
-
-
-def _works_along_axes(network: Network) -> bool:
-    """Whether a layer slides over the whole input or reads it as a sequence, so that its first axis is no batch."""
-    nodes = [node for node in network.nodes if node.batch_multiplier == 1]
-    return any(node.outcome.windows or isinstance(node.layer, _SEQUENCE_LAYERS) for node in nodes)
 
 
 def _choose(candidates: list[_Candidate], request: Request) -> _Candidate:

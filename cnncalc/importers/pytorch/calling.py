@@ -3,6 +3,9 @@
 The rule: the first run is the plainest, with a batch of 1. While the runs fail, make the first of the `_ADJUSTMENTS`
 that an error so far calls for and that is not yet made, and run again. The first run that completes is the answer. If
 none does, it is the one that got furthest. A run is on the meta device, and moves to the CPU only if it needs values.
+
+If that run has taken the tokens of a text for samples, all this is done again with the tokens before the batch axis.
+Where a window then slides along the text, the model takes time first.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,7 +13,13 @@ from typing import NamedTuple
 
 from ...core.codes import Code
 from ...core.network import Network
+from ...layers.attention import Attention
+from ...layers.embedding import Embedding
+from ...layers.imported.sequences import DotProductAttention
+from ...layers.recurrent import Recurrent
 from ..operators.passes import mark_channels_last_images, mixes_samples, to_one_sample
+
+_SEQUENCE_LAYERS = (Recurrent, Attention, DotProductAttention)
 
 
 class CallingConvention(NamedTuple):
@@ -20,6 +29,7 @@ class CallingConvention(NamedTuple):
     features_last: bool = False  # a sequence is length by channels
     scalars: bool = False  # an input of one value, such as a label or a time step, has the batch axis alone
     batch_size: int = 1
+    time_first: bool = False  # a vector of tokens is length by batch
 
     @property
     def device(self) -> str:
@@ -82,8 +92,39 @@ def run_on_a_device(run: Callable[[CallingConvention], TrialRun], convention: Ca
 
 def run_until_complete(run: Callable[[CallingConvention], TrialRun]) -> TrialRun:
     """Runs a model by the rule above."""
+    batch_first = _adjust_until_complete(run, CallingConvention())
+    if not _took_tokens_for_samples(batch_first.network):
+        return batch_first
+    time_first = _adjust_until_complete(run, CallingConvention(time_first=True))
+    if batch_first.network.complete and not time_first.network.complete:
+        return batch_first
+    if works_along_axes(time_first.network) and not _took_tokens_for_samples(time_first.network):
+        return time_first
+    return batch_first
+
+
+def _took_tokens_for_samples(network: Network) -> bool:
+    """Whether the model has moved its embedded tokens to the batch axis, as one does that takes time first.
+
+    A recurrent or attention layer is no sign of that, since `batch_first=True` may have been forgotten.
+    """
+    layers = [node.layer for node in network.nodes]
+    if any(isinstance(layer, _SEQUENCE_LAYERS) for layer in layers):
+        return False
+    embedded = [node.inputs[0] for node in network.nodes if isinstance(node.layer, Embedding)]
+    lengths = [node.size(0) for node in embedded if node in network.inputs and node.rank == 1 and node.size(0) > 1]
+    return any(node.batch_multiplier in lengths for node in network.nodes)
+
+
+def works_along_axes(network: Network) -> bool:
+    """Whether a layer slides over the whole input or reads it as a sequence, so that its first axis is no batch."""
+    nodes = [node for node in network.nodes if node.batch_multiplier == 1]
+    return any(node.outcome.windows or isinstance(node.layer, _SEQUENCE_LAYERS) for node in nodes)
+
+
+def _adjust_until_complete(run: Callable[[CallingConvention], TrialRun], first: CallingConvention) -> TrialRun:
     failed: list[TrialRun] = []
-    convention: CallingConvention | None = CallingConvention()
+    convention: CallingConvention | None = first
     while convention is not None:
         trial = run_on_a_device(run, convention)
         if not trial.mixes_samples:

@@ -79,6 +79,9 @@ class ForwardInputs:
             return shape_ops.transpose(self._builder, tensor)
         if self._convention.scalars and tensor.rank == 2 and tensor.size(1) == 1:
             return shape_ops.squeeze(self._builder, tensor, [1])
+        if self._convention.time_first and tensor.rank == 2 and tensor.size(1) != 1:
+            self._builder.note(f"{self._builder.name} takes time first, so the batch axis is put after the tokens")
+            return shape_ops.transpose(self._builder, tensor)
         return tensor
 
     def _unknown_shape_error(self, name: str, position: int) -> SourceError:
