@@ -468,3 +468,29 @@ def test_a_file_imports_from_its_own_package_that_has_no_init_file(cli, write, f
 def test_a_name_that_only_the_program_defines_has_the_programs_error(read):
     text = "import os\nif __name__ == '__main__':\n    model = nn.Sequential(nn.Linear(4, len(os.listdir())))"
     assert "os.listdir()" in only_error(read(text, (4,), name="model")).message
+
+
+@pytest.mark.parametrize(
+    "call", ["y.sum().backward()", "torch.autograd.grad(y.sum(), x)", "torch.autograd.backward(y)"]
+)
+def test_a_backward_pass_inside_the_forward_pass_is_refused(read, call):
+    source = module_source("self.conv = nn.Conv2d(1, 4, 3)", f"y = self.conv(x)\n{call}\nreturn y")
+    assert "backward pass" in only_error(read(source, DIGIT)).message
+
+
+def test_a_backward_pass_of_the_script_is_passed_over(read):
+    steps = "y = model(torch.rand(1, 1, 28, 28)).sum()\ny.backward()\ntorch.autograd.grad(y, model.parameters())\n"
+    assert read(SMALL_MODEL + steps, DIGIT).total().params == CONV_PARAMS + 10 * (4 * 26 * 26 + 1)
+
+
+def test_super_with_the_name_of_another_class_is_a_type_error(read):
+    source = module_source("self.conv = nn.Conv2d(1, 4, 3)", "return self.conv(x)")
+    source = "class Old(nn.Module):\n    pass\n" + source.replace("super()", "super(Old, self)")
+    error = only_error(read(source, DIGIT, name="Net"))
+    assert "TypeError: super() is given the class Old, which is not Net or a base of it" in error.message
+
+
+@pytest.mark.parametrize("features", ["int(np.prod((1, side, side)))", "np.array([side * 28]).sum()"])
+def test_an_unknown_number_in_a_numpy_array_is_named(read, features):
+    source = f"import numpy as np\nmodel = nn.Sequential(nn.Flatten(), nn.Linear({features}, 10))"
+    assert only_error(read(source, DIGIT)).hint == "add --set side=VALUE"

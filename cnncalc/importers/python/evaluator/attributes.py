@@ -155,8 +155,14 @@ class AttributeAccess(EvaluationState):
     def _inherited_attribute(self, parent: Super, name: str) -> Value:
         receiver = parent.receiver
         cls = receiver if isinstance(receiver, Class) else self.class_of(receiver)
-        if cls is None or parent.cls not in cls.mro:
+        if cls is None:
             return self._unlisted(receiver, name)
+        if parent.cls not in cls.mro:
+            # A table's classes lack some of their real bases, and a base that is not followed may have any.
+            if parent.cls.at is None or any(base.unknown_base is not None for base in cls.mro):
+                return self._unlisted(receiver, name)
+            text = f"super() is given the class {parent.cls.name}, which is not {cls.name} or a base of it"
+            raise Raised("TypeError", text, self.at)
         member = cls.find_after(parent.cls, name)
         if member is not MISSING:
             return self._bind(member, receiver, cls)

@@ -1,6 +1,7 @@
 """Builds the network of a recorded model: its inputs, its calls, its outputs and its weights."""
 
-from collections.abc import Iterator, Sequence
+import ast
+from collections.abc import Collection, Iterator, Sequence
 
 from ....core.blueprint import Outputs
 from ....core.codes import Code
@@ -54,7 +55,7 @@ def model_graph(recorder: Recorder, instance: Instance, request: Request, data_f
         return graph._replace(calls=calls_that_follow(graph.inputs, recorder.outermost_calls))
     if graph and not has_own_method(instance, "call"):
         return graph
-    inputs = graph.inputs if graph else _new_inputs(recorder, model, request, data_format)
+    inputs = graph.inputs if graph else _new_inputs(recorder, instance, request, data_format)
     arguments = inputs if isinstance(inputs, list) and _tensor_parameter_count(instance) > 1 else [inputs]
     if len(arguments) < _tensor_parameter_count(instance):
         message = f"the call method of {model.name} takes {_tensor_parameter_count(instance)} inputs"
@@ -73,12 +74,25 @@ def _tensor_parameter_count(instance: Instance) -> int:
     return len(set(required_parameters(method)[1:]) - {"training", "mask"})
 
 
-def _new_inputs(recorder: Recorder, model: LayerState, request: Request, data_format: object) -> Value:
+def _takes_a_dict(instance: Instance, keys: Collection[str | int]) -> bool:
+    """Whether `call` takes one argument, and spells out one of these names, as in `inputs["image"]`."""
+    method = instance.cls.find("call")
+    if not isinstance(method, PythonFunction) or _tensor_parameter_count(instance) != 1:
+        return False
+    constants = [node.value for node in ast.walk(method.definition) if isinstance(node, ast.Constant)]
+    return any(isinstance(key, str) and key in constants for key in keys)
+
+
+def _new_inputs(recorder: Recorder, instance: Instance, request: Request, data_format: object) -> Value:
     """Makes the inputs of a model that states none."""
+    model = layer_state(instance)
     shapes: Value = None
     if request.inputs:
         shapes = [ExampleShape(in_keras_order(shape, data_format)) for shape in request.inputs.values()]
-        shapes = shapes[0] if len(shapes) == 1 else shapes
+        if _takes_a_dict(instance, request.inputs):
+            shapes = dict(zip(request.inputs, shapes))
+        elif len(shapes) == 1:
+            shapes = shapes[0]
     elif model.example:
         shapes = model.example.shapes
     elif model.calls:
@@ -142,6 +156,9 @@ def _add_inputs(recorder: Recorder, replay: Replay, tensors: Sequence[SymbolicTe
     builder = replay.builder
     inputs = [_saved_input(recorder, tensor) for tensor in tensors]
     for position, (tensor, input) in enumerate(zip(tensors, inputs)):
+        if tensor.call and not tensor.call.is_input:
+            message = f"the model starts at the output of {input.name}, so that layer and those before it are left out"
+            builder.note(message, "to count them, give Model the tensor that Input made", input.at)
         unknown = first_unknown(input.config)
         if unknown is None:
             builder.fixed_batch_size = fixed_batch_size(input)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 
 from ....core.codes import Code
-from ....core.errors import SourceError
+from ....core.messages import quoted
 from ...keras.call import KerasRule
 from ...keras.rules import activations as activation_rules
 from ...keras.rules import shapes as shape_rules
 from ...keras.rules import spatial as spatial_rules
-from ..evaluator.values import MISSING, CannotFollow, Keywords, Unknown, Value, known
+from ..evaluator.values import MISSING, Keywords, Value, known
 from . import constants, rules
 from .dtypes import make_dtype
 from .function_signatures import KERAS_ACTIVATIONS, KERAS_OPS, OTHER_KEYWORDS
@@ -234,7 +234,7 @@ def fill_tensor_class(recorder: Recorder) -> None:
     members: Keywords = {
         "__neg__": recorder.method(lambda _, tensor: apply(recorder, "neg", [tensor], {})),
         "__abs__": recorder.method(lambda _, tensor: apply(recorder, "abs", [tensor], {})),
-        "__getitem__": recorder.method(lambda _, tensor, key: apply(recorder, "get_item", [tensor], {"key": key})),
+        "__getitem__": recorder.method(_get_item),
         "__bool__": recorder.method(_refuse_truth),
         "__iter__": recorder.method(_refuse_unpacking),
         "get_shape": recorder.method(static_shape),
@@ -262,6 +262,14 @@ def _operator(name: str, is_reflected: bool, recorder: Recorder, tensor: Value, 
     return apply(recorder, name, recorder.snapshot(operands), {})
 
 
+def _get_item(recorder: Recorder, tensor: Value, key: Value) -> Value:
+    if isinstance(key, str):
+        message = f"the code takes a tensor for a dict with the key {quoted(key)}"
+        hint = "if the model takes a dict, name each of its keys, as in --input KEY=SHAPE"
+        raise recorder.refusal(Code.UNSUPPORTED, message, hint)
+    return apply(recorder, "get_item", [tensor], {"key": key})
+
+
 def _refuse_truth(recorder: Recorder, tensor: Value) -> Value:
     raise recorder.runtime.cannot_follow("the code branches on the values of a tensor")
 
@@ -269,5 +277,4 @@ def _refuse_truth(recorder: Recorder, tensor: Value) -> Value:
 def _refuse_unpacking(recorder: Recorder, tensor: Value) -> Value:
     message = "the code takes one tensor for several, by unpacking it or looping over it"
     hint = "if the model takes several inputs, give --input once for each"
-    error = SourceError(Code.UNSUPPORTED, message, hint, recorder.runtime.at)
-    raise CannotFollow(Unknown(message, error.at, error=error))
+    raise recorder.refusal(Code.UNSUPPORTED, message, hint)

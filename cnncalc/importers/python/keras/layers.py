@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Literal
 
+from ....core.codes import Code
+from ....core.messages import did_you_mean, quoted
 from ..evaluator.parts import reachable_from
 from ..evaluator.runtime import ignore
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Method, Unknown, Value, known
@@ -27,6 +29,7 @@ from .tensors import static_shape
 Side = Literal["input", "output"]
 
 _WITHOUT_BEARING = "add_loss add_metric add_update set_weights adapt reset_states reset_state".split()
+_INPUT_KEYWORDS = "shape batch_size dtype name input_shape batch_shape batch_input_shape sparse".split()
 _DATA_METHODS = "get_weights count_params get_config".split()
 _DATA_ATTRIBUTES = """trainable_weights trainable_variables non_trainable_variables losses metrics updates""".split()
 _WEIGHT_ATTRIBUTES = "weights variables kernel bias".split()
@@ -104,7 +107,11 @@ def _start_input_layer(
     batch_shape: Value = None,
     batch_input_shape: Value = None,
     sparse: Value = False,
+    **others: Value,
 ) -> None:
+    for key in others:
+        message = f"Input has no argument {quoted(key)} that cnncalc knows"
+        raise recorder.refusal(Code.UNKNOWN_OPTION, message, did_you_mean(key, _INPUT_KEYWORDS))
     stated = [value for value in (batch_shape, batch_input_shape) if value is not None]
     stated += [with_batch_size(value, batch_size) for value in (shape, input_shape) if value is not None]
     (only_shape,) = stated

@@ -23,7 +23,7 @@ _TENSORFLOW_PREFIX = re.compile(r"tensorflow(\.compat\.v[12])?(?=\.|$)")
 _LAYER_MODULES = """core convolutional pooling normalization advanced_activations merge merging recurrent embeddings
     noise wrappers local convolutional_recurrent experimental preprocessing layer activation regularization reshaping
     batch_normalization""".split()
-_ENGINE_MODULES = "topology training base_layer input_layer sequential functional model".split()
+_ENGINE_MODULES = "topology training base_layer input_layer sequential functional model network".split()
 _KERAS_2_MODULES = {"convolutional", "advanced_activations", "recurrent", "embeddings", "engine", "python", "tf_keras"}
 _KERAS_DATA = """callbacks datasets optimizers losses metrics initializers regularizers constraints preprocessing utils
     wrappers optimizer_v2 distribution""".split()

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from ....core.codes import Code
+from ....core.errors import SourceError
 from ....core.shapes import Shape
 from ....core.spans import Span
 from ....core.weights import WeightTensor
@@ -12,6 +14,7 @@ from ..evaluator.library.arrays import NumPyArray
 from ..evaluator.runtime import Runtime
 from ..evaluator.values import (
     Builtin,
+    CannotFollow,
     Class,
     DictView,
     Instance,
@@ -81,6 +84,11 @@ class Recorder:
     def data(self, what: str) -> Unknown:
         """Stands for a result that has no bearing on a model, such as a loss."""
         return self.runtime.unknown(f"cnncalc does not work out {what}", is_data=True)
+
+    def refusal(self, code: Code, message: str, hint: str | None) -> CannotFollow:
+        """Makes the exception for a call that is not followed. Its error is shown if the model depends on the call."""
+        error = SourceError(code, message, hint, self.runtime.at)
+        return CannotFollow(Unknown(message, error.at, error=error))
 
     def snapshot(self, value: Value) -> Value:
         """Copies nested arguments as they are now, since the code may go on to change its lists."""

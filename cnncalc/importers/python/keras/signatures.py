@@ -110,6 +110,7 @@ _SECOND_NAMES = {
     "Convolution#D": "Conv#D",
     "Convolution#DTranspose": "Conv#DTranspose",
     "Deconvolution2D Deconv2D": "Conv2DTranspose",
+    "Deconvolution3D Deconv3D": "Conv3DTranspose",
     "SeparableConvolution1D": "SeparableConv1D",
     "SeparableConvolution2D": "SeparableConv2D",
     "MaxPool#D": "MaxPooling#D",

@@ -91,6 +91,12 @@ def uncounted_loss(name: str, context: TorchContext, /, *args: Value, **kwargs: 
     return not_followed(context, context.runtime.unknown(f"cnncalc does not follow {name} in a model"))
 
 
+def backward_pass(context: TorchContext, /, *args: Value, **kwargs: Value) -> Unknown:
+    """Stands for working out gradients, which a script may do, and a model may not."""
+    cause = "cnncalc cannot count a backward pass inside the forward pass"
+    return not_followed(context, context.runtime.unknown(cause))
+
+
 def plain_argument(context: TorchContext, value: Value) -> Value:
     """Converts one of the code's values to what the functions take."""
     return value if type(value) in SCALARS else _unwrap(context, value, [])

@@ -9,7 +9,7 @@ from ..evaluator.library import records
 from ..evaluator.operations import known_now
 from ..evaluator.values import MISSING, Class, Instance, Keywords, Module, StaticMethod, Value
 from .arrays import as_tensor, from_numpy
-from .calls import call_function, table_function, uncounted_loss
+from .calls import backward_pass, call_function, table_function, uncounted_loss
 from .context import TableFunction, TorchContext, itself, passed_over, without_gpu
 from .device_class import make_device_class
 from .examples import EXAMPLE_FUNCTIONS
@@ -108,7 +108,8 @@ def _function_class(context: TorchContext) -> Class:
 
 
 def _autograd(context: TorchContext) -> Keywords:
-    return {**context.builtins({"Variable": _variable}), "Function": _function_class(context)}
+    functions = context.builtins({"Variable": _variable, "grad": backward_pass, "backward": backward_pass})
+    return {**functions, "Function": _function_class(context)}
 
 
 def _variable(context: TorchContext, data: Value, /, *args: Value, **kwargs: Value) -> Value:

@@ -9,7 +9,7 @@ from ...pytorch.gradients import needs_gradient, note_cast
 from ..evaluator.operations import get_item, known_now, truth
 from ..evaluator.values import MISSING, CannotFollow, Class, Instance, Method, Unknown, Value, is_instance
 from .arrays import to_numpy
-from .calls import call_function, parameter_or_copy, table_function
+from .calls import backward_pass, call_function, parameter_or_copy, table_function
 from .context import TableFunction, TorchContext, itself, without_gpu
 from .functions import FUNCTIONS
 from .functions.constants import nested_values
@@ -244,7 +244,8 @@ _METHODS: dict[str, TableFunction] = {
     **_function_methods(),
     **{name: partial(_cast, dtype) for name, dtype in CASTS.items()},
     **dict.fromkeys(("cuda", "cpu", "pin_memory", "share_memory_", "__pos__"), itself),
-    **dict.fromkeys(("backward", "retain_grad", "register_hook", "get_device"), _unknown_values),
+    **dict.fromkeys(("retain_grad", "register_hook", "get_device"), _unknown_values),
+    "backward": backward_pass,
     "numpy": to_numpy,
     "new": _new,
     **dict.fromkeys(("dim", "ndimension"), _rank),

@@ -140,3 +140,49 @@ def test_a_metric_that_is_added_by_hand_changes_no_model():
 def test_a_misspelt_activation_gets_the_right_name():
     with pytest.raises(SpecError, match="did you mean 'softmax'"):
         report_of("model = Model(x, layers.Activation('sodtmax')(x))")
+
+
+TAKES_A_DICT = """
+class Net(Model):
+    def __init__(self):
+        super().__init__()
+        self.conv = layers.Conv2D(4, 3)
+
+    def call(self, inputs):
+        return self.conv(inputs["image"])
+"""
+
+
+def test_a_call_that_reads_a_dict_gets_the_inputs_by_name():
+    assert report_of(TAKES_A_DICT, {"image": "8x8x2"}).totals.params == CONVOLUTION
+
+
+@pytest.mark.parametrize("input", ["8x8x2", {"picture": "8x8x2"}])
+def test_a_call_that_reads_a_dict_asks_for_its_keys(input):
+    with pytest.raises(SpecError, match="takes a tensor for a dict with the key 'image'"):
+        report_of(TAKES_A_DICT, input)
+
+
+def test_a_misspelt_argument_of_input_is_named():
+    with pytest.raises(SpecError, match="Input has no argument 'sahpe'"):
+        report_of("y = Input(sahpe=(8, 8, 2))\nmodel = Model(y, layers.Conv2D(4, 3)(y))")
+
+
+def test_a_model_that_starts_after_a_layer_gets_a_note():
+    report = report_of("x = layers.Conv2D(2, 1)(x)\nmodel = Model(x, layers.Conv2D(4, 3)(x))")
+    assert report.totals.params == CONVOLUTION
+    assert [note.message for note in report.diagnostics] == [
+        "the model starts at the output of conv2d, so that layer and those before it are left out"
+    ]
+
+
+def test_old_names_of_the_base_class_and_of_a_transposed_convolution():
+    report = report_of("""
+from keras.engine.network import Layer
+class Twice(Layer):
+    def call(self, x):
+        return 2 * x
+volume = Input((4, 4, 4, 2))
+model = Model(volume, Twice()(layers.Deconv3D(5, 3)(volume)))
+""")
+    assert (report.totals.params, report.outputs[0].shape) == (3**3 * 2 * 5 + 5, (5, 6, 6, 6))

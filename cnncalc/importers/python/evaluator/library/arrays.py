@@ -94,6 +94,10 @@ def unknown_array(runtime: Runtime, /, *args: Value, **kwargs: Value) -> Unknown
     for argument in args:
         if isinstance(argument, Unknown):
             return argument.but(aliases=aliases, path="")
+    items = [item for argument in args if isinstance(argument, list | tuple) for item in argument]
+    for item in items:
+        if isinstance(item, Unknown):
+            return runtime.unknown(item.cause, is_data=True, aliases=aliases).but(at=item.at, setting=item.setting)
     return runtime.unknown("cnncalc does not work out this NumPy array", is_data=True, aliases=aliases)
 
 
