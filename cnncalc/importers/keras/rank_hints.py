@@ -1,7 +1,7 @@
 """Says how to give a Keras layer the number of axes that it takes."""
 
 from ...core.node import Node
-from ...core.shapes import format_shape, to_channels_last
+from ...core.shapes import Shape, format_shape, to_channels_last
 from ..operators.builder import WITHOUT_BATCH_HINT
 from .builder import KerasBuilder
 
@@ -33,6 +33,24 @@ def rank_hint(builder: KerasBuilder, node: Node, wanted_rank: int) -> str:
     if wanted_rank == _SEQUENCE_RANK:
         return "put Reshape((1, -1)) before it for a sequence of one step, or Reshape((-1, 1)) for one of single values"
     return "put a Reshape before it"
+
+
+def broadcast_hint(name: str, shorter: Shape, longer: Shape, channels_last: bool) -> str:
+    """Gives the hint for the operand `name`, which has fewer axes than the other. The shapes have no batch axis."""
+    missing = len(longer) - len(shorter)
+    ones = (1,) * missing
+    fitting = []
+    if shorter == longer[missing:]:
+        fitting.append(ones + shorter)
+    if shorter == longer[: len(shorter)]:
+        fitting.append(shorter + ones)
+    if not fitting:
+        return f"put a Reshape after {name}, so that both have the same number of axes"
+    # Where both fit, a vector is taken for the channels, and anything longer for a map without them.
+    is_vector = len(shorter) == 1
+    if is_vector == channels_last:
+        return f"put Reshape({fitting[0]}) after {name}"
+    return f"put Reshape({fitting[-1]}) after {name}"
 
 
 def _origin_of_shape(node: Node) -> Node:

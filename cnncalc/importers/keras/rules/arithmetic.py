@@ -3,6 +3,8 @@
 from functools import partial
 from math import inf, prod
 
+from ....core.codes import Code
+from ....core.errors import SourceError
 from ....layers.imported.functions import AnyFunction, Function, OtherFunction, function_named
 from ....layers.joins import Add
 from ...operators.math_ops import elementwise, merge, reduce
@@ -10,6 +12,7 @@ from ...operators.shape_ops import unsqueeze
 from ...operators.tensors import Tensor
 from ...operators.views import unchanged
 from ..call import KerasRule, LayerCall
+from ..rank_hints import broadcast_hint
 from .operands import as_operand, read_operands
 
 ELEMENTWISE_NAMES = """add subtract multiply divide divide_no_nan floor_divide mod power maximum minimum neg square sqrt
@@ -52,13 +55,30 @@ def _elementwise(function: AnyFunction, call: LayerCall, further_operands: tuple
     if all(operand.is_static for operand in operands):
         operands.insert(0, call.input)
     operands += further_operands
-    rank = next(operand.rank for operand in operands if operand.node)
+    first = next(operand for operand in operands if operand.node)
     for operand in operands:
         if operand.node:
-            call.check_rank(operand, rank - 1)  # or else the batch axis of one would meet another axis of the other
-        elif operand.rank >= rank and prod(operand.shape[: operand.rank - rank + 1]) > 1:
+            _check_same_rank(call, first, operand)
+        elif operand.rank >= first.rank and prod(operand.shape[: operand.rank - first.rank + 1]) > 1:
             raise call.unsupported("has a constant for each sample of the batch")
     return elementwise(call.builder, function, operands)
+
+
+def _check_same_rank(call: LayerCall, first: Tensor, second: Tensor) -> None:
+    """Refuses operands with different numbers of axes. Keras builds such a model, which fails on most batches."""
+    if first.rank == second.rank:
+        return
+    shorter, longer = sorted((first, second), key=lambda tensor: tensor.rank)
+    assert shorter.node
+    assert longer.node
+    channels_last = call.builder.channels_last
+    message = (
+        f"{call.name} lines up the last axes of {shorter.node.name} ({shorter.node.shape_text(channels_last)}) and "
+        f"{longer.node.name} ({longer.node.shape_text(channels_last)}), so the batch axis of the first meets "
+        "another axis of the second"
+    )
+    hint = broadcast_hint(shorter.node.name, shorter.shape[1:], longer.shape[1:], channels_last)
+    raise SourceError(Code.RANK, message, hint)
 
 
 def _clip(call: LayerCall) -> Tensor:

@@ -202,6 +202,22 @@ def test_a_change_that_is_not_followed_is_an_error(change):
     assert errors(f"import os\nmodel = keras.Sequential([layers.Dense(2, input_dim=4)])\n{change}")
 
 
+@pytest.mark.parametrize("shape", [(8, 6, 4), (4, 4, 4)])
+@pytest.mark.parametrize("product", ["x * {}", "{} * x"])
+@pytest.mark.parametrize(
+    ("shorter", "fills_the_last_axis"),
+    [("layers.GlobalAveragePooling2D()(x)", True), ("tf.reduce_mean(x, axis=-1)", False)],
+)
+def test_an_operand_with_fewer_axes_gets_the_reshape_that_mends_it(shape, product, shorter, fills_the_last_axis):
+    height, width, channels = shape
+    reshape = f"Reshape({(1, 1, channels) if fills_the_last_axis else (height, width, 1)})"
+    (error,) = errors(functional(product.format(shorter), shape))
+    assert "the batch axis of the first meets another axis" in error.message
+    assert reshape in error.hint
+    mended = read(functional(product.format(f"layers.{reshape}({shorter})"), shape))
+    assert output_shape(mended) == (channels, height, width)
+
+
 def test_an_input_that_seems_to_have_its_channels_first_is_refused():
     assert "--input 32x32x3" in errors("model = keras.Sequential([layers.Conv2D(4, 3)])", "3x32x32")[0].hint
 
