@@ -39,18 +39,17 @@ def broadcast_hint(name: str, shorter: Shape, longer: Shape, channels_last: bool
     """Gives the hint for the operand `name`, which has fewer axes than the other. The shapes have no batch axis."""
     missing = len(longer) - len(shorter)
     ones = (1,) * missing
-    fitting = []
-    if shorter == longer[missing:]:
-        fitting.append(ones + shorter)
-    if shorter == longer[: len(shorter)]:
-        fitting.append(shorter + ones)
-    if not fitting:
-        return f"put a Reshape after {name}, so that both have the same number of axes"
-    # Where both fit, a vector is taken for the channels, and anything longer for a map without them.
-    is_vector = len(shorter) == 1
-    if is_vector == channels_last:
-        return f"put Reshape({fitting[0]}) after {name}"
-    return f"put Reshape({fitting[-1]}) after {name}"
+    fits_last_axes = shorter == longer[missing:]
+    fits_first_axes = shorter == longer[: len(shorter)]
+    if fits_last_axes and fits_first_axes:
+        # A vector is taken for the channels, and anything longer for a map without them.
+        is_vector = len(shorter) == 1
+        fits_last_axes = is_vector if channels_last else not is_vector
+    if fits_last_axes:
+        return f"put Reshape({ones + shorter}) after {name}"
+    if fits_first_axes:
+        return f"put Reshape({shorter + ones}) after {name}"
+    return f"put a Reshape after {name}, so that both have the same number of axes"
 
 
 def _origin_of_shape(node: Node) -> Node:

@@ -82,7 +82,9 @@ class ArgumentPasser:
                 if _is_missing(value) and self._may_be_layer(value):
                     raise CannotFollow(value)
             buffers = layer.attributes.get("_buffers")
-            for value in buffers.values() if isinstance(buffers, dict) else ():
+            if not isinstance(buffers, dict):
+                continue
+            for value in buffers.values():
                 if _is_missing(value):
                     raise CannotFollow(value)
 

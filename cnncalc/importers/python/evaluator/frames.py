@@ -63,7 +63,7 @@ class Frame(GeneratorEvaluator):
             raise
         except SourceError as error:
             if not isinstance(error, Raised) or not error.is_success:
-                cause = Unknown(error.message, error.at, error=error)
+                cause = Unknown.from_error(error)
         except (Undecided, CannotFollow) as error:
             cause = error.unknown.but(is_data=False, path="")
         except limits.OverLimit as error:

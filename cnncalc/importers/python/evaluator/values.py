@@ -55,6 +55,11 @@ class Unknown:
         self.is_batch = False  # it is a data set, or gives or holds its samples in their own shape
         self.path = ""  # the dotted name, if it is a member of a library that is not read
 
+    @classmethod
+    def from_error(cls, error: SourceError) -> "Unknown":
+        """Stands for the value that an error prevents. The error is reported if the model depends on it."""
+        return cls(error.message, error.at, error=error)
+
     def but(self, **changes: object) -> "Unknown":
         """Makes a copy with some fields changed."""
         copy = Unknown(self.cause)

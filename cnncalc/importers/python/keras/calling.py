@@ -182,7 +182,7 @@ def trace(
     except Raised as error:
         if recorder.runtime.changes.trials:
             raise
-        outputs = Unknown(error.message, error.at, error=error)
+        outputs = Unknown.from_error(error)
     finally:
         recorder.open_calls.pop()
     call.inner_outputs = [_checked_output(recorder, layer, output) for output in leaves_of(outputs)]

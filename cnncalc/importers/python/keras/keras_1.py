@@ -55,7 +55,7 @@ NEWER_MEMBERS = """EinsumDense GroupNormalization Identity LayerNormalization Mu
 def removed_layer(name: str, runtime: Runtime, /, *args: Value, **kwargs: Value) -> Unknown:
     """Stands for a layer or function that only Keras 1 has."""
     message = f"{name} is from Keras 1, which cnncalc does not read"
-    return Unknown(message, runtime.at, error=SourceError(Code.UNKNOWN_NAME, message, REMOVED_LAYERS[name], runtime.at))
+    return Unknown.from_error(SourceError(Code.UNKNOWN_NAME, message, REMOVED_LAYERS[name], runtime.at))
 
 
 def check_keywords(class_name: str, unknown_keywords: Keywords) -> None:

@@ -109,7 +109,8 @@ def _start_input_layer(
     sparse: Value = False,
     **others: Value,
 ) -> None:
-    for key in others:
+    if others:
+        key = next(iter(others))
         message = f"Input has no argument {quoted(key)} that cnncalc knows"
         raise recorder.refusal(Code.UNKNOWN_OPTION, message, did_you_mean(key, _INPUT_KEYWORDS))
     stated = [value for value in (batch_shape, batch_input_shape) if value is not None]

@@ -192,7 +192,7 @@ def _get_layer(recorder: Recorder, instance: Instance, /, name: Value = None, in
             return recorder.runtime.changes.current(by_name[spelling])
     message = f"{layer_state(instance).name} has no layer {quoted(name)}"
     error = SourceError(Code.UNKNOWN_NAME, message, did_you_mean(name, by_name), recorder.runtime.at)
-    return Unknown(message, error.at, error=error)
+    return Unknown.from_error(error)
 
 
 def _name_in_keras_2(name: str) -> str:

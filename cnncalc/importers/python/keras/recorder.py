@@ -87,8 +87,7 @@ class Recorder:
 
     def refusal(self, code: Code, message: str, hint: str | None) -> CannotFollow:
         """Makes the exception for a call that is not followed. Its error is shown if the model depends on the call."""
-        error = SourceError(code, message, hint, self.runtime.at)
-        return CannotFollow(Unknown(message, error.at, error=error))
+        return CannotFollow(Unknown.from_error(SourceError(code, message, hint, self.runtime.at)))
 
     def snapshot(self, value: Value) -> Value:
         """Copies nested arguments as they are now, since the code may go on to change its lists."""

@@ -63,7 +63,7 @@ class ShapeReader:
                     replay.run([call])
             return replay.tensor(tensor).shape
         except SourceError as error:
-            raise CannotFollow(Unknown(error.message, error.at, error=error)) from None
+            raise CannotFollow(Unknown.from_error(error)) from None
         except AlreadyReported:
             raise CannotFollow(self._earlier_error(replay)) from None
         except LimitError as limit:
@@ -88,4 +88,4 @@ class ShapeReader:
     def _earlier_error(self, replay: Replay) -> Unknown:
         errors = errors_among(replay.builder.diagnostics)
         error = SourceError(errors[-1].code, errors[-1].message, errors[-1].hint, errors[-1].at)
-        return Unknown(error.message, error.at, error=error)
+        return Unknown.from_error(error)
